@@ -1,0 +1,5 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.S)
+tomte_add_library(omp ${sources})
+set_target_properties(omp PROPERTIES SOVERSION 5)
+target_include_directories(omp PRIVATE src include PUBLIC link)
+tomte_add_aliases(libomp.so.5 libiomp5.so libgomp.so libgomp.so.1)

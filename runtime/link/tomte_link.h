@@ -1,0 +1,110 @@
+// All that libomptarget may ask of libomp beyond the public omp_* routines. The two libraries
+// are released together, so this interface is private and has no versions.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(default)
+
+// Messages. `location` is the compiler's ";file;function;line;column;;" string, or NULL.
+
+// Printed once for each pair of location and format.
+__attribute__((format(printf, 2, 3))) void tomte_link_warn(const char *location, const char *format,
+                                                           ...);
+// For a construct that can be abandoned. Returns only if the program has an error handler.
+__attribute__((format(printf, 2, 3))) void tomte_link_error(const char *location,
+                                                            const char *format, ...);
+__attribute__((format(printf, 2, 3))) _Noreturn void tomte_link_fatal(const char *location,
+                                                                      const char *format, ...);
+
+// Settings.
+
+enum offload_policy { OFFLOAD_DEFAULT, OFFLOAD_MANDATORY, OFFLOAD_DISABLED };
+
+struct offload_settings {
+  enum offload_policy policy;  // OMP_TARGET_OFFLOAD
+  uint32_t info;               // LIBOMPTARGET_INFO
+  size_t dynamic_shared_bytes; // LIBOMPTARGET_SHARED_MEMORY_SIZE
+  size_t device_stack_bytes;   // LIBOMPTARGET_STACK_SIZE, or 0
+  size_t device_heap_bytes;    // LIBOMPTARGET_HEAP_SIZE, or 0
+  int host_devices;            // TOMTE_HOST_DEVICES
+};
+
+const struct offload_settings *tomte_link_settings(void);
+// The CPUs that the affinity mask and the cgroup quota leave to the process.
+int tomte_link_cpu_count(void);
+
+// Waiting.
+
+// Polls `done` for as long as the wait policy allows. False means that it is time to block.
+bool tomte_link_spin(bool (*done)(void *), void *argument);
+// Runs `block`, which sleeps in the kernel or a driver, with this thread's CPU counted as free.
+void tomte_link_block(void (*block)(void *), void *argument);
+
+// The host as a device.
+
+// Runs `region` on this thread as the initial thread of `device`, and finishes its tasks.
+// Inside, omp_get_device_num gives `device` and default teams shrink to the free CPUs.
+// `thread_limit` is that of the target construct, or 0.
+void tomte_link_run_region(void (*region)(void *), void *argument, int device, int thread_limit);
+
+// Jobs for the hidden helpers.
+
+// The poster owns the memory, and may post it again as soon as `run` has been entered. There may
+// be only one helper, so a job that waits does so briefly and then posts itself again.
+struct helper_job {
+  struct helper_job *next;
+  void (*run)(struct helper_job *);
+};
+
+// False if helpers are switched off or none could be started.
+bool tomte_link_post_job(struct helper_job *job);
+
+// Deferred target tasks.
+//
+// On an asynchronous device a target task has two moments, submitted and complete. Its body is
+// compiled code that calls libomptarget once. That call may `hold` the task and return at once;
+// it then owes one `submitted` (optional) and one `completed`, from any thread, in that order,
+// with none of its own locks held. The task's argument arrays live until `completed`.
+//
+// Once a construct's task has been held, libomp trusts later tasks of the same construct not to
+// block, if their device is asynchronous. It runs their bodies on the thread that makes them
+// ready, and makes them ready as soon as their predecessors on the same device are submitted.
+// Whatever such a body does, host fallback included, must come after the tickets of `after`, and
+// it may be reported complete only when they are.
+
+struct target_task;
+
+// Names submitted work. Its meaning is libomptarget's; 0 is work that is complete.
+typedef uint64_t device_ticket;
+
+// The deferred target task whose body is the caller. NULL if there is none or if helpers are
+// off: the construct must then finish before it returns.
+struct target_task *tomte_link_target_task(void);
+size_t tomte_link_target_task_after_count(const struct target_task *task);
+device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index);
+void tomte_link_target_task_hold(struct target_task *task);
+void tomte_link_target_task_submitted(struct target_task *task, device_ticket ticket);
+void tomte_link_target_task_completed(struct target_task *task);
+
+// Before an image goes away: if the caller is an initial thread outside any construct, waits for
+// those of its tasks that can still finish.
+void tomte_link_drain_tasks(void);
+
+// What libomp asks of libomptarget.
+
+struct offload_hooks {
+  int (*device_count)(void);
+  bool (*is_asynchronous)(int device);
+  // Completes whatever the devices have finished, without blocking. Threads that wait for tasks
+  // call it while any task is held.
+  void (*poll)(void);
+  // omp_pause_resource for one device. Returns 0 on success.
+  int (*pause)(int device, bool hard);
+};
+
+void tomte_link_set_hooks(const struct offload_hooks *hooks);
+
+#pragma GCC visibility pop
