@@ -1,0 +1,156 @@
+// What libomptarget and the GPU side of the runtime agree on, with the host's duties.
+//
+// Each record starts with the layout that LLVM 19's device runtime expects, so the host serves
+// images that contain either runtime in the same way.
+#ifndef TOMTE_DEVICE_ABI_H
+#define TOMTE_DEVICE_ABI_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// ---- Kernels ----------------------------------------------------------------------------------
+
+#define KERNEL_ENVIRONMENT_SUFFIX "_kernel_environment"
+
+enum kernel_mode {
+  // A main thread runs the team's code and wakes workers for parallel regions. It has the last
+  // warp to itself, so a team of N threads is a block of N plus one warp, and that sum must fit
+  // max_threads. With Tomte's runtime N need not be whole warps, and a block of one warp or less
+  // is a team of one thread.
+  KERNEL_MODE_GENERIC = 1,
+  // Every thread runs the whole kernel. A team is a block, of any size.
+  KERNEL_MODE_SPMD = 2,
+  // Written as generic and turned SPMD by the optimiser. Launched as SPMD, but its trip count
+  // counts teams, as a generic kernel's does, and not threads.
+  KERNEL_MODE_TURNED_SPMD = KERNEL_MODE_GENERIC | KERNEL_MODE_SPMD,
+};
+
+// The compiler emits one as <kernel>_kernel_environment, and the optimiser rewrites it, so the
+// host reads it from the image. A bound of zero or less is no bound.
+struct kernel_environment {
+  uint8_t uses_generic_state_machine;
+  uint8_t may_nest_parallelism;
+  uint8_t mode; // enum kernel_mode
+  int32_t min_threads;
+  int32_t max_threads;
+  int32_t min_teams;
+  int32_t max_teams;
+  int32_t reduction_size;   // bytes in a team's slot, or 0 if the kernel has no league reduction
+  int32_t reduction_length; // the slots that LLVM's runtime uses, whatever the grid
+  const void *ident;
+  void *dynamic_environment;
+};
+_Static_assert(sizeof(struct kernel_environment) == 48, "the compiler's layout");
+
+enum { REDUCTION_MAX_GROUPS = 64 };
+
+// A kernel's hidden first parameter: NULL if reduction_size is 0, else one of these in device
+// memory. The host zeroes the counters once, and every kernel leaves them zero. Kernels that run
+// one after another can therefore share a record and its slots; kernels that may overlap cannot.
+struct launch_environment {
+  uint32_t groups_arrived;
+  uint32_t llvm_round;
+  void *reduction_slots; // reduction_slots_size() bytes, aligned to 128, with any contents
+  uint32_t teams_arrived[REDUCTION_MAX_GROUPS];
+};
+
+static inline size_t reduction_slots_size(const struct kernel_environment *kernel, uint32_t teams) {
+  size_t length = (size_t)kernel->reduction_length;
+  return (teams > length ? teams : length) * (size_t)kernel->reduction_size;
+}
+
+// Grids and blocks are one-dimensional, except for ompx_bare kernels, which use no runtime.
+// Dynamic shared memory is the launch's own: sharedMemBytes for CUDA, and for HSA the part of the
+// group segment beyond the kernel's fixed size. The runtime takes none of it.
+
+// ---- Fatal errors: assert, abort, the error directive, an exhausted heap ------------------------
+
+// One for each device, zeroed, in host memory that the device can write. The first thread to fail
+// writes the text, sets raised and traps. When the driver reports a failed kernel and raised is
+// set, the host reports this text as the cause and ends the program.
+struct device_fault {
+  uint32_t raised;
+  char text[1020]; // ends with a NUL and has no final newline
+};
+
+// ---- printf -----------------------------------------------------------------------------------
+//
+// NVIDIA: the driver's vprintf. The driver prints only when the host synchronises through it, so
+// for an image with an undefined symbol "vprintf" the host must not just poll for completion.
+//
+// AMD: a ring of records, one ring for each device, zeroed, in fine-grained host memory. Positions
+// count bytes and never wrap; position p is bytes[p % DEVICE_OUTPUT_CAPACITY], and a record may
+// straddle the end. A thread adds its record's size to reserved, waits until the record lies
+// within DEVICE_OUTPUT_CAPACITY of consumed, fills it, and stores size last, with release order.
+// The host loads the size at consumed with acquire order and, until that is zero: copies the record
+// out, prints it to stdout, zeroes all its bytes, and advances consumed with release order.
+// It does so before it reports a kernel complete or failed, and every few milliseconds while one
+// runs, since a full ring blocks the kernel.
+
+enum { DEVICE_OUTPUT_CAPACITY = 1 << 20, DEVICE_OUTPUT_MAX_RECORD = 8192 };
+
+// After the arguments come the format and then the text of each %s, each ending with a NUL.
+// Every conversion but %% has one argument, and so has each '*' before it: an integer or pointer
+// (the format says how many of its low bits count), the bits of a double, or for %s the offset of
+// its text in the record (0 for NULL). %n has an argument and does nothing.
+struct device_output_record {
+  uint32_t size; // of the whole record: a multiple of 8, at most DEVICE_OUTPUT_MAX_RECORD
+  uint32_t argument_count;
+  uint64_t arguments[];
+};
+
+struct device_output {
+  _Alignas(128) uint64_t reserved; // written by the device
+  _Alignas(128) uint64_t consumed; // written by the host
+  _Alignas(128) unsigned char bytes[DEVICE_OUTPUT_CAPACITY];
+};
+
+// ---- The device -------------------------------------------------------------------------------
+
+#define DEVICE_ENVIRONMENT_SYMBOL "__omp_rtl_device_environment"
+
+// LIBOMPTARGET_HEAP_SIZE overrides it.
+#define DEVICE_HEAP_DEFAULT_SIZE ((uint64_t)128 << 20)
+
+// After loading an image and before its constructors, the host copies the start of this record to
+// DEVICE_ENVIRONMENT_SYMBOL: as many bytes as the symbol has. An image may lack the symbol.
+// Pointers are addresses that the device can use.
+struct device_environment {
+  uint32_t debug_kind; // 0
+  uint32_t device_count;
+  uint32_t device_number;
+  uint32_t dynamic_shared_size; // LIBOMPTARGET_SHARED_MEMORY_SIZE
+  uint64_t clock_frequency;     // ticks a second: 10^9 on NVIDIA, the agent's timestamp rate on AMD
+  const void *indirect_calls;   // {host, device} address pairs sorted by host address, or NULL
+  uint64_t indirect_call_count;
+  uint64_t hardware_parallelism; // the warps that can be resident at once
+
+  // LLVM 19's symbol ends here.
+
+  // malloc, omp_alloc and variables that outgrow shared memory: zeroed device memory, aligned to
+  // 128, the same block for all the images on a device.
+  void *heap;
+  uint64_t heap_size;
+  struct device_fault *fault;
+  struct device_output *output; // NULL on NVIDIA
+
+  // The initial ICVs of the device. Zero is the default for each.
+  int32_t default_device;
+  int32_t max_teams;          // nteams-var
+  int32_t teams_thread_limit; // teams-thread-limit-var
+  int32_t max_task_priority;
+  uint32_t schedule_kind; // an omp_sched_t
+  int32_t schedule_chunk;
+};
+_Static_assert(offsetof(struct device_environment, heap) == 48, "LLVM 19's layout");
+
+// Only images with LLVM 19's runtime have this symbol. Its malloc on AMD takes from the pool and
+// never gives back, so the pool cannot be the heap above.
+#define LLVM_MEMORY_POOL_SYMBOL "__omp_rtl_device_memory_pool"
+
+struct llvm_memory_pool {
+  void *memory;
+  uint64_t size;
+};
+
+#endif
