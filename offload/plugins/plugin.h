@@ -1,0 +1,155 @@
+// What libomptarget asks of a kind of device: mechanism only. Which queue, staging buffer, block of
+// memory or grid to use is decided once, in offload/src, for all plugins.
+//
+// Any function may be called from any thread. Calls that add work to one queue never overlap, but
+// `reached`, `check`, and `follow` naming that queue as `other`, may run beside them.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// NULL for success. Otherwise text that names the driver call and its answer, valid until the
+// thread's next failure.
+typedef const char *plugin_error;
+__attribute__((format(printf, 1, 2))) plugin_error plugin_fail(const char *format, ...);
+
+// Handles. Each plugin casts them to records of its own.
+struct plugin_device;
+struct plugin_image;
+struct plugin_kernel;
+struct plugin_queue;
+
+struct device_properties {
+  char name[96];         // "NVIDIA H100 80GB HBM3"
+  char architecture[64]; // "sm_90", "gfx90a:xnack-"
+  size_t memory_bytes;
+  size_t shared_bytes_per_team; // static and dynamic together
+  uint64_t clock_hertz;         // of the clock that kernels read for omp_get_wtime
+  uint32_t multiprocessors;
+  uint32_t warp_size;
+  uint32_t max_threads; // in a team
+  uint32_t max_teams;
+  uint32_t max_queues;    // how many are worth having
+  bool reads_host_memory; // kernels can use any host address
+};
+
+// Zero leaves the driver's default.
+struct device_options {
+  size_t stack_bytes;
+  size_t heap_bytes;
+};
+
+struct kernel_properties {
+  uint32_t max_threads; // exact, and not rounded to a power of two
+  uint32_t registers;   // per thread, for messages
+  size_t static_shared_bytes;
+};
+
+enum memory_kind {
+  MEMORY_DEVICE,
+  MEMORY_PINNED, // host memory that copies and kernels can reach
+  MEMORY_SHARED, // one address for host and device, which may migrate
+};
+
+// In COPY_TO_DEVICE and COPY_TO_HOST the host side is always pinned.
+enum copy_direction { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE };
+
+// `rows` runs of `size` bytes. The pitches matter only if there are several.
+struct plugin_copy {
+  enum copy_direction direction;
+  void *to;
+  const void *from;
+  size_t size;
+  size_t rows, to_pitch, from_pitch;
+};
+
+struct plugin_launch {
+  struct plugin_kernel *kernel;
+  // Eight bytes each, with the hidden leading pointer first. Not needed after the call.
+  void **arguments;
+  uint32_t argument_count;
+  uint32_t teams[3];
+  uint32_t threads[3]; // on the host processor threads[0] is the thread limit, or 0
+  uint32_t dynamic_shared_bytes;
+  int device_number;
+};
+
+struct plugin {
+  const char *name;
+  uint16_t elf_machine; // of its images
+  // Kernels are host code that forks its own teams, and have no device runtime to feed.
+  bool runs_host_code;
+  // Without queues, `queue` is NULL in every call, work is complete when the call returns, and the
+  // host may use device addresses.
+  bool has_queues;
+  // Copies take `rows` above 1.
+  bool copies_rows;
+  // Launched with one thread and no arguments after loading and before unloading, if the image has
+  // them. May be NULL.
+  const char *constructor_kernel, *destructor_kernel;
+  // For interop: omp_ifr_* and its name, and the vendor's number and name.
+  int foreign_runtime, vendor;
+  const char *foreign_runtime_name, *vendor_name;
+
+  // Optional. Called as an image of this kind is registered, usually before main. Must be quick.
+  void (*expect_use)(void);
+  // Called once, and only for a program that has an image of this kind. Opens the driver. An error
+  // says why there are no devices, and is shown only to those who ask.
+  plugin_error (*count_devices)(int *count);
+  plugin_error (*describe)(int index, struct device_properties *properties);
+  // Whether the device can run the image. If not, the error says what the image was built for.
+  plugin_error (*accepts)(int index, const void *image, size_t size);
+  plugin_error (*open)(int index, const struct device_options *options,
+                       struct plugin_device **device);
+  // All of its queues, images and memory have been given back.
+  void (*close)(struct plugin_device *device);
+
+  // The bytes outlive the loaded image.
+  plugin_error (*load_image)(struct plugin_device *device, const void *image, size_t size,
+                             struct plugin_image **loaded);
+  void (*unload_image)(struct plugin_device *device, struct plugin_image *image);
+  // The device address, or NULL.
+  void *(*find_global)(struct plugin_device *device, struct plugin_image *image, const char *name);
+  // A name that the image lacks gives success and NULL. The kernel lives as long as its image.
+  plugin_error (*find_kernel)(struct plugin_device *device, struct plugin_image *image,
+                              const char *name, struct plugin_kernel **kernel,
+                              struct kernel_properties *properties);
+  // How many such teams one multiprocessor holds at once; at least 1. The caller caches it.
+  uint32_t (*resident_teams)(struct plugin_device *device, struct plugin_kernel *kernel,
+                             uint32_t threads, uint32_t dynamic_shared_bytes);
+
+  // Aligned to 256 bytes. Exhaustion gives success and NULL. Released memory is not in use.
+  plugin_error (*allocate)(struct plugin_device *device, enum memory_kind kind, size_t size,
+                           void **address);
+  void (*release)(struct plugin_device *device, enum memory_kind kind, void *address);
+  // Whether the whole range can be the host side of a copy.
+  bool (*is_pinned)(struct plugin_device *device, const void *address, size_t size);
+
+  // A queue does its work in order, copies and kernels alike. Adding work does not wait for it.
+  plugin_error (*create_queue)(struct plugin_device *device, struct plugin_queue **queue);
+  // Its last mark has been reached, or it has failed.
+  void (*destroy_queue)(struct plugin_queue *queue);
+  plugin_error (*copy)(struct plugin_queue *queue, const struct plugin_copy *copy);
+  // Optional. Without it the bytes are copied from the host.
+  plugin_error (*fill)(struct plugin_queue *queue, void *address, uint8_t value, size_t size);
+  // A refusal leaves the queue usable.
+  plugin_error (*launch)(struct plugin_queue *queue, const struct plugin_launch *launch);
+  // Makes `reached` give `sequence` once all earlier work is complete and visible to the host.
+  // Sequences rise, with gaps. One mark may follow many operations, or none.
+  plugin_error (*mark)(struct plugin_queue *queue, uint64_t sequence);
+  // The last mark passed, or 0. Threads spin and nap on this, so it should be a load from memory.
+  uint64_t (*reached)(struct plugin_queue *queue);
+  // Holds back later work until `other`, a queue of the same device, has reached `sequence`.
+  // That very sequence has already been given to `mark`.
+  plugin_error (*follow)(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);
+  // Reports a fault that will keep marks from being reached. Does not block. Called between naps.
+  plugin_error (*check)(struct plugin_queue *queue);
+
+  // Optional, for interop: the driver's own handles.
+  void (*native_handles)(struct plugin_device *device, void **native_device, void **context);
+  void *(*native_queue)(struct plugin_queue *queue);
+};
+
+// In the order in which their devices are numbered. Ends with NULL.
+extern const struct plugin *const plugins[];
