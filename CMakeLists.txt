@@ -9,3 +9,9 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(TomteTargets)
 
 add_subdirectory(runtime)
+
+option(TOMTE_TESTS "Set up the test suites" ${PROJECT_IS_TOP_LEVEL})
+if(TOMTE_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,97 @@
+"""A lit format that tells building a test from running it.
+
+A RUN line with %run starts a run phase, which lasts until the next line with a compiler on it.
+Build phases run everywhere. Run phases need the suite's device: without one they are skipped,
+and with `--param bundle=DIR` they are saved with their files for another machine.
+"""
+
+import itertools
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+import lit.Test
+import lit.TestRunner
+from script import run_commands
+from suites import Build, Suite
+
+BUILT = lit.Test.ResultCode("BUILT", "Built but Not Run", False)
+
+
+def mark_run_phases(commands: list[str]) -> Iterator[tuple[bool, str]]:
+    running = False
+    for command in commands:
+        if "$TEST_WRAPPER" in command:
+            running = True
+        elif re.search(r"\b(clang|flang|gcc|gfortran|g\+\+)\S* -", command):
+            running = False
+        yield running, command
+
+
+class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
+    def __init__(self, suite: Suite, build: Build, params: dict[str, str]) -> None:
+        self.suite = suite
+        self.build = build
+        self.bundle = Path(params["bundle"]).resolve() if "bundle" in params else None
+        self.limit = float(params.get("timeout", 120))
+        self.wrapper = params.get("wrapper", "")
+
+    def execute(self, test: Any, _lit_config: Any) -> Any:
+        default = list(self.suite.default_script)
+        script = lit.TestRunner.parseIntegratedTestScript(test, require_script=not default)
+        if isinstance(script, lit.Test.Result):
+            return script
+        folder = Path(test.getExecPath() + ".dir")
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        env = test.config.environment | self.suite.environment | {"TEST_WRAPPER": self.wrapper}
+        has_device = not self.suite.device_file or self.suite.device_file.exists()
+
+        code, log = lit.Test.PASS, ""
+        marked = mark_run_phases(self.expand(test, script or default, folder))
+        for number, (running, lines) in enumerate(itertools.groupby(marked, lambda m: m[0])):
+            commands = [command for _, command in lines]
+            if running and (self.bundle or not has_device):
+                code = BUILT
+                if self.bundle and not test.isExpectedToFail():
+                    self.save(test, commands, folder, self.bundle, number)
+                continue
+            outcome = run_commands(commands, folder, env, self.limit)
+            log += outcome.log
+            if not outcome.passed:
+                return lit.Test.Result(lit.Test.FAIL, log)
+        return lit.Test.Result(code, log)
+
+    def expand(self, test: Any, script: list[Any], folder: Path) -> list[str]:
+        compiler = self.suite.compilers[Path(test.getSourcePath()).suffix]
+        # The files of a bundle move, so they must not know each other by absolute paths.
+        program = "./test" if self.bundle else str(folder / "test")
+        substitutions = [
+            # A line with its own -o builds something else, such as an object or a library.
+            (r"%compile(?=[^|&;]* -c\b)", f"{compiler} %s"),
+            (r"%compile(?=[^|&;]* -o )", f"{compiler} %s {self.suite.libraries}"),
+            (r"%compile", f"{compiler} %s -o %t {self.suite.libraries}"),
+            (r"%run", "$TEST_WRAPPER %t"),
+            (r"%t", program),
+            *lit.TestRunner.getDefaultSubstitutions(test, str(folder), str(folder / "test")),
+        ]
+        conditions = dict.fromkeys(test.config.available_features, True)
+        lines = lit.TestRunner.applySubstitutions(script, substitutions, conditions)
+        return [re.sub(r"^%dbg\([^)]*\)\s*", "", line) for line in lines]
+
+    def save(self, test: Any, commands: list[str], folder: Path, bundle: Path, phase: int) -> None:
+        source = Path(test.getSourcePath())
+        target = bundle.joinpath("tests", test.config.name, *test.path_in_suite, str(phase))
+        shutil.copytree(folder, target, symlinks=True)
+        shutil.copy(source, target)
+
+        def relocate(text: str) -> str:
+            text = text.replace(str(source), source.name)
+            return text.replace(str(self.build.lib), "$BUNDLE/lib")
+
+        plan = {"commands": list(map(relocate, commands)), "environment": self.suite.environment}
+        (target / "plan.json").write_text(json.dumps(plan, indent=1))

@@ -1,0 +1,135 @@
+"""The suites: which tests each takes, and how it builds and runs them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+TEST_DIR = Path(__file__).resolve().parent.parent
+SOURCE_DIR = TEST_DIR.parent
+LLVM_BIN = Path("/usr/lib/llvm-22/bin")
+C_FLAGS = f"-O2 -g1 -Wall -Werror -D_GNU_SOURCE= -I{TEST_DIR}/support"
+
+
+@dataclass(frozen=True)
+class Build:
+    """The build tree under test."""
+
+    root: Path
+    compiler: str
+    sanitize: str
+
+    @property
+    def lib(self) -> Path:
+        return self.root / "lib/tomte"
+
+    @property
+    def features(self) -> set[str]:
+        names = {"thread": "tsan", "address": "asan", "undefined": "ubsan"}
+        found = {names[kind] for kind in self.sanitize.split(",") if kind}
+        return found | {"sanitizer"} if found else found
+
+    @property
+    def sanitizer_flags(self) -> str:
+        if not self.sanitize:
+            return ""
+        return f"-Xarch_host -fsanitize={self.sanitize} -fno-sanitize-recover=all"
+
+    @property
+    def openmp_flags(self) -> str:
+        """Selects Tomte's headers and libraries with any compiler."""
+        return f"-fopenmp -I{self.lib}/include -L{self.lib} -Wl,-rpath,{self.lib}"
+
+
+@dataclass(frozen=True)
+class Suite:
+    folder: str
+    features: list[str]
+    # The command for each file suffix, and what follows the test's file on it.
+    compilers: dict[str, str]
+    libraries: str = "-lm -latomic"
+    environment: dict[str, str] = field(default_factory=dict)
+    # A file that exists only on machines that can run the tests.
+    device_file: Path | None = None
+    # For files without RUN lines.
+    default_script: tuple[str, ...] = ()
+
+
+def c_and_cxx(c: str, cxx: str, flags: str) -> dict[str, str]:
+    return {".c": f"{c} {C_FLAGS} {flags}", ".cpp": f"{cxx} {C_FLAGS} {flags}"}
+
+
+def clang(version: int, flags: str) -> dict[str, str]:
+    return c_and_cxx(f"clang-{version}", f"clang++-{version}", flags)
+
+
+def fortran(compiler: str, build: Build) -> dict[str, str]:
+    """Modules are in a format of each compiler's own, so each has a folder."""
+    modules = build.lib / "include" / compiler.removesuffix("-22")
+    command = f"{compiler} -O2 -I{modules} {build.openmp_flags}"
+    return {} if build.sanitize else dict.fromkeys((".f90", ".F90", ".f"), command)
+
+
+def host_suites(build: Build) -> dict[str, Suite]:
+    llvm = clang(22, f"{build.openmp_flags} {build.sanitizer_flags}") | fortran("flang-22", build)
+    gnu = c_and_cxx("gcc", "g++", build.openmp_flags) | fortran("gfortran", build)
+    return {"clang": Suite(".", ["clang", "clang-22"], llvm), "gcc": Suite(".", ["gcc"], gnu)}
+
+
+def unit_suite(build: Build) -> Suite:
+    folders = ("runtime/src", "runtime/link", "offload/src", "offload/plugins", "")
+    includes = " ".join(f"-I{SOURCE_DIR / folder}" for folder in folders)
+    flags = f"{C_FLAGS} {includes} -I{build.lib}/include {build.sanitizer_flags}"
+    archives = sorted(build.root.glob("test/unit/lib*_objects.a"), reverse=True)
+    return Suite(
+        "unit",
+        [],
+        {".c": f"{build.compiler} {flags}"},
+        libraries=" ".join([*map(str, archives), "-lm"]),
+        default_script=("%compile", "%run"),
+    )
+
+
+def offload_suites(build: Build, version: int) -> dict[str, Suite]:
+    features = ["clang", f"clang-{version}"]
+    # A region that fell back to the host would pass most tests.
+    mandatory = {"OMP_TARGET_OFFLOAD": "mandatory"}
+    x86 = clang(
+        version,
+        f"{build.openmp_flags} -fopenmp-targets=x86_64-pc-linux-gnu {build.sanitizer_flags}",
+    )
+
+    def gpu(vendor: str, device_file: Path, usual_arch: str) -> Suite:
+        arch = "native" if device_file.exists() else usual_arch
+        flags = f"--config={build.lib}/clang-{version}.cfg --offload-arch={arch}"
+        return Suite(
+            "offloading",
+            [*features, "gpu", vendor],
+            clang(version, f"{flags} -Wno-unknown-cuda-version"),
+            libraries="-lm",
+            environment=mandatory,
+            device_file=device_file,
+        )
+
+    suites = {
+        "x86_64": Suite("offloading", [*features, "host-device"], x86, environment=mandatory),
+        "late": Suite("offloading", [*features, "late-device"], x86, environment=mandatory),
+        "nvptx64": gpu("nvptx", Path("/dev/nvidiactl"), "sm_90"),
+        "amdgcn": gpu("amdgcn", Path("/dev/kfd"), "gfx90a"),
+    }
+    ending = "" if version == 22 else f"-clang{version}"
+    return {name + ending: suite for name, suite in suites.items()}
+
+
+def all_suites(build: Build) -> dict[str, Suite]:
+    offload = offload_suites(build, 22) | offload_suites(build, 19)
+    return host_suites(build) | offload | {"unit": unit_suite(build)}
+
+
+def substitutions(build: Build) -> list[tuple[str, str]]:
+    """What tests may use besides %compile, %run and lit's own."""
+    return [
+        ("%clang", f"clang-22 {C_FLAGS} {build.openmp_flags} {build.sanitizer_flags}"),
+        ("%gcc", f"gcc {C_FLAGS} {build.openmp_flags}"),
+        ("%lib", str(build.lib)),
+        ("%build", str(build.root)),
+        ("%root", str(SOURCE_DIR)),
+    ]

@@ -1,0 +1,24 @@
+"""Configures one suite. CMake writes the site file that names it and loads this one."""
+
+import os
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent / "harness"))
+
+import suites
+from phased_test import PhasedTest
+
+build = suites.Build(Path(config.build_dir), config.build_compiler, config.sanitize)
+suite = suites.all_suites(build)[config.suite_name]
+
+config.name = config.suite_name
+config.test_source_root = str(suites.TEST_DIR / suite.folder)
+config.test_exec_root = str(build.root / "suites" / config.suite_name)
+config.suffixes = set(suite.compilers)
+config.excludes = {"Inputs", "support", "harness", "offloading", "unit"}
+config.available_features = set(suite.features) | build.features
+config.substitutions = suites.substitutions(build)
+config.environment["PATH"] = os.pathsep.join([str(suites.LLVM_BIN), os.environ["PATH"]])
+config.environment.pop("LD_LIBRARY_PATH", None)
+config.test_format = PhasedTest(suite, build, lit_config.params)

@@ -1,0 +1,11 @@
+# Unit tests link against the libraries' own objects, whose symbols the libraries hide.
+foreach(library omp omptarget)
+  if(TARGET ${library})
+    add_library(${library}_objects STATIC $<TARGET_OBJECTS:${library}>)
+    foreach(configuration RELEASE RELWITHDEBINFO)
+      set(property INTERPROCEDURAL_OPTIMIZATION_${configuration})
+      get_target_property(optimised ${library} ${property})
+      set_target_properties(${library}_objects PROPERTIES ${property} ${optimised})
+    endforeach()
+  endif()
+endforeach()
