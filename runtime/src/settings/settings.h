@@ -2,16 +2,43 @@
 #pragma once
 
 #include "settings/icvs.h"
+#include "settings/place_list.h"
 #include "tomte_link.h"
 
 #include <stdatomic.h>
 
-enum { MAX_HELPERS = 256 };
+enum {
+  MAX_HELPERS = 256,
+  MAX_HOST_DEVICES = 16,
+  MAX_AFFINITY_FORMAT = 4095,
+  MAX_VALUE_LENGTH = 65535,
+};
+#define MAX_STACK_BYTES ((size_t)1 << 40)
+
+enum environment_display { DISPLAY_NOTHING, DISPLAY_STANDARD, DISPLAY_VERBOSE };
+// The values of kmp_set_library.
+enum library_mode { LIBRARY_SERIAL = 1, LIBRARY_TURNAROUND, LIBRARY_THROUGHPUT };
+
+// OMP_ALLOCATOR as a memory space with traits. The allocator is made at its first use, and has
+// the handle ENVIRONMENT_ALLOCATOR.
+enum { ENVIRONMENT_ALLOCATOR = 999, ENVIRONMENT_TRAITS = 8 };
+struct allocator_request {
+  int space;
+  uintptr_t values[ENVIRONMENT_TRAITS]; // of the traits with keys 1, 2 and so on
+};
+
+struct tool_settings {
+  bool enabled;
+  bool debug;
+  const char *libraries;
+  const char *log;
+};
 
 struct settings {
   struct icvs initial_icvs;
 
-  // OMP_NUM_THREADS and OMP_PROC_BIND, by nesting level. Element 0 is also in initial_icvs.
+  // OMP_NUM_THREADS and OMP_PROC_BIND, by nesting level. Element 0 is also in initial_icvs,
+  // so neither list is empty.
   int team_size_count;
   int32_t team_sizes[MAX_ACTIVE_LEVELS];
   int proc_bind_count;
@@ -31,6 +58,15 @@ struct settings {
   _Atomic int teams_thread_limit;
 
   struct offload_settings offload;
+  struct tool_settings tool;
+  struct allocator_request allocator;
+  struct place_request places;
+  const char *affinity_format; // the initial one
+  bool affinity_to_stderr;
+  bool warnings;
+  bool display_extensions;
+  enum environment_display display_environment;
+  enum library_mode library_mode;
 };
 
 // Valid once settings_load has returned, which it has for every thread that the runtime knows.
@@ -38,3 +74,19 @@ extern struct settings settings;
 
 // Reads the environment on the first call, from whichever thread.
 void settings_load(void);
+// Applies "NAME=value|NAME=value" over the environment. No other thread may be using the runtime.
+void settings_assign(const char *assignments);
+
+// Calls `visit` with each setting's name, its value, and what decided that value.
+typedef void setting_visitor(const char *name, const char *value, const char *origin,
+                             void *argument);
+void settings_list(setting_visitor *visit, void *argument);
+// The report of OMP_DISPLAY_ENV.
+void settings_display(bool verbose);
+
+// Changes that both variables and routines make.
+void settings_set_binding(struct settings *into, enum proc_bind policy);
+void settings_set_library_mode(struct settings *into, enum library_mode mode);
+// Raises a stack size to the least that a thread can run the runtime on.
+size_t settings_usable_stack(size_t bytes);
+size_t settings_stack_or_default(size_t bytes);

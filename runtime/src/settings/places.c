@@ -1,0 +1,93 @@
+#include "settings/places.h"
+
+#include "base/message.h"
+#include "os/cpus.h"
+#include "settings/place_list.h"
+
+#include <string.h>
+
+static struct cpu_mask process_mask;
+static struct place_list places;
+static int initial_place = -1;
+
+void places_note_process_mask(void) { cpus_get_affinity(&process_mask); }
+
+void places_create(const struct place_request *request, bool bind_initial_threads) {
+  static const struct place_request cores = {
+      .source = PLACES_BY_LEVEL, .level = TOPOLOGY_CORE, .limit = MAX_PLACES, .stride = 1};
+  if (places.count == 0) {
+    int dropped = place_list_build(&places, request, &process_mask, "");
+    if (dropped > 0)
+      message_warn(NULL, "%d of the %d listed places hold no CPU that this process may use; %s",
+                   dropped, request->listed.count,
+                   places.count ? "leaving them out" : "using the default");
+  }
+  if (places.count == 0 && bind_initial_threads)
+    place_list_build(&places, &cores, &process_mask, "");
+  initial_place = bind_initial_threads ? 0 : -1;
+}
+
+int places_count(void) { return places.count; }
+
+const struct cpu_mask *places_mask(int place) {
+  return place >= 0 && place < places.count ? &places.masks[place] : NULL;
+}
+
+const struct cpu_mask *places_process_mask(void) { return &process_mask; }
+
+void places_print(FILE *out) { place_list_print(out, &places); }
+
+struct placement places_initial(void) { return (struct placement){initial_place, 0, places.count}; }
+
+// `items` are cut into `parts` runs, the first few of which are longer by one.
+static int start_of_part(int items, int parts, int part) {
+  int longer = items % parts;
+  return part * (items / parts) + (part < longer ? part : longer);
+}
+
+static int part_holding(int items, int parts, int item) {
+  int length = items / parts;
+  int longer = items % parts;
+  return item < longer * (length + 1) ? item / (length + 1) : (item - longer) / length;
+}
+
+static struct placement spread_over_partition(struct placement primary, int team_size,
+                                              int thread_num) {
+  int primary_part = part_holding(primary.count, team_size, primary.place - primary.first);
+  int part = (primary_part + thread_num) % team_size;
+  int start = start_of_part(primary.count, team_size, part);
+  int end = start_of_part(primary.count, team_size, part + 1);
+  int first = primary.first + start;
+  return (struct placement){thread_num == 0 ? primary.place : first, first, end - start};
+}
+
+struct placement places_assign(struct placement primary, enum proc_bind policy, int team_size,
+                               int thread_num) {
+  if (policy == BIND_FALSE || primary.count == 0)
+    return primary;
+  if (primary.place < 0)
+    primary.place = primary.first;
+  if (policy == BIND_PRIMARY)
+    return primary;
+  if (policy == BIND_SPREAD && team_size <= primary.count)
+    return spread_over_partition(primary, team_size, thread_num);
+
+  bool in_runs = policy != BIND_TRUE && team_size > primary.count;
+  int steps = in_runs ? part_holding(team_size, primary.count, thread_num) : thread_num;
+  int place = primary.first + (primary.place - primary.first + steps) % primary.count;
+  if (policy == BIND_SPREAD)
+    return (struct placement){place, place, 1};
+  return (struct placement){place, primary.first, primary.count};
+}
+
+void places_bind_thread(int place) {
+  int error = cpus_set_affinity(&places.masks[place]);
+  if (error)
+    message_warn(NULL, "cannot bind a thread to place %d: %s", place, strerror(error));
+}
+
+void places_unbind_thread(void) {
+  int error = cpus_set_affinity(&process_mask);
+  if (error)
+    message_warn(NULL, "cannot give a thread the process's CPUs back: %s", strerror(error));
+}

@@ -1,0 +1,179 @@
+// Reads the variables of variables.c into `settings`, and reports on them.
+#include "settings/settings.h"
+
+#include "base/message.h"
+#include "os/cpus.h"
+#include "settings/places.h"
+#include "settings/scan.h"
+#include "settings/variables.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+// By variable: the text last accepted, which settings may point into, and who gave it.
+static struct {
+  char *text;
+  const char *source;
+} accepted[VARIABLE_COUNT];
+
+static bool quota_limits_cpus;
+
+static bool is_standard(const char *name) { return strncmp(name, "OMP_", 4) == 0; }
+
+// Files of variables for containers keep the quotation marks that a shell would remove.
+static char *copy_trimmed(const char *text, size_t length) {
+  for (; length > 0 && scan_is_blank(*text); length--)
+    text++;
+  while (length > 0 && scan_is_blank(text[length - 1]))
+    length--;
+  bool quoted = length >= 2 && (*text == '"' || *text == '\'') && text[length - 1] == *text;
+  return quoted ? strndup(text + 1, length - 2) : strndup(text, length);
+}
+
+static void read_variable(int index, const char *name, const char *value, size_t length,
+                          const char *source) {
+  const struct variable *variable = &variables[index];
+  if (length > MAX_VALUE_LENGTH) {
+    message_warn_always(NULL, "ignoring %s: its value has %zu characters, and the limit is %d",
+                        name, length, MAX_VALUE_LENGTH);
+    return;
+  }
+  char *text = variable->form->verbatim ? strndup(value, length) : copy_trimmed(value, length);
+  if (!text)
+    message_fatal(NULL, "out of memory for the value of %s", name);
+
+  if (variable->form->read(text, (char *)&settings + variable->offset)) {
+    free(accepted[index].text);
+    accepted[index].text = text;
+    accepted[index].source = source;
+  } else {
+    enum { SHOWN = 60 };
+    message_warn_always(NULL, "ignoring %s=\"%.*s%s\": expected %s", name, SHOWN, text,
+                        strlen(text) > SHOWN ? "..." : "", variable->form->accepted);
+    free(text);
+  }
+  if (!settings.warnings)
+    message_silence_warnings();
+}
+
+static void read_from_environment(int index) {
+  char *(*look_up)(const char *) = variables[index].privileged ? secure_getenv : getenv;
+  const char *name = variables[index].name;
+  const char *value = look_up(name);
+  char name_for_all_devices[64];
+  if (!value && is_standard(name)) {
+    memcpy(stpcpy(name_for_all_devices, name), "_ALL", sizeof "_ALL");
+    name = name_for_all_devices;
+    value = look_up(name);
+  }
+  if (value)
+    read_variable(index, name, value, strlen(value), "environment");
+}
+
+static void count_cpus(void) {
+  places_note_process_mask();
+  int in_mask = cpu_mask_count(places_process_mask());
+  int quota = in_mask > 1 ? cpus_cgroup_quota("") : 1;
+  quota_limits_cpus = quota < in_mask;
+  settings.cpu_count = quota_limits_cpus ? quota : in_mask;
+  settings.initial_icvs.team_size = settings.team_sizes[0] = settings.cpu_count;
+}
+
+static void create_places(void) {
+  places_create(&settings.places, settings.initial_icvs.proc_bind != BIND_FALSE);
+  place_list_clear(&settings.places.listed);
+}
+
+static void load(void) {
+  int callers_errno = errno;
+  count_cpus();
+  for (int index = 0; index < VARIABLE_COUNT; index++)
+    read_from_environment(index);
+  create_places();
+  if (settings.display_environment != DISPLAY_NOTHING || settings.display_extensions)
+    settings_display(settings.display_environment == DISPLAY_VERBOSE ||
+                     settings.display_extensions);
+  errno = callers_errno;
+}
+
+void settings_load(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load);
+}
+
+static void assign_one(const char *assignment, const char *end) {
+  for (int index = 0; index < VARIABLE_COUNT; index++) {
+    const char *value = assignment;
+    if (scan_word(&value, variables[index].name) && scan_symbol(&value, '=') && value <= end) {
+      read_variable(index, variables[index].name, value, end - value, "kmp_set_defaults");
+      return;
+    }
+  }
+  message_warn_always(NULL, "kmp_set_defaults: ignoring \"%.*s\": expected a known NAME=value",
+                      (int)(end - assignment), assignment);
+}
+
+void settings_assign(const char *assignments) {
+  settings_load();
+  settings.places.source = PLACES_NONE;
+  while (!scan_end(assignments)) {
+    const char *end = assignments + strcspn(assignments, "|\n");
+    assign_one(assignments, end);
+    assignments = *end ? end + 1 : end;
+  }
+  if (places_count() > 0 && settings.places.source != PLACES_NONE)
+    message_warn(NULL, "kmp_set_defaults: the places are already fixed and stay as they are");
+  create_places();
+}
+
+static void describe_origin(const struct variable *shown, char *origin, size_t size) {
+  for (int index = VARIABLE_COUNT - 1; index >= 0; index--) {
+    const struct variable *variable = &variables[index];
+    bool sets_it =
+        variable == shown || (variable->overrides && strcmp(variable->overrides, shown->name) == 0);
+    if (sets_it && accepted[index].text) {
+      snprintf(origin, size, "%s (%s)", variable->name, accepted[index].source);
+      return;
+    }
+  }
+  const char *cpu_limit = quota_limits_cpus ? "cgroup quota" : "affinity mask";
+  snprintf(origin, size, "%s", shown->form == &form_team_sizes ? cpu_limit : "default");
+}
+
+// Does without settings_load, which may be the caller.
+void settings_list(setting_visitor *visit, void *argument) {
+  for (const struct variable *variable = variables; variable < variables + VARIABLE_COUNT;
+       variable++) {
+    if (variable->overrides || !variable->form->show)
+      continue;
+    char *value = NULL;
+    size_t length;
+    FILE *out = open_memstream(&value, &length);
+    if (out)
+      variable->form->show(out, (char *)&settings + variable->offset);
+    if (!out || fclose(out) != 0)
+      message_fatal(NULL, "out of memory for the value of %s", variable->name);
+    char origin[80];
+    describe_origin(variable, origin, sizeof origin);
+    visit(variable->name, value, origin, argument);
+    free(value);
+  }
+}
+
+static void display_one(const char *name, const char *value, const char *origin, void *verbose) {
+  (void)origin;
+  if (is_standard(name) || *(bool *)verbose)
+    fprintf(stderr, "  [host] %s='%s'\n", name, value);
+}
+
+void settings_display(bool verbose) {
+  flockfile(stderr);
+  fputs("\nOPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP='202111'\n", stderr);
+  if (verbose)
+    fputs("  [host] TOMTE_VERSION='" TOMTE_VERSION "'\n", stderr);
+  settings_list(display_one, &verbose);
+  fputs("OPENMP DISPLAY ENVIRONMENT END\n", stderr);
+  funlockfile(stderr);
+}

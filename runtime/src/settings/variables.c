@@ -1,0 +1,66 @@
+#include "settings/variables.h"
+
+#include "settings/settings.h"
+
+#define FIELD(member) .offset = offsetof(struct settings, member)
+#define ICV(member) FIELD(initial_icvs.member)
+#define WHOLE .offset = 0
+
+const struct variable variables[] = {
+    {"KMP_WARNINGS", &form_boolean, FIELD(warnings)},
+    {"KMP_SETTINGS", &form_boolean, FIELD(display_extensions)},
+    {"OMP_DISPLAY_ENV", &form_display, FIELD(display_environment)},
+
+    {"OMP_NUM_THREADS", &form_team_sizes, WHOLE},
+    {"OMP_DYNAMIC", &form_boolean, ICV(dynamic)},
+    {"KMP_ALL_THREADS", &form_limit, ICV(thread_limit), .overrides = "OMP_THREAD_LIMIT"},
+    {"KMP_DEVICE_THREAD_LIMIT", &form_limit, ICV(thread_limit), .overrides = "OMP_THREAD_LIMIT"},
+    {"OMP_THREAD_LIMIT", &form_limit, ICV(thread_limit)},
+    {"OMP_NUM_TEAMS", &form_shared_limit, FIELD(league_size)},
+    {"OMP_TEAMS_THREAD_LIMIT", &form_shared_limit, FIELD(teams_thread_limit)},
+    {"OMP_SCHEDULE", &form_schedule, WHOLE},
+    {"OMP_CANCELLATION", &form_boolean, FIELD(cancellation)},
+    {"OMP_MAX_TASK_PRIORITY", &form_count, FIELD(max_task_priority)},
+    {"OMP_ALLOCATOR", &form_allocator, WHOLE},
+
+    {"GOMP_STACKSIZE", &form_stack_kibibytes, FIELD(stack_bytes), .overrides = "OMP_STACKSIZE"},
+    {"OMP_STACKSIZE", &form_stack_kibibytes, FIELD(stack_bytes)},
+    {"KMP_STACKSIZE", &form_stack_bytes, FIELD(stack_bytes), .overrides = "OMP_STACKSIZE"},
+
+    {"OMP_WAIT_POLICY", &form_wait_policy, WHOLE},
+    {"KMP_LIBRARY", &form_library, WHOLE, .overrides = "OMP_WAIT_POLICY"},
+    {"GOMP_SPINCOUNT", &form_spin_count, WHOLE, .overrides = "KMP_BLOCKTIME"},
+    {"KMP_BLOCKTIME", &form_block_time, WHOLE},
+
+    {"OMP_DISPLAY_AFFINITY", &form_boolean, FIELD(display_affinity)},
+    {"OMP_AFFINITY_FORMAT", &form_affinity_format, FIELD(affinity_format)},
+    {"GOMP_CPU_AFFINITY", &form_cpu_affinity, WHOLE, .overrides = "OMP_PLACES"},
+    {"OMP_PLACES", &form_places, WHOLE},
+    {"OMP_PROC_BIND", &form_proc_bind, WHOLE},
+    {"KMP_AFFINITY", &form_kmp_affinity, WHOLE, .overrides = "OMP_PLACES"},
+
+    {"OMP_NESTED", &form_nested, WHOLE},
+    {"OMP_MAX_ACTIVE_LEVELS", &form_active_levels, WHOLE},
+
+    {"OMP_DEFAULT_DEVICE", &form_device, ICV(default_device)},
+    {"OMP_TARGET_OFFLOAD", &form_offload_policy, FIELD(offload.policy)},
+    {"LIBOMP_NUM_HIDDEN_HELPER_THREADS", &form_helper_count, FIELD(helper_count)},
+    {"LIBOMP_USE_HIDDEN_HELPER_TASK", &form_helper_switch, FIELD(helper_count),
+     .overrides = "LIBOMP_NUM_HIDDEN_HELPER_THREADS"},
+    {"LIBOMPTARGET_INFO", &form_flags, FIELD(offload.info)},
+    {"LIBOMPTARGET_SHARED_MEMORY_SIZE", &form_bytes, FIELD(offload.dynamic_shared_bytes)},
+    {"LIBOMPTARGET_STACK_SIZE", &form_bytes, FIELD(offload.device_stack_bytes)},
+    {"LIBOMPTARGET_HEAP_SIZE", &form_bytes, FIELD(offload.device_heap_bytes)},
+    {"TOMTE_HOST_DEVICES", &form_host_devices, FIELD(offload.host_devices)},
+
+    {"OMP_TOOL", &form_enabled, FIELD(tool.enabled)},
+    {"OMP_TOOL_LIBRARIES", &form_text, FIELD(tool.libraries), .privileged = true},
+    {"OMP_TOOL_VERBOSE_INIT", &form_text, FIELD(tool.log), .privileged = true},
+    {"OMP_DEBUG", &form_enabled, FIELD(tool.debug)},
+
+    {"OMP_AVAILABLE_DEVICES", &form_unsupported, WHOLE},
+    {"OMP_THREADS_RESERVE", &form_unsupported, WHOLE},
+    {"KMP_HW_SUBSET", &form_unsupported, WHOLE},
+};
+
+_Static_assert(sizeof variables / sizeof *variables == VARIABLE_COUNT, "count the new variable");

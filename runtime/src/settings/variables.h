@@ -1,0 +1,20 @@
+// The table of environment variables.
+#pragma once
+
+#include "settings/forms.h"
+
+#include <stddef.h>
+
+struct variable {
+  const char *name;
+  const struct form *form;
+  size_t offset; // of its field in struct settings
+  // The displayed variable whose value this one sets, if that is another.
+  const char *overrides;
+  // Names code to load or a file to write, so set-user-ID programs ignore it.
+  bool privileged;
+};
+
+// In the order of reading: where two set the same thing, the later wins.
+extern const struct variable variables[];
+enum { VARIABLE_COUNT = 45 };
