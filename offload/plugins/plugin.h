@@ -125,6 +125,11 @@ struct plugin {
   void (*release)(struct plugin_device *device, enum memory_kind kind, void *address);
   // Whether the whole range can be the host side of a copy.
   bool (*is_pinned)(struct plugin_device *device, const void *address, size_t size);
+  // Optional. Makes the program's own memory pinned, until `unpin`.
+  plugin_error (*pin)(struct plugin_device *device, void *address, size_t size);
+  void (*unpin)(struct plugin_device *device, void *address);
+  // Optional. The device address of the ring through which kernels print. The plugin empties it.
+  void *(*output_ring)(struct plugin_device *device);
 
   // A queue does its work in order, copies and kernels alike. Adding work does not wait for it.
   plugin_error (*create_queue)(struct plugin_device *device, struct plugin_queue **queue);
@@ -141,7 +146,7 @@ struct plugin {
   // The last mark passed, or 0. Threads spin and nap on this, so it should be a load from memory.
   uint64_t (*reached)(struct plugin_queue *queue);
   // Holds back later work until `other`, a queue of the same device, has reached `sequence`.
-  // That very sequence has already been given to `mark`.
+  // A mark at or above it has been placed, and the first such mark is the one to wait for.
   plugin_error (*follow)(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);
   // Reports a fault that will keep marks from being reached. Does not block. Called between naps.
   plugin_error (*check)(struct plugin_queue *queue);
