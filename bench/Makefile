@@ -1,0 +1,109 @@
+# Installs the peers and builds the benchmark programs. run.py calls it.
+#
+# The programs for the host and the host device are built against the peers, and Tomte runs those
+# same files through LD_LIBRARY_PATH. A GPU program contains its device runtime, so each has its own.
+
+BUILD ?= $(abspath ../build)
+PEERS ?= $(HOME)/.cache/tomte/peers
+GPU_ARCH ?= sm_90
+
+out := $(BUILD)/bench
+tomte := $(BUILD)/lib/tomte
+includes := -D_GNU_SOURCE -Isupport -I../test/support -I../examples
+flags := -O2 -g1 -Wall -Wextra -Wshadow $(includes)
+headers := $(wildcard */*.h ../test/support/*.h ../examples/*.h) Makefile
+with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program)-plain)
+
+.DELETE_ON_ERROR:
+.PHONY: host device gpu-tomte gpu-llvm gpu-drop-in gpu-cuda
+host: $(call with_start,$(out)/host-clang $(out)/host-gcc) $(out)/host-floor
+device: $(call with_start,$(out)/device)
+gpu-tomte gpu-llvm gpu-cuda: %: $(out)/%
+gpu-drop-in: gpu-llvm
+$(shell mkdir -p $(out) $(PEERS))
+
+# The peers. Debian's packages are unpacked and not installed, as they conflict with each other.
+
+conda = $(if $(shell command -v micromamba),micromamba create -qy -c conda-forge -p,\
+  $(error the peers come from conda-forge: install micromamba))
+unpack = mkdir -p $(@D) && cd $(@D) && apt-get -qq -o APT::Sandbox::User=root download $(1) && \
+  for package in *.deb; do dpkg -x $$package . && rm $$package; done
+
+$(PEERS)/host/ready:
+	$(conda) $(@D) llvm-openmp=23 libgomp=16
+	mkdir -p $(@D)/libomp $(@D)/libgomp
+	ln -sf ../lib/libomp.so $(@D)/libomp/libomp.so
+	ln -sf ../lib/libomp.so $(@D)/libomp/libomp.so.5
+	ln -sf ../lib/libgomp.so.1.0.0 $(@D)/libgomp/libgomp.so.1
+	touch $@
+
+$(PEERS)/llvm-22/ready:
+	$(call unpack,liboffload-22 liboffload-22-dev)
+	touch $@
+
+$(PEERS)/llvm-19/ready:
+	$(call unpack,libomp5-19 libomp-19-dev)
+	touch $@
+
+# libomptarget 19 refuses what the assembler of CUDA 13 makes.
+$(PEERS)/cuda-12/ready:
+	$(conda) $(@D) cuda-version=12.6 cuda-nvcc-tools cuda-nvvm-impl cuda-cudart-dev
+	ln -sfn targets/x86_64-linux/include $(@D)/include
+	touch $@
+
+# The programs.
+
+$(out)/%.o: support/%.c $(headers)
+	gcc $(flags) -c $< -o $@
+$(out)/%.o: host/%.c $(headers)
+	gcc $(flags) -fopenmp-simd -c $< -o $@
+$(out)/%-plain: support/first_region.c $(headers)
+	gcc $(flags) $< -o $@
+
+inputs = $(filter %.c %.cu %.o,$^) -o $@
+common := $(out)/bench.o $(out)/start_cost.o $(headers)
+host_inputs := $(common) $(out)/leaves.o $(out)/visits.o \
+  $(patsubst %,host/%.c,constructs tasks real_work programs shared_machine scaling)
+clang := clang-22 $(flags) -fopenmp -isystem $(PEERS)/host/include -L$(PEERS)/host/libomp
+
+$(out)/host-clang: $(host_inputs)
+$(out)/host-gcc: $(host_inputs)
+$(out)/host-clang-first-region $(out)/host-gcc-first-region: support/first_region.c $(headers)
+$(out)/host-clang $(out)/host-clang-first-region: | $(PEERS)/host/ready
+	$(clang) $(inputs) -Wl,--as-needed -lm
+$(out)/host-gcc $(out)/host-gcc-first-region:
+	gcc $(flags) -fopenmp $(inputs) -Wl,--as-needed -lm
+$(out)/host-floor: $(out)/floor.o $(common)
+	gcc $(inputs)
+
+$(out)/device: offload/launches.c offload/host_device.c $(common)
+$(out)/device-first-region: support/first_region.c $(headers)
+$(out)/device $(out)/device-first-region: | $(PEERS)/host/ready $(PEERS)/llvm-22/ready
+	$(clang) -DON_DEVICE -fopenmp-targets=x86_64-pc-linux-gnu $(inputs) \
+	  -L$(PEERS)/llvm-22/usr/lib/llvm-22/lib -Wl,-rpath-link,$(PEERS)/host/libomp
+
+gpu_inputs := offload/launches.c offload/kernels.c $(common)
+gpu_flags := $(filter-out -O2 -g1,$(flags)) -O3 --offload-arch=$(GPU_ARCH) -Wno-unknown-cuda-version
+llvm_19 := $(PEERS)/llvm-19/usr/lib/llvm-19/lib
+
+$(out)/gpu-tomte: $(gpu_inputs) $(shell find $(tomte) -name '*.cfg' -o -name '*.a' -o -name '*.bc')
+	clang-22 --config=$(tomte)/clang-22.cfg $(gpu_flags) $(inputs)
+$(out)/gpu-llvm: $(gpu_inputs) | $(PEERS)/llvm-19/ready $(PEERS)/cuda-12/ready
+	PATH=$(PEERS)/cuda-12/bin:$$PATH clang-19 $(gpu_flags) -fopenmp -foffload-lto $(inputs) \
+	  --cuda-path=$(PEERS)/cuda-12 -isystem $(llvm_19)/clang/19/include -L$(llvm_19)
+$(out)/gpu-cuda: offload/launches.cu offload/kernels.cu $(common)
+	nvcc -O3 -arch=$(GPU_ARCH) $(includes) $(inputs)
+
+# LLVM's libraries with all they load, for a machine without LLVM, compressed in pieces that many
+# CPUs can unpack. A solver and Unicode tables of 55 MB are loaded but never used: only their names go.
+$(PEERS)/llvm-19/packed: | $(PEERS)/llvm-19/ready
+	rm -rf $@.tmp && mkdir -p $@.tmp/lib
+	LD_LIBRARY_PATH=$(llvm_19) ldd $(llvm_19)/libomptarget.so.19.1 | grep -o '/[^ ]*' | \
+	  grep -Ev '/(libc|libm|libstdc\+\+|libgcc_s|ld-linux[^.]*)\.so' | \
+	  xargs cp -t $@.tmp/lib $(llvm_19)/libomptarget.so.19.1
+	for unused in $@.tmp/lib/libz3.* $@.tmp/lib/libicudata.*; do \
+	  nm -Dj --defined-only $$unused | sed -n 's/^\(Z3_\|icudt\).*/char &;/p' > $@.tmp/lib/names.c && \
+	  gcc -shared $@.tmp/lib/names.c -o $$unused || exit; done
+	tar -c -C $@.tmp/lib --remove-files . | split -b 16M - $@.tmp/piece-
+	xz -3 -T0 $@.tmp/piece-*
+	mv $@.tmp $@

@@ -1,0 +1,96 @@
+"""Turns results into a Markdown table of medians and ratios."""
+
+import statistics
+from collections import defaultdict
+
+from measure import Results
+from rows import MEAN_GOALS, Contender, Goal, Row
+
+SCALES = {"s": [(1e-9, "ns"), (1e-6, "us"), (1e-3, "ms"), (1, "s")], "B": [(1e6, "MB")]}
+
+
+def with_unit(value: float, unit: str) -> str:
+    if unit not in SCALES:
+        return f"{round(value, 3):.3g}" + ("x" if unit == "x" else f" {unit}")
+    scales = SCALES[unit]
+    size, name = max((s for s in scales if s[0] <= abs(value) * 1.0005), default=scales[0])
+    return f"{value / size:.3g} {name}"
+
+
+def median(values: list[float | None]) -> float | None:
+    good = [value for value in values if value is not None]
+    return statistics.median(good) if good else None
+
+
+def cell(values: list[float | None], unit: str) -> str:
+    middle, failures = median(values), values.count(None)
+    if middle is None:
+        return "failed" if failures else ""
+    return with_unit(middle, unit) + (f" ({failures} failed)" if failures else "")
+
+
+def describe(goal: Goal, unit: str) -> str:
+    parts = [
+        goal.speedup and f"{goal.speedup:g}x",
+        goal.over_floor and f"{goal.over_floor:g} floors",
+        goal.limit and f"<= {with_unit(goal.limit, unit)}",
+    ]
+    return ", ".join(part for part in parts if part)
+
+
+class Comparison:
+    """One row's medians: Tomte's builds against the best peer and the floor."""
+
+    def __init__(self, row: Row, values: dict[Contender, list[float | None]]) -> None:
+        def medians(role: str) -> dict[Contender, float]:
+            found = {c: median(v) for c, v in values.items() if c.role == role}
+            return {c: value for c, value in found.items() if value is not None}
+
+        def ratios(role: str) -> dict[Contender, float]:
+            best = min(medians(role).values(), default=0)
+            if best <= 0 or row.unit not in SCALES:
+                return {}
+            return {c: value / best for c, value in self.ours.items() if value > 0}
+
+        self.goal = row.goal
+        self.ours = medians("tomte")
+        self.speedups = {c: 1 / ratio for c, ratio in ratios("peer").items()}
+        self.over_floor = ratios("floor")
+
+    def missed(self) -> bool:
+        speedup, over_floor, limit = self.goal.speedup, self.goal.over_floor, self.goal.limit
+        return bool(
+            (speedup and any(ratio < speedup for ratio in self.speedups.values()))
+            or (over_floor and any(ratio > over_floor for ratio in self.over_floor.values()))
+            or (limit and any(value > limit for value in self.ours.values()))
+        )
+
+
+def joined(ratios: dict[Contender, float], ours: list[Contender]) -> str:
+    return " / ".join(f"{ratios[c]:.2f}" if c in ratios else "-" for c in ours) if ratios else ""
+
+
+def markdown(lines: list[list[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)
+
+
+def table(results: Results, contenders: list[Contender]) -> str:
+    ours = [contender for contender in contenders if contender.role == "tomte"]
+    lines = [["row", *(c.name for c in contenders), "speed-up", "floors", "goal"]]
+    speedups: dict[str, dict[Contender, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for row, values in results.items():
+        comparison = Comparison(row, values)
+        goal = describe(row.goal, row.unit) + (" MISSED" if comparison.missed() else "")
+        ratios = [joined(comparison.speedups, ours), joined(comparison.over_floor, ours)]
+        cells = [cell(values[contender], row.unit) for contender in contenders]
+        lines.append([row.full_name, *cells, *ratios, goal])
+        for contender, speedup in comparison.speedups.items():
+            speedups[row.group][contender].append(speedup)
+    for group, mean_goal in MEAN_GOALS.items():
+        if means := {c: statistics.geometric_mean(all_) for c, all_ in speedups[group].items()}:
+            goal = f"{mean_goal}x" + (" MISSED" if min(means.values()) < mean_goal else "")
+            blanks = [""] * len(contenders)
+            lines.append([f"{group}, geometric mean", *blanks, joined(means, ours), "", goal])
+    return markdown(lines)

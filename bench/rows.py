@@ -1,0 +1,120 @@
+"""The rows, who runs them, and the goals they are held to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Goal:
+    speedup: float | None = None  # at least this over the best peer
+    over_floor: float | None = None  # at most this multiple of the floor
+    limit: float | None = None  # at most this, in the row's unit
+
+
+@dataclass(frozen=True)
+class Row:
+    group: str
+    name: str
+    goal: Goal
+    unit: str = "s"
+    environment: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.group}/{self.name}"
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    role: Literal["tomte", "peer", "floor"]
+    program: str
+    libraries: tuple[Path, ...] = ()
+    environment: dict[str, str] = field(default_factory=dict, compare=False)
+
+
+def rows(group: str, names: str, goal: Goal, unit: str = "s") -> Iterator[Row]:
+    return (Row(group, name, goal, unit) for name in names.split())
+
+
+PROGRAMS = ("cholesky", "merge_sort", "tree_search", "conjugate_gradient")
+NOT_SLOWER = Goal(speedup=1)
+LEVEL = Goal(speedup=0.98)
+# Goals for the geometric mean of a group's speed-ups.
+MEAN_GOALS = {"constructs": 2, "tasks": 4}
+
+HOST_ROWS = [
+    *rows("constructs", "parallel barrier reduction single critical lock", NOT_SLOWER),
+    *rows("constructs", "lock_uncontended ordered dynamic_chunk guided_loop", NOT_SLOWER),
+    *rows("constructs", "team_size_change nested nested_inactive", NOT_SLOWER),
+    *rows("constructs", "oversubscribed_parallel oversubscribed_barrier", NOT_SLOWER),
+    *rows("tasks", "one_producer all_producing recursive_tied recursive_untied", Goal(1.25)),
+    *rows("tasks", "taskloop chain wavefront fan_out fan_in", Goal(1.25)),
+    *rows("work", "spread_from_loop spread_from_taskloop taken_from_busy_producer", LEVEL),
+    *rows("work", "region_after_serial_work", LEVEL),
+    *(Row("programs", f"{program}_fine", Goal(1.5)) for program in PROGRAMS),
+    *(Row("programs", f"{program}_coarse", NOT_SLOWER) for program in PROGRAMS),
+    Row("sharing", "barriers_beside_busy_process", Goal(2)),
+    Row("sharing", "barriers_confined_to_one_cpu", NOT_SLOWER),
+    Row("sharing", "idle_cpu", Goal(limit=0.01), "CPUs"),
+    *rows("sharing", "cpu_between_regions cpu_while_waiting", Goal(limit=0.15), "CPUs"),
+    Row("sharing", "cpu_while_passive", Goal(limit=0.02), "CPUs", {"OMP_WAIT_POLICY": "passive"}),
+    Row("start", "start_time", Goal(limit=0.5e-3)),
+    Row("start", "start_memory", Goal(), "B"),
+    *(
+        Row("scaling", f"{work}_{cost}", Goal(limit=1.15), "x")
+        for work in ("tasks", "dependences", "threads")
+        for cost in ("time", "memory")
+    ),
+]
+
+DEVICE_ROWS = [
+    *rows("device", "launch launch_small_maps nowait_chain nowait_independent", Goal(3)),
+    *rows("device", "product_16 product_64 lookup_1k lookup_32k lookup_1m", NOT_SLOWER),
+    Row("device", "busy_threads_over_cpus", Goal(limit=1), "threads"),
+    Row("device", "idle_cpu", Goal(limit=0.01), "CPUs"),
+    Row("device", "start_time", Goal(limit=2e-3)),
+    Row("device", "start_memory", Goal(limit=4e6), "B"),
+]
+
+GPU_ROWS = [
+    *rows("gpu", "launch launch_small_maps", Goal(2, over_floor=1.15)),
+    *rows("gpu", "nowait_chain nowait_independent", Goal(over_floor=1.25)),
+    *rows("gpu", "launch_16_threads product_16 product_64", Goal(3)),
+    Row("gpu", "round_trip", Goal(over_floor=2)),
+    Row("kernels", "triad", Goal(over_floor=1.05)),
+    Row("kernels", "dot", Goal(over_floor=1.10)),
+    *rows("kernels", "row_sums small_sum", Goal(over_floor=1.25)),
+    *rows("kernels", "stencil sparse generic_mode", NOT_SLOWER),
+]
+
+TABLES = {"host": HOST_ROWS, "device": DEVICE_ROWS, "gpu": GPU_ROWS}
+
+
+def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
+    libomp = peers / "host/libomp"
+    llvm_22 = (peers / "llvm-22/usr/lib/llvm-22/lib", libomp)
+    no_helpers = {"LIBOMP_USE_HIDDEN_HELPER_TASK": "0"}
+    return {
+        "host": [
+            Contender("tomte-clang", "tomte", "host-clang", (tomte,)),
+            Contender("tomte-gcc", "tomte", "host-gcc", (tomte,)),
+            Contender("libomp", "peer", "host-clang", (libomp,)),
+            Contender("libgomp", "peer", "host-gcc", (peers / "host/libgomp",)),
+            Contender("floor", "floor", "host-floor"),
+        ],
+        "device": [
+            Contender("tomte", "tomte", "device", (tomte,)),
+            Contender("llvm", "peer", "device", llvm_22),
+            Contender("llvm-no-helpers", "peer", "device", llvm_22, no_helpers),
+        ],
+        "gpu": [
+            Contender("tomte", "tomte", "gpu-tomte", (tomte,)),
+            # LLVM's program, with its device runtime inside, on our two libraries.
+            Contender("drop-in", "tomte", "gpu-llvm", (tomte,)),
+            Contender("llvm", "peer", "gpu-llvm", (peers / "llvm-19/usr/lib/llvm-19/lib",)),
+            Contender("cuda", "floor", "gpu-cuda"),
+        ],
+    }[table]

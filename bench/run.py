@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""Measures Tomte beside other runtimes, and prints medians and ratios.
+
+speed-up is the best peer's figure over Tomte's. floors is Tomte's over that of bare threads or
+plain CUDA. The status is 1 if Tomte gave a wrong result; a missed goal is only marked.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import bundle
+import report
+from measure import Runner
+from rows import TABLES, Contender, Row, contenders
+
+HERE = Path(__file__).resolve().parent
+IS_BUNDLE = (HERE / bundle.MARK).exists()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("filter", nargs="?", default="", help="regular expression for GROUP/ROW")
+    add("--list", action="store_true", help="list the rows")
+    add("--rounds", type=int, help="turns that each contender gets (default 5, on a GPU 3)")
+    add("--quick", dest="rounds", action="store_const", const=1, help="one round")
+    add(
+        "--only", metavar="NAMES", help="columns to measure, with commas (default: all but drop-in)"
+    )
+    add("--timeout", type=float, default=30, help="seconds for one process")
+    add("--build", type=Path, default=HERE.parent / "build", help="Tomte's build tree")
+    add("--peers", type=Path, default=Path.home() / ".cache/tomte/peers", help="where they go")
+    add("--arch", default="sm_90", help="the GPU to build for")
+    add("--prepare", action="store_true", help="install and build, but measure nothing")
+    add("--bundle", type=Path, metavar="DIR", help="pack the GPU rows for another machine")
+    options = parser.parse_args()
+    options.build = HERE if IS_BUNDLE else options.build.resolve()
+    if IS_BUNDLE and not options.only:
+        options.only = (HERE / bundle.MARK).read_text()
+    return options
+
+
+def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
+    names = ["host", "device"]
+    if IS_BUNDLE or options.bundle:
+        names = ["gpu"]
+    elif options.list or Path("/dev/nvidiactl").exists():
+        names.append("gpu")
+    found = {n: [r for r in TABLES[n] if re.search(options.filter, r.full_name)] for n in names}
+    return {name: rows for name, rows in found.items() if rows}
+
+
+def chosen_contenders(table: str, options: argparse.Namespace) -> list[Contender]:
+    known = contenders(table, options.build / "lib/tomte", options.peers)
+    if not options.only:
+        return [contender for contender in known if contender.name != "drop-in"]
+    chosen = [contender for contender in known if contender.name in options.only.split(",")]
+    if not chosen:
+        sys.exit(f"the {table} rows have the columns {', '.join(c.name for c in known)}")
+    return chosen
+
+
+def make(options: argparse.Namespace, targets: list[str]) -> None:
+    settings = [f"BUILD={options.build}", f"PEERS={options.peers}", f"GPU_ARCH={options.arch}"]
+    command = ["make", "-s", f"-j{os.cpu_count()}", "-C", str(HERE), *settings, *targets]
+    if subprocess.call(command, stdout=sys.stderr):
+        sys.exit("the benchmarks could not be built")
+
+
+def prepare(table: str, chosen: list[Contender], options: argparse.Namespace) -> None:
+    llvm = next((contender for contender in chosen if contender.name == "llvm"), None)
+    if IS_BUNDLE:
+        if llvm:
+            bundle.unpack_llvm(llvm.libraries[0])
+        return
+    make(options, [f"gpu-{contender.name}" for contender in chosen] if table == "gpu" else [table])
+    if options.bundle:
+        packed = options.peers / "llvm-19/packed" if llvm else None
+        if packed:
+            make(options, [str(packed)])
+        bundle.pack(options.bundle, options.build, packed, chosen)
+
+
+def compare(table: str, rows: list[Row], options: argparse.Namespace) -> bool:
+    """Returns whether all of Tomte's results were right."""
+    chosen = chosen_contenders(table, options)
+    prepare(table, chosen, options)
+    if options.prepare or options.bundle:
+        return True
+    # A row gets a fresh process, except on a GPU, whose driver takes longer to start than a row.
+    batches, rounds = ([rows], 3) if table == "gpu" else ([[row] for row in rows], 5)
+    runner = Runner(options.build / "bench", options.timeout)
+    results = runner.measure(batches, chosen, options.rounds or rounds)
+    print(report.table(results, chosen), end="\n\n", flush=True)
+    ours = [contender for contender in chosen if contender.role == "tomte"]
+    return not any(None in values[c] for values in results.values() for c in ours)
+
+
+def main() -> int:
+    options = parse_arguments()
+    tables = chosen_rows(options)
+    if not tables:
+        sys.exit(f"no row that this machine can run matches '{options.filter}'; see --list")
+    if options.list:
+        print(*(row.full_name for rows in tables.values() for row in rows), sep="\n")
+        return 0
+    with tempfile.TemporaryDirectory() as scratch:
+        if IS_BUNDLE:
+            options.peers = Path(scratch)
+        right = [compare(table, rows, options) for table, rows in tables.items()]
+    return not all(right)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,95 @@
+#include "bench.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { MOST_ROWS = 128, SAMPLES = 5 };
+static const double SAMPLE_SECONDS = 0.008;
+
+static const row *all_rows[MOST_ROWS];
+static int row_count;
+
+void add_rows(const row *rows, int count) {
+  CHECK(row_count + count <= MOST_ROWS);
+  for (int i = 0; i < count; i++)
+    all_rows[row_count++] = &rows[i];
+}
+
+static double read_clock(clockid_t clock) {
+  struct timespec time;
+  clock_gettime(clock, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+double now(void) { return read_clock(CLOCK_MONOTONIC); }
+
+static int compare_doubles(const void *left, const void *right) {
+  double a = *(const double *)left, b = *(const double *)right;
+  return (a > b) - (a < b);
+}
+
+void sort(double *values, int count) { qsort(values, count, sizeof *values, compare_doubles); }
+
+double median(double *values, int count) {
+  sort(values, count);
+  return values[count / 2];
+}
+
+static double time_once(repeated_fn *repeat, long count) {
+  double start = now();
+  repeat(count);
+  return now() - start;
+}
+
+double seconds_per_repetition(repeated_fn *repeat) {
+  repeat(1);
+  long count = 1;
+  // Twice, since one interruption would end the search at a count far too small.
+  for (int long_enough = 0; long_enough < 2;)
+    if (time_once(repeat, count) < SAMPLE_SECONDS)
+      count *= 2;
+    else
+      long_enough++;
+  double samples[SAMPLES];
+  for (int i = 0; i < SAMPLES; i++)
+    samples[i] = time_once(repeat, count);
+  return median(samples, SAMPLES) / count;
+}
+
+void compute_for(double seconds) {
+  for (double end = now() + seconds; now() < end;)
+    ;
+}
+
+void *allocate(size_t bytes) {
+  void *memory = calloc(1, bytes);
+  CHECK(memory);
+  return memory;
+}
+
+double cpu_share_during(void (*action)(void)) {
+  double start = now(), used = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+  action();
+  return (read_clock(CLOCK_PROCESS_CPUTIME_ID) - used) / (now() - start);
+}
+
+static const row *find_row(const char *name) {
+  for (int i = 0; i < row_count; i++)
+    if (!strcmp(all_rows[i]->name, name))
+      return all_rows[i];
+  fprintf(stderr, "there is no row named %s\n", name);
+  exit(2);
+}
+
+int main(int argc, char **argv) {
+  if (argc == 1)
+    for (int i = 0; i < row_count; i++)
+      puts(all_rows[i]->name);
+  for (int i = 1; i < argc; i++) {
+    const row *r = find_row(argv[i]);
+    double value = r->measure ? r->measure() : seconds_per_repetition(r->repeat) / r->operations;
+    printf("%s %g\n", r->name, value);
+    fflush(stdout);
+  }
+  return 0;
+}
