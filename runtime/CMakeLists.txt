@@ -9,3 +9,5 @@ foreach(header ${headers})
   configure_file(include/${header} ${TOMTE_BUILD_INCLUDE_DIR}/${header} COPYONLY)
   install(FILES include/${header} DESTINATION ${TOMTE_INCLUDE_DIR})
 endforeach()
+
+add_subdirectory(fortran)
