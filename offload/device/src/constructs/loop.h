@@ -1,0 +1,57 @@
+// What the static and the dispatched loops have in common. Clang numbers the iterations of every
+// loop upwards in steps of one, so the runtime needs only their first number and their count.
+#ifndef TOMTE_DEVICE_LOOP_H
+#define TOMTE_DEVICE_LOOP_H
+
+#include "team/record.h"
+
+enum schedule {
+  SCHEDULE_STATIC_CHUNKED = 33,
+  SCHEDULE_STATIC = 34,
+  SCHEDULE_DYNAMIC = 35,
+  SCHEDULE_GUIDED = 36,
+  SCHEDULE_RUNTIME = 37,
+  SCHEDULE_AUTO = 38,
+  SCHEDULE_GUIDED_SIMD = 46,
+  SCHEDULE_RUNTIME_SIMD = 47,
+  SCHEDULE_ORDERED_OFFSET = 32, // added to each of the first six
+  SCHEDULE_DISTRIBUTE = 92,
+  SCHEDULE_WITHOUT_MODIFIERS = 0xff,
+};
+
+// Iterations, counted from the loop's first.
+struct span {
+  uint64_t start, count;
+};
+
+// The index-th of `parts` blocks whose sizes differ by at most one.
+INLINE struct span balanced_block(uint64_t count, uint32_t parts, uint32_t index) {
+  uint64_t least = count / parts;
+  uint32_t larger = (uint32_t)(count - least * parts);
+  return (struct span){index * least + MIN(index, larger), least + (index < larger)};
+}
+
+// Set during a doacross loop. Its iterations wait for each other, which lanes in lockstep cannot
+// do, so the region's first thread runs them all.
+extern SHARED bool tomte_in_doacross;
+
+// The region's dispatched loop.
+struct dispatched_loop {
+  uint64_t first, count;
+  uint64_t chunk; // 0 for a static loop in balanced blocks
+  uint64_t next;  // the first iteration not handed out; in an ordered loop, whose turn it is
+  uint8_t schedule;
+  bool is_ordered;
+};
+extern SHARED struct dispatched_loop tomte_loop;
+
+// In an SPMD kernel each thread has its own copy of a lastprivate variable of `distribute parallel
+// for`, and copies it out if the distribute loop's flag is set. Only the thread that ran the last
+// iteration may do so, and just the inner loop knows which that is, so it corrects the flag.
+// Such a variable comes from __kmpc_alloc_shared, which sees to it that the records exist.
+INLINE void loop_note_last(int32_t level, bool is_last) {
+  if (level == LEVEL_REGION && records_if_any() && thread_record()->distribute_is_last)
+    *thread_record()->distribute_is_last = is_last;
+}
+
+#endif

@@ -1,0 +1,130 @@
+// Loops whose iterations each thread or team can work out alone: `for` and `sections` with a static
+// schedule, `distribute`, and doacross loops.
+#include "constructs/loop.h"
+#include "constructs/reduction.h"
+#include "team/barrier.h"
+
+// The compiled loop runs the span, and then the spans `stride` further on, to the loop's end.
+struct share {
+  struct span span;
+  uint64_t stride;
+  bool has_last;
+};
+
+struct static_loop {
+  int32_t schedule;
+  uint64_t count;
+  int64_t chunk;
+  // How far the loop's counter can go past its end without wrapping, or UINT64_MAX if that is of
+  // no concern.
+  uint64_t headroom;
+};
+
+INLINE struct share single_span(struct span span, uint64_t count) {
+  return (struct share){span, MAX(count - span.start, (uint64_t)1),
+                        span.count > 0 && span.start + span.count == count};
+}
+
+INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t index) {
+  int32_t schedule = loop.schedule & SCHEDULE_WITHOUT_MODIFIERS;
+  if (schedule == SCHEDULE_STATIC || schedule == SCHEDULE_DISTRIBUTE)
+    return single_span(balanced_block(loop.count, parts, index), loop.count);
+
+  // The upper limit keeps the products below in range.
+  uint64_t chunk = MIN(MAX(loop.chunk, (int64_t)1), (int64_t)1 << 32);
+  if (__builtin_expect(chunk * parts > loop.headroom, false)) {
+    // The last stride would wrap the counter, so there must be only one round of chunks.
+    chunk = MAX(chunk, (uint64_t)((uint32_t)loop.count / parts) + 1);
+    uint64_t start = MIN(index * chunk, loop.count);
+    return single_span((struct span){start, MIN(chunk, loop.count - start)}, loop.count);
+  }
+  return (struct share){
+      {index * chunk, chunk}, chunk * parts, (loop.count - 1) / chunk % parts == index};
+}
+
+INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
+  struct share share;
+  if (level == LEVEL_REGION && tomte_in_doacross)
+    share = single_span(region_member() == 0 ? (struct span){0, loop.count}
+                                             : (struct span){loop.count, 0},
+                        loop.count);
+  else
+    share = share_of(loop, team_size_at(level), member_at(level));
+  loop_note_last(level, share.has_last);
+  return share;
+}
+
+INLINE void put_off_region_reductions(void) {
+  // In a league of one, a region may also reduce straight into a variable of the whole program.
+  if (gpu_thread() == 0 && gpu_block_count() > 1)
+    tomte_put_off_size = tomte_league_reduction_size;
+  gpu_aligned_barrier();
+}
+
+INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
+  struct share share = share_of(loop, gpu_block_count(), gpu_block());
+  if (!kernel_is_written_spmd())
+    return share;
+  if (tomte_league_reduction_size != 0)
+    put_off_region_reductions();
+  if (share.has_last && records_if_any())
+    thread_record()->distribute_is_last = is_last;
+  share.has_last &= gpu_thread() == 0;
+  return share;
+}
+
+// Clang's own test ends a signed loop with chunks of one even if the counter wraps, and no loop
+// gets to the end of 64 bits.
+#define HEADROOM(type, maximum, upper, is_for)                                                     \
+  (sizeof(type) == 8 || ((is_for) && (maximum) == INT32_MAX && chunk == 1)                         \
+       ? UINT64_MAX                                                                                \
+       : (uint64_t)((maximum) - (upper)))
+
+#define DEFINE_STATIC_INIT(name, type, signed_type, maximum, is_for)                               \
+  ALWAYS_INLINE void name(const struct ident *place, int32_t level, int32_t schedule,              \
+                          int32_t *is_last, __typeof__(type) *lower, __typeof__(type) *upper,      \
+                          __typeof__(signed_type) *stride, signed_type step, signed_type chunk) {  \
+    type first = *lower;                                                                           \
+    uint64_t count = sizeof(type) == 8 ? (uint64_t)*upper - first + 1                              \
+                                       : (uint32_t)((uint32_t)*upper - first + 1);                 \
+    struct static_loop loop = {schedule, count, chunk, HEADROOM(type, maximum, *upper, is_for)};   \
+    struct share share = (is_for) ? share_of_thread(loop, level) : share_of_team(loop, is_last);   \
+    *lower = (type)(first + share.span.start);                                                     \
+    *upper = (type)(first + share.span.start + share.span.count - 1);                              \
+    *stride = (signed_type)share.stride;                                                           \
+    *is_last = share.has_last;                                                                     \
+  }
+
+#define DEFINE_STATIC_INITS(suffix, ...)                                                           \
+  DEFINE_STATIC_INIT(__kmpc_for_static_init_##suffix, __VA_ARGS__, true)                           \
+  DEFINE_STATIC_INIT(__kmpc_distribute_static_init_##suffix, __VA_ARGS__, false)
+
+DEFINE_STATIC_INITS(4, int32_t, int32_t, INT32_MAX)
+DEFINE_STATIC_INITS(4u, uint32_t, int32_t, UINT32_MAX)
+DEFINE_STATIC_INITS(8, int64_t, int64_t, INT64_MAX)
+DEFINE_STATIC_INITS(8u, uint64_t, int64_t, UINT64_MAX)
+
+ALWAYS_INLINE void __kmpc_for_static_fini(const struct ident *place, int32_t level) {}
+ALWAYS_INLINE void __kmpc_distribute_static_fini(const struct ident *place, int32_t level) {}
+
+INLINE void set_in_doacross(int32_t level, bool value) {
+  if (level != LEVEL_REGION)
+    return;
+  region_barrier();
+  if (region_member() == 0)
+    tomte_in_doacross = value;
+  region_barrier();
+}
+
+ALWAYS_INLINE void __kmpc_doacross_init(const struct ident *place, int32_t level,
+                                        int32_t dimension_count, const void *dimensions) {
+  set_in_doacross(level, true);
+}
+
+ALWAYS_INLINE void __kmpc_doacross_fini(const struct ident *place, int32_t level) {
+  set_in_doacross(level, false);
+}
+
+// One thread runs the iterations in order, so each dependence is already met.
+void __kmpc_doacross_wait(const struct ident *place, int32_t level, const int64_t *iteration) {}
+void __kmpc_doacross_post(const struct ident *place, int32_t level, const int64_t *iteration) {}

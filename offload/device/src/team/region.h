@@ -1,0 +1,36 @@
+// Entering and leaving the implicit task of a parallel region, and how the main thread of a
+// generic kernel hands a region to its workers.
+#ifndef TOMTE_DEVICE_REGION_H
+#define TOMTE_DEVICE_REGION_H
+
+#include "team/record.h"
+
+// Returns what region_leave needs.
+INLINE struct task_state region_enter(int32_t outer_level) {
+  struct task_state outer = task_state_at(outer_level);
+  if (records_if_any())
+    thread_record()->task = (struct task_state){
+        .icvs = outer.icvs, .depth = outer.depth, .taskgroups = outer.taskgroups};
+  thread_set_level(MIN(outer_level + 1, (int32_t)LEVEL_MAX));
+  return outer;
+}
+
+INLINE void region_leave(int32_t outer_level, struct task_state outer) {
+  thread_set_level(outer_level);
+  if (outer_level != LEVEL_TEAM && records_if_any())
+    thread_record()->task = outer;
+}
+
+// Workers wait at a barrier, run tomte_work with tomte_work_arguments, and meet the main thread at
+// a second barrier. NULL ends them. The optimiser may write a worker loop of its own into a kernel,
+// so these steps are part of the compiler's interface.
+typedef void (*region_wrapper)(int16_t unused, int32_t level);
+typedef void **argument_list;
+typedef void *argument;
+enum { SHARED_ARGUMENTS = 16 };
+
+extern SHARED region_wrapper tomte_work;
+extern SHARED argument_list tomte_work_arguments;
+extern SHARED argument tomte_shared_arguments[SHARED_ARGUMENTS];
+
+#endif
