@@ -18,9 +18,17 @@ void message_warn_list(const char *location, const char *format, va_list argumen
 void message_error_list(const char *location, const char *format, va_list arguments);
 _Noreturn void message_fatal_list(const char *location, const char *format, va_list arguments);
 
+// The body of a variadic function that hands its arguments to one of the three above.
+#define MESSAGE_FORWARD(function, location, format) \
+  va_list arguments; \
+  va_start(arguments, format); \
+  function(location, format, arguments); \
+  va_end(arguments)
+
 typedef void message_handler(const char *text, void *argument);
 void message_set_handler(message_handler *handler, void *argument);
 // The calling thread's latest error, or NULL.
 const char *message_last_error(void);
+void message_forget_last_error(void);
 // Switches warnings off, for KMP_WARNINGS.
 void message_silence_warnings(void);

@@ -1,0 +1,20 @@
+// Attributes and hints, by the names that the runtime uses for them.
+#pragma once
+
+#define EXPORT __attribute__((visibility("default")))
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define UNUSED __attribute__((unused))
+
+// One load with no call. glibc keeps spare static TLS for libraries that are opened late.
+#define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+enum { CACHE_LINE = 64 };
+// Starts a group of fields with its own writer. Processors fetch lines in aligned pairs.
+#define OWN_LINE _Alignas(2 * CACHE_LINE)
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define CONTAINER_OF(pointer, type, field) ((type *)((char *)(pointer) - offsetof(type, field)))

@@ -1,0 +1,21 @@
+#include "base/deque.h"
+
+#include "base/heap.h"
+
+enum { FIRST_CAPACITY = 64 };
+
+void deque_grow(struct deque *deque) {
+  struct deque_ring *old = atomic_load_explicit(&deque->ring, memory_order_relaxed);
+  deque->capacity = old ? 2 * deque->capacity : FIRST_CAPACITY;
+  struct deque_ring *ring = heap_allocate_zeroed(
+      sizeof *ring + deque->capacity * sizeof ring->slots[0], _Alignof(struct deque_ring));
+  ring->outgrown = old;
+  ring->mask = deque->capacity - 1;
+  int64_t bottom = deque_bottom(deque);
+  for (int64_t i = bottom - deque_length(deque); old && i < bottom; i++) {
+    void *item = atomic_load_explicit(&old->slots[i & old->mask], memory_order_relaxed);
+    atomic_store_explicit(&ring->slots[i & ring->mask], item, memory_order_relaxed);
+  }
+  // Pairs with deque_peek.
+  atomic_store_explicit(&deque->ring, ring, memory_order_release);
+}

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <stddef.h>
+
+// Calls function(first, second, rest[0], ..., rest[count - 1]), for any count.
+void call_with_words(void (*function)(void), void *first, void *second, size_t count,
+                     void *const *rest);

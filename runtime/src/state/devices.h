@@ -1,0 +1,14 @@
+// What the host runtime knows about devices: only what an offload library tells it.
+#pragma once
+
+#include "tomte_link.h"
+
+void devices_set_hooks(const struct offload_hooks *hooks);
+// NULL unless Tomte's libomptarget is loaded.
+const struct offload_hooks *devices_hooks(void);
+
+// Also the number of the host. It counts the devices of LLVM's libomptarget too.
+int devices_count(void);
+// The device that the thread is running on.
+struct thread;
+int devices_current(const struct thread *thread);

@@ -1,0 +1,127 @@
+// The record of a task, implicit or explicit. task/ has the behaviour.
+//
+// Every task is treated as tied, so one thread runs its whole body. An explicit task's record
+// comes from the slab of the thread that created it, which is also the thread of its parent.
+#pragma once
+
+#include "base/slab.h"
+#include "settings/icvs.h"
+#include "wait/mutex.h"
+
+// Counts unfinished children; task/tally.h has the protocol.
+struct tally {
+  uint64_t owed;
+  _Atomic uint64_t settled;
+};
+
+struct taskgroup {
+  struct taskgroup *outer;
+  struct task *owner;
+  struct task_reductions *reductions; // task/reduction.h
+  uintptr_t *compiled_reductions;     // gcc's, which compiled code lays out and combines
+  atomic_bool cancelled;
+  bool implicit; // opened by the runtime for reductions alone, and invisible to `cancel`
+  char apart_from_readers[CACHE_LINE];
+  struct tally tally;
+};
+
+enum task_flag {
+  // Set before the task is submitted.
+  TASK_IMPLICIT = 1 << 0,
+  TASK_FINAL = 1 << 1,
+  TASK_TAKES_GTID = 1 << 2, // the entry is clang's entry(gtid, data), not gcc's entry(data)
+  TASK_HAS_DESTRUCTOR = 1 << 3,
+  TASK_HAS_PRIORITY = 1 << 4,
+  TASK_DETACHED = 1 << 5,     // completion waits for `holds`
+  TASK_TARGET = 1 << 6,       // a deferred target task, run by a hidden helper
+  TASK_ASYNCHRONOUS = 1 << 7, // a target task whose device works while the host goes on
+  TASK_DATA_ON_HEAP = 1 << 8,
+  // Set on submission.
+  TASK_COUNTED = 1 << 9,     // in its parent's tally
+  TASK_DEPENDENT = 1 << 10,  // the dependence fields are valid
+  TASK_AWAITED = 1 << 11,    // its creator runs it once it is ready
+  TASK_EXCLUSIVE = 1 << 12,  // has mutexinoutset dependences
+  // Set by the thread that runs it.
+  TASK_HAS_CHILDREN = 1 << 13, // `tally` and `deque_floor` are valid
+  TASK_HAS_TABLE = 1 << 14,    // `table` and the fields after it are valid
+  TASK_HAS_NEXT_PART = 1 << 15, // clang cuts an untied task into parts, one call each
+};
+
+// Names work that a device has been given; the same as device_ticket.
+typedef uint64_t ticket;
+
+// "The successor waits for the task on whose list this is." Owned by the successor.
+struct edge {
+  struct edge *next;
+  struct task *successor;
+  ticket after;
+};
+
+enum { INLINE_EDGES = 3 };
+
+union task_entry {
+  void (*plain)(void *data);
+  int32_t (*with_gtid)(int32_t gtid, void *data);
+  const void *address;
+};
+
+// A place in an inbox, for a task or a helper's job.
+struct inbox_link {
+  struct inbox_link *next;
+};
+
+struct task {
+  // Written for every task. Thieves read `parent` and `depth` of tasks that they do not own yet.
+  union {
+    struct slab_block block;
+    struct inbox_link link;
+  };
+  struct task *_Atomic parent;
+  _Atomic uint32_t depth; // greater than the parent's; 0 for an implicit task
+  uint32_t flags;
+  struct taskgroup *group; // the innermost
+  union task_entry entry;
+  void *data;
+  uint64_t children_created;
+  struct slab *slab; // constant
+  struct icvs icvs;
+  struct thread *home; // constant: the thread of `slab`
+
+  // For tasks that are counted.
+  struct tally *scope; // counts this task until its descendants are complete too
+  struct team *team;
+  int64_t deque_floor; // what this thread has queued from here on descends from this task
+
+  // Written by children that finish on other threads.
+  _Alignas(CACHE_LINE) struct tally tally;
+  struct dependence_table *table; // of the children
+  uint64_t backlog_limit;         // of the children
+  struct mutex exclusion_lock;    // of the children
+
+  // For tasks with the flag that calls for them.
+  int32_t priority;
+  _Atomic int32_t holds;
+  int32_t device;
+  void *heap_data;
+  struct exclusions *exclusions;
+
+  // For dependent tasks; task/graph.h has the protocol.
+  _Alignas(CACHE_LINE) uint64_t serial;
+  struct edge *_Atomic successors;
+  _Atomic uint32_t blockers;
+  uint32_t edge_count;
+  struct edge *edges;
+  struct edge inline_edges[INLINE_EDGES];
+  struct edge *_Atomic device_successors;
+  ticket submitted_as;
+  union task_entry destructor;
+};
+_Static_assert(sizeof(struct task) == 5 * CACHE_LINE, "grouped by writer and by use");
+
+static inline struct task *task_parent(const struct task *task) {
+  return atomic_load_explicit(&task->parent, memory_order_relaxed);
+}
+
+static inline uint32_t task_depth(const struct task *task) {
+  return atomic_load_explicit(&task->depth, memory_order_relaxed);
+}

@@ -1,0 +1,83 @@
+#include "state/team.h"
+
+#include "base/heap.h"
+
+const struct member *member_ancestor(const struct member *member, int level) {
+  if (level < 0 || level > member->team->level)
+    return NULL;
+  while (member->team->level > level)
+    member = member->team->outer;
+  return member;
+}
+
+static struct member_list *grow_list(struct team *team, struct member_list *old) {
+  int capacity = old ? 2 * old->capacity : 1;
+  struct member_list *list = heap_allocate_zeroed(
+      sizeof *list + capacity * sizeof list->members[0], _Alignof(struct member_list));
+  list->outgrown = old;
+  list->capacity = capacity;
+  for (int i = 0; old && i < old->capacity; i++)
+    atomic_init(&list->members[i], team_member(team, i));
+  atomic_store_explicit(&team->list, list, memory_order_release);
+  return list;
+}
+
+struct member *team_add_member(struct team *team, struct thread *thread) {
+  struct member_list *list = atomic_load_explicit(&team->list, memory_order_relaxed);
+  int number = team->thread_count++;
+  if (!list || number == list->capacity)
+    list = grow_list(team, list);
+  struct member *member = team_member(team, number);
+  if (member) {
+    member->thread = thread;
+    return member;
+  }
+  member = HEAP_NEW(struct member);
+  member->team = team;
+  member->thread = thread;
+  member->number = number;
+  member->loop.method = LOOP_FINISHED;
+  member->implicit_task.flags = TASK_IMPLICIT | TASK_HAS_CHILDREN;
+  // Both stores pair with team_member.
+  atomic_store_explicit(&list->members[number], member, memory_order_release);
+  return member;
+}
+
+struct team *team_create(struct thread *primary) {
+  struct team *team = HEAP_NEW(struct team);
+  team->size = 1;
+  team->primary = team_add_member(team, primary);
+  team->primary->position = (struct team_position){.phase = 1, .team_size = 1};
+  return team;
+}
+
+struct team *team_take_solo(struct thread *thread) {
+  struct team *team = thread->spare_solos;
+  if (team)
+    thread->spare_solos = team->next_spare;
+  else
+    team = team_create(thread);
+  team->interrupted_member = thread->member;
+  team->interrupted_task = thread->task;
+  team->primary->position.phase++;
+  team->primary->placement = thread->member ? thread->member->placement : places_initial();
+  return team;
+}
+
+struct contention_group *team_begin_initial(struct thread *thread, const struct icvs *icvs) {
+  struct team *team = team_take_solo(thread);
+  team->outer = NULL;
+  team->level = team->active_level = 0;
+  team->own_group = (struct contention_group){.device = -1, .league_size = 1, .league_threads = 1};
+  team->contention_group = &team->own_group;
+  member_begin(team->primary, icvs);
+  return team->contention_group;
+}
+
+void team_end(struct thread *thread, struct team **spares) {
+  struct team *team = thread->member->team;
+  thread->member = team->interrupted_member;
+  thread->task = team->interrupted_task;
+  team->next_spare = *spares;
+  *spares = team;
+}

@@ -1,0 +1,165 @@
+// The records of a team and of its members. team/ has the behaviour.
+//
+// A team belongs to its primary thread, and keeps its workers between regions. Teams and members
+// are recycled and never freed: a worker may still be reading them after the join.
+#pragma once
+
+#include "base/deque.h"
+#include "settings/places.h"
+#include "state/inbox.h"
+#include "state/task.h"
+#include "state/thread.h"
+#include "state/workshare.h"
+
+// An initial thread and all the teams nested in it.
+struct contention_group {
+  int device; // -1 on the host
+  int team_number;
+  int league_size;
+  int league_threads;   // how many teams of the league run at a time
+  bool shares_cpus;     // default teams shrink to the free CPUs
+  _Atomic int workers;  // counted only under a thread limit
+};
+
+// What each member of a team runs. `words` mean something to `run` alone.
+enum { REGION_WORDS = 5 };
+struct region {
+  void (*run)(struct thread *thread, void *const *words);
+  void *words[REGION_WORDS];
+};
+
+// Where a member stands in the sequence of constructs that its whole team goes through.
+struct team_position {
+  uint64_t phase; // grows at each barrier and each fork
+  uint32_t singles;
+  uint16_t workshares;
+  uint16_t team_size;
+};
+
+// Everything that a worker needs to start, in the one line that it polls.
+struct go_line {
+  _Atomic uint64_t phase;
+  uint32_t singles;
+  uint16_t workshares;
+  uint16_t team_size; // 0 dismisses the worker
+  struct region region;
+};
+_Static_assert(sizeof(struct go_line) == CACHE_LINE, "one miss for a fork");
+_Static_assert(MAX_TEAM_SIZE <= UINT16_MAX, "fits the go line");
+
+// Forks, barriers, joins and reductions all follow one tree; see team/tree.h.
+enum { TREE_RADIX = 4 };
+
+// A node of the tree at which threads meet; team/barrier.c has the protocol.
+struct gate {
+  _Atomic uint32_t word;
+  struct parker *_Atomic sleepers[TREE_RADIX];
+};
+
+enum appetite { NOT_HUNGRY, HUNGRY_FOR_DESCENDANTS, HUNGRY_FOR_ANY };
+
+struct member {
+  // Constant while the member has a thread.
+  struct team *team;
+  struct thread *thread;
+  int number;
+
+  // Only the member's thread uses these.
+  OWN_LINE struct team_position position;
+  int64_t queue_limit;
+  struct placement placement;
+  struct mutex *reduction_lock; // held between the two halves of a reduction
+  struct workshare *loop_memory; // gcc's scratch memory of the current construct
+  struct loop loop;
+  struct doacross doacross;
+
+  OWN_LINE struct go_line go;
+  OWN_LINE struct gate barrier_gate;
+  OWN_LINE struct gate join_gate;
+  OWN_LINE void *_Atomic reduction_data;
+  _Atomic enum appetite appetite; // while asleep
+  struct event iteration_done;    // for ordered and doacross loops, chosen by iteration
+  OWN_LINE _Atomic uint64_t ranges[WORKSHARE_SLOTS];
+  struct deque deque;
+  struct task implicit_task;
+};
+
+struct member_list {
+  struct member_list *outgrown;
+  int capacity;
+  struct member *_Atomic members[];
+};
+
+struct team {
+  // Written by the primary between regions, and only if they change.
+  struct member_list *_Atomic list;
+  struct member *primary;
+  struct member *outer;    // the primary's place in the enclosing team; NULL for an initial team
+  struct contention_group *contention_group;
+  int size;
+  int level;
+  int active_level;
+  enum proc_bind proc_bind;
+  struct placement primary_placement;
+  struct icvs icvs;
+
+  // Only the primary uses these.
+  OWN_LINE struct team *next_spare;
+  struct member *interrupted_member; // what the primary goes back to
+  struct task *interrupted_task;
+  int thread_count;     // members that have a thread, in this region or not
+  int counted_workers;  // in contention_group
+  void *region_memory;  // freed at the join
+  struct contention_group own_group;
+
+  // Read by every waiting thread, and seldom written.
+  OWN_LINE _Atomic uint64_t task_phase; // the latest phase in which a task was deferred
+  _Atomic uint64_t cancelled_phase;     // in which the region was cancelled, or 0
+  _Atomic uint64_t cancelled_workshare_phase;
+  _Atomic int hungry_sleepers;
+
+  OWN_LINE struct inbox inbox;
+  OWN_LINE struct gate barrier_root;
+  _Atomic uint32_t singles;
+  void *copyprivate_data;
+  OWN_LINE struct gate join_root;
+  struct workshare workshares[WORKSHARE_SLOTS];
+};
+
+// NULL for a number that the team has never had.
+static inline struct member *team_member(const struct team *team, int number) {
+  // Both pair with team_add_member.
+  struct member_list *list = atomic_load_explicit(&team->list, memory_order_acquire);
+  return number < list->capacity ? atomic_load_explicit(&list->members[number], memory_order_acquire)
+                                 : NULL;
+}
+
+static inline int member_team_size(const struct member *member) {
+  return member->position.team_size;
+}
+
+static inline bool team_is_cancelled(const struct team *team) {
+  return atomic_load_explicit(&team->cancelled_phase, memory_order_seq_cst) != 0;
+}
+
+// The member at `level` from which this one descends, or NULL.
+const struct member *member_ancestor(const struct member *member, int level);
+
+// A team whose only member so far is `primary`.
+struct team *team_create(struct thread *primary);
+// The member with the next number, which the team may have had before, run by `thread`.
+struct member *team_add_member(struct team *team, struct thread *thread);
+
+// Makes `member` the thread's place, and starts its implicit task.
+static inline void member_begin(struct member *member, const struct icvs *icvs) {
+  member->implicit_task.icvs = *icvs;
+  member->thread->member = member;
+  member->thread->task = &member->implicit_task;
+}
+
+// A team of one that interrupts the thread's task. The caller sets its place in the nest.
+struct team *team_take_solo(struct thread *thread);
+// Makes the thread an initial thread, in a contention group of its own, which is returned.
+struct contention_group *team_begin_initial(struct thread *thread, const struct icvs *icvs);
+// Goes back to the interrupted task, and keeps the team for later.
+void team_end(struct thread *thread, struct team **spares);

@@ -1,0 +1,65 @@
+// The record of a thread. Records are recycled and never freed, so tasks may outlive the thread
+// that made them and a late wake-up is harmless.
+#pragma once
+
+#include "base/slab.h"
+#include "settings/icvs.h"
+#include "state/gtid.h"
+#include "wait/parker.h"
+
+#include <pthread.h>
+
+// Clauses of the next parallel or teams construct. All zero asks for the defaults.
+struct fork_clauses {
+  int32_t team_size;
+  enum proc_bind proc_bind;
+  int32_t league_size;
+  int32_t thread_limit;
+  bool strict;           // a smaller team is an error
+  bool strict_is_fatal;  // rather than a warning
+  const char *strict_message;
+};
+
+enum task_size { SMALL_TASK, LARGE_TASK, TASK_SIZES };
+
+struct thread {
+  // Only this thread uses these.
+  struct task *task;
+  struct member *member; // of the innermost team
+  struct gtid gtid;
+  int bound_place;          // -1 if the runtime has not bound it
+  struct team *spare_teams; // hot teams that it leads, the outermost first
+  struct team *spare_solos; // teams of one
+  struct fork_clauses clauses; // clang passes them in calls of their own
+  struct task *newest_detached; // created, and not yet submitted
+  uint64_t task_serial;
+  uint32_t steal_pause; // rough nanoseconds
+  uint32_t random;
+  void **threadprivates;
+  size_t threadprivate_count;
+  struct task **predecessors; // room to gather those of a new task
+  size_t predecessor_capacity;
+
+  // Its creator and the registry use these.
+  pthread_t handle;
+  struct thread *next_free;
+  struct thread *next_record;
+
+  OWN_LINE struct parker parker;
+  struct slab task_slabs[TASK_SIZES];
+};
+
+// NULL on a thread that the runtime has not met; see thread_current.
+extern FAST_THREAD_LOCAL struct thread *thread_self;
+
+// A record for a thread that is not a helper.
+struct thread *thread_acquire(void);
+void thread_release(struct thread *thread);
+struct thread *thread_create_record(struct gtid gtid);
+
+// Starts `main` on a new system thread, with the stack size of the settings, and counts it as
+// awake. Returns 0 or an errno value.
+int thread_start(struct thread *thread, void *(*main)(void *), void *argument);
+
+// In the child of a fork.
+void thread_forget_others(void);

@@ -1,0 +1,16 @@
+// How the program's own threads come to the runtime and leave it, and fork, exit and pause.
+#pragma once
+
+#include "state/thread.h"
+
+struct thread *lifecycle_adopt_thread(void);
+
+// The calling thread. Its first call makes it an initial thread and reads the settings.
+static inline struct thread *thread_current(void) {
+  struct thread *thread = thread_self;
+  return LIKELY(thread) ? thread : lifecycle_adopt_thread();
+}
+
+// Ends the workers of this thread's teams, and the idle helpers. A soft pause keeps the workers
+// if they hold threadprivate data that the runtime manages. False inside a parallel region.
+bool lifecycle_pause(struct thread *thread, bool hard);

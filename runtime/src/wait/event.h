@@ -1,0 +1,26 @@
+// An event count, for a waker that does not know who waits. It follows the parker's protocol:
+// the waker makes the condition true with a sequentially consistent operation, then notifies.
+//
+// Bit 0 of the word says that someone sleeps. Notifying adds one, which clears the bit and
+// changes the word, so that a thread on its way into the kernel does not sleep.
+#pragma once
+
+#include "base/compiler.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct event {
+  _Atomic uint32_t word;
+};
+
+// Spins, then sleeps, until `done`.
+void event_wait(struct event *event, bool (*done)(const void *), const void *argument);
+void event_wake_all(struct event *event, uint32_t word);
+
+static inline void event_notify(struct event *event) {
+  uint32_t word = atomic_load_explicit(&event->word, memory_order_seq_cst);
+  if (UNLIKELY(word & 1))
+    event_wake_all(event, word);
+}

@@ -1,0 +1,37 @@
+// A lock in one futex word, which is all that gcc's omp_lock_t has room for.
+//
+// FREE -> HELD by compare-and-swap. A thread that is about to sleep swaps in CONTENDED, and keeps
+// that state when it gets the lock, since others may still sleep. Unlocking from CONTENDED wakes
+// one. There is no queue: a fair hand-off would stall behind a preempted waiter.
+#pragma once
+
+#include "base/compiler.h"
+#include "os/futex.h"
+
+#include <stdbool.h>
+
+enum { MUTEX_FREE, MUTEX_HELD, MUTEX_CONTENDED };
+
+struct mutex {
+  _Atomic uint32_t state;
+};
+
+void mutex_lock_contended(struct mutex *mutex);
+
+static inline bool mutex_try_lock(struct mutex *mutex) {
+  uint32_t expected = MUTEX_FREE;
+  // Pairs with mutex_unlock.
+  return atomic_compare_exchange_strong_explicit(&mutex->state, &expected, MUTEX_HELD,
+                                                 memory_order_acquire, memory_order_relaxed);
+}
+
+static inline void mutex_lock(struct mutex *mutex) {
+  if (UNLIKELY(!mutex_try_lock(mutex)))
+    mutex_lock_contended(mutex);
+}
+
+static inline void mutex_unlock(struct mutex *mutex) {
+  if (UNLIKELY(atomic_exchange_explicit(&mutex->state, MUTEX_FREE, memory_order_release) ==
+               MUTEX_CONTENDED))
+    futex_wake(&mutex->state, 1);
+}

@@ -1,0 +1,34 @@
+// The one place that decides between spinning, yielding and sleeping.
+//
+//   struct spinner spinner = {0};
+//   while (!done())
+//     if (!spinner_again(&spinner))
+//       sleep_until_woken();
+#pragma once
+
+#include "base/compiler.h"
+#include "os/processor.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct spinner {
+  uint32_t polls;
+  int64_t start;
+  int64_t last_yield;
+};
+
+// Whether the latest yield let another thread run: spinning would then only keep it waiting.
+extern FAST_THREAD_LOCAL bool spinner_shares_cpu;
+
+enum { POLLS_PER_CLOCK_READ = 64 };
+
+bool spinner_consult_clock(struct spinner *spinner);
+
+// Lets a moment pass. False when it is time to sleep.
+static inline bool spinner_again(struct spinner *spinner) {
+  if (UNLIKELY(++spinner->polls >= POLLS_PER_CLOCK_READ || spinner_shares_cpu))
+    return spinner_consult_clock(spinner);
+  processor_relax();
+  return true;
+}
