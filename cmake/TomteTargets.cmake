@@ -21,6 +21,8 @@ function(tomte_configure_target target)
   if(TOMTE_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${TOMTE_SANITIZE} -fno-omit-frame-pointer)
     target_link_options(${target} PRIVATE -fsanitize=${TOMTE_SANITIZE})
+    # Fences only order wake-ups, never data, so it is no loss that TSan cannot follow them.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:C,GNU>:-Wno-tsan>)
   endif()
 endfunction()
 

@@ -49,6 +49,12 @@ void tomte_link_block(void (*block)(void *), void *argument);
 // Inside, omp_get_device_num gives `device` and default teams shrink to the free CPUs.
 // `thread_limit` is that of the target construct, or 0.
 void tomte_link_run_region(void (*region)(void *), void *argument, int device, int thread_limit);
+// The `argument` of the innermost such region that the calling thread is part of, or NULL.
+void *tomte_link_region_argument(void);
+
+// Calls function(first, second, rest[0], ..., rest[count - 1]), for any count.
+void tomte_link_call(void (*function)(void), void *first, void *second, size_t count,
+                     void *const *rest);
 
 // Jobs for the hidden helpers.
 
@@ -70,10 +76,10 @@ bool tomte_link_post_job(struct helper_job *job);
 // with none of its own locks held. The task's argument arrays live until `completed`.
 //
 // Once a construct's task has been held, libomp trusts later tasks of the same construct not to
-// block, if their device is asynchronous. It runs their bodies on the thread that makes them
-// ready, and makes them ready as soon as their predecessors on the same device are submitted.
-// Whatever such a body does, host fallback included, must come after the tickets of `after`, and
-// it may be reported complete only when they are.
+// block, if their device is asynchronous. It runs their bodies on the creating thread if they are
+// ready at once, and makes them ready as soon as their predecessors on the same device are
+// submitted. Whatever such a body does, host fallback included, must come after the tickets of
+// `after`, and it may be reported complete only when they are.
 
 struct target_task;
 

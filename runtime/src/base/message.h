@@ -19,10 +19,10 @@ void message_error_list(const char *location, const char *format, va_list argume
 _Noreturn void message_fatal_list(const char *location, const char *format, va_list arguments);
 
 // The body of a variadic function that hands its arguments to one of the three above.
-#define MESSAGE_FORWARD(function, location, format) \
-  va_list arguments; \
-  va_start(arguments, format); \
-  function(location, format, arguments); \
+#define MESSAGE_FORWARD(function, location, format)                                                \
+  va_list arguments;                                                                               \
+  va_start(arguments, format);                                                                     \
+  function(location, format, arguments);                                                           \
   va_end(arguments)
 
 typedef void message_handler(const char *text, void *argument);

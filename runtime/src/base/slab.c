@@ -4,8 +4,8 @@
 
 enum { FEWEST_BLOCKS = 8, MOST_BLOCKS = 128, CHUNK_HEADER = 2 * CACHE_LINE };
 
-void slab_refill(struct slab *slab, size_t block_bytes, void (*prepare)(void *block, void *argument),
-                 void *argument) {
+void slab_refill(struct slab *slab, size_t block_bytes,
+                 void (*prepare)(void *block, void *argument), void *argument) {
   // Pairs with slab_put_foreign.
   slab->free = atomic_exchange_explicit(&slab->returned, NULL, memory_order_acquire);
   if (slab->free)

@@ -25,8 +25,8 @@ struct slab {
 };
 
 // Makes `free` non-empty. `prepare` runs once in the life of each block.
-void slab_refill(struct slab *slab, size_t block_bytes, void (*prepare)(void *block, void *argument),
-                 void *argument);
+void slab_refill(struct slab *slab, size_t block_bytes,
+                 void (*prepare)(void *block, void *argument), void *argument);
 
 // NULL when the slab needs a refill.
 static inline void *slab_take(struct slab *slab) {

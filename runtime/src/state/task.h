@@ -12,17 +12,19 @@
 struct tally {
   uint64_t owed;
   _Atomic uint64_t settled;
+  struct parker *_Atomic waiter;
 };
 
+// From a slab, since a child may read the tally just after the group has ended.
 struct taskgroup {
+  struct slab_block block;
   struct taskgroup *outer;
   struct task *owner;
   struct task_reductions *reductions; // task/reduction.h
   uintptr_t *compiled_reductions;     // gcc's, which compiled code lays out and combines
   atomic_bool cancelled;
   bool implicit; // opened by the runtime for reductions alone, and invisible to `cancel`
-  char apart_from_readers[CACHE_LINE];
-  struct tally tally;
+  _Alignas(CACHE_LINE) struct tally tally;
 };
 
 enum task_flag {
@@ -36,15 +38,17 @@ enum task_flag {
   TASK_TARGET = 1 << 6,       // a deferred target task, run by a hidden helper
   TASK_ASYNCHRONOUS = 1 << 7, // a target task whose device works while the host goes on
   TASK_DATA_ON_HEAP = 1 << 8,
+  TASK_LARGE = 1 << 9,     // from the slab of large tasks
+  TASK_MUST_RUN = 1 << 10, // cancellation does not discard it
   // Set on submission.
-  TASK_COUNTED = 1 << 9,     // in its parent's tally
-  TASK_DEPENDENT = 1 << 10,  // the dependence fields are valid
-  TASK_AWAITED = 1 << 11,    // its creator runs it once it is ready
-  TASK_EXCLUSIVE = 1 << 12,  // has mutexinoutset dependences
+  TASK_COUNTED = 1 << 11,   // in its parent's tally
+  TASK_DEPENDENT = 1 << 12, // the dependence fields are valid
+  TASK_AWAITED = 1 << 13,   // its creator runs it once it is ready
+  TASK_EXCLUSIVE = 1 << 14, // has mutexinoutset dependences
   // Set by the thread that runs it.
-  TASK_HAS_CHILDREN = 1 << 13, // `tally` and `deque_floor` are valid
-  TASK_HAS_TABLE = 1 << 14,    // `table` and the fields after it are valid
-  TASK_HAS_NEXT_PART = 1 << 15, // clang cuts an untied task into parts, one call each
+  TASK_HAS_CHILDREN = 1 << 15,  // the fields about children are valid
+  TASK_HAS_NEXT_PART = 1 << 16, // clang cuts an untied task into parts, one call each
+  TASK_ADOPTED = 1 << 17,       // `parent` is an earlier ancestor, which it is no child of
 };
 
 // Names work that a device has been given; the same as device_ticket.
@@ -83,26 +87,25 @@ struct task {
   union task_entry entry;
   void *data;
   uint64_t children_created;
-  struct slab *slab; // constant
+  union task_entry destructor;
   struct icvs icvs;
-  struct thread *home; // constant: the thread of `slab`
+  struct thread *home; // constant: whose slab this is from
 
   // For tasks that are counted.
   struct tally *scope; // counts this task until its descendants are complete too
   struct team *team;
   int64_t deque_floor; // what this thread has queued from here on descends from this task
 
-  // Written by children that finish on other threads.
+  // About its children, which write here when they finish on other threads.
   _Alignas(CACHE_LINE) struct tally tally;
   struct dependence_table *table; // of the children
-  uint64_t backlog_limit;         // of the children
+  uint32_t backlog_doublings;     // of the limit on the children
   struct mutex exclusion_lock;    // of the children
 
   // For tasks with the flag that calls for them.
   int32_t priority;
   _Atomic int32_t holds;
   int32_t device;
-  void *heap_data;
   struct exclusions *exclusions;
 
   // For dependent tasks; task/graph.h has the protocol.
@@ -114,7 +117,7 @@ struct task {
   struct edge inline_edges[INLINE_EDGES];
   struct edge *_Atomic device_successors;
   ticket submitted_as;
-  union task_entry destructor;
+  struct task *self; // constant: the word before any task's data points to the task
 };
 _Static_assert(sizeof(struct task) == 5 * CACHE_LINE, "grouped by writer and by use");
 

@@ -12,8 +12,8 @@ const struct member *member_ancestor(const struct member *member, int level) {
 
 static struct member_list *grow_list(struct team *team, struct member_list *old) {
   int capacity = old ? 2 * old->capacity : 1;
-  struct member_list *list = heap_allocate_zeroed(
-      sizeof *list + capacity * sizeof list->members[0], _Alignof(struct member_list));
+  struct member_list *list = heap_allocate_zeroed(sizeof *list + capacity * sizeof list->members[0],
+                                                  _Alignof(struct member_list));
   list->outgrown = old;
   list->capacity = capacity;
   for (int i = 0; old && i < old->capacity; i++)
@@ -57,6 +57,7 @@ struct team *team_take_solo(struct thread *thread) {
     thread->spare_solos = team->next_spare;
   else
     team = team_create(thread);
+  team->is_solo = true;
   team->interrupted_member = thread->member;
   team->interrupted_task = thread->task;
   team->primary->position.phase++;
@@ -68,14 +69,16 @@ struct contention_group *team_begin_initial(struct thread *thread, const struct 
   struct team *team = team_take_solo(thread);
   team->outer = NULL;
   team->level = team->active_level = 0;
-  team->own_group = (struct contention_group){.device = -1, .league_size = 1, .league_threads = 1};
+  team->own_group = (struct contention_group){
+      .device = -1, .league_size = 1, .default_team_size = icvs->team_size};
   team->contention_group = &team->own_group;
   member_begin(team->primary, icvs);
   return team->contention_group;
 }
 
-void team_end(struct thread *thread, struct team **spares) {
+void team_end(struct thread *thread) {
   struct team *team = thread->member->team;
+  struct team **spares = team->is_solo ? &thread->spare_solos : &thread->spare_teams;
   thread->member = team->interrupted_member;
   thread->task = team->interrupted_task;
   team->next_spare = *spares;

@@ -13,12 +13,13 @@
 
 // An initial thread and all the teams nested in it.
 struct contention_group {
-  int device; // -1 on the host
+  int device;            // -1 on the host
+  void *region_argument; // libomptarget's, in a region on the host device
   int team_number;
   int league_size;
-  int league_threads;   // how many teams of the league run at a time
-  bool shares_cpus;     // default teams shrink to the free CPUs
-  _Atomic int workers;  // counted only under a thread limit
+  bool shares_cpus;      // default teams shrink to the free CPUs
+  int default_team_size; // nthreads-var as the group began
+  _Atomic int workers;   // counted only under a thread limit
 };
 
 // What each member of a team runs. `words` mean something to `run` alone.
@@ -56,8 +57,6 @@ struct gate {
   struct parker *_Atomic sleepers[TREE_RADIX];
 };
 
-enum appetite { NOT_HUNGRY, HUNGRY_FOR_DESCENDANTS, HUNGRY_FOR_ANY };
-
 struct member {
   // Constant while the member has a thread.
   struct team *team;
@@ -69,7 +68,7 @@ struct member {
   int64_t queue_limit;
   struct placement placement;
   struct mutex *reduction_lock; // held between the two halves of a reduction
-  struct workshare *loop_memory; // gcc's scratch memory of the current construct
+  uintptr_t loop_memory;        // a handle to gcc's scratch memory for the current construct
   struct loop loop;
   struct doacross doacross;
 
@@ -77,8 +76,9 @@ struct member {
   OWN_LINE struct gate barrier_gate;
   OWN_LINE struct gate join_gate;
   OWN_LINE void *_Atomic reduction_data;
-  _Atomic enum appetite appetite; // while asleep
-  struct event iteration_done;    // for ordered and doacross loops, chosen by iteration
+  struct parker *_Atomic hungry; // set while it sleeps and would run tasks
+  atomic_bool takes_any_task;
+  struct event iteration_done; // for ordered and doacross loops, chosen by iteration
   OWN_LINE _Atomic uint64_t ranges[WORKSHARE_SLOTS];
   struct deque deque;
   struct task implicit_task;
@@ -94,7 +94,7 @@ struct team {
   // Written by the primary between regions, and only if they change.
   struct member_list *_Atomic list;
   struct member *primary;
-  struct member *outer;    // the primary's place in the enclosing team; NULL for an initial team
+  struct member *outer; // the primary's place in the enclosing team; NULL for an initial team
   struct contention_group *contention_group;
   int size;
   int level;
@@ -107,9 +107,10 @@ struct team {
   OWN_LINE struct team *next_spare;
   struct member *interrupted_member; // what the primary goes back to
   struct task *interrupted_task;
-  int thread_count;     // members that have a thread, in this region or not
-  int counted_workers;  // in contention_group
-  void *region_memory;  // freed at the join
+  bool is_solo;        // never has workers
+  int thread_count;    // members that have a thread, in this region or not
+  int counted_workers; // in contention_group
+  void *region_memory; // freed at the join
   struct contention_group own_group;
 
   // Read by every waiting thread, and seldom written.
@@ -126,12 +127,17 @@ struct team {
   struct workshare workshares[WORKSHARE_SLOTS];
 };
 
-// NULL for a number that the team has never had.
+// Both loads pair with team_add_member.
 static inline struct member *team_member(const struct team *team, int number) {
-  // Both pair with team_add_member.
   struct member_list *list = atomic_load_explicit(&team->list, memory_order_acquire);
-  return number < list->capacity ? atomic_load_explicit(&list->members[number], memory_order_acquire)
-                                 : NULL;
+  return atomic_load_explicit(&list->members[number], memory_order_acquire);
+}
+
+// NULL for a number that the team has never had.
+static inline struct member *team_member_if_any(const struct team *team, int number) {
+  return number < atomic_load_explicit(&team->list, memory_order_acquire)->capacity
+             ? team_member(team, number)
+             : NULL;
 }
 
 static inline int member_team_size(const struct member *member) {
@@ -162,4 +168,4 @@ struct team *team_take_solo(struct thread *thread);
 // Makes the thread an initial thread, in a contention group of its own, which is returned.
 struct contention_group *team_begin_initial(struct thread *thread, const struct icvs *icvs);
 // Goes back to the interrupted task, and keeps the team for later.
-void team_end(struct thread *thread, struct team **spares);
+void team_end(struct thread *thread);

@@ -41,6 +41,7 @@ struct thread *thread_acquire(void) {
 }
 
 void thread_release(struct thread *thread) {
+  thread->is_initial = false;
   thread->bound_place = -1;
   mutex_lock(&registry.lock);
   thread->next_free = registry.free;

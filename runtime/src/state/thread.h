@@ -15,26 +15,29 @@ struct fork_clauses {
   enum proc_bind proc_bind;
   int32_t league_size;
   int32_t thread_limit;
-  bool strict;           // a smaller team is an error
-  bool strict_is_fatal;  // rather than a warning
+  bool strict;          // a smaller team is an error
+  bool strict_is_fatal; // rather than a warning
   const char *strict_message;
 };
-
-enum task_size { SMALL_TASK, LARGE_TASK, TASK_SIZES };
 
 struct thread {
   // Only this thread uses these.
   struct task *task;
   struct member *member; // of the innermost team
   struct gtid gtid;
-  int bound_place;          // -1 if the runtime has not bound it
-  struct team *spare_teams; // hot teams that it leads, the outermost first
-  struct team *spare_solos; // teams of one
-  struct fork_clauses clauses; // clang passes them in calls of their own
+  bool is_initial;              // the program created it
+  int bound_place;              // -1 if the runtime has not bound it
+  struct team *spare_teams;     // hot teams that it leads, the outermost first
+  struct team *spare_solos;     // teams of one
+  struct fork_clauses clauses;  // clang passes them in calls of their own
   struct task *newest_detached; // created, and not yet submitted
   uint64_t task_serial;
-  uint32_t steal_pause; // rough nanoseconds
+  uint32_t deferred_creations;
+  const struct task *catch_up_parent; // failed to work off its backlog,
+  uint64_t next_catch_up;             // and tries again at this many children
+  uint32_t steal_pause;               // rough nanoseconds
   uint32_t random;
+  int last_victim;
   void **threadprivates;
   size_t threadprivate_count;
   struct task **predecessors; // room to gather those of a new task
@@ -46,7 +49,12 @@ struct thread {
   struct thread *next_record;
 
   OWN_LINE struct parker parker;
-  struct slab task_slabs[TASK_SIZES];
+  // Of the tasks that this thread created.
+  OWN_LINE _Atomic int unfulfilled_events;
+  _Atomic int held_tasks; // by libomptarget
+  struct slab small_tasks;
+  struct slab large_tasks;
+  struct slab taskgroups;
 };
 
 // NULL on a thread that the runtime has not met; see thread_current.

@@ -17,13 +17,21 @@ struct workshare {
   OWN_LINE _Atomic uint64_t ordered_turn;
 };
 
-enum loop_method { LOOP_STATIC, LOOP_SHARED_COUNTER, LOOP_GUIDED, LOOP_STEALING, LOOP_FINISHED };
+enum loop_method {
+  LOOP_STATIC,
+  LOOP_SHARED_COUNTER,
+  LOOP_GUIDED,
+  LOOP_STEALING,
+  LOOP_LAST_CHUNK_TAKEN,
+  LOOP_FINISHED
+};
 
 // A thread's view of the loop that it is in. Iterations are numbered from 0.
 struct loop {
   enum loop_method method;
   bool ordered;
-  bool ran_last;
+  bool whole_chunks;
+  bool has_last; // false for a team's part of a distributed loop that is not the last part
   uint64_t trips;
   uint64_t chunk;
   uint64_t first_value; // of the loop variable, modulo 2^64
@@ -40,6 +48,9 @@ struct loop {
   uint64_t turn_begin; // ordered: the chunk whose turn this thread has yet to pass on
   uint64_t turn_end;
   uint64_t turn_regions_left;
+
+  uint64_t next_section; // sections: those in hand
+  uint64_t end_section;
 };
 
 struct doacross_dimension {

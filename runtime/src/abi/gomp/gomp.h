@@ -1,0 +1,28 @@
+// What the entry points of gcc's ABI have in common.
+#pragma once
+
+#include "abi/dependence_buffer.h"
+#include "state/team.h"
+#include "team/lifecycle.h"
+
+// Another name for an entry point with the same meaning.
+#define ALIAS(name, target) EXPORT __typeof__(target) name __attribute__((alias(#target)))
+
+typedef void gomp_function(void *data);
+
+// `flags` holds the proc_bind clause.
+struct team *gomp_prepare_team(struct thread *thread, unsigned size, unsigned flags);
+
+// `depend` may be NULL.
+struct dependence_list gomp_decode_dependences(struct dependence_buffer *buffer, void **depend);
+
+// A task with dependences and no body. Does nothing if `depend` is NULL.
+void gomp_empty_task(void **depend, bool wait);
+
+// Zeroed memory that is the same for the whole team, until each has released its handle.
+void *gomp_share_memory(struct member *member, size_t bytes, uintptr_t *handle);
+void gomp_release_memory(struct member *member, uintptr_t handle);
+
+// Opens the taskgroup of a worksharing construct with task reductions.
+void gomp_begin_workshare_reductions(struct thread *thread, uintptr_t *reductions);
+EXPORT void GOMP_taskgroup_reduction_register(uintptr_t *reductions);

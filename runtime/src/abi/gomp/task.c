@@ -1,0 +1,198 @@
+// Tasks, taskloop and their synchronisation. A task's data is on the caller's stack, and has to be
+// copied if the task is deferred.
+#include "abi/gomp/gomp.h"
+#include "loop/static.h"
+#include "task/scheduler.h"
+#include "task/submit.h"
+#include "task/taskloop.h"
+#include "task/taskwait.h"
+
+#include <string.h>
+
+enum {
+  FLAG_FINAL = 1 << 1,
+  FLAG_DEPEND = 1 << 3,
+  FLAG_PRIORITY = 1 << 4,
+  FLAG_UP = 1 << 8,
+  FLAG_GRAINSIZE = 1 << 9,
+  FLAG_IF = 1 << 10,
+  FLAG_NOGROUP = 1 << 11,
+  FLAG_REDUCTION = 1 << 12,
+  FLAG_DETACH = 1 << 13,
+  FLAG_STRICT = 1 << 14,
+};
+
+static struct dependence decode_dependence(const void *address, enum dependence_kind kind) {
+  return (struct dependence){address, !address && kind == DEPEND_OUT ? DEPEND_ALL_MEMORY : kind};
+}
+
+static struct dependence decode_depend_object(void *const *object) {
+  enum { IN = 1, MUTEXINOUTSET = 4, INOUTSET = 5 };
+  uintptr_t kind = (uintptr_t)object[1];
+  return decode_dependence(object[0], kind == IN              ? DEPEND_IN
+                                      : kind == MUTEXINOUTSET ? DEPEND_MUTEXINOUTSET
+                                      : kind == INOUTSET      ? DEPEND_INOUTSET
+                                                              : DEPEND_OUT);
+}
+
+// Either {count, outs, addresses...} or {0, count, outs, mutexinoutsets, ins, addresses...}, with
+// the addresses in that order of kinds. Any that remain in the second form are of depend objects.
+struct dependence_list gomp_decode_dependences(struct dependence_buffer *buffer, void **depend) {
+  const uintptr_t *counts = (const uintptr_t *)depend;
+  bool is_long_form = depend && !counts[0];
+  size_t count = depend ? counts[is_long_form] : 0;
+  struct dependence *items = dependence_buffer_open(buffer, count);
+  if (!count)
+    return (struct dependence_list){items, 0};
+  size_t outs_end = counts[1 + is_long_form];
+  size_t mutexes_end = outs_end + (is_long_form ? counts[3] : 0);
+  size_t ins_end = is_long_form ? mutexes_end + counts[4] : count;
+  void **addresses = depend + (is_long_form ? 5 : 2);
+  for (size_t i = 0; i < count; i++)
+    items[i] = i >= ins_end
+                   ? decode_depend_object(addresses[i])
+                   : decode_dependence(addresses[i], i < outs_end      ? DEPEND_OUT
+                                                     : i < mutexes_end ? DEPEND_MUTEXINOUTSET
+                                                                       : DEPEND_IN);
+  return (struct dependence_list){items, count};
+}
+
+// What every kind of task is made from. `copy` runs constructors, whose destructors are in the
+// body.
+struct pattern {
+  gomp_function *function;
+  void *data;
+  void (*copy)(void *to, void *from);
+  size_t bytes;
+  size_t alignment;
+  unsigned flags;
+  int priority;
+};
+
+ALWAYS_INLINE struct task *create(struct thread *thread, const struct pattern *pattern) {
+  uint32_t flags =
+      (pattern->flags & FLAG_FINAL ? TASK_FINAL : 0) | (pattern->copy ? TASK_MUST_RUN : 0);
+  struct task *task = task_create(thread, flags, (union task_entry){.plain = pattern->function},
+                                  pattern->bytes, pattern->alignment);
+  if (UNLIKELY(pattern->priority > 0))
+    submit_set_priority(task, pattern->priority);
+  return task;
+}
+
+ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
+  if (UNLIKELY(pattern->copy))
+    pattern->copy(task->data, pattern->data);
+  else if (pattern->bytes)
+    memcpy(task->data, pattern->data, pattern->bytes);
+}
+
+static NOINLINE void submit_with_clauses(struct thread *thread, const struct pattern *pattern,
+                                         bool deferred, void **depend, void **event) {
+  struct task *task = create(thread, pattern);
+  if (pattern->flags & FLAG_DETACH) {
+    execute_create_event(task);
+    // The task's own copy of the handle is the first of its data.
+    *event = task;
+    if (pattern->data)
+      *(void **)pattern->data = task;
+  }
+  copy_data(task, pattern);
+  struct dependence_buffer buffer;
+  submit_general(thread, task,
+                 gomp_decode_dependences(&buffer, pattern->flags & FLAG_DEPEND ? depend : NULL),
+                 !deferred);
+  dependence_buffer_close(&buffer);
+}
+
+// Older compilers pass fewer arguments. The flags say which of the last three are there.
+EXPORT void GOMP_task(gomp_function *function, void *data, void (*copy)(void *to, void *from),
+                      long bytes, long alignment, bool deferred, unsigned flags, void **depend,
+                      int priority, void **event) {
+  struct thread *thread = thread_current();
+  if (UNLIKELY((flags & (FLAG_DEPEND | FLAG_PRIORITY | FLAG_DETACH)) || copy ||
+               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE)) {
+    struct pattern pattern = {
+        function, data, copy, bytes, alignment, flags, flags & FLAG_PRIORITY ? priority : 0};
+    submit_with_clauses(thread, &pattern, deferred, depend, event);
+    return;
+  }
+  struct pattern pattern = {function, data, NULL, bytes, alignment, flags, 0};
+  struct task *task = create(thread, &pattern);
+  if (!deferred || submit_should_inline(thread->member, task) ||
+      (thread->task->flags & TASK_FINAL)) {
+    task->data = data;
+    execute_undeferred(thread, task);
+  } else {
+    copy_data(task, &pattern);
+    submit_deferred(thread, task);
+  }
+}
+
+// The start of a taskloop's data.
+struct taskloop_data {
+  uint64_t first;
+  uint64_t end;
+  uintptr_t *reductions;
+};
+
+static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, uint64_t first,
+                         uint64_t step, uint64_t trips) {
+  struct thread *thread = thread_current();
+  bool has_group = !(pattern->flags & FLAG_NOGROUP);
+  if (has_group)
+    taskgroup_begin(thread);
+  if (has_group && (pattern->flags & FLAG_REDUCTION))
+    GOMP_taskgroup_reduction_register(((struct taskloop_data *)pattern->data)->reductions);
+
+  struct taskloop loop = taskloop_divide(
+      thread, trips, pattern->flags & FLAG_GRAINSIZE ? TASKLOOP_GRAINSIZE : TASKLOOP_NUM_TASKS,
+      clause_value, pattern->flags & FLAG_STRICT);
+  for (uint64_t count = 0; (count = taskloop_next(&loop));) {
+    struct task *task = create(thread, pattern);
+    copy_data(task, pattern);
+    struct taskloop_data *data = task->data;
+    data->first = first;
+    data->end = first += count * step;
+    if (pattern->flags & FLAG_IF)
+      submit_independent(thread, task);
+    else
+      execute_undeferred(thread, task);
+  }
+  if (has_group)
+    taskgroup_end(thread);
+}
+
+EXPORT void GOMP_taskloop(gomp_function *function, void *data, void (*copy)(void *to, void *from),
+                          long bytes, long alignment, unsigned flags, unsigned long clause_value,
+                          int priority, long first, long end, long step) {
+  bool empty = step > 0 ? first >= end : first <= end;
+  run_taskloop(&(struct pattern){function, data, copy, bytes, alignment, flags, priority},
+               clause_value, first, step,
+               empty ? 0 : loop_trips_before(step > 0, first, end, step));
+}
+
+EXPORT void GOMP_taskloop_ull(gomp_function *function, void *data,
+                              void (*copy)(void *to, void *from), long bytes, long alignment,
+                              unsigned flags, unsigned long clause_value, int priority,
+                              uint64_t first, uint64_t end, uint64_t step) {
+  bool up = flags & FLAG_UP;
+  bool empty = up ? first >= end : first <= end;
+  run_taskloop(&(struct pattern){function, data, copy, bytes, alignment, flags, priority},
+               clause_value, first, step, empty ? 0 : loop_trips_before(up, first, end, step));
+}
+
+EXPORT void GOMP_taskwait(void) { taskwait_children(thread_current()); }
+EXPORT void GOMP_taskyield(void) { scheduler_yield(thread_current()); }
+EXPORT void GOMP_taskgroup_start(void) { taskgroup_begin(thread_current()); }
+EXPORT void GOMP_taskgroup_end(void) { taskgroup_end(thread_self); }
+
+void gomp_empty_task(void **depend, bool wait) {
+  struct dependence_buffer buffer;
+  if (!depend)
+    return;
+  submit_empty(thread_current(), gomp_decode_dependences(&buffer, depend), wait);
+  dependence_buffer_close(&buffer);
+}
+
+EXPORT void GOMP_taskwait_depend(void **depend) { gomp_empty_task(depend, true); }
+EXPORT void GOMP_taskwait_depend_nowait(void **depend) { gomp_empty_task(depend, false); }

@@ -1,0 +1,270 @@
+// Tasks, taskloop and their synchronisation. Compiled code asks for a task, fills in its data, and
+// then submits it.
+#include "abi/dependence_buffer.h"
+#include "abi/kmpc/kmpc.h"
+#include "base/message.h"
+#include "task/scheduler.h"
+#include "task/submit.h"
+#include "task/target.h"
+#include "task/taskloop.h"
+#include "task/taskwait.h"
+
+#include <string.h>
+
+typedef int32_t kmpc_routine(int32_t gtid, void *task);
+
+// The start of a task's data. The private variables follow, then the addresses of the shared ones.
+struct kmpc_task {
+  void *shareds;
+  kmpc_routine *routine;
+  int32_t part;
+  uint32_t bytes; // ours, in what is padding to the compiler
+  kmpc_routine *destructors;
+  int32_t priority;
+};
+
+enum {
+  KMPC_TASK_FINAL = 0x2,
+  KMPC_TASK_DESTRUCTORS = 0x8,
+  KMPC_TASK_PROXY = 0x10,
+  KMPC_TASK_PRIORITY = 0x20,
+};
+
+static int32_t run_destructors(int32_t gtid, void *data) {
+  return ((struct kmpc_task *)data)->destructors(gtid, data);
+}
+
+static NOINLINE void apply_rare_flags(struct task *task, int32_t flags) {
+  if (flags & KMPC_TASK_FINAL)
+    task->flags |= TASK_FINAL;
+  if (flags & KMPC_TASK_DESTRUCTORS) {
+    task->flags |= TASK_HAS_DESTRUCTOR;
+    task->destructor.with_gtid = run_destructors;
+  }
+  if (flags & KMPC_TASK_PROXY)
+    execute_create_event(task);
+  if ((flags & KMPC_TASK_PRIORITY) && settings.max_task_priority)
+    task->flags |= TASK_HAS_PRIORITY;
+}
+
+// The alignment of the private variables is not passed. libomp gives them a cache line.
+EXPORT struct kmpc_task *__kmpc_omp_task_alloc(CALL_SITE, int32_t flags, size_t task_bytes,
+                                               size_t shareds_bytes, kmpc_routine *routine) {
+  size_t shareds_offset = round_up(task_bytes, sizeof(void *));
+  size_t bytes = shareds_offset + shareds_bytes;
+  struct task *task = task_create(thread_current(), TASK_TAKES_GTID,
+                                  (union task_entry){.with_gtid = routine}, bytes, CACHE_LINE);
+  struct kmpc_task *data = task->data;
+  data->shareds = (char *)data + shareds_offset;
+  data->routine = routine;
+  data->part = 0;
+  data->bytes = MIN(bytes, UINT32_MAX);
+  if (UNLIKELY(flags &
+               (KMPC_TASK_FINAL | KMPC_TASK_DESTRUCTORS | KMPC_TASK_PROXY | KMPC_TASK_PRIORITY)))
+    apply_rare_flags(task, flags);
+  return data;
+}
+
+EXPORT struct kmpc_task *__kmpc_omp_target_task_alloc(CALL_SITE, int32_t flags, size_t task_bytes,
+                                                      size_t shareds_bytes, kmpc_routine *routine,
+                                                      int64_t device) {
+  struct kmpc_task *data =
+      __kmpc_omp_task_alloc(ident, gtid, flags, task_bytes, shareds_bytes, routine);
+  target_mark(task_of_data(data), device);
+  return data;
+}
+
+EXPORT void *__kmpc_task_allow_completion_event(CALL_SITE, struct kmpc_task *data) {
+  struct task *task = thread_self->newest_detached = task_of_data(data);
+  execute_create_event(task);
+  return task;
+}
+
+EXPORT void __kmpc_proxy_task_completed_ooo(struct kmpc_task *data) {
+  execute_fulfil_event(task_of_data(data));
+}
+
+EXPORT void __kmpc_proxy_task_completed(UNUSED int32_t gtid, struct kmpc_task *data) {
+  execute_fulfil_event(task_of_data(data));
+}
+
+// The affinity clause is a hint.
+EXPORT int32_t __kmpc_omp_reg_task_with_affinity(CALL_SITE, UNUSED struct kmpc_task *data,
+                                                 UNUSED int32_t count, UNUSED void *list) {
+  return 0;
+}
+
+// Reads what compiled code has stored since the allocation.
+ALWAYS_INLINE struct task *finish_creation(struct thread *thread, const struct kmpc_task *data) {
+  struct task *task = task_of_data(data);
+  if (UNLIKELY(task->flags & (TASK_HAS_PRIORITY | TASK_DETACHED))) {
+    thread->newest_detached = NULL;
+    if (task->flags & TASK_HAS_PRIORITY)
+      submit_set_priority(task, data->priority);
+  }
+  return task;
+}
+
+EXPORT int32_t __kmpc_omp_task(CALL_SITE, struct kmpc_task *data) {
+  struct thread *thread = thread_self;
+  // An untied task submits itself again at each of its scheduling points, and returns.
+  if (UNLIKELY(task_of_data(data) == thread->task))
+    thread->task->flags |= TASK_HAS_NEXT_PART;
+  else
+    submit_independent(thread, finish_creation(thread, data));
+  return 0;
+}
+
+struct kmpc_dependence {
+  const void *address;
+  size_t bytes;
+  uint8_t flags;
+};
+
+static struct dependence decode_dependence(const struct kmpc_dependence *given) {
+  enum { OUT = 0x2, MUTEXINOUTSET = 0x4, INOUTSET = 0x8, ALL_MEMORY = 0x80 };
+  enum dependence_kind kind = given->flags & ALL_MEMORY || (intptr_t)given->address == -1
+                                  ? DEPEND_ALL_MEMORY
+                              : given->flags & OUT           ? DEPEND_OUT
+                              : given->flags & MUTEXINOUTSET ? DEPEND_MUTEXINOUTSET
+                              : given->flags & INOUTSET      ? DEPEND_INOUTSET
+                                                             : DEPEND_IN;
+  return (struct dependence){given->address, kind};
+}
+
+#define DEPENDENCE_LISTS                                                                           \
+  int32_t count, const struct kmpc_dependence *list, int32_t noalias_count,                        \
+      const struct kmpc_dependence *noalias_list
+
+ALWAYS_INLINE struct dependence_list decode_dependences(struct dependence_buffer *buffer,
+                                                        DEPENDENCE_LISTS) {
+  struct dependence *items = dependence_buffer_open(buffer, (size_t)count + noalias_count);
+  for (int32_t i = 0; i < count; i++)
+    items[i] = decode_dependence(&list[i]);
+  for (int32_t i = 0; i < noalias_count; i++)
+    items[count + i] = decode_dependence(&noalias_list[i]);
+  return (struct dependence_list){items, (size_t)count + noalias_count};
+}
+
+EXPORT int32_t __kmpc_omp_task_with_deps(CALL_SITE, struct kmpc_task *data, DEPENDENCE_LISTS) {
+  struct thread *thread = thread_self;
+  struct dependence_buffer buffer;
+  submit_general(thread, finish_creation(thread, data),
+                 decode_dependences(&buffer, count, list, noalias_count, noalias_list), false);
+  dependence_buffer_close(&buffer);
+  return 0;
+}
+
+// Both `taskwait depend`, and the dependences of a task with a false `if` clause. If that task is
+// detached, later siblings may have to wait for it.
+EXPORT void __kmpc_omp_taskwait_deps_51(CALL_SITE, DEPENDENCE_LISTS, int32_t nowait) {
+  struct thread *thread = thread_current();
+  struct dependence_buffer buffer;
+  struct dependence_list dependences =
+      decode_dependences(&buffer, count, list, noalias_count, noalias_list);
+  struct task *detached = thread->newest_detached;
+  thread->newest_detached = NULL;
+  if (detached)
+    submit_await(thread, detached, dependences);
+  else
+    submit_empty(thread, dependences, !nowait);
+  dependence_buffer_close(&buffer);
+}
+
+EXPORT void __kmpc_omp_wait_deps(CALL_SITE, DEPENDENCE_LISTS) {
+  __kmpc_omp_taskwait_deps_51(ident, gtid, count, list, noalias_count, noalias_list, false);
+}
+
+// Compiled code calls the body between these two.
+EXPORT void __kmpc_omp_task_begin_if0(CALL_SITE, struct kmpc_task *data) {
+  struct thread *thread = thread_self;
+  struct task *task = finish_creation(thread, data);
+  task->flags &= ~(TASK_TARGET | TASK_ASYNCHRONOUS);
+  if (UNLIKELY((task->flags & (TASK_DETACHED | TASK_COUNTED)) == TASK_DETACHED))
+    submit_await(thread, task, (struct dependence_list){0});
+  thread->task = task;
+}
+
+EXPORT void __kmpc_omp_task_complete_if0(CALL_SITE, struct kmpc_task *data) {
+  execute_end_undeferred(thread_self, task_of_data(data));
+}
+
+EXPORT int32_t __kmpc_omp_taskwait(CALL_SITE) {
+  taskwait_children(thread_current());
+  return 0;
+}
+
+EXPORT int32_t __kmpc_omp_taskyield(CALL_SITE, UNUSED int32_t is_end_of_part) {
+  scheduler_yield(thread_current());
+  return 0;
+}
+
+EXPORT void __kmpc_taskgroup(CALL_SITE) { taskgroup_begin(thread_current()); }
+EXPORT void __kmpc_end_taskgroup(CALL_SITE) { taskgroup_end(thread_self); }
+
+ALWAYS_INLINE struct task *clone_task(struct thread *thread, const struct task *pattern) {
+  const struct kmpc_task *from = pattern->data;
+  uint32_t inherited = TASK_TAKES_GTID | TASK_FINAL | TASK_HAS_DESTRUCTOR | TASK_HAS_PRIORITY;
+  struct task *task =
+      task_create(thread, pattern->flags & inherited, pattern->entry, from->bytes, CACHE_LINE);
+  struct kmpc_task *to = memcpy(task->data, from, from->bytes);
+  to->shareds = (char *)to + ((const char *)from->shareds - (const char *)from);
+  task->destructor = pattern->destructor;
+  return finish_creation(thread, to);
+}
+
+// `data` is a pattern for the tasks, and holds the bounds. `duplicate` constructs a task's
+// firstprivate objects and tells it whether it is the last.
+EXPORT void __kmpc_taskloop_5(CALL_SITE, struct kmpc_task *data, int32_t deferred,
+                              const uint64_t *lower, const uint64_t *upper, int64_t step,
+                              int32_t nogroup, int32_t clause, uint64_t clause_value,
+                              int32_t strict,
+                              void (*duplicate)(void *to, void *from, int32_t is_last)) {
+  struct thread *thread = thread_self;
+  struct task *pattern = task_of_data(data);
+  if (data->bytes == UINT32_MAX)
+    message_fatal(ident_source(ident), "taskloop: a task's variables take 4 GiB or more");
+  int64_t distance = (int64_t)(step > 0 ? *upper - *lower : *lower - *upper);
+  uint64_t trips = distance < 0 ? 0 : (uint64_t)(distance / (step > 0 ? step : -step)) + 1;
+  struct taskloop loop = taskloop_divide(thread, trips, clause, clause_value, strict);
+  if (!nogroup)
+    taskgroup_begin(thread);
+
+  for (uint64_t first = *lower, count = 0; (count = taskloop_next(&loop)); first += count * step) {
+    struct task *task = clone_task(thread, pattern);
+    uint64_t *words = task->data;
+    words[lower - (const uint64_t *)data] = first;
+    words[upper - (const uint64_t *)data] = first + (count - 1) * step;
+    if (duplicate)
+      duplicate(task->data, data, loop.iterations_left == 0);
+    if (deferred)
+      submit_independent(thread, task);
+    else
+      execute_undeferred(thread, task);
+  }
+
+  thread->task = pattern;
+  execute_end_undeferred(thread, pattern);
+  if (!nogroup)
+    taskgroup_end(thread);
+}
+
+EXPORT void __kmpc_taskloop(CALL_SITE, struct kmpc_task *data, int32_t deferred,
+                            const uint64_t *lower, const uint64_t *upper, int64_t step,
+                            int32_t nogroup, int32_t clause, uint64_t clause_value,
+                            void (*duplicate)(void *to, void *from, int32_t is_last)) {
+  __kmpc_taskloop_5(ident, gtid, data, deferred, lower, upper, step, nogroup, clause, clause_value,
+                    false, duplicate);
+}
+
+// For LLVM's libomptarget. With these answers it finishes each region before it returns.
+EXPORT void **__kmpc_omp_get_target_async_handle_ptr(UNUSED int32_t gtid) { return NULL; }
+EXPORT bool __kmpc_omp_has_task_team(UNUSED int32_t gtid) { return false; }
+
+EXPORT int32_t __kmpc_get_target_offload(void) {
+  enum { DISABLED, DEFAULT, MANDATORY };
+  settings_load();
+  return settings.offload.policy == OFFLOAD_DISABLED    ? DISABLED
+         : settings.offload.policy == OFFLOAD_MANDATORY ? MANDATORY
+                                                        : DEFAULT;
+}

@@ -1,0 +1,72 @@
+#include "abi/kmpc/kmpc.h"
+#include "base/message.h"
+#include "task/reduction.h"
+#include "task/taskwait.h"
+
+struct kmpc_reduction_item {
+  void *shared;
+  void *original;
+  size_t bytes;
+  void (*initialise)(void *copy, void *original);
+  void (*finalise)(void *copy);
+  void (*combine)(void *into, void *from);
+  uint32_t flags;
+};
+
+// Before clang 11 an item had no original, and its initialiser ignores the second argument.
+struct kmpc_old_reduction_item {
+  void *shared;
+  size_t bytes;
+  void (*initialise)(void *copy, void *original);
+  void (*finalise)(void *copy);
+  void (*combine)(void *into, void *from);
+  uint32_t flags;
+};
+
+EXPORT void *__kmpc_taskred_init(UNUSED int32_t gtid, int32_t count,
+                                 const struct kmpc_reduction_item *given) {
+  struct task_reduction_item *items = task_reductions_begin(thread_self, count);
+  for (const struct kmpc_reduction_item *item = given; item < given + count; item++)
+    *items++ =
+        (struct task_reduction_item){item->shared,   item->original ? item->original : item->shared,
+                                     item->bytes,    item->initialise,
+                                     item->finalise, item->combine};
+  return thread_self->task->group;
+}
+
+EXPORT void *__kmpc_task_reduction_init(UNUSED int32_t gtid, int32_t count,
+                                        const struct kmpc_old_reduction_item *given) {
+  struct task_reduction_item *items = task_reductions_begin(thread_self, count);
+  for (const struct kmpc_old_reduction_item *item = given; item < given + count; item++)
+    *items++ = (struct task_reduction_item){item->shared,     item->shared,   item->bytes,
+                                            item->initialise, item->finalise, item->combine};
+  return thread_self->task->group;
+}
+
+// reduction(task, ...): each thread gathers its own tasks into its private variable, and the
+// ordinary reduction that follows combines those.
+EXPORT void *__kmpc_taskred_modifier_init(CALL_SITE, UNUSED int32_t is_worksharing, int32_t count,
+                                          const struct kmpc_reduction_item *given) {
+  taskgroup_begin(thread_current())->implicit = true;
+  return __kmpc_taskred_init(gtid, count, given);
+}
+
+EXPORT void *__kmpc_task_reduction_modifier_init(CALL_SITE, UNUSED int32_t is_worksharing,
+                                                 int32_t count,
+                                                 const struct kmpc_old_reduction_item *given) {
+  taskgroup_begin(thread_current())->implicit = true;
+  return __kmpc_task_reduction_init(gtid, count, given);
+}
+
+EXPORT void __kmpc_task_reduction_modifier_fini(CALL_SITE, UNUSED int32_t is_worksharing) {
+  taskgroup_end(thread_self);
+}
+
+EXPORT void *__kmpc_task_reduction_get_th_data(UNUSED int32_t gtid, struct taskgroup *group,
+                                               void *item) {
+  struct thread *thread = thread_current();
+  void *copy = task_reductions_copy(thread, group ? group : thread->task->group, item);
+  if (!copy)
+    message_fatal(NULL, "in_reduction: no enclosing construct reduces the variable at %p", item);
+  return copy;
+}

@@ -1,0 +1,96 @@
+// libomptarget's way into this library; tomte_link.h has the contracts.
+#include "base/message.h"
+#include "os/call.h"
+#include "settings/settings.h"
+#include "state/devices.h"
+#include "task/helpers.h"
+#include "task/target.h"
+#include "team/league.h"
+#include "team/lifecycle.h"
+#include "tomte_link.h"
+#include "wait/spinner.h"
+
+void tomte_link_warn(const char *location, const char *format, ...) {
+  MESSAGE_FORWARD(message_warn_list, location, format);
+}
+
+void tomte_link_error(const char *location, const char *format, ...) {
+  MESSAGE_FORWARD(message_error_list, location, format);
+}
+
+void tomte_link_fatal(const char *location, const char *format, ...) {
+  MESSAGE_FORWARD(message_fatal_list, location, format);
+}
+
+const struct offload_settings *tomte_link_settings(void) {
+  settings_load();
+  return &settings.offload;
+}
+
+int tomte_link_cpu_count(void) {
+  settings_load();
+  return settings.cpu_count;
+}
+
+bool tomte_link_spin(bool (*done)(void *), void *argument) {
+  for (struct spinner spinner = {0}; !done(argument);)
+    if (!spinner_again(&spinner))
+      return false;
+  return true;
+}
+
+void tomte_link_block(void (*block)(void *), void *argument) {
+  thread_current();
+  helpers_block(block, argument);
+}
+
+void tomte_link_run_region(void (*region)(void *), void *argument, int device, int thread_limit) {
+  league_run_target(thread_current(), device, thread_limit, region, argument);
+}
+
+void *tomte_link_region_argument(void) {
+  return thread_current()->member->team->contention_group->region_argument;
+}
+
+void tomte_link_call(void (*function)(void), void *first, void *second, size_t count,
+                     void *const *rest) {
+  call_with_words(function, first, second, count, rest);
+}
+
+bool tomte_link_post_job(struct helper_job *job) {
+  thread_current();
+  return helpers_post(job);
+}
+
+// A target task is a task; libomptarget only has another name for it.
+struct target_task *tomte_link_target_task(void) {
+  struct task *task = thread_current()->task;
+  return task->flags & TASK_TARGET ? (struct target_task *)task : NULL;
+}
+
+size_t tomte_link_target_task_after_count(const struct target_task *handle) {
+  const struct task *task = (const struct task *)handle;
+  return task->flags & TASK_DEPENDENT ? task->edge_count : 0;
+}
+
+device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index) {
+  return ((const struct task *)task)->edges[index].after;
+}
+
+void tomte_link_target_task_hold(struct target_task *task) { target_hold((struct task *)task); }
+
+void tomte_link_target_task_submitted(struct target_task *task, device_ticket work) {
+  target_submitted((struct task *)task, work);
+}
+
+void tomte_link_target_task_completed(struct target_task *task) {
+  target_completed((struct task *)task);
+}
+
+void tomte_link_drain_tasks(void) {
+  if (thread_self)
+    target_drain(thread_self);
+  target_forget_trust();
+}
+
+void tomte_link_set_hooks(const struct offload_hooks *hooks) { devices_set_hooks(hooks); }

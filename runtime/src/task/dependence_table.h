@@ -1,0 +1,33 @@
+// For each address, which of a task's children used it last. Only siblings depend on each other,
+// so the table is private to the thread that runs their parent.
+#pragma once
+
+#include "state/team.h"
+
+enum dependence_kind {
+  DEPEND_IN = 1,
+  DEPEND_OUT, // and inout
+  DEPEND_INOUTSET,
+  DEPEND_MUTEXINOUTSET,
+  DEPEND_ALL_MEMORY,
+};
+
+struct dependence {
+  const void *address;
+  enum dependence_kind kind;
+};
+
+struct dependence_list {
+  const struct dependence *items;
+  size_t count;
+};
+
+// Puts the incomplete children that a new one must wait for in thread->predecessors, and returns
+// how many there are. With `waits_for_exclusion`, mutexinoutset orders like out.
+size_t dependence_table_find(struct thread *thread, const struct dependence_table *table,
+                             struct dependence_list list, bool waits_for_exclusion);
+
+// Records a child that has been added to the graph, and gives it its exclusions.
+void dependence_table_record(struct task *parent, struct task *child, struct dependence_list list);
+
+void dependence_table_free(struct dependence_table *table);

@@ -1,0 +1,105 @@
+#include "task/execute.h"
+
+#include "task/exclusion.h"
+#include "task/family.h"
+#include "task/grain.h"
+#include "task/graph.h"
+#include "task/taskwait.h"
+
+// Shallower tasks are spared a look at their parent's contended line.
+enum { DEPTH_WORTH_SHORTENING = 64 };
+
+bool execute_is_cancelled(const struct thread *thread, const struct task *task) {
+  for (const struct taskgroup *group = task->group; group; group = group->outer)
+    if (atomic_load_explicit(&group->cancelled, memory_order_relaxed))
+      return true;
+  return team_is_cancelled(thread->member->team);
+}
+
+static void finish_body(const struct thread *thread, struct task *task) {
+  while (UNLIKELY(task->flags & TASK_HAS_NEXT_PART)) {
+    task->flags &= ~TASK_HAS_NEXT_PART;
+    execute_entry(thread, task);
+  }
+  if (UNLIKELY(task->flags & TASK_HAS_DESTRUCTOR))
+    task->destructor.with_gtid(thread->gtid.value, task->data);
+}
+
+static void complete(struct thread *thread, struct releaser *releaser, struct task *task) {
+  if (task->flags & TASK_EXCLUSIVE)
+    exclusion_release(releaser, task);
+  if (task->flags & TASK_DEPENDENT)
+    graph_complete(releaser, task);
+  family_complete(thread, task);
+}
+
+// Pairs with itself: the last to let go sees all that the others did.
+static bool drop_last_hold(struct task *task) {
+  return atomic_fetch_sub_explicit(&task->holds, 1, memory_order_acq_rel) == 1;
+}
+
+static void end(struct thread *thread, struct releaser *releaser, struct task *task) {
+  if (LIKELY(!(task->flags & TASK_DETACHED)) || drop_last_hold(task))
+    complete(thread, releaser, task);
+}
+
+void execute_end_undeferred_slowly(struct thread *thread, struct task *task) {
+  struct task *parent = task_parent(task);
+  finish_body(thread, task);
+  thread->task = parent;
+  end(thread, &(struct releaser){0}, task);
+  // Outside parallel regions there may never be a barrier at which to run what it left queued.
+  if ((parent->flags & TASK_IMPLICIT) && member_team_size(thread->member) == 1)
+    taskwait_run_queued(thread);
+}
+
+struct task *execute_queued(struct thread *thread, struct task *task) {
+  struct task *suspended = thread->task;
+  if (UNLIKELY(task_depth(task) >= DEPTH_WORTH_SHORTENING) && !(task->flags & TASK_EXCLUSIVE))
+    family_shorten(thread, task);
+  uint64_t start = task->flags & TASK_DEPENDENT ? processor_rough_nanoseconds() : 0;
+  execute_begin(thread, task);
+  finish_body(thread, task);
+  if (start)
+    grain_record(task->entry, processor_rough_nanoseconds() - start);
+  thread->task = suspended;
+  struct releaser releaser = {.member = thread->member};
+  end(thread, &releaser, task);
+  return releaser.next;
+}
+
+struct task *execute_on_helper(struct thread *thread, struct task *task) {
+  struct task *suspended = thread->task;
+  execute_begin(thread, task);
+  finish_body(thread, task);
+  // A region that fell back to the host has its tasks in this helper's team, which never meets.
+  taskwait_descendants(thread);
+  thread->task = suspended;
+  struct releaser releaser = {.is_helper = true};
+  end(thread, &releaser, task);
+  return releaser.next;
+}
+
+void execute_add_hold(struct task *task) {
+  if (task->flags & TASK_DETACHED) {
+    atomic_fetch_add_explicit(&task->holds, 1, memory_order_relaxed);
+  } else {
+    task->flags |= TASK_DETACHED | TASK_MUST_RUN;
+    atomic_store_explicit(&task->holds, 2, memory_order_relaxed);
+  }
+}
+
+void execute_release_hold(struct task *task) {
+  if (drop_last_hold(task))
+    complete(thread_self, &(struct releaser){0}, task);
+}
+
+void execute_create_event(struct task *task) {
+  execute_add_hold(task);
+  atomic_fetch_add_explicit(&task->home->unfulfilled_events, 1, memory_order_relaxed);
+}
+
+void execute_fulfil_event(struct task *task) {
+  atomic_fetch_sub_explicit(&task->home->unfulfilled_events, 1, memory_order_relaxed);
+  execute_release_hold(task);
+}

@@ -1,0 +1,59 @@
+// Running a task's body, and completing the task.
+#pragma once
+
+#include "settings/settings.h"
+#include "task/queue.h"
+#include "task/record.h"
+
+// For a task that is not plain; see execute_end_undeferred.
+enum {
+  TASK_NEEDS_ENDING = TASK_HAS_DESTRUCTOR | TASK_HAS_NEXT_PART | TASK_HAS_CHILDREN | TASK_COUNTED |
+                      TASK_DEPENDENT | TASK_LARGE | TASK_DATA_ON_HEAP,
+};
+
+bool execute_is_cancelled(const struct thread *thread, const struct task *task);
+void execute_end_undeferred_slowly(struct thread *thread, struct task *task);
+
+ALWAYS_INLINE void execute_entry(const struct thread *thread, const struct task *task) {
+  if (task->flags & TASK_TAKES_GTID)
+    task->entry.with_gtid(thread->gtid.value, task->data);
+  else
+    task->entry.plain(task->data);
+}
+
+// Makes `task` the current task and calls it.
+ALWAYS_INLINE void execute_begin(struct thread *thread, struct task *task) {
+  thread->task = task;
+  if (UNLIKELY(settings.cancellation) && !(task->flags & TASK_MUST_RUN) &&
+      execute_is_cancelled(thread, task))
+    return;
+  execute_entry(thread, task);
+}
+
+// The body of a task that its creator ran has returned.
+ALWAYS_INLINE void execute_end_undeferred(struct thread *thread, struct task *task) {
+  if (UNLIKELY(task->flags & TASK_NEEDS_ENDING)) {
+    execute_end_undeferred_slowly(thread, task);
+    return;
+  }
+  thread->task = task_parent(task);
+  slab_put_own(&thread->small_tasks, &task->block);
+}
+
+ALWAYS_INLINE void execute_undeferred(struct thread *thread, struct task *task) {
+  execute_begin(thread, task);
+  execute_end_undeferred(thread, task);
+}
+
+// Runs a task from one of the team's queues. Returns a successor to run next, or NULL.
+struct task *execute_queued(struct thread *thread, struct task *task);
+// The same on a hidden helper.
+struct task *execute_on_helper(struct thread *thread, struct task *task);
+
+// Completion of a TASK_DETACHED task waits for its body and for each hold. Any thread may release.
+void execute_add_hold(struct task *task);
+void execute_release_hold(struct task *task);
+
+// The event of a `detach` clause, made before the task is submitted.
+void execute_create_event(struct task *task);
+void execute_fulfil_event(struct task *task);

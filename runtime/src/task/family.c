@@ -1,0 +1,100 @@
+#include "task/family.h"
+
+#include "task/dependence_table.h"
+#include "task/record.h"
+#include "task/tally.h"
+
+static void expect_children(struct task *parent, int64_t deque_floor) {
+  if (parent->flags & TASK_HAS_CHILDREN)
+    return;
+  parent->flags |= TASK_HAS_CHILDREN;
+  parent->deque_floor = deque_floor;
+  tally_init(&parent->tally);
+  parent->table = NULL;
+  parent->backlog_doublings = 0;
+}
+
+// A taskgroup counts the tasks created directly in it. Their descendants keep those live.
+static void enter_scope(struct task *task, struct task *parent) {
+  struct taskgroup *group = task->group;
+  task->scope = group && group->owner == parent ? &group->tally : &parent->tally;
+  task->scope->owed += TALLY_LIVE;
+}
+
+void family_count(struct thread *thread, struct task *task) {
+  struct member *member = thread->member;
+  struct task *parent = task_parent(task);
+  expect_children(parent, deque_bottom(&member->deque));
+  parent->tally.owed += TALLY_INCOMPLETE;
+  enter_scope(task, parent);
+  task->flags |= TASK_COUNTED;
+  task->team = member->team;
+
+  // From here on the team's waiting threads look for tasks. Whatever publishes this task orders
+  // the store before it.
+  _Atomic uint64_t *task_phase = &member->team->task_phase;
+  if (atomic_load_explicit(task_phase, memory_order_relaxed) < member->position.phase)
+    atomic_store_explicit(task_phase, member->position.phase, memory_order_seq_cst);
+}
+
+// Returns whether the tally's task must now be retired.
+static bool settle(const struct thread *thread, const struct task *owner, struct tally *tally,
+                   uint64_t amount) {
+  if (!thread || thread->task != owner)
+    return tally_settle(tally, amount);
+  tally->owed -= amount;
+  return false;
+}
+
+// The task and all its descendants are complete.
+static void retire(struct thread *thread, struct task *task, uint64_t amount) {
+  for (;; amount = TALLY_LIVE) {
+    struct task *parent = task_parent(task);
+    struct tally *scope = task->scope;
+    task_free(thread, task);
+    if (!settle(thread, parent, scope, amount))
+      return;
+    task = parent;
+  }
+}
+
+void family_complete(struct thread *thread, struct task *task) {
+  struct task *parent = task_parent(task);
+  bool has_heirs = false;
+  if (task->flags & TASK_HAS_CHILDREN) {
+    if (task->table)
+      dependence_table_free(task->table);
+    has_heirs = tally_outstanding(&task->tally) != 0;
+  }
+
+  if (!(task->flags & TASK_COUNTED)) {
+    if (!has_heirs) {
+      task_free(thread, task);
+      return;
+    }
+    expect_children(parent, task->deque_floor);
+    enter_scope(task, parent);
+  } else if (!(task->flags & TASK_ADOPTED)) {
+    if (!has_heirs && task->scope == &parent->tally) {
+      retire(thread, task, TALLY_INCOMPLETE + TALLY_LIVE);
+      return;
+    }
+    settle(thread, parent, &parent->tally, TALLY_INCOMPLETE);
+  }
+  if (!has_heirs || tally_end(&task->tally))
+    retire(thread, task, TALLY_LIVE);
+}
+
+// With no other descendants left, nobody else can reach the ancestors that this frees.
+void family_shorten(struct thread *thread, struct task *task) {
+  for (;;) {
+    struct task *parent = task_parent(task);
+    uint64_t share = task->flags & TASK_ADOPTED ? TALLY_LIVE : TALLY_INCOMPLETE + TALLY_LIVE;
+    if (!tally_ended_but_for(&parent->tally, share))
+      return;
+    task->flags |= TASK_ADOPTED;
+    task->scope = parent->scope;
+    atomic_store_explicit(&task->parent, task_parent(parent), memory_order_relaxed);
+    task_free(thread, parent);
+  }
+}

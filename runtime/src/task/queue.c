@@ -1,0 +1,149 @@
+#include "task/queue.h"
+
+#include "task/exclusion.h"
+#include "task/family.h"
+#include "task/helpers.h"
+
+void queue_begin_hunger(struct member *member, bool takes_any_task) {
+  atomic_store_explicit(&member->takes_any_task, takes_any_task, memory_order_relaxed);
+  atomic_store_explicit(&member->hungry, &member->thread->parker, memory_order_seq_cst);
+  atomic_fetch_add_explicit(&member->team->hungry_sleepers, 1, memory_order_seq_cst);
+}
+
+// Whoever clears `hungry` takes the member out of the count.
+static struct parker *clear_hunger(struct member *member) {
+  if (!atomic_load_explicit(&member->hungry, memory_order_seq_cst))
+    return NULL;
+  struct parker *parker = atomic_exchange_explicit(&member->hungry, NULL, memory_order_seq_cst);
+  if (parker)
+    atomic_fetch_sub_explicit(&member->team->hungry_sleepers, 1, memory_order_relaxed);
+  return parker;
+}
+
+void queue_end_hunger(struct member *member) { clear_hunger(member); }
+
+// A sleeper in a taskwait may not be allowed to run the task, so it does not count as the one.
+void queue_feed_sleeper(struct team *team) {
+  struct member *member = NULL;
+  for (int number = 0; (member = team_member_if_any(team, number)); number++) {
+    struct parker *parker = clear_hunger(member);
+    if (!parker)
+      continue;
+    parker_wake(parker);
+    if (atomic_load_explicit(&member->takes_any_task, memory_order_relaxed))
+      return;
+  }
+}
+
+static int priority_of(const struct inbox_link *link) {
+  const struct task *task = CONTAINER_OF(link, const struct task, link);
+  return task->flags & TASK_HAS_PRIORITY ? task->priority : 0;
+}
+
+static bool has_higher_priority(const struct inbox_link *link, const void *other) {
+  return priority_of(link) > priority_of(other);
+}
+
+static void post_to_team(struct task *task) {
+  struct team *team = task->team;
+  inbox_add(&team->inbox, &task->link, has_higher_priority);
+  // The task has no owner to fall back on. A sleeper that this wakes may be on its way out of the
+  // team, or about to find other work, so wake them all.
+  struct member *member = NULL;
+  for (int number = 0; atomic_load_explicit(&team->hungry_sleepers, memory_order_seq_cst) &&
+                       (member = team_member_if_any(team, number));
+       number++) {
+    struct parker *parker = clear_hunger(member);
+    if (parker)
+      parker_wake(parker);
+  }
+}
+
+void queue_ready(struct releaser *releaser, struct task *task) {
+  if ((task->flags & TASK_EXCLUSIVE) && !exclusion_acquire(task))
+    return;
+  if (task->flags & TASK_TARGET) {
+    if (releaser->is_helper && !releaser->next)
+      releaser->next = task;
+    else if (!helpers_submit(task))
+      post_to_team(task);
+  } else if (!releaser->member || (task->flags & TASK_HAS_PRIORITY)) {
+    post_to_team(task);
+  } else if (!releaser->next) {
+    releaser->next = task;
+  } else {
+    queue_push(releaser->member, task);
+  }
+}
+
+struct taker {
+  const struct member *member;
+  const struct task *ancestor;
+};
+
+// A thread that has yet to notice the end of a barrier or region must not start a task created
+// after it. Such a task has moved task_phase on before it was queued.
+static bool may_take(const struct taker *taker, const struct task *task) {
+  const struct member *member = taker->member;
+  return atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) ==
+             member->position.phase &&
+         (!taker->ancestor || family_descends_from(task, taker->ancestor));
+}
+
+static bool may_take_link(const struct inbox_link *link, const void *taker) {
+  return may_take(taker, CONTAINER_OF(link, const struct task, link));
+}
+
+static struct task *steal_from(struct member *victim, const struct taker *taker) {
+  int64_t position = 0;
+  for (;;) {
+    struct task *task = deque_peek(&victim->deque, &position);
+    if (!task)
+      return NULL;
+    bool allowed = may_take(taker, task);
+    if (allowed && deque_claim(&victim->deque, position))
+      return task;
+    int64_t now = 0;
+    if (!allowed && (!deque_peek(&victim->deque, &now) || now == position))
+      return NULL;
+  }
+}
+
+static uint32_t next_random(struct thread *thread) {
+  thread->random = thread->random * 1664525 + 1013904223;
+  return thread->random >> 16;
+}
+
+static struct task *steal(struct thread *thread, const struct taker *taker) {
+  const struct member *thief = taker->member;
+  int size = member_team_size(thief);
+  int number = thread->last_victim;
+  // The latest victim first; then everyone, from a random start so that thieves spread out.
+  for (int tries = 0; tries <= size; tries++) {
+    if (number < size && number != thief->number) {
+      struct task *task = steal_from(team_member(thief->team, number), taker);
+      if (task) {
+        thread->last_victim = number;
+        return task;
+      }
+    }
+    number = tries == 0 ? (int)(next_random(thread) * size >> 16) : number + 1;
+    if (number == size)
+      number = 0;
+  }
+  return NULL;
+}
+
+struct task *queue_take(struct thread *thread, const struct task *ancestor, bool *stolen) {
+  struct member *member = thread->member;
+  struct taker taker = {member, ancestor};
+  *stolen = false;
+  struct inbox_link *link = inbox_take(&member->team->inbox, may_take_link, &taker);
+  if (link)
+    return CONTAINER_OF(link, struct task, link);
+  struct task *task = deque_pop(&member->deque, ancestor ? ancestor->deque_floor : 0);
+  if (task || member_team_size(member) == 1)
+    return task;
+  *stolen = true;
+  return steal(thread, &taker);
+}

@@ -1,0 +1,52 @@
+#include "task/record.h"
+
+#include "base/heap.h"
+
+#include <stdlib.h>
+
+// Thieves follow stale pointers to tasks, so the record itself is always in a slab. Only data that
+// fits no slab goes on the heap, behind this.
+struct heap_prefix {
+  void *allocation;
+  struct task *task;
+};
+
+static void prepare_block(void *block, void *thread) {
+  struct task *task = block;
+  task->home = thread;
+  task->self = task;
+}
+
+static struct task *take(struct thread *thread, struct slab *slab, size_t data_bytes) {
+  if (!slab->free)
+    slab_refill(slab, sizeof(struct task) + data_bytes, prepare_block, thread);
+  return slab_take(slab);
+}
+
+struct task *task_allocate_slowly(struct thread *thread, size_t data_bytes, size_t alignment) {
+  bool fits = data_bytes <= LARGE_TASK_DATA && alignment <= CACHE_LINE;
+  bool large = fits && data_bytes > SMALL_TASK_DATA;
+  struct task *task = large ? take(thread, &thread->large_tasks, LARGE_TASK_DATA)
+                            : take(thread, &thread->small_tasks, SMALL_TASK_DATA);
+  task->flags = large ? TASK_LARGE : 0;
+  task->data = task + 1;
+  if (!fits) {
+    alignment = MAX(alignment, CACHE_LINE);
+    char *allocation = heap_allocate(alignment + data_bytes, alignment);
+    task->flags = TASK_DATA_ON_HEAP;
+    task->data = allocation + alignment;
+    ((struct heap_prefix *)task->data)[-1] = (struct heap_prefix){allocation, task};
+  }
+  return task;
+}
+
+void task_free_slowly(const struct thread *thread, struct task *task) {
+  if (task->flags & TASK_DATA_ON_HEAP)
+    free(((struct heap_prefix *)task->data)[-1].allocation);
+  struct slab *slab =
+      task->flags & TASK_LARGE ? &task->home->large_tasks : &task->home->small_tasks;
+  if (task->home == thread)
+    slab_put_own(slab, &task->block);
+  else
+    slab_put_foreign(slab, &task->block);
+}

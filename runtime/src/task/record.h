@@ -1,0 +1,47 @@
+// Allocating and freeing explicit tasks.
+#pragma once
+
+#include "state/team.h"
+
+// Blocks of an odd number of lines spread over all the sets of a cache.
+enum { SMALL_TASK_DATA = 2 * CACHE_LINE, LARGE_TASK_DATA = 8 * CACHE_LINE };
+
+// Sets `data`, and the flags that say where the memory is from.
+struct task *task_allocate_slowly(struct thread *thread, size_t data_bytes, size_t alignment);
+void task_free_slowly(const struct thread *thread, struct task *task);
+
+// A child of the current task, with room for its data. The caller fills that in and submits it.
+ALWAYS_INLINE struct task *task_create(struct thread *thread, uint32_t flags,
+                                       union task_entry entry, size_t data_bytes,
+                                       size_t alignment) {
+  struct task *task = NULL;
+  if (LIKELY(data_bytes <= SMALL_TASK_DATA && alignment <= CACHE_LINE &&
+             (task = slab_take(&thread->small_tasks)))) {
+    task->data = task + 1;
+  } else {
+    task = task_allocate_slowly(thread, data_bytes, alignment);
+    flags |= task->flags;
+  }
+  struct task *parent = thread->task;
+  atomic_store_explicit(&task->parent, parent, memory_order_relaxed);
+  atomic_store_explicit(&task->depth, task_depth(parent) + 1, memory_order_relaxed);
+  task->flags = flags | (parent->flags & TASK_FINAL);
+  task->group = parent->group;
+  task->entry = entry;
+  task->children_created = 0;
+  task->icvs = parent->icvs;
+  parent->children_created++;
+  return task;
+}
+
+// `thread` is the caller's record, or NULL.
+static inline void task_free(struct thread *thread, struct task *task) {
+  if (LIKELY(task->home == thread && !(task->flags & (TASK_LARGE | TASK_DATA_ON_HEAP))))
+    slab_put_own(&thread->small_tasks, &task->block);
+  else
+    task_free_slowly(thread, task);
+}
+
+static inline struct task *task_of_data(const void *data) {
+  return ((struct task *const *)data)[-1];
+}

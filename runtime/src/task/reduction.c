@@ -1,0 +1,75 @@
+#include "task/reduction.h"
+
+#include "base/heap.h"
+
+#include <stdlib.h>
+
+struct task_reductions {
+  size_t item_count;
+  size_t thread_count;
+  // For each item, one for each thread number, made by that thread when it first asks. Others
+  // only compare the pointers.
+  void *_Atomic *copies;
+  struct task_reduction_item items[];
+};
+
+struct task_reduction_item *task_reductions_begin(struct thread *thread, size_t count) {
+  struct task_reductions *reductions = heap_allocate(
+      sizeof *reductions + count * sizeof reductions->items[0], _Alignof(struct task_reductions));
+  reductions->item_count = count;
+  reductions->thread_count = member_team_size(thread->member);
+  reductions->copies =
+      heap_allocate_zeroed(count * reductions->thread_count * sizeof(void *), _Alignof(void *));
+  thread->task->group->reductions = reductions;
+  return reductions->items;
+}
+
+static void *_Atomic *copies_of(const struct task_reductions *reductions, size_t index) {
+  return &reductions->copies[index * reductions->thread_count];
+}
+
+// Returns item_count if there is none.
+static size_t find_item(const struct task_reductions *reductions, const void *address) {
+  for (size_t index = 0; index < reductions->item_count; index++)
+    if (reductions->items[index].shared == address)
+      return index;
+  for (size_t i = 0; i < reductions->item_count * reductions->thread_count; i++)
+    if (atomic_load_explicit(&reductions->copies[i], memory_order_relaxed) == address)
+      return i / reductions->thread_count;
+  return reductions->item_count;
+}
+
+void *task_reductions_copy(const struct thread *thread, const struct taskgroup *group, void *item) {
+  for (; group; group = group->outer) {
+    const struct task_reductions *reductions = group->reductions;
+    size_t index = reductions ? find_item(reductions, item) : 0;
+    if (!reductions || index == reductions->item_count)
+      continue;
+    void *_Atomic *slot = &copies_of(reductions, index)[thread->member->number];
+    void *copy = atomic_load_explicit(slot, memory_order_relaxed);
+    if (!copy) {
+      const struct task_reduction_item *found = &reductions->items[index];
+      copy = heap_allocate_zeroed(found->bytes, CACHE_LINE);
+      if (found->initialise)
+        found->initialise(copy, found->original);
+      atomic_store_explicit(slot, copy, memory_order_relaxed);
+    }
+    return copy;
+  }
+  return NULL;
+}
+
+void task_reductions_finish(struct task_reductions *reductions) {
+  for (size_t i = 0; i < reductions->item_count * reductions->thread_count; i++) {
+    const struct task_reduction_item *item = &reductions->items[i / reductions->thread_count];
+    void *copy = atomic_load_explicit(&reductions->copies[i], memory_order_relaxed);
+    if (!copy)
+      continue;
+    item->combine(item->shared, copy);
+    if (item->finalise)
+      item->finalise(copy);
+    free(copy);
+  }
+  free((void *)reductions->copies);
+  free(reductions);
+}

@@ -1,0 +1,23 @@
+// Task reductions that the runtime manages, as clang and flang expect.
+#pragma once
+
+#include "state/team.h"
+
+struct task_reduction_item {
+  void *shared;   // receives the result, and names the item
+  void *original; // what the initialiser may read
+  size_t bytes;
+  void (*initialise)(void *copy, void *original); // NULL for zeroes
+  void (*finalise)(void *copy);                   // may be NULL
+  void (*combine)(void *into, void *from);
+};
+
+// Makes room for `count` items in the current taskgroup, for the caller to fill in.
+struct task_reduction_item *task_reductions_begin(struct thread *thread, size_t count);
+
+// This thread's copy of an item of `group` or of a group around it. `item` is the shared variable
+// or any thread's copy. NULL if there is no such item.
+void *task_reductions_copy(const struct thread *thread, const struct taskgroup *group, void *item);
+
+// Combines the copies, and frees everything.
+void task_reductions_finish(struct task_reductions *reductions);

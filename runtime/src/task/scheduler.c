@@ -1,0 +1,106 @@
+#include "task/scheduler.h"
+
+#include "os/clock.h"
+#include "state/devices.h"
+#include "task/execute.h"
+#include "wait/spinner.h"
+
+// A steal costs its victim several cache misses. After a task too brief to repay them the thief
+// pauses, for longer each time, and the victim runs most such tasks as it creates them.
+enum {
+  PROFITABLE_STEAL = 1 * MICROSECOND,
+  FIRST_STEAL_PAUSE = 1 * MICROSECOND,
+  LONGEST_STEAL_PAUSE = 16 * MICROSECOND,
+};
+
+static bool team_has_tasks(const struct member *member) {
+  return atomic_load_explicit(&member->team->task_phase, memory_order_seq_cst) ==
+         member->position.phase;
+}
+
+// Follows a chain of successors for as long as the wait lasts.
+static void run_chain(struct thread *thread, const struct wait *wait, struct task *task) {
+  while ((task = execute_queued(thread, task))) {
+    if (wait->done(wait->argument)) {
+      queue_push(thread->member, task);
+      return;
+    }
+  }
+}
+
+static void pause_after_brief_steal(struct thread *thread, const struct wait *wait, uint64_t now) {
+  thread->steal_pause = MIN(MAX(2 * thread->steal_pause, FIRST_STEAL_PAUSE), LONGEST_STEAL_PAUSE);
+  while (processor_rough_nanoseconds() - now < thread->steal_pause && !wait->done(wait->argument))
+    processor_relax();
+}
+
+static void run(struct thread *thread, const struct wait *wait, struct task *task, bool stolen) {
+  if (!stolen) {
+    run_chain(thread, wait, task);
+    return;
+  }
+  uint64_t start = processor_rough_nanoseconds();
+  run_chain(thread, wait, task);
+  uint64_t now = processor_rough_nanoseconds();
+  if (now - start >= PROFITABLE_STEAL || deque_length(&thread->member->deque) > 0)
+    thread->steal_pause = 0;
+  else
+    pause_after_brief_steal(thread, wait, now);
+}
+
+// Returns a task that turned up during the last look.
+static struct task *sleep_in(struct thread *thread, const struct wait *wait, bool *stolen) {
+  struct member *member = thread->member;
+  if (wait->expect_wake)
+    wait->expect_wake(wait->argument, &thread->parker);
+  // A worker that the team has left behind in an earlier region can run none of its tasks.
+  bool hungry = atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) <=
+                member->position.phase;
+  if (hungry)
+    queue_begin_hunger(member, !wait->ancestor);
+  parker_announce(&thread->parker);
+
+  // A waker that cleared `hungry` before the announcement found nobody to wake.
+  bool look_again = wait->done(wait->argument) ||
+                    (hungry && !atomic_load_explicit(&member->hungry, memory_order_seq_cst));
+  struct task *task = NULL;
+  if (!look_again && team_has_tasks(member))
+    task = queue_take(thread, wait->ancestor, stolen);
+  if (look_again || task)
+    parker_cancel(&thread->parker);
+  else
+    parker_sleep(&thread->parker, wait->deadline ? wait->deadline : NO_DEADLINE);
+  queue_end_hunger(member);
+  return task;
+}
+
+bool scheduler_wait(struct thread *thread, const struct wait *wait) {
+  struct spinner spinner = {0};
+  while (!wait->done(wait->argument)) {
+    if (UNLIKELY(wait->deadline) && clock_nanoseconds() >= wait->deadline)
+      return false;
+    bool stolen = false;
+    struct task *task = NULL;
+    if (team_has_tasks(thread->member)) {
+      task = queue_take(thread, wait->ancestor, &stolen);
+      if (!task && atomic_load_explicit(&thread->held_tasks, memory_order_relaxed))
+        devices_hooks()->poll();
+    }
+    if (!task && !spinner_again(&spinner))
+      task = sleep_in(thread, wait, &stolen);
+    if (task) {
+      run(thread, wait, task, stolen);
+      spinner = (struct spinner){0};
+    }
+  }
+  return true;
+}
+
+void scheduler_yield(struct thread *thread) {
+  if (!(thread->task->flags & TASK_HAS_CHILDREN) || !team_has_tasks(thread->member))
+    return;
+  bool stolen = false;
+  struct task *task = queue_take(thread, thread->task, &stolen);
+  if (task && (task = execute_queued(thread, task)))
+    queue_push(thread->member, task);
+}

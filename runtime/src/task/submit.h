@@ -1,0 +1,58 @@
+// Deciding whether a new task is queued or run at once.
+#pragma once
+
+#include "task/dependence_table.h"
+#include "task/execute.h"
+
+enum {
+  // Recursion exposes its largest tasks first, so a few queued ones are enough to feed thieves.
+  RECURSION_QUEUE_LIMIT = 3,
+  // Tasks this near the root, or from a creator with this many children, get the long queue.
+  SHALLOW_DEPTH = 4,
+  CHILDREN_OF_A_PRODUCER = 16,
+  PRODUCER_QUEUE_LIMIT = 256,
+  QUEUED_PER_THREAD = 8,
+  // One generation in so many is always queued, so that a chain of tasks unwinds the stack.
+  GENERATIONS_PER_UNWIND = 32,
+};
+
+// Whether enough is queued already for the task to run at once.
+ALWAYS_INLINE bool submit_should_inline(struct member *member, const struct task *task) {
+  uint32_t depth = task_depth(task);
+  if (UNLIKELY(depth % GENERATIONS_PER_UNWIND == 0))
+    return false;
+  if (member_team_size(member) == 1)
+    return true;
+  int64_t queued = deque_length(&member->deque);
+  if (depth > SHALLOW_DEPTH && task_parent(task)->children_created <= CHILDREN_OF_A_PRODUCER)
+    return queued >= RECURSION_QUEUE_LIMIT;
+  // A full queue is left alone until half of it is gone, and then refilled in one burst.
+  if (queued > member->queue_limit && member->queue_limit)
+    return true;
+  int64_t full = MAX(PRODUCER_QUEUE_LIMIT, QUEUED_PER_THREAD * member_team_size(member));
+  member->queue_limit = queued + 1 >= full ? full / 2 : 0;
+  return false;
+}
+
+void submit_deferred(struct thread *thread, struct task *task);
+// Any task. `undeferred` is a false `if` clause.
+void submit_general(struct thread *thread, struct task *task, struct dependence_list dependences,
+                    bool undeferred);
+
+// A task with no dependences and no false `if` clause.
+ALWAYS_INLINE void submit_independent(struct thread *thread, struct task *task) {
+  if (UNLIKELY(task->flags & (TASK_DETACHED | TASK_TARGET | TASK_HAS_PRIORITY)))
+    submit_general(thread, task, (struct dependence_list){0}, false);
+  else if (submit_should_inline(thread->member, task) || (thread->task->flags & TASK_FINAL))
+    execute_undeferred(thread, task);
+  else
+    submit_deferred(thread, task);
+}
+
+// Returns when the creator may run the body of an undeferred task.
+void submit_await(struct thread *thread, struct task *task, struct dependence_list dependences);
+
+// `taskwait depend`, and its `nowait` form.
+void submit_empty(struct thread *thread, struct dependence_list dependences, bool wait);
+
+void submit_set_priority(struct task *task, int priority);

@@ -1,0 +1,176 @@
+// A combining tree with a gate at each node.
+//
+// A thread arrives only when all the tasks that descend from its implicit task are complete. So
+// when everyone has arrived there are no tasks left, and nothing has to count them team-wide. It
+// goes on running other threads' tasks while it waits.
+//
+// A gate's word is a generation and, below it, a count. The additions of one round sum to exactly
+// GENERATION, so the last of them opens the gate and leaves the count at zero, whatever the size
+// of the team. At an inner gate each arrival adds one. The last to arrive goes on to the parent
+// gate for all of them, and adds the remainder once that has opened. At the root, the first
+// sibling's arrival includes the remainder, so the last arrival opens it with no further step.
+//
+// Every addition is sequentially consistent. The chain of them orders what any thread did before
+// the barrier with what any thread does after it, and pairs with the announcement of a sleeper,
+// which first leaves its parker at the gate.
+//
+// The join has gates of its own, since a cancelled region may leave the barrier's half full.
+#include "team/barrier.h"
+
+#include "task/scheduler.h"
+#include "task/tally.h"
+#include "task/taskwait.h"
+#include "team/tree.h"
+
+enum { GENERATION = 1 << 8, MOST_LEVELS = 8 };
+_Static_assert(TREE_RADIX >= 4 && MAX_TEAM_SIZE <= 1 << 2 * MOST_LEVELS, "the tree fits");
+
+struct visit {
+  const struct team *team;
+  struct gate *gate;
+  uint32_t generation;
+  int seat;
+  int siblings;
+  bool is_root;
+};
+
+static uint32_t add_to(struct gate *gate, uint32_t amount) {
+  return atomic_fetch_add_explicit(&gate->word, amount, memory_order_seq_cst);
+}
+
+static void wake_sleepers(struct gate *gate) {
+  for (int seat = 0; seat < TREE_RADIX; seat++) {
+    // A parker stays at the gate after its sleep. Most then find their thread awake.
+    struct parker *parker = atomic_load_explicit(&gate->sleepers[seat], memory_order_seq_cst);
+    if (UNLIKELY(parker))
+      parker_wake(parker);
+  }
+}
+
+static void leave_parker(void *argument, struct parker *parker) {
+  struct visit *visit = argument;
+  atomic_store_explicit(&visit->gate->sleepers[visit->seat], parker, memory_order_seq_cst);
+}
+
+static bool has_opened(const void *argument) {
+  const struct visit *visit = argument;
+  return atomic_load_explicit(&visit->gate->word, memory_order_acquire) / GENERATION !=
+         visit->generation;
+}
+
+static bool has_opened_or_is_cancelled(const void *argument) {
+  return has_opened(argument) || team_is_cancelled(((const struct visit *)argument)->team);
+}
+
+// An inner gate lives in the member of its second sibling, which is second at no other gate.
+ALWAYS_INLINE struct visit locate(struct member *member, int stride, bool join) {
+  struct team *team = member->team;
+  int size = member_team_size(member);
+  int first = tree_first_sibling(member->number, stride);
+  struct visit visit = {.team = team,
+                        .seat = (member->number - first) >> __builtin_ctz(stride),
+                        .siblings = tree_sibling_count(first, stride, size),
+                        .is_root = stride * TREE_RADIX >= size};
+  if (visit.is_root) {
+    visit.gate = join ? &team->join_root : &team->barrier_root;
+  } else if (visit.siblings > 1) {
+    struct member *keeper = team_member(team, first + stride);
+    visit.gate = join ? &keeper->join_gate : &keeper->barrier_gate;
+  }
+  return visit;
+}
+
+// Returns whether the caller is the last.
+ALWAYS_INLINE bool arrive(struct visit *visit) {
+  uint32_t amount = visit->is_root && visit->seat == 0 ? GENERATION - (visit->siblings - 1) : 1;
+  uint32_t word = add_to(visit->gate, amount);
+  visit->generation = word / GENERATION;
+  return (word + amount) % GENERATION == (visit->is_root ? 0 : (uint32_t)visit->siblings);
+}
+
+static void open_inner(const struct visit *visit) {
+  add_to(visit->gate, GENERATION - visit->siblings);
+}
+
+ALWAYS_INLINE void finish_own_tasks(struct thread *thread) {
+  const struct member *member = thread->member;
+  if (atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) >=
+      member->position.phase)
+    taskwait_in_barrier(thread);
+}
+
+static bool leave_cancelled(struct member *member) {
+  // The canceller may have passed a barrier whose opening this thread has not seen.
+  member->position.phase =
+      atomic_load_explicit(&member->team->cancelled_phase, memory_order_relaxed);
+  return true;
+}
+
+bool barrier_wait(struct thread *thread) {
+  struct member *member = thread->member;
+  finish_own_tasks(thread);
+  struct visit passed[MOST_LEVELS];
+  int passed_count = 0;
+  for (int stride = 1; stride < member_team_size(member); stride *= TREE_RADIX) {
+    struct visit visit = locate(member, stride, false);
+    if (!visit.gate)
+      continue;
+    if (!arrive(&visit)) {
+      scheduler_wait(thread, &(struct wait){.done = has_opened_or_is_cancelled,
+                                            .expect_wake = leave_parker,
+                                            .argument = &visit});
+      if (UNLIKELY(team_is_cancelled(member->team)))
+        return leave_cancelled(member);
+      break;
+    }
+    if (visit.is_root)
+      wake_sleepers(visit.gate);
+    else
+      passed[passed_count++] = visit;
+  }
+  while (passed_count--) {
+    open_inner(&passed[passed_count]);
+    wake_sleepers(passed[passed_count].gate);
+  }
+  member->position.phase++;
+  return false;
+}
+
+void barrier_join(struct thread *thread) {
+  struct member *member = thread->member;
+  finish_own_tasks(thread);
+  int size = member_team_size(member);
+  if (size == 1)
+    return;
+  // The root cannot open without the primary, so this is the generation to wait out.
+  struct visit root = {.gate = &member->team->join_root};
+  if (member->number == 0 && size > TREE_RADIX)
+    root.generation = atomic_load_explicit(&root.gate->word, memory_order_relaxed) / GENERATION;
+
+  for (int stride = 1; stride < size; stride *= TREE_RADIX) {
+    struct visit visit = locate(member, stride, true);
+    if (!visit.gate)
+      continue;
+    bool is_last = arrive(&visit);
+    if (visit.is_root)
+      root.generation = visit.generation;
+    if (!is_last)
+      break;
+    if (!visit.is_root) {
+      open_inner(&visit);
+    } else if (member->number == 0) {
+      return;
+    } else {
+      wake_sleepers(visit.gate);
+    }
+  }
+  if (member->number == 0)
+    scheduler_wait(
+        thread, &(struct wait){.done = has_opened, .expect_wake = leave_parker, .argument = &root});
+}
+
+void barrier_reset(struct team *team) {
+  atomic_store_explicit(&team->barrier_root.word, 0, memory_order_relaxed);
+  for (int number = 0; number < team->size; number++)
+    atomic_store_explicit(&team_member(team, number)->barrier_gate.word, 0, memory_order_relaxed);
+}

@@ -1,0 +1,79 @@
+// Teams cannot wait for one another, so a league of any size needs only as many threads as there
+// are CPUs. Each takes a share of the teams and runs them in turn, each as a new initial thread.
+#include "team/league.h"
+
+#include "settings/settings.h"
+#include "team/fork.h"
+
+struct league {
+  const struct region *region;
+  const struct contention_group *outer;
+  struct icvs icvs;
+  int size;
+};
+
+static int clause_or_icv(int clause, const _Atomic int *icv) {
+  return clause > 0 ? clause : atomic_load_explicit(icv, memory_order_relaxed);
+}
+
+static void limit_threads(struct icvs *icvs, int clause) {
+  int limit = clause_or_icv(clause, &settings.teams_thread_limit);
+  if (limit > 0)
+    icvs->thread_limit = limit;
+  icvs->team_size = MIN(icvs->team_size, icvs->thread_limit);
+}
+
+static void run_share(struct thread *thread, void *const *words) {
+  const struct league *league = words[0];
+  int threads = member_team_size(thread->member);
+  for (int64_t number = thread->member->number; number < league->size; number += threads) {
+    struct contention_group *group = team_begin_initial(thread, &league->icvs);
+    group->device = league->outer->device;
+    group->region_argument = league->outer->region_argument;
+    group->team_number = (int)number;
+    group->league_size = league->size;
+    league->region->run(thread, league->region->words);
+    fork_end_initial(thread);
+  }
+}
+
+void league_run(struct thread *thread, const struct region *region) {
+  struct league league = {
+      .region = region,
+      .outer = thread->member->team->contention_group,
+      .icvs = thread->task->icvs,
+      .size = MAX(clause_or_icv(thread->clauses.league_size, &settings.league_size), 1)};
+  int cpus = league.outer->shares_cpus ? fork_affordable_size(thread) : settings.cpu_count;
+  int threads = MIN(league.size, cpus);
+  if (league.outer->shares_cpus)
+    league.icvs.team_size = MIN(league.icvs.team_size, cpus / threads);
+  else
+    league.icvs.team_size = MAX(league.icvs.team_size / threads, 1);
+  limit_threads(&league.icvs, thread->clauses.thread_limit);
+  thread->clauses = (struct fork_clauses){0};
+  fork_run(thread, fork_prepare_hidden(thread, threads), &(struct region){run_share, {&league}});
+}
+
+bool league_step(struct thread *thread, int size, int thread_limit, bool first) {
+  struct contention_group *group = thread->member->team->contention_group;
+  if (!first)
+    return group->team_number + 1 < group->league_size && ++group->team_number;
+  group->team_number = 0;
+  group->league_size = MAX(clause_or_icv(size, &settings.league_size), 1);
+  limit_threads(&thread->task->icvs, thread_limit);
+  return true;
+}
+
+void league_run_target(struct thread *thread, int device, int thread_limit, void (*body)(void *),
+                       void *argument) {
+  struct icvs icvs = device < 0 ? thread->task->icvs : settings.initial_icvs;
+  if (thread_limit > 0)
+    icvs.thread_limit = thread_limit;
+  bool inside_team = thread->member->team->active_level > 0;
+  struct contention_group *group = team_begin_initial(thread, &icvs);
+  group->device = device;
+  group->region_argument = device < 0 ? NULL : argument;
+  group->shares_cpus = device >= 0 || inside_team;
+  body(argument);
+  fork_end_initial(thread);
+}

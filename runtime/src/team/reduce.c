@@ -1,0 +1,64 @@
+// Up the tree, a thread combines its children's values into its own and then offers those to its
+// parent: it stores their address in its member, and waits until the parent has cleared that. Both
+// stores are sequentially consistent, as the parkers need. The order of combination depends only
+// on the size of the team, so floating-point results repeat.
+#include "team/reduce.h"
+
+#include "settings/settings.h"
+#include "team/tree.h"
+
+static bool is_offered(const void *member) {
+  return atomic_load_explicit(&((const struct member *)member)->reduction_data,
+                              memory_order_acquire) != NULL;
+}
+
+static bool is_taken(const void *member) { return !is_offered(member); }
+
+static void take_from(struct thread *thread, struct member *child,
+                      const struct reduction *reduction) {
+  parker_wait(&thread->parker, is_offered, child);
+  reduction->combine(reduction->values,
+                     atomic_load_explicit(&child->reduction_data, memory_order_relaxed));
+  atomic_store_explicit(&child->reduction_data, NULL, memory_order_seq_cst);
+  parker_wake(&child->thread->parker);
+}
+
+static enum reduce_action reduce_up_tree(struct thread *thread, const struct reduction *reduction) {
+  struct member *member = thread->member;
+  int size = member_team_size(member);
+  int own_stride = tree_own_stride(member->number, size);
+  for (int stride = 1; stride < own_stride; stride *= TREE_RADIX)
+    for (int i = 1; i < tree_sibling_count(member->number, stride, size); i++)
+      take_from(thread, team_member(member->team, member->number + i * stride), reduction);
+  if (member->number == 0)
+    return REDUCE_COMBINE;
+
+  struct member *parent = team_member(member->team, tree_first_sibling(member->number, own_stride));
+  atomic_store_explicit(&member->reduction_data, reduction->values, memory_order_seq_cst);
+  parker_wake(&parent->thread->parker);
+  parker_wait(&thread->parker, is_taken, member);
+  return REDUCE_NOTHING;
+}
+
+enum reduce_action reduce_begin(struct thread *thread, const struct reduction *reduction) {
+  struct member *member = thread->member;
+  int size = member_team_size(member);
+  if (size == 1 && (member->team->level > 0 || member->team->contention_group->league_size == 1))
+    return REDUCE_COMBINE;
+  // A cancelled thread would never offer its values, and the teams of a league may run in turn.
+  if (size > TREE_RADIX && !settings.cancellation)
+    return reduce_up_tree(thread, reduction);
+  if (reduction->may_be_atomic && size > 1)
+    return REDUCE_ATOMICALLY;
+  mutex_lock(reduction->lock);
+  member->reduction_lock = reduction->lock;
+  return REDUCE_COMBINE;
+}
+
+void reduce_end(struct thread *thread) {
+  struct member *member = thread->member;
+  if (member->reduction_lock) {
+    mutex_unlock(member->reduction_lock);
+    member->reduction_lock = NULL;
+  }
+}
