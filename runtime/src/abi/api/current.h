@@ -1,0 +1,18 @@
+// The calling thread's records, for routines that may be a thread's first use of the runtime.
+#pragma once
+
+#include "settings/settings.h"
+#include "state/team.h"
+#include "team/lifecycle.h"
+
+#include <omp.h>
+
+static inline struct icvs *current_icvs(void) { return &thread_current()->task->icvs; }
+static inline struct member *current_member(void) { return thread_current()->member; }
+static inline struct team *current_team(void) { return current_member()->team; }
+
+static inline struct settings *loaded_settings(void) {
+  if (UNLIKELY(!thread_self))
+    settings_load();
+  return &settings;
+}

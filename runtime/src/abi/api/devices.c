@@ -1,0 +1,58 @@
+// Routines that describe devices and pause them.
+#include "abi/api/devices.h"
+
+#include "abi/api/current.h"
+#include "base/message.h"
+#include "os/offload_library.h"
+
+#include <string.h>
+
+EXPORT void omp_set_default_device(int device_num) { current_icvs()->default_device = device_num; }
+EXPORT int omp_get_default_device(void) { return current_icvs()->default_device; }
+EXPORT int omp_get_num_devices(void) { return devices_count(); }
+EXPORT int omp_get_initial_device(void) { return devices_count(); }
+EXPORT int omp_get_device_num(void) { return devices_current(thread_current()); }
+EXPORT int omp_is_initial_device(void) { return current_team()->contention_group->device < 0; }
+
+EXPORT int omp_get_max_progress_width(int device_num) {
+  DEFER_TO_OFFLOAD(omp_get_max_progress_width, device_num);
+  if (!device_is_host(device_num))
+    message_error(NULL, "omp_get_max_progress_width: not known for device %d", device_num);
+  return 1;
+}
+
+static const char host_uid[] = "OMP_INITIAL_DEVICE";
+
+EXPORT const char *omp_get_uid_from_device(int device_num) {
+  DEFER_TO_OFFLOAD(omp_get_uid_from_device, device_num);
+  return device_is_host(device_num) ? host_uid : NULL;
+}
+
+EXPORT int omp_get_device_from_uid(const char *uid) {
+  DEFER_TO_OFFLOAD(omp_get_device_from_uid, uid);
+  return uid && strcmp(uid, host_uid) == 0 ? devices_count() : omp_invalid_device;
+}
+
+enum { PAUSE_FAILED = 1 };
+
+EXPORT int omp_pause_resource(omp_pause_resource_t kind, int device_num) {
+  if (kind < omp_pause_soft || kind > omp_pause_stop_tool || !device_exists(device_num))
+    return PAUSE_FAILED;
+  bool hard = kind != omp_pause_soft;
+  if (device_is_host(device_num))
+    return lifecycle_pause(thread_current(), hard) ? 0 : PAUSE_FAILED;
+  const struct offload_hooks *hooks = devices_hooks();
+  return hooks ? hooks->pause(device_num, hard) : PAUSE_FAILED;
+}
+
+EXPORT int omp_pause_resource_all(omp_pause_resource_t kind) {
+  if (omp_get_level() > 0)
+    return PAUSE_FAILED;
+  // LLVM's libomptarget has no way to pause a device, and that must not fail the host's pause.
+  int device_count = devices_hooks() ? devices_count() : 0;
+  bool failed = false;
+  for (int device = 0; device < device_count; device++)
+    failed |= omp_pause_resource(kind, device) != 0;
+  failed |= omp_pause_resource(kind, omp_initial_device) != 0;
+  return failed ? PAUSE_FAILED : 0;
+}

@@ -1,0 +1,35 @@
+// Routines about the whole process: time, settings, tools and errors.
+#include "abi/api/current.h"
+
+#include "base/message.h"
+#include "os/clock.h"
+
+#include <tomte.h>
+
+EXPORT double omp_get_wtime(void) { return (double)clock_nanoseconds() * 1e-9; }
+
+EXPORT double omp_get_wtick(void) {
+  struct timespec tick;
+  clock_getres(CLOCK_MONOTONIC, &tick);
+  return (double)tick.tv_sec + (double)tick.tv_nsec * 1e-9;
+}
+
+EXPORT void omp_display_env(int verbose) {
+  settings_load();
+  settings_display(verbose);
+}
+
+EXPORT int omp_control_tool(UNUSED int command, UNUSED int modifier, UNUSED void *arg) {
+  return omp_control_tool_notool;
+}
+
+EXPORT void tomte_list_settings(tomte_setting_visitor *visit, void *argument) {
+  settings_load();
+  settings_list(visit, argument);
+}
+
+EXPORT void tomte_set_error_handler(tomte_error_handler *handler, void *argument) {
+  message_set_handler(handler, argument);
+}
+
+EXPORT const char *tomte_last_error(void) { return message_last_error(); }

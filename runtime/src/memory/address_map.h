@@ -1,0 +1,25 @@
+// Records found by an address, for memory that cannot carry a header. Any thread may use a map.
+#pragma once
+
+#include "wait/mutex.h"
+
+#include <stddef.h>
+
+// All zero is an empty map. A record is any struct whose first member is its address.
+struct address_map {
+  struct mutex lock;
+  _Atomic size_t count;
+  void *root;
+};
+
+// A caller that was given an address in the map is ordered after its insertion by that.
+static inline bool address_map_is_empty(const struct address_map *map) {
+  return atomic_load_explicit(&map->count, memory_order_relaxed) == 0;
+}
+
+// The map keeps a copy of the record, in place of any with the same address.
+void address_map_put(struct address_map *map, const void *record, size_t bytes);
+// Fills in the rest of `record` from its address. False if there is none.
+bool address_map_get(struct address_map *map, void *record, size_t bytes);
+// Likewise, and removes it.
+bool address_map_take(struct address_map *map, void *record, size_t bytes);

@@ -1,0 +1,15 @@
+// Whole pages from the kernel, for memory that is pinned or placed on NUMA nodes.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum page_layout { PAGES_ANYWHERE, PAGES_NEAREST, PAGES_BLOCKED, PAGES_INTERLEAVED };
+
+size_t pages_size(void);
+// Whether layouts make a difference on this machine.
+bool pages_have_several_nodes(void);
+
+// Zeroed memory, or NULL. The layout is a wish; pinning is a promise.
+void *pages_map(size_t bytes, enum page_layout layout, bool pinned);
+void pages_unmap(void *pages, size_t bytes);
