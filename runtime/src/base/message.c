@@ -135,6 +135,6 @@ void message_forget_last_error(void) {
   last_error = NULL;
 }
 
-void message_silence_warnings(void) {
-  atomic_store_explicit(&silenced, true, memory_order_relaxed);
+void message_enable_warnings(bool enabled) {
+  atomic_store_explicit(&silenced, !enabled, memory_order_relaxed);
 }

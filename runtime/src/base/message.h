@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdbool.h>
 
 #define MESSAGE_FORMAT __attribute__((cold, format(printf, 2, 3)))
 
@@ -30,5 +31,5 @@ void message_set_handler(message_handler *handler, void *argument);
 // The calling thread's latest error, or NULL.
 const char *message_last_error(void);
 void message_forget_last_error(void);
-// Switches warnings off, for KMP_WARNINGS.
-void message_silence_warnings(void);
+// For KMP_WARNINGS.
+void message_enable_warnings(bool enabled);

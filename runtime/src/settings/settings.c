@@ -54,8 +54,8 @@ static void read_variable(int index, const char *name, const char *value, size_t
                         strlen(text) > SHOWN ? "..." : "", variable->form->accepted);
     free(text);
   }
-  if (!settings.warnings)
-    message_silence_warnings();
+  if (variable->offset == offsetof(struct settings, warnings))
+    message_enable_warnings(settings.warnings);
 }
 
 static void read_from_environment(int index) {

@@ -86,6 +86,9 @@ EXPORT void kmp_set_defaults(const char *assignments) {
 // It tunes how far a thread may run ahead through `nowait` loops, which changes no result.
 EXPORT void kmp_set_disp_num_buffers(UNUSED int count) {}
 
+EXPORT void kmp_set_warnings_on(void) { message_enable_warnings(true); }
+EXPORT void kmp_set_warnings_off(void) { message_enable_warnings(false); }
+
 EXPORT int kmp_get_affinity_max_proc(void) {
   settings_load();
   int end = 0;
