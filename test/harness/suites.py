@@ -6,7 +6,7 @@ from pathlib import Path
 TEST_DIR = Path(__file__).resolve().parent.parent
 SOURCE_DIR = TEST_DIR.parent
 LLVM_BIN = Path("/usr/lib/llvm-22/bin")
-C_FLAGS = f"-O2 -g1 -Wall -Werror -D_GNU_SOURCE= -I{TEST_DIR}/support"
+C_FLAGS = f"-O2 -g1 -Wall -Wno-comment -Werror -D_GNU_SOURCE= -I{TEST_DIR}/support"
 
 
 @dataclass(frozen=True)
