@@ -6,7 +6,8 @@ from pathlib import Path
 TEST_DIR = Path(__file__).resolve().parent.parent
 SOURCE_DIR = TEST_DIR.parent
 LLVM_BIN = Path("/usr/lib/llvm-22/bin")
-C_FLAGS = f"-O2 -g1 -Wall -Wno-comment -Werror -D_GNU_SOURCE= -I{TEST_DIR}/support"
+CXX_FLAGS = f"-O2 -g1 -Wall -Wno-comment -Werror -I{TEST_DIR}/support"
+C_FLAGS = f"{CXX_FLAGS} -D_GNU_SOURCE="
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Suite:
 
 
 def c_and_cxx(c: str, cxx: str, flags: str) -> dict[str, str]:
-    return {".c": f"{c} {C_FLAGS} {flags}", ".cpp": f"{cxx} {C_FLAGS} {flags}"}
+    return {".c": f"{c} {C_FLAGS} {flags}", ".cpp": f"{cxx} {CXX_FLAGS} {flags}"}
 
 
 def clang(version: int, flags: str) -> dict[str, str]:
