@@ -9,6 +9,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(TomteTargets)
 
 add_subdirectory(runtime)
+add_subdirectory(offload)
 add_subdirectory(offload/device)
 
 option(TOMTE_TESTS "Set up the test suites" ${PROJECT_IS_TOP_LEVEL})

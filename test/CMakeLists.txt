@@ -7,6 +7,7 @@ if(NOT TOMTE_LIT)
   return()
 endif()
 
+add_subdirectory(late_device)
 add_subdirectory(unit)
 
 set(suites_dir ${PROJECT_BINARY_DIR}/suites)

@@ -93,6 +93,7 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     features = ["clang", f"clang-{version}"]
     # A region that fell back to the host would pass most tests.
     mandatory = {"OMP_TARGET_OFFLOAD": "mandatory"}
+    late = mandatory | {"LD_LIBRARY_PATH": str(build.root / "test/late_device")}
     x86 = clang(
         version,
         f"{build.openmp_flags} -fopenmp-targets=x86_64-pc-linux-gnu {build.sanitizer_flags}",
@@ -112,7 +113,7 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
 
     suites = {
         "x86_64": Suite("offloading", [*features, "host-device"], x86, environment=mandatory),
-        "late": Suite("offloading", [*features, "late-device"], x86, environment=mandatory),
+        "late": Suite("offloading", [*features, "late-device"], x86, environment=late),
         "nvptx64": gpu("nvptx", Path("/dev/nvidiactl"), "sm_90"),
         "amdgcn": gpu("amdgcn", Path("/dev/kfd"), "gfx90a"),
     }

@@ -1,0 +1,29 @@
+# libomptarget. The GPU side of the runtime, in device/, is built by clang and added from above.
+
+file(GLOB_RECURSE common CONFIGURE_DEPENDS src/*.c plugins/host/*.c)
+list(APPEND common ${CMAKE_CURRENT_SOURCE_DIR}/plugins/elf_image.c
+  ${CMAKE_CURRENT_SOURCE_DIR}/plugins/plugin_error.c)
+
+# All that the real library and the tests' copy have in common: everything but the GPU plugins.
+add_library(omptarget_common INTERFACE)
+target_sources(omptarget_common INTERFACE ${common})
+target_include_directories(omptarget_common INTERFACE
+  src plugins device/include ${PROJECT_SOURCE_DIR}/runtime/include)
+target_link_libraries(omptarget_common INTERFACE omp)
+target_link_options(omptarget_common INTERFACE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+tomte_add_library(omptarget plugins/list.c)
+target_link_libraries(omptarget PRIVATE omptarget_common)
+tomte_add_aliases(libomptarget.so libomptarget.so.19.1 libomptarget.so.22.1)
+
+find_path(TOMTE_CUDA_INCLUDE_DIR cuda.h
+  HINTS ENV CUDA_HOME ENV CUDAToolkit_ROOT /usr/local/cuda PATH_SUFFIXES include)
+if(TOMTE_CUDA_INCLUDE_DIR)
+  file(GLOB cuda CONFIGURE_DEPENDS plugins/cuda/*.c)
+  target_sources(omptarget PRIVATE ${cuda})
+  target_include_directories(omptarget SYSTEM PRIVATE ${TOMTE_CUDA_INCLUDE_DIR})
+  target_compile_definitions(omptarget PRIVATE TOMTE_HAS_CUDA)
+else()
+  message(STATUS "CUDA plugin: left out, since cuda.h was not found")
+endif()

@@ -1,0 +1,176 @@
+// NVIDIA GPUs through the CUDA Driver API: devices and their memory.
+#include "cuda/module.h"
+#include "cuda/stream.h"
+
+#include <elf.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/single_threaded.h>
+
+enum { HARDWARE_QUEUES = 32, VENDOR_NVIDIA = 11 };
+
+// By default the driver spreads streams over 8 hardware queues, in which a chain of regions holds
+// up other streams' work. Only the environment can raise that, and only one thread can do so
+// safely.
+static void expect_use(void) {
+  if (__libc_single_threaded)
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
+}
+
+static plugin_error count_devices(int *count) {
+  plugin_error error = driver_open();
+  return error ? error : CUDA(cuDeviceGetCount, count);
+}
+
+static plugin_error describe(int index, struct device_properties *properties) {
+  CUdevice device;
+  plugin_error error = CUDA(cuDeviceGet, &device, index);
+  if (error)
+    return error;
+#define ATTRIBUTE(name) cuda_attribute(device, CU_DEVICE_ATTRIBUTE_##name)
+  *properties = (struct device_properties){.shared_bytes_per_team =
+                                               ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                                           .clock_hertz = 1000000000,
+                                           .multiprocessors = ATTRIBUTE(MULTIPROCESSOR_COUNT),
+                                           .warp_size = ATTRIBUTE(WARP_SIZE),
+                                           .max_threads = ATTRIBUTE(MAX_THREADS_PER_BLOCK),
+                                           .max_teams = ATTRIBUTE(MAX_GRID_DIM_X),
+                                           .max_queues = HARDWARE_QUEUES,
+                                           .reads_host_memory = ATTRIBUTE(PAGEABLE_MEMORY_ACCESS)};
+  (void)snprintf(properties->architecture, sizeof properties->architecture, "sm_%d%d",
+                 ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR), ATTRIBUTE(COMPUTE_CAPABILITY_MINOR));
+#undef ATTRIBUTE
+  error = CUDA(cuDeviceGetName, properties->name, sizeof properties->name, device);
+  return error ? error : CUDA(cuDeviceTotalMem, &properties->memory_bytes, device);
+}
+
+static void close_device(struct plugin_device *handle) {
+  struct cuda_device *device = (struct cuda_device *)handle;
+  driver.cuDevicePrimaryCtxRelease(device->handle);
+  free(device);
+}
+
+// The heap is that of the driver's own malloc, which LLVM's device runtime uses.
+static plugin_error set_limits(struct cuda_device *device, const struct device_options *options) {
+  IN_CONTEXT(device);
+  plugin_error error =
+      options->stack_bytes ? CUDA(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, options->stack_bytes) : NULL;
+  if (!error && options->heap_bytes)
+    error = CUDA(cuCtxSetLimit, CU_LIMIT_MALLOC_HEAP_SIZE, options->heap_bytes);
+  return error;
+}
+
+static plugin_error open_device(int index, const struct device_options *options,
+                                struct plugin_device **handle) {
+  struct cuda_device *device = calloc(1, sizeof *device);
+  plugin_error error = device ? CUDA(cuDeviceGet, &device->handle, index) : "out of host memory";
+  if (error || (error = CUDA(cuDevicePrimaryCtxRetain, &device->context, device->handle))) {
+    free(device);
+    return error;
+  }
+  *handle = (struct plugin_device *)device;
+  if ((error = set_limits(device, options)))
+    close_device(*handle);
+  return error;
+}
+
+static plugin_error allocate(struct plugin_device *device, enum memory_kind kind, size_t size,
+                             void **address) {
+  IN_CONTEXT(device);
+  CUdeviceptr pointer = 0;
+  void *pinned = NULL;
+  CUresult result;
+  if (kind == MEMORY_PINNED)
+    result =
+        driver.cuMemHostAlloc(&pinned, size, CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP);
+  else if (kind == MEMORY_SHARED)
+    result = driver.cuMemAllocManaged(&pointer, size, CU_MEM_ATTACH_GLOBAL);
+  else
+    result = driver.cuMemAlloc(&pointer, size);
+  *address = result != CUDA_SUCCESS ? NULL : kind == MEMORY_PINNED ? pinned : (void *)pointer;
+  return result == CUDA_ERROR_OUT_OF_MEMORY ? NULL : driver_check("allocating", result);
+}
+
+static void release(struct plugin_device *device, enum memory_kind kind, void *address) {
+  IN_CONTEXT(device);
+  if (kind == MEMORY_PINNED)
+    driver.cuMemFreeHost(address);
+  else
+    driver.cuMemFree((CUdeviceptr)address);
+}
+
+// Managed memory counts too, since copies and kernels reach it.
+static bool is_pinned(struct plugin_device *device, const void *address, size_t size) {
+  IN_CONTEXT(device);
+  CUpointer_attribute questions[] = {
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  unsigned type = 0;
+  unsigned managed = 0;
+  CUdeviceptr start = 0;
+  size_t length = 0;
+  void *answers[] = {&type, &managed, &start, &length};
+  return driver.cuPointerGetAttributes(4, questions, answers, (CUdeviceptr)address) ==
+             CUDA_SUCCESS &&
+         (type == CU_MEMORYTYPE_HOST || managed) && start <= (CUdeviceptr)address &&
+         (CUdeviceptr)address + size <= start + length;
+}
+
+static plugin_error pin(struct plugin_device *device, void *address, size_t size) {
+  IN_CONTEXT(device);
+  return CUDA(cuMemHostRegister, address, size,
+              CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+}
+
+static void unpin(struct plugin_device *device, void *address) {
+  IN_CONTEXT(device);
+  driver.cuMemHostUnregister(address);
+}
+
+static void native_handles(struct plugin_device *handle, void **native_device, void **context) {
+  const struct cuda_device *device = (struct cuda_device *)handle;
+  *native_device = (void *)(intptr_t)device->handle;
+  *context = device->context;
+}
+
+const struct plugin cuda_plugin = {
+    .name = "cuda",
+    .elf_machine = EM_CUDA,
+    .has_queues = true,
+    .copies_rows = true,
+    .constructor_kernel = CUDA_CONSTRUCTOR_KERNEL,
+    .destructor_kernel = CUDA_DESTRUCTOR_KERNEL,
+    // A driver's stream is a runtime's stream too, and this is the one that programs look for.
+    .foreign_runtime = omp_ifr_cuda,
+    .foreign_runtime_name = "cuda",
+    .vendor = VENDOR_NVIDIA,
+    .vendor_name = "nvidia",
+    .expect_use = expect_use,
+    .count_devices = count_devices,
+    .describe = describe,
+    .accepts = cuda_accepts,
+    .open = open_device,
+    .close = close_device,
+    .load_image = cuda_load_image,
+    .unload_image = cuda_unload_image,
+    .find_global = cuda_find_global,
+    .find_kernel = cuda_find_kernel,
+    .resident_teams = cuda_resident_teams,
+    .allocate = allocate,
+    .release = release,
+    .is_pinned = is_pinned,
+    .pin = pin,
+    .unpin = unpin,
+    .create_queue = cuda_create_queue,
+    .destroy_queue = cuda_destroy_queue,
+    .copy = cuda_copy,
+    .fill = cuda_fill,
+    .launch = cuda_launch,
+    .mark = cuda_mark,
+    .reached = cuda_reached,
+    .follow = cuda_follow,
+    .check = cuda_check,
+    .native_handles = native_handles,
+    .native_queue = cuda_native_queue,
+};

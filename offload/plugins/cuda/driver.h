@@ -1,0 +1,67 @@
+// The CUDA driver, opened on demand.
+#pragma once
+
+#include "plugin.h"
+
+#include <cuda.h>
+
+// cuda.h turns some of these names into versioned ones, here and in every call.
+#define DRIVER_FUNCTIONS(X)                                                                        \
+  X(cuInit)                                                                                        \
+  X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName)      \
+      X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                      \
+          X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxSetLimit)      \
+              X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction)    \
+                  X(cuFuncGetAttribute) X(cuFuncSetAttribute)                                      \
+                      X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuMemAlloc)                 \
+                          X(cuMemAllocManaged) X(cuMemHostAlloc) X(cuMemFree) X(cuMemFreeHost) X(  \
+                              cuMemHostRegister) X(cuMemHostUnregister) X(cuPointerGetAttributes)  \
+                              X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyHtoDAsync)                 \
+                                  X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemcpy2DAsync)     \
+                                      X(cuMemsetD8Async) X(cuLaunchKernel) X(cuStreamCreate)       \
+                                          X(cuStreamDestroy) X(cuStreamQuery)                      \
+                                              X(cuStreamSynchronize) X(cuStreamWriteValue64)       \
+                                                  X(cuStreamWaitValue64) X(cuEventCreate)          \
+                                                      X(cuEventRecord) X(cuEventSynchronize)       \
+                                                          X(cuEventDestroy)
+
+#define DRIVER_FIELD(name) __typeof__(name) *name;
+extern struct driver {
+  DRIVER_FUNCTIONS(DRIVER_FIELD)
+} driver;
+#undef DRIVER_FIELD
+
+plugin_error driver_open(void);
+plugin_error driver_error(const char *call, CUresult result);
+
+// Calls a driver function, and gives a plugin_error.
+#define CUDA(name, ...) driver_check(#name, driver.name(__VA_ARGS__))
+static inline plugin_error driver_check(const char *call, CUresult result) {
+  return result == CUDA_SUCCESS ? NULL : driver_error(call, result);
+}
+
+struct cuda_device {
+  CUdevice handle;
+  CUcontext context; // the primary one, which the program's own CUDA code uses too
+};
+
+// Makes the device's context current, and returns what driver_leave must restore. A thread that
+// had none keeps ours, as it would with CUDA's own runtime.
+static inline CUcontext driver_enter(const struct cuda_device *device) {
+  CUcontext previous = NULL;
+  driver.cuCtxGetCurrent(&previous);
+  if (previous == device->context)
+    return NULL;
+  driver.cuCtxSetCurrent(device->context);
+  return previous;
+}
+
+static inline void driver_leave(CUcontext *previous) {
+  if (*previous)
+    driver.cuCtxSetCurrent(*previous);
+}
+
+// Until the end of the block.
+#define IN_CONTEXT(device)                                                                         \
+  __attribute__((cleanup(driver_leave), unused)) CUcontext previous_context =                      \
+      driver_enter((const struct cuda_device *)(device))

@@ -1,0 +1,47 @@
+#include "abi/limits.h"
+
+#include "abi/compiler.h"
+#include "abi/select.h"
+#include "construct/grid.h"
+#include "program/loader.h"
+
+#include <limits.h>
+#include <tomte_offload.h>
+
+static _Thread_local struct tomte_launch_limits *probe;
+static const struct grid_limits host_limits = {INT_MAX, INT_MAX, 0};
+
+static struct tomte_launch_limits for_program(struct grid_limits limits) {
+  return (struct tomte_launch_limits){(int)limits.threads, (int)smaller(limits.teams, INT_MAX),
+                                      limits.dynamic_shared_bytes};
+}
+
+EXPORT int tomte_get_device_limits(int device_num, struct tomte_launch_limits *limits) {
+  struct device *device;
+  if (!limits || !select_for_routine(__func__, device_num, &device))
+    return -1;
+  *limits = for_program(device ? grid_device_limits(device) : host_limits);
+  return 0;
+}
+
+EXPORT void tomte_probe_next_region(struct tomte_launch_limits *limits) {
+  probe = limits;
+  if (limits)
+    *limits = (struct tomte_launch_limits){0};
+}
+
+bool limits_answer_probe(const char *location, struct device *device, const void *region_id) {
+  struct tomte_launch_limits *limits = probe;
+  if (!limits)
+    return false;
+  probe = NULL;
+  struct kernel *kernel = NULL;
+  failure failed = device ? loader_prepare(device) : NULL;
+  if (device && !failed)
+    failed = loader_find_kernel(device, region_id, &kernel);
+  if (failed)
+    tomte_link_error(location, "%s", failed);
+  else
+    *limits = for_program(kernel ? grid_kernel_limits(kernel) : host_limits);
+  return true;
+}

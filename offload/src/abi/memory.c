@@ -1,0 +1,101 @@
+// The routines that allocate device memory and ask about it.
+#include "device/memory.h"
+#include "abi/compiler.h"
+#include "abi/select.h"
+#include "mapping/query.h"
+#include "program/loader.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+static void *allocate(const char *routine, enum memory_kind kind, size_t size, int number) {
+  struct device *device;
+  void *address = NULL;
+  if (!select_for_routine(routine, number, &device) || size == 0 || size > PTRDIFF_MAX)
+    return NULL;
+  if (!device)
+    return malloc(size);
+  routine_succeeded(routine, memory_allocate_for_program(device, kind, size, &address));
+  return address;
+}
+
+static void release(const char *routine, void *address, int number) {
+  struct device *device;
+  if (!address || !select_for_routine(routine, number, &device))
+    return;
+  if (!device)
+    free(address);
+  else if (!memory_free_for_program(device, address))
+    tomte_link_error(NULL, "%s: %p was not allocated on device %d, or has already been freed",
+                     routine, address, number);
+}
+
+#define ALLOCATOR(allocate_name, free_name, kind)                                                  \
+  EXPORT void *allocate_name(size_t size, int device_num) {                                        \
+    return allocate(__func__, kind, size, device_num);                                             \
+  }                                                                                                \
+  EXPORT void free_name(void *ptr, int device_num) { release(__func__, ptr, device_num); }
+
+ALLOCATOR(omp_target_alloc, omp_target_free, MEMORY_DEVICE)
+ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, MEMORY_DEVICE)
+ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, MEMORY_PINNED)
+ALLOCATOR(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, MEMORY_SHARED)
+
+EXPORT void *llvm_omp_target_lock_mem(void *ptr, size_t size, int device_num) {
+  struct device *device;
+  if (!ptr || !size || !select_for_routine(__func__, device_num, &device))
+    return NULL;
+  failure failed =
+      device && device->plugin->pin ? device->plugin->pin(device->handle, ptr, size) : NULL;
+  return routine_succeeded(__func__, failed) ? ptr : NULL;
+}
+
+EXPORT void llvm_omp_target_unlock_mem(void *ptr, int device_num) {
+  struct device *device;
+  if (ptr && select_for_routine(__func__, device_num, &device) && device && device->plugin->unpin)
+    device->plugin->unpin(device->handle, ptr);
+}
+
+static bool select_with_table(const char *routine, int number, struct device **device) {
+  return select_for_routine(routine, number, device) &&
+         (!*device || routine_succeeded(routine, loader_prepare(*device)));
+}
+
+static void *find_mapped(const char *routine, const void *host, int number) {
+  struct device *device;
+  if (!select_with_table(routine, number, &device))
+    return NULL;
+  return device ? query_device_address(device, host) : (void *)host;
+}
+
+EXPORT int omp_target_is_present(const void *ptr, int device_num) {
+  return find_mapped(__func__, ptr, device_num) != NULL;
+}
+
+EXPORT void *omp_get_mapped_ptr(const void *ptr, int device_num) {
+  return find_mapped(__func__, ptr, device_num);
+}
+
+EXPORT int omp_target_is_accessible(const void *ptr, size_t size, int device_num) {
+  struct device *device;
+  if (!select_for_routine(__func__, device_num, &device) || !ptr)
+    return false;
+  return !device || device->properties.reads_host_memory ||
+         device->plugin->is_pinned(device->handle, ptr, larger(size, 1));
+}
+
+EXPORT int omp_target_associate_ptr(const void *host_ptr, const void *device_ptr, size_t size,
+                                    size_t device_offset, int device_num) {
+  struct device *device;
+  bool done = select_with_table(__func__, device_num, &device) && device && host_ptr &&
+              device_ptr && size <= UINTPTR_MAX - (uintptr_t)host_ptr &&
+              query_associate(device, host_ptr, (char *)device_ptr + device_offset, size);
+  return done ? 0 : -1;
+}
+
+EXPORT int omp_target_disassociate_ptr(const void *ptr, int device_num) {
+  struct device *device;
+  bool done =
+      select_with_table(__func__, device_num, &device) && device && query_disassociate(device, ptr);
+  return done ? 0 : -1;
+}

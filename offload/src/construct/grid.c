@@ -1,0 +1,171 @@
+#include "construct/grid.h"
+
+#include <limits.h>
+
+enum {
+  // How many times over a default grid may fill the device. More than once evens out the tail.
+  WAVES = 16,
+  // A team's share in a reduction costs about as much as this many iterations of each thread.
+  LEAST_ITERATIONS_IN_REDUCTION = 4,
+  MOST_REDUCTION_BYTES = 64 * MIB,
+  // For a kernel that sets no bound of its own.
+  USUAL_BLOCK = 256,
+  // Flang's kernels with no loop, in which each thread does one iteration.
+  KERNEL_MODE_NO_LOOP = 4,
+};
+
+static const struct device *device_of(const struct kernel *kernel) { return kernel->image->device; }
+
+// The threads of a block that are not in the team's parallel regions.
+static uint32_t main_warp(const struct kernel *kernel) {
+  bool generic = kernel->environment.mode == KERNEL_MODE_GENERIC;
+  return generic ? device_of(kernel)->properties.warp_size : 0;
+}
+
+static uint32_t largest_block(const struct kernel *kernel) {
+  int32_t compiled = kernel->environment.max_threads;
+  return smaller(kernel->properties.max_threads, compiled > 0 ? compiled : INT32_MAX);
+}
+
+static failure describe_thread_limit(const struct kernel *kernel) {
+  uint32_t block = largest_block(kernel);
+  const char *warp = main_warp(kernel) ? ", and its main thread takes a warp" : "";
+  if ((int32_t)block == kernel->environment.max_threads)
+    return fail("it was compiled for at most %u threads (a constant thread_limit sets that)%s",
+                block, warp);
+  if (block < device_of(kernel)->properties.max_threads)
+    return fail("at %u registers a thread, %u threads fit a multiprocessor%s",
+                kernel->properties.registers, block, warp);
+  return fail("the device allows %u threads%s", block, warp);
+}
+
+// AMD counts a grid in threads, in 32 bits.
+static uint32_t most_teams(const struct device *device, uint32_t block) {
+  bool counts_threads = device->plugin->elf_machine == EM_AMDGPU;
+  return smaller(device->properties.max_teams, counts_threads ? UINT32_MAX / block : INT_MAX);
+}
+
+struct grid_limits grid_device_limits(const struct device *device) {
+  const struct device_properties *properties = &device->properties;
+  return (struct grid_limits){properties->max_threads, most_teams(device, properties->max_threads),
+                              properties->shared_bytes_per_team};
+}
+
+struct grid_limits grid_kernel_limits(const struct kernel *kernel) {
+  const struct device *device = device_of(kernel);
+  uint32_t block = largest_block(kernel);
+  size_t shared = device->properties.shared_bytes_per_team;
+  return (struct grid_limits){block > main_warp(kernel) ? block - main_warp(kernel) : 1,
+                              most_teams(device, block),
+                              shared - smaller(shared, kernel->properties.static_shared_bytes)};
+}
+
+static uint32_t choose_threads(const struct kernel *kernel, const struct grid_request *request,
+                               uint32_t limit, const char *location) {
+  uint32_t asked = request->threads[0];
+  if (asked > limit)
+    tomte_link_warn(location,
+                    "a team of %u threads was asked for, but this kernel can have only %u on "
+                    "device %d: %s",
+                    asked, limit, device_of(kernel)->number, describe_thread_limit(kernel));
+  if (!asked && request->teams[0] != NO_TEAMS)
+    asked = device_of(kernel)->default_team_threads;
+  if (!asked && kernel->environment.max_threads <= 0)
+    asked = USUAL_BLOCK;
+  return asked ? smaller(asked, limit) : limit;
+}
+
+static uint64_t resident_teams(struct kernel *kernel, const struct plugin_launch *launch) {
+  const struct device *device = device_of(kernel);
+  uint64_t question = (uint64_t)launch->dynamic_shared_bytes << 16 | launch->threads[0];
+  uint64_t known = atomic_load_explicit(&kernel->residency, memory_order_relaxed);
+  if (known >> 16 != question) {
+    known = question << 16 |
+            device->plugin->resident_teams(device->handle, kernel->handle, launch->threads[0],
+                                           launch->dynamic_shared_bytes);
+    atomic_store_explicit(&kernel->residency, known, memory_order_relaxed);
+  }
+  return (known & UINT16_MAX) * device->properties.multiprocessors;
+}
+
+static uint64_t default_teams(struct kernel *kernel, uint64_t trip_count,
+                              const struct plugin_launch *launch) {
+  const struct kernel_environment *environment = &kernel->environment;
+  bool counts_threads = !(environment->mode & KERNEL_MODE_GENERIC);
+  uint64_t needed = counts_threads ? divide_up(trip_count, launch->threads[0]) : trip_count;
+  if (environment->mode & KERNEL_MODE_NO_LOOP)
+    return needed;
+  uint64_t teams = resident_teams(kernel, launch);
+  if (environment->reduction_size > 0) {
+    teams = smaller(teams, MOST_REDUCTION_BYTES / environment->reduction_size);
+    if (counts_threads && needed > device_of(kernel)->properties.multiprocessors)
+      needed = larger(divide_up(needed, LEAST_ITERATIONS_IN_REDUCTION),
+                      device_of(kernel)->properties.multiprocessors);
+  } else if (trip_count) {
+    teams *= WAVES;
+  }
+  if (environment->max_teams > 0)
+    teams = smaller(teams, environment->max_teams);
+  if (device_of(kernel)->default_teams > 0)
+    teams = smaller(teams, device_of(kernel)->default_teams);
+  return larger(trip_count ? smaller(teams, needed) : teams, 1);
+}
+
+static failure choose_for_runtime(struct kernel *kernel, const struct grid_request *request,
+                                  struct grid_limits limits, const char *location,
+                                  struct plugin_launch *launch) {
+  uint32_t threads = choose_threads(kernel, request, limits.threads, location);
+  launch->threads[0] = smaller(threads + main_warp(kernel), largest_block(kernel));
+  uint32_t most = most_teams(device_of(kernel), launch->threads[0]);
+  uint32_t asked = request->teams[0];
+  if (asked == NO_TEAMS)
+    return NULL;
+  if (asked > most)
+    return fail("num_teams(%d) cannot be met: device %d allows 1 to %u teams of %u threads",
+                (int32_t)asked, device_of(kernel)->number, most, threads);
+  launch->teams[0] =
+      asked ? asked : smaller(default_teams(kernel, request->trip_count, launch), most);
+  return NULL;
+}
+
+static failure take_as_given(const struct kernel *kernel, const struct grid_request *request,
+                             struct plugin_launch *launch) {
+  uint64_t threads = 1;
+  for (int axis = 0; axis < 3; axis++) {
+    launch->teams[axis] = request->teams[axis] == NO_TEAMS ? 1 : larger(request->teams[axis], 1);
+    launch->threads[axis] = larger(request->threads[axis], 1);
+    threads = smaller(threads * launch->threads[axis], UINT32_MAX);
+  }
+  if (threads > largest_block(kernel))
+    return fail("a team of exactly %lu threads was asked for, but this kernel can have only %u on "
+                "device %d: %s",
+                threads, largest_block(kernel), device_of(kernel)->number,
+                describe_thread_limit(kernel));
+  return NULL;
+}
+
+failure grid_choose(struct kernel *kernel, const struct grid_request *request, const char *location,
+                    struct plugin_launch *launch) {
+  const struct device *device = device_of(kernel);
+  size_t shared =
+      larger(request->dynamic_shared_bytes, tomte_link_settings()->dynamic_shared_bytes);
+  struct grid_limits limits = grid_kernel_limits(kernel);
+  if (shared > limits.dynamic_shared_bytes)
+    return fail("%zu bytes of dynamic shared memory were asked for, but this kernel can have only "
+                "%zu: device %d has %zu for a team, and the kernel's own variables take %zu",
+                shared, limits.dynamic_shared_bytes, device->number,
+                device->properties.shared_bytes_per_team, kernel->properties.static_shared_bytes);
+  *launch = (struct plugin_launch){.kernel = kernel->handle,
+                                   .teams = {1, 1, 1},
+                                   .threads = {1, 1, 1},
+                                   .dynamic_shared_bytes = shared,
+                                   .device_number = device->number};
+  if (device->plugin->runs_host_code) {
+    // A teams construct in host code passes on its own clauses.
+    bool one_team = request->teams[0] == NO_TEAMS || request->teams[0] == 1;
+    launch->threads[0] = one_team ? smaller(request->threads[0], INT_MAX) : 0;
+    return NULL;
+  }
+  return kernel->bare ? take_as_given(kernel, request, launch)
+                      : choose_for_runtime(kernel, request, limits, location, launch);
+}

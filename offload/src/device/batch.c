@@ -1,0 +1,152 @@
+#include "device/batch.h"
+
+#include "device/progress.h"
+#include "device/wait.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void batch_init(struct batch *batch, struct device *device, bool deferred) {
+  // The tickets of an empty set need no clearing.
+  memset(batch, 0, offsetof(struct batch, after.latest));
+  batch->device = device;
+  batch->deferred = deferred;
+}
+
+void batch_order_after(struct batch *batch, device_ticket ticket) {
+  if (!ticket_complete(batch->device, ticket) && ticket_set_add(&batch->after, ticket))
+    batch->unfollowed |= 1U << ticket_queue(ticket);
+}
+
+device_ticket batch_pending(const struct batch *batch) {
+  if (!ticket_complete(batch->device, batch->ticket))
+    return batch->ticket;
+  return ticket_set_pending(batch->device, &batch->after);
+}
+
+static bool claim_if_unused(struct queue *queue) {
+  unsigned none = 0;
+  return atomic_load_explicit(&queue->users, memory_order_relaxed) == 0 &&
+         atomic_compare_exchange_strong_explicit(&queue->users, &none, 1, memory_order_relaxed,
+                                                 memory_order_relaxed);
+}
+
+static bool claim_if_idle(struct queue *queue) {
+  return queue_idle(queue) && claim_if_unused(queue);
+}
+
+// A chain stays on one queue, where order is free. Other work takes an idle queue if there is one.
+// Queue 0 is kept from deferred work, so that a blocking construct need not wait behind it.
+static struct queue *choose_queue(const struct batch *batch) {
+  static _Thread_local unsigned last_blocking;
+  struct device *device = batch->device;
+  unsigned lowest = batch->deferred;
+  FOR_EACH_BIT(index, batch->after.queues) {
+    struct queue *queue = &device->queues[index];
+    if (index >= lowest && queue_submitted(queue) == ticket_sequence(batch->after.latest[index]) &&
+        claim_if_unused(queue))
+      return queue;
+  }
+  if (!batch->deferred && last_blocking < device->queue_count &&
+      claim_if_idle(&device->queues[last_blocking]))
+    return &device->queues[last_blocking];
+  for (unsigned index = lowest; index < device->queue_count; index++)
+    if (claim_if_idle(&device->queues[index])) {
+      if (!batch->deferred)
+        last_blocking = index;
+      return &device->queues[index];
+    }
+  unsigned shared = 0;
+  if (batch->deferred)
+    shared = 1 + atomic_fetch_add_explicit(&device->next_queue, 1, memory_order_relaxed) %
+                     (device->queue_count - 1);
+  atomic_fetch_add_explicit(&device->queues[shared].users, 1, memory_order_relaxed);
+  return &device->queues[shared];
+}
+
+struct plugin_queue *batch_begin_step(struct batch *batch) {
+  struct device *device = batch->device;
+  if (!device->queue_count)
+    return NULL;
+  if (!batch->queue)
+    batch->queue = choose_queue(batch);
+  struct queue *queue = batch->queue;
+  uint32_t others = batch->unfollowed & ~(1U << queue->index);
+  batch->unfollowed = 0;
+  FOR_EACH_BIT(index, others) { ticket_mark(device, batch->after.latest[index]); }
+  queue_lock(queue);
+  FOR_EACH_BIT(index, others) {
+    device_ticket ticket = batch->after.latest[index];
+    failure failed = ticket_complete(device, ticket)
+                         ? NULL
+                         : device->plugin->follow(queue->handle, device->queues[index].handle,
+                                                  ticket_sequence(ticket));
+    if (failed) {
+      // Costs time but keeps the order. If the device has faulted, the wait reports it.
+      unlock(&queue->submit_lock);
+      wait_for_ticket(device, ticket);
+      queue_lock(queue);
+    }
+  }
+  return queue->handle;
+}
+
+void batch_end_step(struct batch *batch) {
+  if (batch->queue) {
+    batch->ticket = queue_next_ticket(batch->queue);
+    unlock(&batch->queue->submit_lock);
+  }
+}
+
+static void retire(struct completion *completion) {
+  struct batch *batch = (struct batch *)completion;
+  for (struct delivery *delivery = batch->deliveries, *next; delivery; delivery = next) {
+    for (struct parcel *parcel = delivery->parcels; delivery->count--; parcel++)
+      memcpy(parcel->to, parcel->from, parcel->size);
+    next = delivery->next;
+    free(delivery);
+  }
+  block_drop_list(batch->blocks);
+  if (batch->staged_bytes)
+    atomic_fetch_sub_explicit(&batch->device->staged_bytes, batch->staged_bytes,
+                              memory_order_relaxed);
+  if (batch->on_retire)
+    batch->on_retire(batch);
+}
+
+device_ticket batch_begin_seal(struct batch *batch) {
+  if (!batch->deliveries && !batch_pending(batch)) {
+    if (batch->queue)
+      atomic_fetch_sub_explicit(&batch->queue->users, 1, memory_order_relaxed);
+    return batch->ticket = 0;
+  }
+  if (batch->deferred)
+    progress_expect();
+  batch_begin_step(batch);
+  return batch->ticket = queue_next_ticket(batch->queue);
+}
+
+void batch_end_seal(struct batch *batch, void (*finish)(struct completion *)) {
+  if (!batch->ticket) {
+    retire(&batch->completion);
+    return;
+  }
+  struct queue *queue = batch->queue;
+  batch->completion = (struct completion){.sequence = ticket_sequence(batch->ticket),
+                                          .after = &batch->after,
+                                          .retire = retire,
+                                          .finish = finish};
+  queue_add_completion(queue, &batch->completion);
+  if (batch->deferred)
+    progress_note_deferred(queue, batch->deliveries != NULL);
+  else
+    queue_mark(queue);
+  atomic_fetch_sub_explicit(&queue->users, 1, memory_order_relaxed);
+  unlock(&queue->submit_lock);
+}
+
+void batch_wait(struct batch *batch) {
+  // These must retire first, and nobody else may be polling their queues.
+  wait_for_tickets(batch->device, &batch->after);
+  wait_for_ticket(batch->device, batch->ticket);
+}

@@ -1,0 +1,59 @@
+// The work of one construct on one queue: any number of steps, and then a seal.
+//
+// On a device without queues every step is complete when it returns, and all tickets are 0.
+#pragma once
+
+#include "device/pool.h"
+#include "device/queue.h"
+
+struct batch {
+  struct completion completion;
+  struct device *device;
+  struct queue *queue;  // chosen at the first step
+  device_ticket ticket; // of the latest step
+  bool deferred;
+
+  // Given back as the batch retires.
+  struct block *blocks;
+  size_t staged_bytes;
+  struct delivery *deliveries;
+  // Optional. Runs as the batch retires, after its deliveries.
+  void (*on_retire)(struct batch *);
+
+  uint32_t unfollowed; // the members of `after` that the queue has yet to be told of
+  struct ticket_set after;
+};
+
+// Results that the device writes to staging memory, for the host to copy on.
+struct delivery {
+  struct delivery *next;
+  size_t count;
+  struct parcel {
+    void *to;
+    const void *from;
+    size_t size;
+  } parcels[];
+};
+
+void batch_init(struct batch *batch, struct device *device, bool deferred);
+// Later steps come after the ticket.
+void batch_order_after(struct batch *batch, device_ticket ticket);
+// Any one incomplete ticket that the next step would wait for, or 0.
+device_ticket batch_pending(const struct batch *batch);
+
+// Locks the queue. The handle is NULL on a device without queues.
+struct plugin_queue *batch_begin_step(struct batch *batch);
+void batch_end_step(struct batch *batch);
+
+// Sealing has two halves, so that the final ticket can be recorded before the batch can retire.
+// Between them the queue is locked. A ticket of 0 means that there is nothing to wait for: the
+// second half then retires the batch itself, and does not call `finish`.
+device_ticket batch_begin_seal(struct batch *batch);
+void batch_end_seal(struct batch *batch, void (*finish)(struct completion *));
+
+static inline void batch_seal(struct batch *batch) {
+  batch_begin_seal(batch);
+  batch_end_seal(batch, NULL);
+}
+// For a sealed batch that is not deferred.
+void batch_wait(struct batch *batch);

@@ -1,0 +1,50 @@
+// The record of one device, which every layer above shares.
+#pragma once
+
+#include "base/basics.h"
+#include "base/failure.h"
+#include "base/range_tree.h"
+#include "device/ticket.h"
+
+#include <stdatomic.h>
+
+enum { MAX_DEVICES = 64, MEMORY_KINDS = MEMORY_SHARED + 1 };
+
+struct device {
+  const struct plugin *plugin;
+  struct plugin_device *handle; // NULL until opened
+  int number;                   // OpenMP's
+  int index;                    // the plugin's
+  struct device_properties properties;
+  char uid[32];
+
+  struct pool *pools[MEMORY_KINDS];
+  struct queue *queues;
+  unsigned queue_count; // 0 if work is done in the call
+  struct table *table;
+
+  // What kernels with a device runtime need; see device_abi.h.
+  struct block *heap, *fault;
+  int default_teams, default_team_threads; // from the environment, or 0
+
+  pthread_mutex_t open_lock;
+  atomic_bool open;
+  bool lost_in_fork;
+  // The version of the registry whose variables are all in the table.
+  _Atomic uint64_t loaded_version;
+
+  // What the program has allocated by hand.
+  _Alignas(CACHE_LINE) pthread_mutex_t allocations_lock;
+  struct range_tree allocations;
+
+  // Written for every deferred construct.
+  _Alignas(CACHE_LINE) _Atomic int64_t last_deferred_ns;
+  atomic_uint burst_length;
+  atomic_uint next_queue;
+  _Alignas(CACHE_LINE) atomic_size_t staged_bytes;
+};
+
+// Devices are only ever added.
+int device_count(void);
+struct device *device_at(int number);
+void device_publish(struct device *device);

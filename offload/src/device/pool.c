@@ -1,0 +1,201 @@
+// Small blocks come in size classes, each cut from slabs of its own. A large block is a slab by
+// itself, and is reused for any request that nearly fills it.
+#include "device/pool.h"
+
+#include <stdlib.h>
+
+enum {
+  SLAB_BYTES = 2 * MIB, // what GPU drivers map at a time
+  SMALLEST_BLOCK = 32,
+  LARGEST_SMALL_BLOCK = MIB,
+  CLASSES = 46,
+  // Other libraries share the device, so idle large blocks may fill only this part of it.
+  IDLE_SHARE = 8,
+};
+
+struct slab {
+  struct pool *pool;
+  char *address;
+  size_t cut;    // bytes made into blocks
+  size_t taken;  // blocks in use
+  size_t blocks; // blocks that exist
+};
+
+struct size_class {
+  struct block *idle;
+  struct slab *cutting;
+};
+
+struct pool {
+  pthread_mutex_t lock;
+  struct device *device;
+  enum memory_kind kind;
+  struct block *idle_large; // most recently used first
+  size_t idle_large_bytes;
+  struct size_class classes[CLASSES];
+};
+
+struct pool *pool_create(struct device *device, enum memory_kind kind) {
+  struct pool *pool = host_allocate_zeroed(1, sizeof *pool);
+  lock_init(&pool->lock);
+  pool->device = device;
+  pool->kind = kind;
+  return pool;
+}
+
+void pool_lock(struct pool *pool) { lock(&pool->lock); }
+void pool_unlock(struct pool *pool) { unlock(&pool->lock); }
+
+// Powers of two up to 1 KiB, then four classes to each doubling. Rounds `size` up.
+static struct size_class *class_for(struct pool *pool, size_t *size) {
+  int top_bit = 63 - __builtin_clzl(larger(*size, SMALLEST_BLOCK) - 1);
+  if (top_bit < 10) {
+    *size = (size_t)2 << top_bit;
+    return &pool->classes[top_bit - 4];
+  }
+  *size = round_up(*size, (size_t)1 << (top_bit - 2));
+  return &pool->classes[1 + 4 * (top_bit - 10) + (*size >> (top_bit - 2))];
+}
+
+static struct block *cut_block(struct slab *slab, size_t size) {
+  struct block *block = host_allocate(sizeof *block);
+  *block = (struct block){.address = slab->address + slab->cut, .size = size, .slab = slab};
+  slab->cut += size;
+  slab->blocks++;
+  return block;
+}
+
+static struct block *reuse_small(struct size_class *class, size_t size) {
+  struct block *block = class->idle;
+  if (block) {
+    class->idle = block->next;
+  } else if (class->cutting) {
+    block = cut_block(class->cutting, size);
+    if (class->cutting->cut + size > SLAB_BYTES)
+      class->cutting = NULL;
+  }
+  return block;
+}
+
+static struct block *reuse_large(struct pool *pool, size_t size) {
+  for (struct block **link = &pool->idle_large; *link; link = &(*link)->next) {
+    struct block *block = *link;
+    if (block->size >= size && block->size - size <= size / 4) {
+      *link = block->next;
+      pool->idle_large_bytes -= block->size;
+      return block;
+    }
+  }
+  return NULL;
+}
+
+static struct block *hand_out(struct block *block) {
+  if (block) {
+    block->slab->taken++;
+    block->next = NULL;
+    atomic_init(&block->owners, 1);
+  }
+  return block;
+}
+
+static failure take_from_driver(struct pool *pool, struct size_class *class, size_t size,
+                                struct block **block) {
+  struct device *device = pool->device;
+  void *address = NULL;
+  failure failed =
+      device->plugin->allocate(device->handle, pool->kind, class ? SLAB_BYTES : size, &address);
+  if (failed || !address)
+    return failed;
+  struct slab *slab = host_allocate(sizeof *slab);
+  *slab = (struct slab){.pool = pool, .address = address};
+  *block = hand_out(cut_block(slab, size));
+  if (class) {
+    lock(&pool->lock);
+    // Another thread may have added a slab meanwhile.
+    for (struct slab *other = class->cutting; other && other->cut + size <= SLAB_BYTES;)
+      block_push(&class->idle, cut_block(other, size));
+    class->cutting = slab;
+    unlock(&pool->lock);
+  }
+  return NULL;
+}
+
+failure pool_take(struct pool *pool, size_t size, struct block **block) {
+  struct size_class *class = size <= LARGEST_SMALL_BLOCK ? class_for(pool, &size) : NULL;
+  lock(&pool->lock);
+  *block = hand_out(class ? reuse_small(class, size) : reuse_large(pool, size));
+  unlock(&pool->lock);
+  return *block ? NULL : take_from_driver(pool, class, size, block);
+}
+
+// No other thread can reach these blocks or their slabs.
+static void destroy_blocks(struct pool *pool, struct block *block) {
+  for (struct block *next; block; block = next) {
+    next = block->next;
+    struct slab *slab = block->slab;
+    free(block);
+    if (--slab->blocks == 0) {
+      pool->device->plugin->release(pool->device->handle, pool->kind, slab->address);
+      free(slab);
+    }
+  }
+}
+
+// Unlinks the least recently used large blocks, until no more than `limit` bytes are idle.
+static struct block *evict_large(struct pool *pool, size_t limit) {
+  struct block **link = &pool->idle_large;
+  size_t kept = 0;
+  for (; *link && kept + (*link)->size <= limit; link = &(*link)->next)
+    kept += (*link)->size;
+  struct block *evicted = *link;
+  *link = NULL;
+  pool->idle_large_bytes = kept;
+  return evicted;
+}
+
+void block_drop(struct block *block) {
+  if (!block || atomic_fetch_sub_explicit(&block->owners, 1, memory_order_acq_rel) != 1)
+    return;
+  struct pool *pool = block->slab->pool;
+  struct block *evicted = NULL;
+  size_t size = block->size;
+  lock(&pool->lock);
+  block->slab->taken--;
+  if (size <= LARGEST_SMALL_BLOCK) {
+    block_push(&class_for(pool, &size)->idle, block);
+  } else {
+    size_t limit = pool->device->properties.memory_bytes / IDLE_SHARE;
+    block_push(size > limit ? &evicted : &pool->idle_large, block);
+    if (!evicted && (pool->idle_large_bytes += size) > limit)
+      evicted = evict_large(pool, limit);
+  }
+  unlock(&pool->lock);
+  destroy_blocks(pool, evicted);
+}
+
+void block_drop_list(struct block *first) {
+  for (struct block *next; first; first = next) {
+    next = first->next;
+    block_drop(first);
+  }
+}
+
+void pool_trim(struct pool *pool) {
+  lock(&pool->lock);
+  struct block *evicted = evict_large(pool, 0);
+  for (struct size_class *class = pool->classes; class < pool->classes + CLASSES; class++) {
+    if (class->cutting && class->cutting->taken == 0)
+      class->cutting = NULL;
+    for (struct block **link = &class->idle; *link;) {
+      struct block *block = *link;
+      if (block->slab->taken) {
+        link = &block->next;
+      } else {
+        *link = block->next;
+        block_push(&evicted, block);
+      }
+    }
+  }
+  unlock(&pool->lock);
+  destroy_blocks(pool, evicted);
+}

@@ -1,0 +1,37 @@
+// A caching allocator for one kind of a device's memory. Drivers take microseconds to milliseconds
+// to allocate, and may stop all queues to free, so memory goes back to them only under pressure.
+#pragma once
+
+#include "device/device.h"
+
+enum { BLOCK_ALIGNMENT = 256 };
+
+struct block {
+  char *address; // aligned to BLOCK_ALIGNMENT, or to the size asked for if that is less
+  size_t size;
+  struct block *next; // for the use of a sole owner
+  atomic_size_t owners;
+  struct slab *slab;
+};
+
+struct pool *pool_create(struct device *device, enum memory_kind kind);
+// The block has one owner. Exhaustion gives success and NULL.
+failure pool_take(struct pool *pool, size_t size, struct block **block);
+// Gives everything unused back to the driver.
+void pool_trim(struct pool *pool);
+// Around fork.
+void pool_lock(struct pool *pool);
+void pool_unlock(struct pool *pool);
+
+static inline struct block *block_share(struct block *block) {
+  atomic_fetch_add_explicit(&block->owners, 1, memory_order_relaxed);
+  return block;
+}
+// The device must have finished with the caller's part of it. Takes NULL.
+void block_drop(struct block *block);
+void block_drop_list(struct block *first);
+
+static inline void block_push(struct block **list, struct block *block) {
+  block->next = *list;
+  *list = block;
+}

@@ -1,0 +1,127 @@
+// A mark after every region would add a quarter to the cost of a launch. Without one, a region is
+// seen to be complete only with a later one in its queue. So regions get a mark each unless they
+// come in a rapid burst, and whoever polls marks what a burst has left behind.
+#include "device/progress.h"
+
+#include "device/wait.h"
+
+enum {
+  BURST_GAP_NS = 25 * MICROSECOND, // a few launches
+  MARKED_AT_BURST_START = 8,
+  MOST_UNMARKED_STEPS = 64,
+  LONGEST_UNMARKED_NS = MILLISECOND,
+  // How long the watcher keeps a helper, and how long it stays when there is nothing to watch.
+  WATCH_TURN_NS = MILLISECOND,
+};
+
+static void watch(struct helper_job *job);
+
+// The watcher clears `watching` and then reads `outstanding`; a submitter adds to `outstanding`
+// and then reads `watching`. All four are sequentially consistent, so one of them sees the other.
+static _Alignas(CACHE_LINE) atomic_size_t outstanding;
+static _Alignas(CACHE_LINE) atomic_bool watching;
+static _Alignas(CACHE_LINE) atomic_bool polling;
+static struct helper_job watcher = {.run = watch};
+static int64_t last_progress_ns; // the watcher's own
+
+void progress_note_deferred(struct queue *queue, bool wanted_soon) {
+  struct device *device = queue->device;
+  int64_t now = now_ns();
+  // Racing threads may lose an update here, which only moves a mark.
+  int64_t gap = now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed);
+  unsigned length = atomic_load_explicit(&device->burst_length, memory_order_relaxed);
+  length = gap > BURST_GAP_NS ? 1 : length + 1;
+  atomic_store_explicit(&device->burst_length, length, memory_order_relaxed);
+  atomic_store_explicit(&device->last_deferred_ns, now, memory_order_relaxed);
+  atomic_store_explicit(&queue->last_deferred_ns, now, memory_order_relaxed);
+  if (wanted_soon || length <= MARKED_AT_BURST_START ||
+      queue_unmarked(queue) >= MOST_UNMARKED_STEPS)
+    queue_mark(queue);
+}
+
+static void mark_leftovers(struct device *device, int64_t now) {
+  bool lull =
+      now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) > BURST_GAP_NS;
+  for (unsigned index = 0; index < device->queue_count; index++) {
+    struct queue *queue = &device->queues[index];
+    // A queue with users gets its mark when they seal.
+    if (!queue_unmarked(queue) ||
+        (lull && atomic_load_explicit(&queue->users, memory_order_relaxed)))
+      continue;
+    int64_t age = now - atomic_load_explicit(&queue->last_deferred_ns, memory_order_relaxed);
+    if (lull || age > LONGEST_UNMARKED_NS)
+      ticket_mark(device, ticket_of(index, queue_submitted(queue)));
+  }
+}
+
+static bool poll_devices(void) {
+  // Many threads may be waiting, and one is enough.
+  if (!atomic_load_explicit(&polling, memory_order_relaxed) &&
+      !atomic_exchange_explicit(&polling, true, memory_order_acquire)) {
+    int64_t now = now_ns();
+    for (int number = 0; number < device_count(); number++) {
+      struct device *device = device_at(number);
+      if (!device->lost_in_fork) {
+        mark_leftovers(device, now);
+        queues_poll(device);
+      }
+    }
+    atomic_store_explicit(&polling, false, memory_order_release);
+  }
+  size_t count = 0;
+  for (struct completion *due = queues_take_finished(), *next; due; due = next, count++) {
+    next = due->next;
+    due->finish(due);
+  }
+  if (count)
+    atomic_fetch_sub_explicit(&outstanding, count, memory_order_seq_cst);
+  return count != 0;
+}
+
+void progress_poll(void) { (void)poll_devices(); }
+
+static void start_watching(void) {
+  if (atomic_load_explicit(&watching, memory_order_seq_cst) ||
+      atomic_exchange_explicit(&watching, true, memory_order_seq_cst))
+    return;
+  last_progress_ns = now_ns();
+  if (!tomte_link_post_job(&watcher))
+    tomte_link_fatal(NULL, "no helper thread could be started to complete deferred regions");
+}
+
+void progress_expect(void) {
+  atomic_fetch_add_explicit(&outstanding, 1, memory_order_seq_cst);
+  start_watching();
+}
+
+static void nap(void *since_ns) { wait_nap(*(int64_t *)since_ns); }
+
+static void watch(struct helper_job *job) {
+  int64_t start = now_ns();
+  bool seen_work = false;
+  do {
+    tomte_link_block(nap, &last_progress_ns);
+    seen_work |= atomic_load_explicit(&outstanding, memory_order_relaxed) != 0;
+    if (poll_devices()) {
+      // What has finished may have made jobs that need this helper.
+      last_progress_ns = now_ns();
+      break;
+    }
+  } while (now_ns() - start < WATCH_TURN_NS);
+
+  if (seen_work && now_ns() - last_progress_ns >= WATCH_TURN_NS)
+    for (int number = 0; number < device_count(); number++)
+      if (!device_at(number)->lost_in_fork)
+        queues_check(device_at(number));
+  if (seen_work && tomte_link_post_job(job))
+    return;
+  atomic_store_explicit(&watching, false, memory_order_seq_cst);
+  if (atomic_load_explicit(&outstanding, memory_order_seq_cst))
+    start_watching();
+}
+
+void progress_reset_in_child(void) {
+  atomic_store_explicit(&outstanding, 0, memory_order_relaxed);
+  atomic_store_explicit(&watching, false, memory_order_relaxed);
+  atomic_store_explicit(&polling, false, memory_order_relaxed);
+}

@@ -1,0 +1,13 @@
+// Completes deferred work. Threads that wait for tasks poll; while anything is outstanding one
+// helper also looks now and then, for the times when nobody is waiting.
+#pragma once
+
+#include "device/queue.h"
+
+// Call before adding a completion that has `finish`.
+void progress_expect(void);
+// For deferred work just submitted, with the submit lock held: places a mark if one is worthwhile.
+void progress_note_deferred(struct queue *queue, bool wanted_soon);
+// Never waits. May run program code.
+void progress_poll(void);
+void progress_reset_in_child(void);

@@ -1,0 +1,211 @@
+#include "device/queue.h"
+
+#include "device/pool.h"
+#include "device_abi.h"
+
+#include <string.h>
+
+static struct {
+  pthread_mutex_t lock;
+  _Atomic(struct completion *) first; // atomic so that an empty list costs no lock
+  struct completion *last;
+} finished = {.lock = LOCK_INITIALIZER};
+
+void queues_create(struct device *device) {
+  device->queue_count = smaller(larger(device->properties.max_queues, 2), MAX_QUEUES);
+  size_t size = device->queue_count * sizeof *device->queues;
+  device->queues = memset(host_allocate_aligned(CACHE_LINE, size), 0, size);
+  for (unsigned index = 0; index < device->queue_count; index++) {
+    struct queue *queue = &device->queues[index];
+    lock_init(&queue->submit_lock);
+    lock_init(&queue->list_lock);
+    queue->device = device;
+    queue->index = index;
+  }
+}
+
+void queues_close(struct device *device) {
+  for (unsigned index = 0; index < device->queue_count; index++) {
+    struct queue *queue = &device->queues[index];
+    // A poll may have looked at the counters just before they met.
+    while (atomic_exchange_explicit(&queue->retiring, true, memory_order_acquire))
+      sched_yield();
+    if (queue->handle)
+      device->plugin->destroy_queue(queue->handle);
+    queue->handle = NULL;
+    atomic_store_explicit(&queue->retiring, false, memory_order_release);
+    block_drop(queue->scratch);
+    queue->scratch = NULL;
+  }
+}
+
+static _Noreturn void queue_fail(struct queue *queue, failure failed) {
+  struct device *device = queue->device;
+  const struct device_fault *fault = device->fault ? (void *)device->fault->address : NULL;
+  tomte_link_fatal(atomic_load_explicit(&queue->location, memory_order_relaxed),
+                   "device %d (%s) has failed: %s", device->number, device->properties.name,
+                   fault && fault->raised ? fault->text : failed);
+}
+
+device_ticket ticket_set_pending(const struct device *device, const struct ticket_set *set) {
+  FOR_EACH_BIT(index, set->queues) {
+    if (!ticket_complete(device, set->latest[index]))
+      return set->latest[index];
+  }
+  return 0;
+}
+
+void queue_lock(struct queue *queue) {
+  lock(&queue->submit_lock);
+  if (!queue->handle) {
+    struct device *device = queue->device;
+    failure failed = device->plugin->create_queue(device->handle, &queue->handle);
+    if (failed)
+      queue_fail(queue, failed);
+  }
+}
+
+device_ticket queue_next_ticket(struct queue *queue) {
+  uint64_t sequence = queue_submitted(queue) + 1;
+  atomic_store_explicit(&queue->submitted, sequence, memory_order_relaxed);
+  return ticket_of(queue->index, sequence);
+}
+
+void queue_mark(struct queue *queue) {
+  uint64_t sequence = queue_submitted(queue);
+  failure failed = queue->device->plugin->mark(queue->handle, sequence);
+  if (failed)
+    queue_fail(queue, failed);
+  // Brings `handle` to those who poll or follow.
+  atomic_store_explicit(&queue->marked, sequence, memory_order_release);
+}
+
+static bool is_marked(struct queue *queue, uint64_t sequence) {
+  return atomic_load_explicit(&queue->marked, memory_order_acquire) >= sequence;
+}
+
+void ticket_mark(struct device *device, device_ticket ticket) {
+  struct queue *queue = &device->queues[ticket_queue(ticket)];
+  if (is_marked(queue, ticket_sequence(ticket)))
+    return;
+  lock(&queue->submit_lock);
+  if (!is_marked(queue, ticket_sequence(ticket)))
+    queue_mark(queue);
+  unlock(&queue->submit_lock);
+}
+
+static void add_finished(struct completion *first, struct completion *last) {
+  last->next = NULL;
+  lock(&finished.lock);
+  if (finished.last)
+    finished.last->next = first;
+  else
+    atomic_store_explicit(&finished.first, first, memory_order_relaxed);
+  finished.last = last;
+  unlock(&finished.lock);
+}
+
+struct completion *queues_take_finished(void) {
+  if (!atomic_load_explicit(&finished.first, memory_order_relaxed))
+    return NULL;
+  lock(&finished.lock);
+  struct completion *first = atomic_exchange_explicit(&finished.first, NULL, memory_order_relaxed);
+  finished.last = NULL;
+  unlock(&finished.lock);
+  return first;
+}
+
+void queue_add_completion(struct queue *queue, struct completion *completion) {
+  lock(&queue->list_lock);
+  bool retired = ticket_complete(queue->device, ticket_of(queue->index, completion->sequence));
+  if (!retired) {
+    bool in_order = queue->last && queue->last->sequence <= completion->sequence;
+    struct completion **link = in_order ? &queue->last->next : &queue->first;
+    while (*link && (*link)->sequence <= completion->sequence)
+      link = &(*link)->next;
+    completion->next = *link;
+    *link = completion;
+    if (!completion->next)
+      queue->last = completion;
+  }
+  unlock(&queue->list_lock);
+  if (retired)
+    add_finished(completion, completion);
+}
+
+static void retire_through(struct queue *queue, uint64_t sequence) {
+  if (sequence > atomic_load_explicit(&queue->retired, memory_order_relaxed))
+    atomic_store_explicit(&queue->retired, sequence, memory_order_release);
+}
+
+// Unlinks the first completion if it is due. Otherwise retires the steps before it.
+static struct completion *take_due(struct queue *queue, uint64_t reached) {
+  lock(&queue->list_lock);
+  struct completion *first = queue->first;
+  if (!first || first->sequence > reached) {
+    retire_through(queue, reached);
+    first = NULL;
+  } else if (first->after && ticket_set_pending(queue->device, first->after)) {
+    retire_through(queue, first->sequence - 1);
+    first = NULL;
+  } else if (!(queue->first = first->next)) {
+    queue->last = NULL;
+  }
+  unlock(&queue->list_lock);
+  return first;
+}
+
+static bool has_mark_pending(struct queue *queue) {
+  return is_marked(queue, atomic_load_explicit(&queue->retired, memory_order_relaxed) + 1);
+}
+
+static void retire_reached(struct queue *queue, uint64_t reached) {
+  struct completion *first = NULL;
+  struct completion *last = NULL;
+  for (struct completion *due; (due = take_due(queue, reached));) {
+    if (due->retire)
+      due->retire(due);
+    if (due->finish)
+      last = *(last ? &last->next : &first) = due;
+    // Without `finish` its owner is waiting, and may free it from here on.
+    retire_through(queue, due->sequence);
+  }
+  if (first)
+    add_finished(first, last);
+}
+
+void queue_poll(struct queue *queue) {
+  if (!has_mark_pending(queue) ||
+      atomic_exchange_explicit(&queue->retiring, true, memory_order_acquire))
+    return;
+  if (has_mark_pending(queue)) {
+    uint64_t reached = queue->device->plugin->reached(queue->handle);
+    if (reached > atomic_load_explicit(&queue->retired, memory_order_relaxed))
+      retire_reached(queue, reached);
+  }
+  atomic_store_explicit(&queue->retiring, false, memory_order_release);
+}
+
+void queues_poll(struct device *device) {
+  for (unsigned index = 0; index < device->queue_count; index++)
+    queue_poll(&device->queues[index]);
+}
+
+// A fault stops every queue, so blame one that was running a kernel.
+void queues_check(struct device *device) {
+  struct queue *suspect = NULL;
+  failure failed = NULL;
+  for (unsigned index = 0; index < device->queue_count; index++) {
+    struct queue *queue = &device->queues[index];
+    if (queue_idle(queue) || pthread_mutex_trylock(&queue->submit_lock) != 0)
+      continue;
+    failure fault = queue->handle ? device->plugin->check(queue->handle) : NULL;
+    unlock(&queue->submit_lock);
+    if (fault && !(suspect && atomic_load_explicit(&suspect->location, memory_order_relaxed))) {
+      suspect = queue;
+      failed = fault;
+    }
+  }
+  if (suspect)
+    queue_fail(suspect, failed);
+}

@@ -1,0 +1,94 @@
+// One in-order queue of a device, and how the host learns what it has finished.
+//
+// Every step of work takes the next sequence number. Four counters chase each other:
+//
+//   submitted >= marked >= reached >= retired
+//
+// A mark costs about as much as a launch, so it is placed only when somebody needs it. `reached`
+// is the device's answer. A sequence is retired, and its ticket complete, once the host has done
+// its own share of the work up to there, such as copying results out of staging memory.
+//
+// That share is a completion. It is added under the submit lock together with its sequence, hence
+// before any mark that covers it. Whichever thread polls runs completions, one thread at a time
+// and in order, each only after the tickets that it depends on. Those were all submitted earlier,
+// so there is no cycle.
+//
+// Lock order: a submit lock, then the mapping table's or the list's. Never two submit locks.
+#pragma once
+
+#include "device/device.h"
+
+struct completion {
+  struct completion *next;
+  uint64_t sequence;
+  const struct ticket_set *after; // may be NULL
+  // Both are optional. `retire` runs just before the ticket becomes complete, and must not wait.
+  void (*retire)(struct completion *);
+  // `finish` runs some time after, on a thread that is in the middle of nothing. It may run
+  // program code and free the record.
+  void (*finish)(struct completion *);
+};
+
+struct queue {
+  // Written by threads that submit.
+  _Alignas(CACHE_LINE) pthread_mutex_t submit_lock;
+  _Atomic uint64_t submitted;
+  atomic_uint users; // batches that have chosen it and are not yet sealed
+  _Atomic int64_t last_deferred_ns;
+  _Atomic(const char *) location; // of the last kernel, for the message if it faults
+  struct block *scratch;          // for reductions
+
+  // Read by every poll.
+  _Alignas(CACHE_LINE) _Atomic uint64_t marked;
+  struct plugin_queue *handle; // made on first use
+  struct device *device;
+  unsigned index;
+
+  // Written by threads that poll.
+  _Alignas(CACHE_LINE) _Atomic uint64_t retired;
+  atomic_bool retiring;
+
+  _Alignas(CACHE_LINE) pthread_mutex_t list_lock;
+  struct completion *first, *last; // by sequence
+};
+
+void queues_create(struct device *device);
+// The device must be idle.
+void queues_close(struct device *device);
+
+// The acquire pairs with the release of `retired`, and brings what the completions wrote.
+static inline bool ticket_complete(const struct device *device, device_ticket ticket) {
+  return !ticket || atomic_load_explicit(&device->queues[ticket_queue(ticket)].retired,
+                                         memory_order_acquire) >= ticket_sequence(ticket);
+}
+// Any one incomplete member, or 0.
+device_ticket ticket_set_pending(const struct device *device, const struct ticket_set *set);
+
+static inline uint64_t queue_submitted(const struct queue *queue) {
+  return atomic_load_explicit(&queue->submitted, memory_order_relaxed);
+}
+static inline uint64_t queue_unmarked(const struct queue *queue) {
+  uint64_t marked = atomic_load_explicit(&queue->marked, memory_order_acquire);
+  return queue_submitted(queue) - marked;
+}
+static inline bool queue_idle(const struct queue *queue) {
+  return atomic_load_explicit(&queue->retired, memory_order_relaxed) == queue_submitted(queue);
+}
+
+void queue_lock(struct queue *queue);
+// With the submit lock held.
+device_ticket queue_next_ticket(struct queue *queue);
+void queue_mark(struct queue *queue);
+
+// Makes sure that the ticket will be reached without more being submitted.
+void ticket_mark(struct device *device, device_ticket ticket);
+// If its sequence is already retired, the completion is only finished.
+void queue_add_completion(struct queue *queue, struct completion *completion);
+// Retires what has been reached. Never waits, and never runs program code.
+void queue_poll(struct queue *queue);
+void queues_poll(struct device *device);
+// Takes all the completions that are due to be finished, oldest first.
+struct completion *queues_take_finished(void);
+
+// Ends the program if the device has faulted, since nothing on it will complete any more.
+void queues_check(struct device *device);

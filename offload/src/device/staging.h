@@ -1,0 +1,9 @@
+// Adds a transfer of at most STAGING_LIMIT to a batch, in as few driver calls as it can.
+#pragma once
+
+#include "device/batch.h"
+#include "device/segment.h"
+
+// The segments are sorted by device address, and are not needed after the call.
+failure staging_submit(struct batch *batch, enum copy_direction direction,
+                       const struct segment *segments, size_t count);

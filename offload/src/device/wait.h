@@ -1,0 +1,16 @@
+// Waiting for a device. A waiting thread retires work itself, so it depends on no helper, and it
+// runs no program code, so it may be in the middle of a construct.
+#pragma once
+
+#include "device/device.h"
+
+void wait_for_ticket(struct device *device, device_ticket ticket);
+void wait_for_tickets(struct device *device, const struct ticket_set *tickets);
+// For all that has been submitted so far.
+void wait_for_device(struct device *device);
+// Until no more than `bytes` of staging memory are in use.
+void wait_for_staging(struct device *device, size_t bytes);
+
+// Sleeps for a small part of the time since `since_ns`, so that a long wait costs little CPU and a
+// short one little delay.
+void wait_nap(int64_t since_ns);

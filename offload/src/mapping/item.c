@@ -1,0 +1,127 @@
+#include "mapping/item.h"
+
+#include <string.h>
+
+typedef void mapper_function(void *handle, void *base, void *begin, int64_t size, uint64_t type,
+                             const char *name);
+
+struct mapper_handle {
+  struct items *items;
+  size_t first;
+  uint32_t inherited; // modifiers that clang's mappers do not pass on
+  const char *name;
+};
+
+// One dimension of a strided section, outermost first. The last describes a single element.
+struct dimension {
+  uint64_t offset, count, stride;
+};
+
+static enum item_role role_of(uint32_t type, size_t size) {
+  if (type & MAP_LITERAL) // with a pointer, a variable that a lambda captures
+    return type & MAP_POINTER_AND_OBJECT ? ITEM_LOOKUP : ITEM_LITERAL;
+  if (type & MAP_PRIVATE)
+    return ITEM_PRIVATE;
+  if (type & MAP_ATTACH)
+    return ITEM_ATTACH;
+  return size ? ITEM_STORAGE : ITEM_POINTER;
+}
+
+static struct item *add(struct items *items, char *base, char *begin, size_t size, uint32_t type,
+                        const char *name) {
+  struct item *item = APPEND(items);
+  *item = (struct item){base, begin, size, type, role_of(type, size), name, .argument = -1};
+  if (type & (MAP_POINTER_AND_OBJECT | MAP_ATTACH) && base) {
+    item->pointer = base;
+    item->pointer_size = type & MAP_ATTACH ? larger(size, sizeof(void *)) : sizeof(void *);
+    if (item->role == ITEM_LOOKUP)
+      item->base = begin;
+    else
+      memcpy(&item->base, base, sizeof item->base);
+  }
+  if (item->role == ITEM_ATTACH)
+    item->size = 0;
+  return item;
+}
+
+void items_add_component(void *handle, void *base, void *begin, size_t size, uint64_t type,
+                         const char *name) {
+  struct mapper_handle *mapper = handle;
+  add(mapper->items, base, begin, size, (type & ~MAP_PARAMETER) | mapper->inherited,
+      name ? name : mapper->name);
+  mapper->inherited &= ~MAP_PRESENT;
+}
+
+size_t items_count_components(void *handle) {
+  struct mapper_handle *mapper = handle;
+  return mapper->items->count - mapper->first;
+}
+
+// A mapper may map only part of the object, so the object itself is merely looked up.
+static void expand_mapper(struct items *items, mapper_function *mapper, void *base) {
+  struct item whole = items->items[items->count - 1];
+  items->items[items->count - 1].role = ITEM_LOOKUP;
+  uint32_t inherited = whole.type & (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_PRESENT | MAP_HOLD);
+  struct mapper_handle handle = {items, items->count, inherited, whole.name};
+  mapper(&handle, base, whole.begin, (int64_t)whole.size, whole.type, whole.name);
+}
+
+// Clang gives a dimension's first index, and its step times its element size. Only in the
+// innermost dimension is that size known; elsewhere the step is taken to be 1.
+static void expand_strided(struct items *items, const struct item *whole, char *begin,
+                           const struct dimension *dimension, size_t depth) {
+  const struct dimension *element = &dimension[depth - 1];
+  size_t element_size = element->count * element->stride;
+  bool innermost = depth <= 2;
+  begin += dimension->offset * (innermost ? element_size : dimension->stride);
+  if (innermost && dimension->stride == element_size) {
+    add(items, begin, begin, dimension->count * element_size, whole->type, whole->name);
+    return;
+  }
+  for (uint64_t index = 0; index < dimension->count; index++, begin += dimension->stride)
+    if (innermost)
+      add(items, begin, begin, element_size, whole->type, whole->name);
+    else
+      expand_strided(items, whole, begin, dimension + 1, depth - 1);
+}
+
+void items_decode(struct items *items, const struct map_arguments *arguments) {
+  *items = (struct items){.capacity = arguments->count};
+  if (arguments->count)
+    items->items = host_allocate(arguments->count * sizeof *items->items);
+  for (uint32_t index = 0; index < arguments->count; index++) {
+    uint64_t type = arguments->types[index];
+    void *base = arguments->bases[index];
+    void *begin = arguments->begins[index];
+    size_t size = arguments->sizes[index];
+    const char *name = arguments->names ? arguments->names[index] : NULL;
+    if (type & MAP_STRIDED) {
+      struct item whole = {.type = type & ~MAP_POINTER_AND_OBJECT, .name = name};
+      expand_strided(items, &whole, type & MAP_POINTER_AND_OBJECT ? *(char **)base : base, begin,
+                     size);
+      continue;
+    }
+    struct item *item = add(items, base, begin, size, type, name);
+    item->argument = (int32_t)index;
+    if (arguments->mappers && arguments->mappers[index] && item->role == ITEM_STORAGE)
+      expand_mapper(items, (mapper_function *)arguments->mappers[index], base);
+  }
+}
+
+bool items_have_mappers(const struct map_arguments *arguments) {
+  for (uint32_t index = 0; arguments->mappers && index < arguments->count; index++)
+    if (arguments->mappers[index])
+      return true;
+  return false;
+}
+
+const char *item_clause(const struct item *item) {
+  static const char *const directions[] = {"alloc", "to", "from", "tofrom"};
+  if (item->role == ITEM_PRIVATE || item->role == ITEM_LITERAL)
+    return "firstprivate";
+  if (item->role == ITEM_ATTACH)
+    return "attach";
+  if (item->type & MAP_RETURN)
+    return "use_address";
+  return item->type & MAP_DELETE ? "delete" : directions[item->type & (MAP_TO | MAP_FROM)];
+}

@@ -1,0 +1,20 @@
+// Which devices the program has: those that can run one of its images, GPUs first. No driver is
+// opened until the program asks about devices, and no device until it is used.
+#pragma once
+
+#include "device/device.h"
+
+// Brings the list up to date with the registry, and returns its length.
+int discovery_count_devices(void);
+// Why images have found no device, or NULL. `mismatch` tells whether there is hardware that they
+// were not built for.
+failure discovery_explain(bool *mismatch);
+
+failure discovery_open_slowly(struct device *device);
+static inline failure discovery_open(struct device *device) {
+  return atomic_load_explicit(&device->open, memory_order_acquire) ? NULL
+                                                                   : discovery_open_slowly(device);
+}
+// Nothing of the device's may be left.
+void discovery_close(struct device *device);
+void discovery_reset_in_child(void);

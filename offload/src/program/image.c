@@ -1,0 +1,181 @@
+#include "program/image.h"
+
+#include "device/transfer.h"
+#include "device/wait.h"
+#include "mapping/query.h"
+#include "program/environment.h"
+#include "program/registry.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_calls(const void *left, const void *right) {
+  uintptr_t a = (uintptr_t)((const struct indirect_call *)left)->host;
+  uintptr_t b = (uintptr_t)((const struct indirect_call *)right)->host;
+  return (a > b) - (a < b);
+}
+
+void *image_translate_function(const struct image *image, void *host) {
+  if (!image->indirect_calls.count)
+    return host;
+  struct indirect_call key = {.host = host};
+  const struct indirect_call *call = bsearch(
+      &key, image->indirect_calls.items, image->indirect_calls.count, sizeof key, compare_calls);
+  return call ? call->device : host;
+}
+
+static failure bind_variable(struct image *image, const struct variable *variable, void *address) {
+  struct device *device = image->device;
+  if (variable->kind == VARIABLE_INDIRECT) {
+    struct indirect_call *call = APPEND(&image->indirect_calls);
+    call->host = variable->host;
+    return transfer_now(device, COPY_TO_HOST, &call->device, address, sizeof call->device);
+  }
+  // An inline variable may already be declared by another library, whose copy then serves.
+  (void)query_declare(device, variable->host, address, variable->size, variable->name);
+  if (variable->kind == VARIABLE_REFERENCE && registry_requires(REQUIRES_SHARED_MEMORY))
+    return transfer_now(device, COPY_TO_DEVICE, address, &variable->value, sizeof variable->value);
+  return NULL;
+}
+
+static failure bind_variables(struct image *image) {
+  struct device *device = image->device;
+  for (size_t index = 0; index < image->library->variables.count; index++) {
+    const struct variable *variable = &image->library->variables.items[index];
+    // The image lacks a variable that only the host has, or that its linker found to be unused.
+    void *address = device->plugin->find_global(device->handle, image->handle, variable->symbol);
+    image->variables[index] = address;
+    failure failed = address ? bind_variable(image, variable, address) : NULL;
+    if (failed)
+      return failed;
+  }
+  if (image->indirect_calls.count)
+    qsort(image->indirect_calls.items, image->indirect_calls.count, sizeof(struct indirect_call),
+          compare_calls);
+  return NULL;
+}
+
+static failure run_if_present(struct image *image, const char *name) {
+  struct device *device = image->device;
+  struct elf_symbol symbol;
+  if (!name || !elf_find_symbol(&image->elf, name, &symbol))
+    return NULL;
+  struct plugin_launch launch = {
+      .teams = {1, 1, 1}, .threads = {1, 1, 1}, .device_number = device->number};
+  struct kernel_properties properties;
+  failure failed =
+      device->plugin->find_kernel(device->handle, image->handle, name, &launch.kernel, &properties);
+  if (failed || !launch.kernel)
+    return failed;
+  wait_for_device(device);
+  struct batch batch;
+  batch_init(&batch, device, false);
+  failed = device->plugin->launch(batch_begin_step(&batch), &launch);
+  batch_end_step(&batch);
+  batch_seal(&batch);
+  batch_wait(&batch);
+  return failed;
+}
+
+failure image_load(struct device *device, const struct library *library, char *bytes, size_t size,
+                   struct image **image) {
+  struct image *loaded =
+      host_allocate_zeroed(1, sizeof *loaded + library->regions.count * sizeof *loaded->kernels);
+  loaded->device = device;
+  loaded->library = library;
+  loaded->variables = host_allocate_zeroed(library->variables.count, sizeof *loaded->variables);
+  (void)elf_open(&loaded->elf, bytes, size);
+  failure failed = device->plugin->load_image(device->handle, bytes, size, &loaded->handle);
+  if (failed)
+    loaded->handle = NULL;
+  if (!failed)
+    failed = bind_variables(loaded);
+  if (!failed && !device->plugin->runs_host_code)
+    failed = environment_write(loaded);
+  if (!failed)
+    failed = run_if_present(loaded, device->plugin->constructor_kernel);
+  loaded->constructed = !failed;
+  *image = failed ? NULL : loaded;
+  if (!failed)
+    return NULL;
+  failed = fail("cannot load the program onto device %d (%s): %s", device->number,
+                device->properties.name, failed);
+  image_unload(loaded);
+  return failed;
+}
+
+void image_run_destructors(struct image *image) {
+  if (!image->constructed)
+    return;
+  image->constructed = false;
+  failure failed = run_if_present(image, image->device->plugin->destructor_kernel);
+  if (failed)
+    tomte_link_warn(NULL, "the destructors on device %d did not run: %s", image->device->number,
+                    failed);
+}
+
+void image_unload(struct image *image) {
+  struct device *device = image->device;
+  const struct library *library = image->library;
+  wait_for_device(device);
+  image_run_destructors(image);
+  for (size_t index = 0; index < library->variables.count; index++)
+    if (image->variables[index])
+      query_undeclare(device, library->variables.items[index].host, image->variables[index]);
+  for (size_t index = 0; index < library->regions.count; index++)
+    free(atomic_load_explicit(&image->kernels[index], memory_order_relaxed));
+  if (image->handle)
+    device->plugin->unload_image(device->handle, image->handle);
+  block_drop_list(image->blocks);
+  free(image->indirect_calls.items);
+  free(image->variables);
+  free((void *)image->elf.bytes);
+  free(image);
+}
+
+static failure read_environment(struct kernel *kernel) {
+  size_t size = strlen(kernel->name) + sizeof KERNEL_ENVIRONMENT_SUFFIX;
+  char *name = host_allocate(size);
+  (void)snprintf(name, size, "%s" KERNEL_ENVIRONMENT_SUFFIX, kernel->name);
+  struct elf_symbol symbol;
+  kernel->bare = !elf_find_symbol(&kernel->image->elf, name, &symbol);
+  free(name);
+  if (kernel->bare)
+    return NULL;
+  if (symbol.size != sizeof kernel->environment || !symbol.contents)
+    return fail("its environment has %zu bytes, but only the layout of %zu is known; build the "
+                "program with clang 19 or 22",
+                symbol.size, sizeof kernel->environment);
+  memcpy(&kernel->environment, symbol.contents, sizeof kernel->environment);
+  return NULL;
+}
+
+static failure make_kernel(struct image *image, const char *name, struct kernel *kernel) {
+  struct device *device = image->device;
+  kernel->image = image;
+  kernel->name = name;
+  failure failed = device->plugin->find_kernel(device->handle, image->handle, name, &kernel->handle,
+                                               &kernel->properties);
+  if (!failed && !kernel->handle)
+    failed = "the image does not contain it";
+  if (!failed && !device->plugin->runs_host_code)
+    failed = read_environment(kernel);
+  return failed ? fail("cannot use kernel %s on device %d: %s", name, device->number, failed)
+                : NULL;
+}
+
+failure image_find_kernel(struct image *image, const struct region *region,
+                          struct kernel **kernel) {
+  _Atomic(struct kernel *) *slot = &image->kernels[region - image->library->regions.items];
+  if ((*kernel = atomic_load_explicit(slot, memory_order_acquire)))
+    return NULL;
+  struct kernel *made = host_allocate_zeroed(1, sizeof *made);
+  failure failed = make_kernel(image, region->name, made);
+  if (!failed && atomic_compare_exchange_strong_explicit(slot, kernel, made, memory_order_acq_rel,
+                                                         memory_order_acquire))
+    *kernel = made;
+  else
+    free(made);
+  return failed;
+}

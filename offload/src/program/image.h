@@ -1,0 +1,48 @@
+// One library's code and variables on one device.
+#pragma once
+
+#include "device/pool.h"
+#include "device_abi.h"
+#include "elf_image.h"
+#include "program/library.h"
+
+struct kernel {
+  struct plugin_kernel *handle;
+  const struct image *image;
+  const char *name;
+  struct kernel_properties properties;
+  bool bare; // has no environment, and takes its grid as given
+  struct kernel_environment environment;
+  // The last answer of the plugin's resident_teams, together with the question.
+  _Atomic uint64_t residency;
+};
+
+struct indirect_call {
+  void *host, *device;
+};
+
+struct image {
+  struct device *device;
+  const struct library *library;
+  struct plugin_image *handle;
+  struct elf_image elf; // of our own copy
+  void **variables;     // the device address of each of the library's, or NULL
+  struct {
+    struct indirect_call *items; // sorted by host address
+    size_t count, capacity;
+  } indirect_calls;
+  struct block *blocks;
+  bool constructed;
+  _Atomic(struct kernel *) kernels[]; // for each of the library's regions, found on first use
+};
+
+// Takes ownership of `bytes`. Runs the constructors.
+failure image_load(struct device *device, const struct library *library, char *bytes, size_t size,
+                   struct image **image);
+// Waits for the device if there are any. They run only once.
+void image_run_destructors(struct image *image);
+void image_unload(struct image *image);
+
+failure image_find_kernel(struct image *image, const struct region *region, struct kernel **kernel);
+// The device's version of an indirect function. Any other value is returned as it is.
+void *image_translate_function(const struct image *image, void *host);

@@ -1,0 +1,160 @@
+#include "program/lifecycle.h"
+
+#include "base/info.h"
+#include "device/memory.h"
+#include "device/progress.h"
+#include "device/wait.h"
+#include "mapping/query.h"
+#include "mapping/table.h"
+#include "program/environment.h"
+#include "program/loader.h"
+
+#include <link.h>
+
+// A hard pause forgets everything on the device but the program's own allocations. If there are
+// none, it also lets go of the device.
+static int pause_device(int number, bool hard) {
+  if (number < 0 || number >= device_count())
+    return -1;
+  struct device *device = device_at(number);
+  if (!atomic_load_explicit(&device->open, memory_order_acquire))
+    return 0;
+  wait_for_device(device);
+  if (hard) {
+    loader_unload_device(device);
+    query_unmap_all(device);
+    queues_close(device);
+    environment_release(device);
+  }
+  memory_trim(device);
+  if (hard && !memory_held_by_program(device))
+    discovery_close(device);
+  return 0;
+}
+
+static bool is_asynchronous(int number) {
+  return number < discovery_count_devices() && device_at(number)->queue_count;
+}
+
+// The child gets the host device's records in a consistent state.
+static int locked_devices;
+
+static void before_fork(void) {
+  lock(&registry.lock);
+  locked_devices = device_count();
+  for (int number = 0; number < locked_devices; number++) {
+    struct device *device = device_at(number);
+    lock(&device->table->lock);
+    lock(&device->allocations_lock);
+    for (int kind = 0; kind < MEMORY_KINDS; kind++)
+      pool_lock(device->pools[kind]);
+  }
+}
+
+static void after_fork(void) {
+  for (int number = 0; number < locked_devices; number++) {
+    struct device *device = device_at(number);
+    for (int kind = 0; kind < MEMORY_KINDS; kind++)
+      pool_unlock(device->pools[kind]);
+    unlock(&device->allocations_lock);
+    unlock(&device->table->lock);
+  }
+  unlock(&registry.lock);
+}
+
+static void after_fork_in_child(void) {
+  after_fork();
+  discovery_reset_in_child();
+  progress_reset_in_child();
+  registry.load_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+  for (struct library *library = registry.libraries; library; library = library->next)
+    library->loading = 0;
+  for (int number = 0; number < device_count(); number++) {
+    struct device *device = device_at(number);
+    device->table->less_busy = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    device->table->waiters = 0;
+    if (device->lost_in_fork)
+      atomic_store_explicit(&device->loaded_version, 0, memory_order_relaxed);
+  }
+}
+
+static void start(void) {
+  static const struct offload_hooks hooks = {discovery_count_devices, is_asynchronous,
+                                             progress_poll, pause_device};
+  atomic_fetch_or_explicit(&info_mask, tomte_link_settings()->info, memory_order_relaxed);
+  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+  tomte_link_set_hooks(&hooks);
+}
+
+void lifecycle_register(const struct library_descriptor *descriptor) {
+  static pthread_once_t started = PTHREAD_ONCE_INIT;
+  pthread_once(&started, start);
+  struct library *library;
+  failure failed = library_read(descriptor, &library);
+  if (failed) {
+    tomte_link_error(NULL, "%s", failed);
+    return;
+  }
+  for (const struct plugin *const *plugin = plugins; *plugin; plugin++)
+    if ((*plugin)->expect_use && library_has_image_for(library, *plugin))
+      (*plugin)->expect_use();
+  registry_add(library);
+}
+
+// The loaded file that holds an address.
+struct file {
+  uintptr_t address, begin, end;
+  bool is_program;
+};
+
+static int match_file(struct dl_phdr_info *candidate, size_t size, void *argument) {
+  (void)size;
+  struct file *file = argument;
+  file->begin = UINTPTR_MAX;
+  file->end = 0;
+  for (const ElfW(Phdr) *part = candidate->dlpi_phdr;
+       part < candidate->dlpi_phdr + candidate->dlpi_phnum; part++)
+    if (part->p_type == PT_LOAD) {
+      file->begin = smaller(file->begin, candidate->dlpi_addr + part->p_vaddr);
+      file->end = larger(file->end, candidate->dlpi_addr + part->p_vaddr + part->p_memsz);
+    }
+  file->is_program = candidate->dlpi_name[0] == '\0';
+  return file->begin <= file->address && file->address < file->end;
+}
+
+// The program's destructor functions have yet to run, and may offload, so its images stay.
+static void end_program(const struct library_descriptor *descriptor) {
+  lock(&registry.lock);
+  struct library *library = registry_find(descriptor);
+  unlock(&registry.lock);
+  for (int number = 0; library && number < device_count(); number++) {
+    struct image *image = atomic_load_explicit(&library->images[number], memory_order_acquire);
+    if (image && !device_at(number)->lost_in_fork)
+      image_run_destructors(image);
+  }
+}
+
+static void forget_file(struct device *device, const struct file *file) {
+  query_forget_names(device, file->begin, file->end);
+  for (unsigned index = 0; index < device->queue_count; index++) {
+    _Atomic(const char *) *location = &device->queues[index].location;
+    uintptr_t address = (uintptr_t)atomic_load_explicit(location, memory_order_relaxed);
+    if (file->begin <= address && address < file->end)
+      atomic_store_explicit(location, NULL, memory_order_relaxed);
+  }
+}
+
+void lifecycle_unregister(const struct library_descriptor *descriptor) {
+  tomte_link_drain_tasks();
+  struct file file = {.address = (uintptr_t)descriptor};
+  dl_iterate_phdr(match_file, &file);
+  if (file.is_program) {
+    end_program(descriptor);
+    return;
+  }
+  struct library *library = registry_remove(descriptor);
+  if (library)
+    loader_unload_library(library);
+  for (int number = 0; number < device_count(); number++)
+    forget_file(device_at(number), &file);
+}

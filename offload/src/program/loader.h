@@ -1,0 +1,23 @@
+// Decides when libraries are loaded onto devices: one with variables before the device's table is
+// first used, and any other at its first launch there.
+#pragma once
+
+#include "program/discovery.h"
+#include "program/image.h"
+#include "program/registry.h"
+
+failure loader_prepare_slowly(struct device *device);
+// Opens the device, and declares every variable on it.
+static inline failure loader_prepare(struct device *device) {
+  bool ready =
+      atomic_load_explicit(&device->loaded_version, memory_order_acquire) == registry_version();
+  return ready ? NULL : loader_prepare_slowly(device);
+}
+
+// The device must be prepared.
+failure loader_find_kernel(struct device *device, const void *region_id, struct kernel **kernel);
+
+// Unloads every library from the device.
+void loader_unload_device(struct device *device);
+// Unloads a library that has been removed from the registry, and drops it.
+void loader_unload_library(struct library *library);

@@ -1,0 +1,48 @@
+#include "late.h"
+
+#include "host/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static struct plugin late_plugin;
+const struct plugin *const plugins[] = {&late_plugin, NULL};
+
+long late_setting(const char *name, long otherwise) {
+  const char *text = getenv(name);
+  return text ? strtol(text, NULL, 10) : otherwise;
+}
+
+void late_require(bool condition, const char *rule) {
+  if (!condition) {
+    (void)fprintf(stderr, "late device: broken rule: %s\n", rule);
+    abort();
+  }
+}
+
+static plugin_error describe(int index, struct device_properties *properties) {
+  plugin_error error = host_plugin.describe(index, properties);
+  (void)snprintf(properties->name, sizeof properties->name, "late device");
+  properties->memory_bytes = late_memory_size();
+  properties->max_queues = 6;
+  return error;
+}
+
+__attribute__((constructor)) static void derive_from_host(void) {
+  late_plugin = host_plugin;
+  late_plugin.name = "late";
+  late_plugin.has_queues = late_plugin.copies_rows = true;
+  late_plugin.describe = describe;
+  late_plugin.allocate = late_allocate;
+  late_plugin.release = late_release;
+  late_plugin.is_pinned = late_is_pinned;
+  late_plugin.create_queue = late_create_queue;
+  late_plugin.destroy_queue = late_destroy_queue;
+  late_plugin.copy = late_copy;
+  late_plugin.fill = NULL;
+  late_plugin.launch = late_launch;
+  late_plugin.mark = late_mark;
+  late_plugin.reached = late_reached;
+  late_plugin.follow = late_follow;
+  late_plugin.check = late_check;
+}
