@@ -49,6 +49,7 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
     return;
   }
   loop->chunk = MAX(MIN(schedule.chunk, trips), 1);
+  loop->next = loop->guided_chunks = 0;
   if (schedule.kind == SCHEDULE_GUIDED)
     loop->method = LOOP_GUIDED;
   else if (schedule.monotonic || schedule.ordered || !stealing_begin(member))
@@ -68,19 +69,19 @@ static struct span next_from_counter(const struct loop *loop) {
   return chunk_at(saturating_product(number, loop->chunk), loop->chunk, loop->trips);
 }
 
-// Half of an even share of what is left, so that costly first iterations can be made up for.
-static struct span next_guided(const struct loop *loop, int size) {
-  _Atomic uint64_t *progress = &loop->shared->progress;
-  uint64_t begin = atomic_load_explicit(progress, memory_order_relaxed);
+// A chunk is half of an even share of what is left, so that costly first iterations can be made
+// up for. Every thread can work out that sequence, so claiming a chunk is one addition.
+static struct span next_guided(struct loop *loop, int size) {
+  uint64_t number = atomic_fetch_add_explicit(&loop->shared->progress, 1, memory_order_relaxed);
   struct span span;
   do {
-    uint64_t share = divide_rounding_up(loop->trips - begin, 2 * (uint64_t)size);
+    uint64_t left = loop->trips - loop->next;
+    uint64_t share = divide_rounding_up(left, 2 * (uint64_t)size);
     if (loop->whole_chunks)
       share -= share % loop->chunk;
-    span = chunk_at(begin, MAX(share, loop->chunk), loop->trips);
-  } while (span.begin < span.end &&
-           !atomic_compare_exchange_weak_explicit(progress, &begin, span.end, memory_order_relaxed,
-                                                  memory_order_relaxed));
+    span = chunk_at(loop->next, MAX(share, loop->chunk), loop->trips);
+    loop->next = span.end;
+  } while (loop->guided_chunks++ < number && span.begin < span.end);
   return span;
 }
 

@@ -18,7 +18,9 @@ static void await_turn(struct member *member) {
 static void pass_turn(struct member *member) {
   struct loop *loop = &member->loop;
   loop->turn_begin = loop->turn_end;
-  atomic_store_explicit(&loop->shared->ordered_turn, loop->turn_end, memory_order_seq_cst);
+  atomic_store_explicit(&loop->shared->ordered_turn, loop->turn_end, memory_order_release);
+  // Pairs with event_wait. Unlike an exchange, this lets the store's miss overlap the region's own.
+  atomic_thread_fence(memory_order_seq_cst);
   event_notify(iteration_event(member, loop->turn_end));
 }
 

@@ -82,7 +82,7 @@ void workshare_reset(struct team *team) {
     clear(team, &team->workshares[i], team->size);
     atomic_store_explicit(&team->workshares[i].lap, 0, memory_order_relaxed);
   }
-  atomic_store_explicit(&team->singles, 0, memory_order_relaxed);
+  atomic_store_explicit(&team->barrier_root.singles, 0, memory_order_relaxed);
   team->primary->position.singles = 0;
   team->primary->position.workshares = 0;
 }

@@ -54,7 +54,9 @@ enum { TREE_RADIX = 4 };
 // A node of the tree at which threads meet; team/barrier.c has the protocol.
 struct gate {
   _Atomic uint32_t word;
-  struct parker *_Atomic sleepers[TREE_RADIX];
+  // At the barrier's root: the single constructs claimed. The last to arrive has the line.
+  _Atomic uint32_t singles;
+  OWN_LINE struct parker *_Atomic sleepers[TREE_RADIX];
 };
 
 struct member {
@@ -121,7 +123,6 @@ struct team {
 
   OWN_LINE struct inbox inbox;
   OWN_LINE struct gate barrier_root;
-  _Atomic uint32_t singles;
   void *copyprivate_data;
   OWN_LINE struct gate join_root;
   struct workshare workshares[WORKSHARE_SLOTS];

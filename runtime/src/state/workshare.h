@@ -41,6 +41,7 @@ struct loop {
 
   uint64_t next; // static: where this thread's next chunk starts
   uint64_t stride;
+  uint64_t guided_chunks; // guided: how many come before `next`
 
   _Atomic uint64_t *range; // stealing: this thread's word
   uint64_t first_range;

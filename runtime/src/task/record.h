@@ -3,6 +3,8 @@
 
 #include "state/team.h"
 
+#include <string.h>
+
 // Blocks of an odd number of lines spread over all the sets of a cache.
 enum { SMALL_TASK_DATA = 2 * CACHE_LINE, LARGE_TASK_DATA = 8 * CACHE_LINE };
 
@@ -40,6 +42,18 @@ static inline void task_free(struct thread *thread, struct task *task) {
     slab_put_own(&thread->small_tasks, &task->block);
   else
     task_free_slowly(thread, task);
+}
+
+// Returns the task's data. Most is a few words, for which inline moves beat a call.
+ALWAYS_INLINE void *task_copy_data(struct task *task, const void *from, size_t bytes) {
+  enum { MOVE = 16 };
+  char *to = task->data;
+  if (bytes < MOVE || bytes > SMALL_TASK_DATA)
+    return bytes ? memcpy(to, from, bytes) : to;
+  for (size_t done = 0; done + MOVE < bytes; done += MOVE)
+    memcpy(to + done, (const char *)from + done, MOVE);
+  memcpy(to + bytes - MOVE, (const char *)from + bytes - MOVE, MOVE);
+  return to;
 }
 
 static inline struct task *task_of_data(const void *data) {

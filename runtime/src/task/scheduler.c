@@ -3,7 +3,6 @@
 #include "os/clock.h"
 #include "state/devices.h"
 #include "task/execute.h"
-#include "wait/spinner.h"
 
 // A steal costs its victim several cache misses. After a task too brief to repay them the thief
 // pauses, for longer each time, and the victim runs most such tasks as it creates them.
@@ -12,11 +11,6 @@ enum {
   FIRST_STEAL_PAUSE = 1 * MICROSECOND,
   LONGEST_STEAL_PAUSE = 16 * MICROSECOND,
 };
-
-static bool team_has_tasks(const struct member *member) {
-  return atomic_load_explicit(&member->team->task_phase, memory_order_seq_cst) ==
-         member->position.phase;
-}
 
 // Follows a chain of successors for as long as the wait lasts.
 static void run_chain(struct thread *thread, const struct wait *wait, struct task *task) {
@@ -64,7 +58,7 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait, boo
   bool look_again = wait->done(wait->argument) ||
                     (hungry && !atomic_load_explicit(&member->hungry, memory_order_seq_cst));
   struct task *task = NULL;
-  if (!look_again && team_has_tasks(member))
+  if (!look_again && scheduler_team_has_tasks(member))
     task = queue_take(thread, wait->ancestor, stolen);
   if (look_again || task)
     parker_cancel(&thread->parker);
@@ -81,7 +75,7 @@ bool scheduler_wait(struct thread *thread, const struct wait *wait) {
       return false;
     bool stolen = false;
     struct task *task = NULL;
-    if (team_has_tasks(thread->member)) {
+    if (scheduler_team_has_tasks(thread->member)) {
       task = queue_take(thread, wait->ancestor, &stolen);
       if (!task && atomic_load_explicit(&thread->held_tasks, memory_order_relaxed))
         devices_hooks()->poll();
@@ -97,7 +91,7 @@ bool scheduler_wait(struct thread *thread, const struct wait *wait) {
 }
 
 void scheduler_yield(struct thread *thread) {
-  if (!(thread->task->flags & TASK_HAS_CHILDREN) || !team_has_tasks(thread->member))
+  if (!(thread->task->flags & TASK_HAS_CHILDREN) || !scheduler_team_has_tasks(thread->member))
     return;
   bool stolen = false;
   struct task *task = queue_take(thread, thread->task, &stolen);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "state/team.h"
+#include "wait/spinner.h"
 
 struct wait {
   bool (*done)(const void *argument);
@@ -15,6 +16,25 @@ struct wait {
 
 // Returns `done`, which is false only after the deadline.
 bool scheduler_wait(struct thread *thread, const struct wait *wait);
+
+static inline bool scheduler_team_has_tasks(const struct member *member) {
+  return atomic_load_explicit(&member->team->task_phase, memory_order_seq_cst) ==
+         member->position.phase;
+}
+
+// The same for a barrier or the next region, where there are often no tasks and latency is all.
+ALWAYS_INLINE void scheduler_wait_for_team(struct thread *thread, bool (*done)(const void *),
+                                           void (*expect_wake)(void *, struct parker *),
+                                           void *argument) {
+  const struct member *member = thread->member;
+  for (int polls = 0; !done(argument); polls++) {
+    if (polls == POLLS_PER_CLOCK_READ || spinner_shares_cpu || scheduler_team_has_tasks(member)) {
+      scheduler_wait(thread, &(struct wait){done, expect_wake, argument, NULL, 0});
+      return;
+    }
+    processor_relax();
+  }
+}
 
 // Runs one queued descendant of the current task, if there is one.
 void scheduler_yield(struct thread *thread);

@@ -1,35 +1,39 @@
-// How a taskloop's iterations are divided among its tasks.
+// Dividing a taskloop's iterations among its tasks, and creating those.
 #pragma once
 
 #include "state/team.h"
 
 enum taskloop_clause { TASKLOOP_DEFAULT, TASKLOOP_GRAINSIZE, TASKLOOP_NUM_TASKS };
 
-struct taskloop {
-  uint64_t iterations_left;
-  uint64_t size;         // of the smaller tasks
-  uint64_t larger_tasks; // how many have one iteration more
+// What each task is made from. Its data is a copy of the pattern's, with its own bounds.
+struct task_pattern {
+  uint32_t flags;
+  int priority;
+  union task_entry entry;
+  union task_entry destructor;
+  void *data;
+  size_t bytes;
+  size_t alignment;
+  struct task *owner; // a task that holds `data`, destroyed after the last copy; or NULL
+
+  size_t first_word; // where the bounds are, in 8-byte words
+  size_t bound_word;
+  bool bound_is_inclusive;
+  bool starts_with_pointer;           // into the data itself
+  void (*copy)(void *to, void *from); // instead of the plain copy; may be NULL
+  void (*complete_copy)(void *to, void *from, int32_t is_last); // after it; may be NULL
 };
 
-// Enough to even out iterations of unequal cost.
-enum { TASKLOOP_TASKS_PER_THREAD = 8 };
+struct taskloop {
+  struct task_pattern pattern;
+  uint64_t first;
+  uint64_t step;
+  uint64_t trips;
+  enum taskloop_clause clause;
+  uint64_t clause_value;
+  bool strict;
+  bool deferred;      // the `if` clause
+  bool pattern_lasts; // it may be copied on any thread, after taskloop_run has returned
+};
 
-static inline struct taskloop taskloop_divide(const struct thread *thread, uint64_t trips,
-                                              enum taskloop_clause clause, uint64_t value,
-                                              bool strict) {
-  if (clause == TASKLOOP_GRAINSIZE && strict && value)
-    return (struct taskloop){trips, value, 0};
-  uint64_t tasks = (uint64_t)TASKLOOP_TASKS_PER_THREAD * member_team_size(thread->member);
-  if (clause != TASKLOOP_DEFAULT && value)
-    tasks = clause == TASKLOOP_GRAINSIZE ? trips / value : value;
-  tasks = MAX(MIN(tasks, trips), 1);
-  return (struct taskloop){trips, trips / tasks, trips % tasks};
-}
-
-// The number of iterations of the next task; 0 at the end.
-static inline uint64_t taskloop_next(struct taskloop *loop) {
-  uint64_t count = MIN(loop->size + (loop->larger_tasks > 0), loop->iterations_left);
-  loop->larger_tasks -= loop->larger_tasks > 0;
-  loop->iterations_left -= count;
-  return count;
-}
+void taskloop_run(struct thread *thread, const struct taskloop *loop);

@@ -22,8 +22,7 @@
 #include "task/taskwait.h"
 #include "team/tree.h"
 
-enum { GENERATION = 1 << 8, MOST_LEVELS = 8 };
-_Static_assert(TREE_RADIX >= 4 && MAX_TEAM_SIZE <= 1 << 2 * MOST_LEVELS, "the tree fits");
+enum { GENERATION = 1 << 8 };
 
 struct visit {
   const struct team *team;
@@ -106,32 +105,47 @@ static bool leave_cancelled(struct member *member) {
   return true;
 }
 
+// Returns whether the region is cancelled.
+ALWAYS_INLINE bool await_opening(struct thread *thread, struct visit *visit) {
+  scheduler_wait_for_team(thread, has_opened_or_is_cancelled, leave_parker, visit);
+  return team_is_cancelled(visit->team);
+}
+
+// Passes the gates from `stride` up, and then opens those that this thread was last at.
+static bool climb(struct thread *thread, int stride) {
+  struct visit visit = locate(thread->member, stride, false);
+  if (!visit.gate)
+    return climb(thread, stride * TREE_RADIX);
+  if (!arrive(&visit))
+    return await_opening(thread, &visit);
+  if (!visit.is_root) {
+    if (climb(thread, stride * TREE_RADIX))
+      return true;
+    open_inner(&visit);
+  }
+  wake_sleepers(visit.gate);
+  return false;
+}
+
+// A tree with one gate.
+ALWAYS_INLINE bool meet_at_root(struct thread *thread, struct member *member) {
+  struct visit visit = {.team = member->team,
+                        .gate = &member->team->barrier_root,
+                        .seat = member->number,
+                        .siblings = member_team_size(member),
+                        .is_root = true};
+  if (!arrive(&visit))
+    return await_opening(thread, &visit);
+  wake_sleepers(visit.gate);
+  return false;
+}
+
 bool barrier_wait(struct thread *thread) {
   struct member *member = thread->member;
   finish_own_tasks(thread);
-  struct visit passed[MOST_LEVELS];
-  int passed_count = 0;
-  for (int stride = 1; stride < member_team_size(member); stride *= TREE_RADIX) {
-    struct visit visit = locate(member, stride, false);
-    if (!visit.gate)
-      continue;
-    if (!arrive(&visit)) {
-      scheduler_wait(thread, &(struct wait){.done = has_opened_or_is_cancelled,
-                                            .expect_wake = leave_parker,
-                                            .argument = &visit});
-      if (UNLIKELY(team_is_cancelled(member->team)))
-        return leave_cancelled(member);
-      break;
-    }
-    if (visit.is_root)
-      wake_sleepers(visit.gate);
-    else
-      passed[passed_count++] = visit;
-  }
-  while (passed_count--) {
-    open_inner(&passed[passed_count]);
-    wake_sleepers(passed[passed_count].gate);
-  }
+  int size = member_team_size(member);
+  if (size > 1 && (size <= TREE_RADIX ? meet_at_root(thread, member) : climb(thread, 1)))
+    return leave_cancelled(member);
   member->position.phase++;
   return false;
 }
@@ -165,8 +179,7 @@ void barrier_join(struct thread *thread) {
     }
   }
   if (member->number == 0)
-    scheduler_wait(
-        thread, &(struct wait){.done = has_opened, .expect_wake = leave_parker, .argument = &root});
+    scheduler_wait_for_team(thread, has_opened, leave_parker, &root);
 }
 
 void barrier_reset(struct team *team) {

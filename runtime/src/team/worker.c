@@ -76,7 +76,7 @@ static void *worker_main(void *argument) {
   thread->task = &member->implicit_task;
   for (;;) {
     // Until the others have reached the join, their tasks are this thread's to run too.
-    scheduler_wait(thread, &(struct wait){.done = is_released, .argument = member});
+    scheduler_wait_for_team(thread, is_released, NULL, member);
     const struct go_line *go = &member->go;
     member->position =
         (struct team_position){atomic_load_explicit(&go->phase, memory_order_relaxed), go->singles,

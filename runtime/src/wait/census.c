@@ -33,9 +33,9 @@ void census_reset(int threads) {
   atomic_store_explicit(&census.awake, threads, memory_order_relaxed);
 }
 
-void census_futex_wait(_Atomic uint32_t *word, uint32_t expected) {
+void census_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline) {
   census_add(-1);
   census_offer_cpu();
-  futex_wait(word, expected, NO_DEADLINE);
+  futex_wait(word, expected, deadline);
   census_add(1);
 }

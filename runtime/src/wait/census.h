@@ -15,4 +15,4 @@ void census_set_listener(void (*listener)(void));
 void census_reset(int threads);
 
 // futex_wait, counted as a sleep.
-void census_futex_wait(_Atomic uint32_t *word, uint32_t expected);
+void census_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);

@@ -6,7 +6,7 @@
 
 #include <limits.h>
 
-void event_wait(struct event *event, bool (*done)(const void *), const void *argument) {
+void event_wait_slowly(struct event *event, bool (*done)(const void *), const void *argument) {
   struct spinner spinner = {0};
   while (!done(argument)) {
     if (spinner_again(&spinner))
@@ -15,7 +15,7 @@ void event_wait(struct event *event, bool (*done)(const void *), const void *arg
     // Pairs with the waker's write and its load in event_notify.
     atomic_thread_fence(memory_order_seq_cst);
     if (!done(argument))
-      census_futex_wait(&event->word, word);
+      census_futex_wait(&event->word, word, NO_DEADLINE);
   }
 }
 

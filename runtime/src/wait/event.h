@@ -5,7 +5,7 @@
 // changes the word, so that a thread on its way into the kernel does not sleep.
 #pragma once
 
-#include "base/compiler.h"
+#include "wait/spinner.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -15,9 +15,20 @@ struct event {
   _Atomic uint32_t word;
 };
 
-// Spins, then sleeps, until `done`.
-void event_wait(struct event *event, bool (*done)(const void *), const void *argument);
+void event_wait_slowly(struct event *event, bool (*done)(const void *), const void *argument);
 void event_wake_all(struct event *event, uint32_t word);
+
+// Spins, then sleeps, until `done`.
+ALWAYS_INLINE void event_wait(struct event *event, bool (*done)(const void *),
+                              const void *argument) {
+  for (int polls = 0; !done(argument); polls++) {
+    if (polls == POLLS_PER_CLOCK_READ || spinner_shares_cpu) {
+      event_wait_slowly(event, done, argument);
+      return;
+    }
+    processor_relax();
+  }
+}
 
 static inline void event_notify(struct event *event) {
   uint32_t word = atomic_load_explicit(&event->word, memory_order_seq_cst);

@@ -1,5 +1,6 @@
 #include "wait/mutex.h"
 
+#include "os/clock.h"
 #include "wait/census.h"
 #include "wait/spinner.h"
 
@@ -21,7 +22,12 @@ static bool spin_for_lock(struct mutex *mutex) {
 void mutex_lock_contended(struct mutex *mutex) {
   if (spin_for_lock(mutex))
     return;
-  while (atomic_exchange_explicit(&mutex->state, MUTEX_CONTENDED, memory_order_acquire) !=
-         MUTEX_FREE)
-    census_futex_wait(&mutex->state, MUTEX_CONTENDED);
+  int64_t patience = 0;
+  uint32_t found = MUTEX_FREE;
+  while ((found = atomic_exchange_explicit(&mutex->state, MUTEX_CONTENDED, memory_order_acquire))) {
+    if (found == MUTEX_HELD || patience)
+      patience = MIN(MAX(2 * patience, MILLISECOND), SECOND);
+    census_futex_wait(&mutex->state, MUTEX_CONTENDED,
+                      patience ? clock_nanoseconds() + patience : NO_DEADLINE);
+  }
 }

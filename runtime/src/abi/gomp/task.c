@@ -7,8 +7,6 @@
 #include "task/taskloop.h"
 #include "task/taskwait.h"
 
-#include <string.h>
-
 enum {
   FLAG_FINAL = 1 << 1,
   FLAG_DEPEND = 1 << 3,
@@ -69,11 +67,14 @@ struct pattern {
   int priority;
 };
 
+static uint32_t flags_of(const struct pattern *pattern) {
+  return (pattern->flags & FLAG_FINAL ? TASK_FINAL : 0) | (pattern->copy ? TASK_MUST_RUN : 0);
+}
+
 ALWAYS_INLINE struct task *create(struct thread *thread, const struct pattern *pattern) {
-  uint32_t flags =
-      (pattern->flags & FLAG_FINAL ? TASK_FINAL : 0) | (pattern->copy ? TASK_MUST_RUN : 0);
-  struct task *task = task_create(thread, flags, (union task_entry){.plain = pattern->function},
-                                  pattern->bytes, pattern->alignment);
+  struct task *task =
+      task_create(thread, flags_of(pattern), (union task_entry){.plain = pattern->function},
+                  pattern->bytes, pattern->alignment);
   if (UNLIKELY(pattern->priority > 0))
     submit_set_priority(task, pattern->priority);
   return task;
@@ -82,8 +83,8 @@ ALWAYS_INLINE struct task *create(struct thread *thread, const struct pattern *p
 ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
   if (UNLIKELY(pattern->copy))
     pattern->copy(task->data, pattern->data);
-  else if (pattern->bytes)
-    memcpy(task->data, pattern->data, pattern->bytes);
+  else
+    task_copy_data(task, pattern->data, pattern->bytes);
 }
 
 static NOINLINE void submit_with_clauses(struct thread *thread, const struct pattern *pattern,
@@ -143,21 +144,26 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
     taskgroup_begin(thread);
   if (has_group && (pattern->flags & FLAG_REDUCTION))
     GOMP_taskgroup_reduction_register(((struct taskloop_data *)pattern->data)->reductions);
-
-  struct taskloop loop = taskloop_divide(
-      thread, trips, pattern->flags & FLAG_GRAINSIZE ? TASKLOOP_GRAINSIZE : TASKLOOP_NUM_TASKS,
-      clause_value, pattern->flags & FLAG_STRICT);
-  for (uint64_t count = 0; (count = taskloop_next(&loop));) {
-    struct task *task = create(thread, pattern);
-    copy_data(task, pattern);
-    struct taskloop_data *data = task->data;
-    data->first = first;
-    data->end = first += count * step;
-    if (pattern->flags & FLAG_IF)
-      submit_independent(thread, task);
-    else
-      execute_undeferred(thread, task);
-  }
+  // Only a taskgroup keeps the data on the caller's stack. Constructors read the original
+  // variables, which the tasks may change through pointers.
+  struct taskloop loop = {
+      .pattern = {.flags = flags_of(pattern),
+                  .priority = MIN(pattern->priority, settings.max_task_priority),
+                  .entry.plain = pattern->function,
+                  .data = pattern->data,
+                  .bytes = pattern->bytes,
+                  .alignment = pattern->alignment,
+                  .bound_word = 1,
+                  .copy = pattern->copy},
+      .first = first,
+      .step = step,
+      .trips = trips,
+      .clause = pattern->flags & FLAG_GRAINSIZE ? TASKLOOP_GRAINSIZE : TASKLOOP_NUM_TASKS,
+      .clause_value = clause_value,
+      .strict = pattern->flags & FLAG_STRICT,
+      .deferred = pattern->flags & FLAG_IF,
+      .pattern_lasts = has_group && !pattern->copy};
+  taskloop_run(thread, &loop);
   if (has_group)
     taskgroup_end(thread);
 }

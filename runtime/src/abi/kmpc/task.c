@@ -1,27 +1,12 @@
-// Tasks, taskloop and their synchronisation. Compiled code asks for a task, fills in its data, and
+// Tasks and their synchronisation. Compiled code asks for a task, fills in its data, and
 // then submits it.
+#include "abi/kmpc/task.h"
 #include "abi/dependence_buffer.h"
 #include "abi/kmpc/kmpc.h"
-#include "base/message.h"
 #include "task/scheduler.h"
 #include "task/submit.h"
 #include "task/target.h"
-#include "task/taskloop.h"
 #include "task/taskwait.h"
-
-#include <string.h>
-
-typedef int32_t kmpc_routine(int32_t gtid, void *task);
-
-// The start of a task's data. The private variables follow, then the addresses of the shared ones.
-struct kmpc_task {
-  void *shareds;
-  kmpc_routine *routine;
-  int32_t part;
-  uint32_t bytes; // ours, in what is padding to the compiler
-  kmpc_routine *destructors;
-  int32_t priority;
-};
 
 enum {
   KMPC_TASK_FINAL = 0x2,
@@ -94,24 +79,13 @@ EXPORT int32_t __kmpc_omp_reg_task_with_affinity(CALL_SITE, UNUSED struct kmpc_t
   return 0;
 }
 
-// Reads what compiled code has stored since the allocation.
-ALWAYS_INLINE struct task *finish_creation(struct thread *thread, const struct kmpc_task *data) {
-  struct task *task = task_of_data(data);
-  if (UNLIKELY(task->flags & (TASK_HAS_PRIORITY | TASK_DETACHED))) {
-    thread->newest_detached = NULL;
-    if (task->flags & TASK_HAS_PRIORITY)
-      submit_set_priority(task, data->priority);
-  }
-  return task;
-}
-
 EXPORT int32_t __kmpc_omp_task(CALL_SITE, struct kmpc_task *data) {
   struct thread *thread = thread_self;
   // An untied task submits itself again at each of its scheduling points, and returns.
   if (UNLIKELY(task_of_data(data) == thread->task))
     thread->task->flags |= TASK_HAS_NEXT_PART;
   else
-    submit_independent(thread, finish_creation(thread, data));
+    submit_independent(thread, kmpc_finish_creation(thread, data));
   return 0;
 }
 
@@ -149,7 +123,7 @@ ALWAYS_INLINE struct dependence_list decode_dependences(struct dependence_buffer
 EXPORT int32_t __kmpc_omp_task_with_deps(CALL_SITE, struct kmpc_task *data, DEPENDENCE_LISTS) {
   struct thread *thread = thread_self;
   struct dependence_buffer buffer;
-  submit_general(thread, finish_creation(thread, data),
+  submit_general(thread, kmpc_finish_creation(thread, data),
                  decode_dependences(&buffer, count, list, noalias_count, noalias_list), false);
   dependence_buffer_close(&buffer);
   return 0;
@@ -178,7 +152,7 @@ EXPORT void __kmpc_omp_wait_deps(CALL_SITE, DEPENDENCE_LISTS) {
 // Compiled code calls the body between these two.
 EXPORT void __kmpc_omp_task_begin_if0(CALL_SITE, struct kmpc_task *data) {
   struct thread *thread = thread_self;
-  struct task *task = finish_creation(thread, data);
+  struct task *task = kmpc_finish_creation(thread, data);
   task->flags &= ~(TASK_TARGET | TASK_ASYNCHRONOUS);
   if (UNLIKELY((task->flags & (TASK_DETACHED | TASK_COUNTED)) == TASK_DETACHED))
     submit_await(thread, task, (struct dependence_list){0});
@@ -201,61 +175,6 @@ EXPORT int32_t __kmpc_omp_taskyield(CALL_SITE, UNUSED int32_t is_end_of_part) {
 
 EXPORT void __kmpc_taskgroup(CALL_SITE) { taskgroup_begin(thread_current()); }
 EXPORT void __kmpc_end_taskgroup(CALL_SITE) { taskgroup_end(thread_self); }
-
-ALWAYS_INLINE struct task *clone_task(struct thread *thread, const struct task *pattern) {
-  const struct kmpc_task *from = pattern->data;
-  uint32_t inherited = TASK_TAKES_GTID | TASK_FINAL | TASK_HAS_DESTRUCTOR | TASK_HAS_PRIORITY;
-  struct task *task =
-      task_create(thread, pattern->flags & inherited, pattern->entry, from->bytes, CACHE_LINE);
-  struct kmpc_task *to = memcpy(task->data, from, from->bytes);
-  to->shareds = (char *)to + ((const char *)from->shareds - (const char *)from);
-  task->destructor = pattern->destructor;
-  return finish_creation(thread, to);
-}
-
-// `data` is a pattern for the tasks, and holds the bounds. `duplicate` constructs a task's
-// firstprivate objects and tells it whether it is the last.
-EXPORT void __kmpc_taskloop_5(CALL_SITE, struct kmpc_task *data, int32_t deferred,
-                              const uint64_t *lower, const uint64_t *upper, int64_t step,
-                              int32_t nogroup, int32_t clause, uint64_t clause_value,
-                              int32_t strict,
-                              void (*duplicate)(void *to, void *from, int32_t is_last)) {
-  struct thread *thread = thread_self;
-  struct task *pattern = task_of_data(data);
-  if (data->bytes == UINT32_MAX)
-    message_fatal(ident_source(ident), "taskloop: a task's variables take 4 GiB or more");
-  int64_t distance = (int64_t)(step > 0 ? *upper - *lower : *lower - *upper);
-  uint64_t trips = distance < 0 ? 0 : (uint64_t)(distance / (step > 0 ? step : -step)) + 1;
-  struct taskloop loop = taskloop_divide(thread, trips, clause, clause_value, strict);
-  if (!nogroup)
-    taskgroup_begin(thread);
-
-  for (uint64_t first = *lower, count = 0; (count = taskloop_next(&loop)); first += count * step) {
-    struct task *task = clone_task(thread, pattern);
-    uint64_t *words = task->data;
-    words[lower - (const uint64_t *)data] = first;
-    words[upper - (const uint64_t *)data] = first + (count - 1) * step;
-    if (duplicate)
-      duplicate(task->data, data, loop.iterations_left == 0);
-    if (deferred)
-      submit_independent(thread, task);
-    else
-      execute_undeferred(thread, task);
-  }
-
-  thread->task = pattern;
-  execute_end_undeferred(thread, pattern);
-  if (!nogroup)
-    taskgroup_end(thread);
-}
-
-EXPORT void __kmpc_taskloop(CALL_SITE, struct kmpc_task *data, int32_t deferred,
-                            const uint64_t *lower, const uint64_t *upper, int64_t step,
-                            int32_t nogroup, int32_t clause, uint64_t clause_value,
-                            void (*duplicate)(void *to, void *from, int32_t is_last)) {
-  __kmpc_taskloop_5(ident, gtid, data, deferred, lower, upper, step, nogroup, clause, clause_value,
-                    false, duplicate);
-}
 
 // For LLVM's libomptarget. With these answers it finishes each region before it returns.
 EXPORT void **__kmpc_omp_get_target_async_handle_ptr(UNUSED int32_t gtid) { return NULL; }

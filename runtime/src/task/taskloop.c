@@ -1,0 +1,161 @@
+// One thread creating every task would be the bottleneck of a large team. So the queued tasks are
+// ranges of tasks yet to be created. Whoever runs a range queues its upper halves, and creates and
+// runs the rest one by one.
+//
+// The first range is a child of the encountering task, and stands for all the tasks in a taskwait.
+// It keeps the loop's record, and completes only when the last range has been run.
+#include "task/taskloop.h"
+
+#include "task/submit.h"
+
+enum {
+  // Enough to even out iterations of unequal cost.
+  DEFAULT_TASKS_PER_THREAD = 8,
+  // With more, a thread may hold tasks back for as long as it has others queued.
+  FEW_TASKS_PER_THREAD = 16,
+};
+
+struct division {
+  uint64_t tasks;
+  uint64_t size;         // of the smaller tasks
+  uint64_t larger_tasks; // the first ones have one iteration more
+};
+
+struct whole {
+  struct taskloop loop;
+  struct division division;
+  struct task *task;
+  _Alignas(CACHE_LINE) _Atomic uint64_t tasks_left;
+};
+
+struct range {
+  struct whole *whole;
+  uint64_t begin;
+  uint64_t end;
+};
+
+static struct division divide(const struct taskloop *loop, int team_size) {
+  uint64_t value = loop->clause == TASKLOOP_DEFAULT ? 0 : loop->clause_value;
+  if (value && loop->clause == TASKLOOP_GRAINSIZE && loop->strict)
+    return (struct division){loop->trips / value + (loop->trips % value != 0), value, 0};
+  uint64_t tasks = (uint64_t)DEFAULT_TASKS_PER_THREAD * team_size;
+  if (value)
+    tasks = loop->clause == TASKLOOP_GRAINSIZE ? loop->trips / value : value;
+  tasks = MAX(MIN(tasks, loop->trips), 1);
+  return (struct division){MIN(tasks, loop->trips), loop->trips / tasks, loop->trips % tasks};
+}
+
+static struct task *create(struct thread *thread, const struct task_pattern *pattern) {
+  struct task *task =
+      task_create(thread, pattern->flags, pattern->entry, pattern->bytes, pattern->alignment);
+  task->destructor = pattern->destructor;
+  if (pattern->priority > 0)
+    submit_set_priority(task, pattern->priority);
+  return task;
+}
+
+ALWAYS_INLINE void fill(struct task *task, const struct taskloop *loop, struct division division,
+                        uint64_t number) {
+  const struct task_pattern *pattern = &loop->pattern;
+  uint64_t first = number * division.size + MIN(number, division.larger_tasks);
+  uint64_t end = first + MIN(division.size + (number < division.larger_tasks), loop->trips - first);
+  uint64_t *words = task->data;
+  if (UNLIKELY(pattern->copy))
+    pattern->copy(words, pattern->data);
+  else
+    task_copy_data(task, pattern->data, pattern->bytes);
+  if (pattern->starts_with_pointer)
+    words[0] = *(uint64_t *)pattern->data - (uintptr_t)pattern->data + (uintptr_t)words;
+  words[pattern->first_word] = loop->first + first * loop->step;
+  words[pattern->bound_word] = loop->first + (end - pattern->bound_is_inclusive) * loop->step;
+  if (UNLIKELY(pattern->complete_copy))
+    pattern->complete_copy(words, pattern->data, end == loop->trips);
+}
+
+static void destroy_pattern(struct thread *thread, const struct task_pattern *pattern) {
+  if (!pattern->owner)
+    return;
+  if (pattern->flags & TASK_HAS_DESTRUCTOR)
+    pattern->destructor.with_gtid(thread->gtid.value, pattern->data);
+  task_free(thread, pattern->owner);
+}
+
+static void run_range(void *data);
+
+// Queues all but the first task. Returns the end of what is left.
+static NOINLINE uint64_t queue_halves(struct thread *thread, struct range range) {
+  while (range.end - range.begin > 1) {
+    uint64_t middle = range.begin + (range.end - range.begin) / 2;
+    struct task *task = task_create(thread, TASK_MUST_RUN, (union task_entry){.plain = run_range},
+                                    sizeof range, _Alignof(struct range));
+    *(struct range *)task->data = (struct range){range.whole, middle, range.end};
+    submit_deferred(thread, task);
+    range.end = middle;
+  }
+  return range.end;
+}
+
+static void run_range(void *data) {
+  struct thread *thread = thread_self;
+  const struct member *member = thread->member;
+  struct task *self = thread->task;
+  struct range range = *(struct range *)data;
+  struct whole *whole = range.whole;
+  const struct division division = whole->division;
+  bool few = division.tasks <= (uint64_t)FEW_TASKS_PER_THREAD * member_team_size(member);
+  struct task *task = NULL;
+  for (uint64_t number = range.begin; number < range.end; number++) {
+    if (few || deque_length(&member->deque) == 0)
+      range.end = queue_halves(thread, (struct range){whole, number, range.end});
+    // A task that left no trace lends its record to the next.
+    if (task)
+      task->icvs = self->icvs;
+    else
+      task = create(thread, &whole->loop.pattern);
+    fill(task, &whole->loop, division, number);
+    execute_begin(thread, task);
+    if (UNLIKELY(task->flags & TASK_NEEDS_ENDING) || number + 1 == range.end) {
+      execute_end_undeferred(thread, task);
+      task = NULL;
+    }
+    thread->task = self;
+  }
+  uint64_t done = range.end - range.begin;
+  if (atomic_fetch_sub_explicit(&whole->tasks_left, done, memory_order_acq_rel) == done) {
+    destroy_pattern(thread, &whole->loop.pattern);
+    execute_release_hold(whole->task);
+  }
+}
+
+static void run_whole(void *data) {
+  struct whole *whole = data;
+  run_range(&(struct range){whole, 0, whole->division.tasks});
+}
+
+static void submit_whole(struct thread *thread, const struct taskloop *loop,
+                         struct division division) {
+  struct task *task = task_create(thread, 0, (union task_entry){.plain = run_whole},
+                                  sizeof(struct whole), _Alignof(struct whole));
+  *(struct whole *)task->data = (struct whole){*loop, division, task, division.tasks};
+  execute_add_hold(task);
+  submit_independent(thread, task);
+}
+
+void taskloop_run(struct thread *thread, const struct taskloop *loop) {
+  int team_size = member_team_size(thread->member);
+  struct division division = divide(loop, team_size);
+  if (loop->deferred && loop->pattern_lasts && loop->pattern.priority <= 0 && division.tasks > 1 &&
+      team_size > 1 && !(thread->task->flags & TASK_FINAL)) {
+    submit_whole(thread, loop, division);
+    return;
+  }
+  for (uint64_t number = 0; number < division.tasks; number++) {
+    struct task *task = create(thread, &loop->pattern);
+    fill(task, loop, division, number);
+    if (loop->deferred)
+      submit_independent(thread, task);
+    else
+      execute_undeferred(thread, task);
+  }
+  destroy_pattern(thread, &loop->pattern);
+}
