@@ -27,3 +27,5 @@ if(TOMTE_CUDA_INCLUDE_DIR)
 else()
   message(STATUS "CUDA plugin: left out, since cuda.h was not found")
 endif()
+
+add_subdirectory(plugins/amdgpu)

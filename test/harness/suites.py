@@ -89,6 +89,21 @@ def unit_suite(build: Build) -> Suite:
     )
 
 
+def amdgpu_plugin_suite(build: Build) -> Suite:
+    """Drives the AMDGPU plugin by itself, on the mock of libhsa."""
+    built = build.root / "test/amdgpu"
+    objects = build.root / "test/unit/libomptarget_objects.a"
+    folders = ("offload/plugins", "offload/device/include", "offload/device/src", "test/amdgpu/mock")
+    includes = " ".join(f"-I{SOURCE_DIR / folder}" for folder in folders)
+    return Suite(
+        "amdgpu",
+        [],
+        {".c": f"{build.compiler} {C_FLAGS} {includes} -isystem {built} {build.sanitizer_flags}"},
+        libraries=f"{objects} -Wl,--as-needed -L{built} -lhsa-runtime64",
+        environment={"LD_LIBRARY_PATH": str(built)},
+    )
+
+
 def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     features = ["clang", f"clang-{version}"]
     # A region that fell back to the host would pass most tests.
@@ -123,12 +138,17 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
 
 def all_suites(build: Build) -> dict[str, Suite]:
     offload = offload_suites(build, 22) | offload_suites(build, 19)
-    return host_suites(build) | offload | {"unit": unit_suite(build)}
+    direct = {"unit": unit_suite(build), "amdgpu-plugin": amdgpu_plugin_suite(build)}
+    return host_suites(build) | offload | direct
 
 
 def substitutions(build: Build) -> list[tuple[str, str]]:
     """What tests may use besides %compile, %run and lit's own."""
+    inputs = TEST_DIR / "amdgpu/Inputs"
+    kernels = f"--target=amdgcn-amd-amdhsa -nogpulib -O2 -w {inputs}/kernels.c {inputs}/bounded.cl"
     return [
+        ("%code-object-22", f"clang-22 {kernels}"),
+        ("%code-object-19", f"clang-19 {kernels}"),
         ("%clang", f"clang-22 {C_FLAGS} {build.openmp_flags} {build.sanitizer_flags}"),
         ("%gcc", f"gcc {C_FLAGS} {build.openmp_flags}"),
         ("%lib", str(build.lib)),

@@ -1,0 +1,73 @@
+#include "completion.h"
+
+#include <stdlib.h>
+
+static plugin_error make(struct completion_pool *pool) {
+  struct completion *completion = calloc(1, sizeof *completion);
+  if (!completion)
+    return plugin_fail("out of host memory");
+  // The host only polls. A signal that it could sleep on would cost an interrupt at each
+  // completion, and one of the few thousand events that the kernel driver gives a process.
+  plugin_error error =
+      CALL_HSA(amd_signal_create, 0, 0, NULL, HSA_AMD_SIGNAL_AMD_GPU_ONLY, &completion->signal);
+  if (error) {
+    free(completion);
+    return error;
+  }
+  completion->next_made = pool->made;
+  pool->made = pool->free = completion;
+  return NULL;
+}
+
+plugin_error amdgpu_completion_take(struct completion_pool *pool, struct completion **completion) {
+  pthread_mutex_lock(&pool->lock);
+  plugin_error error = pool->free ? NULL : make(pool);
+  struct completion *taken = pool->free;
+  if (taken) {
+    pool->free = taken->next_free;
+    pool->taken++;
+    atomic_store_explicit(&taken->references, 1, memory_order_relaxed);
+    hsa.signal_store_screlease(taken->signal, 1);
+  }
+  pthread_mutex_unlock(&pool->lock);
+  *completion = taken;
+  return error;
+}
+
+struct completion *amdgpu_completion_share(struct completion *completion) {
+  if (completion)
+    atomic_fetch_add_explicit(&completion->references, 1, memory_order_relaxed);
+  return completion;
+}
+
+void amdgpu_completion_drop(struct completion_pool *pool, struct completion *completion) {
+  // Pairs with the other holders' drops: their waits are over before the signal is used again.
+  if (!completion ||
+      atomic_fetch_sub_explicit(&completion->references, 1, memory_order_acq_rel) != 1)
+    return;
+  pthread_mutex_lock(&pool->lock);
+  completion->next_free = pool->free;
+  pool->free = completion;
+  pool->taken--;
+  pthread_mutex_unlock(&pool->lock);
+}
+
+bool amdgpu_completions_are_out(struct completion_pool *pool) {
+  pthread_mutex_lock(&pool->lock);
+  bool any = pool->taken > 0;
+  pthread_mutex_unlock(&pool->lock);
+  return any;
+}
+
+void amdgpu_completions_free(struct completion_pool *pool, bool destroy_signals) {
+  pthread_mutex_lock(&pool->lock);
+  for (struct completion *next; pool->made; pool->made = next) {
+    next = pool->made->next_made;
+    if (destroy_signals)
+      (void)hsa.signal_destroy(pool->made->signal);
+    free(pool->made);
+  }
+  pool->free = NULL;
+  pool->taken = 0;
+  pthread_mutex_unlock(&pool->lock);
+}

@@ -1,0 +1,44 @@
+#include "library.h"
+
+#include <dlfcn.h>
+
+#define LIBRARY_NAME "libhsa-runtime64.so.1"
+
+struct hsa_functions hsa;
+
+static plugin_error find_functions(void *library) {
+  static const struct {
+    const char *name;
+    void *slot;
+  } functions[] = {
+#define ENTRY(name) {"hsa_" #name, &hsa.name},
+      HSA_FUNCTIONS(ENTRY)
+#undef ENTRY
+  };
+  for (size_t index = 0; index < sizeof functions / sizeof *functions; index++)
+    if (!(*(void **)functions[index].slot = dlsym(library, functions[index].name)))
+      return plugin_fail(LIBRARY_NAME " has no %s", functions[index].name);
+  return NULL;
+}
+
+plugin_error amdgpu_library_open(void) {
+  void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return plugin_fail("%s", dlerror());
+  TRY(find_functions(library));
+  // Even hsa_status_string may not be called unless this succeeds.
+  hsa_status_t status = hsa.init();
+  if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
+    return plugin_fail("hsa_init: out of resources, which usually means that there is no AMD GPU "
+                       "or no access to /dev/kfd");
+  return status == HSA_STATUS_SUCCESS ? NULL : plugin_fail("hsa_init: status %#x", status);
+}
+
+plugin_error amdgpu_status_error(const char *what, hsa_status_t status) {
+  if (status == HSA_STATUS_SUCCESS)
+    return NULL;
+  const char *text;
+  if (hsa.status_string(status, &text) != HSA_STATUS_SUCCESS)
+    return plugin_fail("%s: status %#x", what, status);
+  return plugin_fail("%s: %s", what, text);
+}

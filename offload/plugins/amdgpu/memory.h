@@ -1,0 +1,13 @@
+// Device memory, and host memory that the GPUs can reach.
+#pragma once
+
+#include "agents.h"
+
+// Exhaustion gives success and NULL. Host memory is fine-grained and open to every GPU.
+plugin_error amdgpu_memory_allocate(const struct amdgpu_agent *agent, enum memory_kind kind,
+                                    size_t size, void **address);
+// For the plugin's own buffers, from one of the agent's host pools. Exhaustion is an error.
+plugin_error amdgpu_memory_allocate_own(const struct amdgpu_agent *agent,
+                                        hsa_amd_memory_pool_t pool, size_t size, void **address);
+void amdgpu_memory_release(void *address);
+bool amdgpu_memory_is_pinned(const struct amdgpu_agent *agent, const void *address, size_t size);

@@ -1,0 +1,30 @@
+// The thread that does the GPUs' work: late, one piece at a time, chosen at random among those that
+// may start.
+#pragma once
+
+#include "signals.h"
+#include "topology.h"
+
+enum { MAX_DEPENDENCES = 5 };
+
+// What orders the packets of one queue.
+struct lane {
+  bool is_stopped; // by an error, or by its end
+  // The engine's, during one look through the work.
+  uint64_t look;
+  bool is_blocked;
+};
+
+struct work {
+  struct work *next;
+  struct agent *gpu;
+  struct lane *lane; // NULL for a copy
+  bool has_barrier_bit, is_barrier_packet;
+  struct signal *dependences[MAX_DEPENDENCES], *completion;
+  // Called with the lock held once. False if the work will never complete. The engine frees it.
+  bool (*run)(struct work *work);
+};
+
+void engine_submit(struct work *work);
+// Stops all work on the GPU. False if no handler took the event.
+bool engine_memory_fault(struct agent *gpu, uint64_t address);

@@ -1,0 +1,116 @@
+#include "twin.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <ffi.h>
+#include <gelf.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct bytes {
+  const char *start;
+  size_t size;
+};
+
+static struct bytes offloading_section(Elf *elf) {
+  size_t names;
+  GElf_Shdr header;
+  if (elf && elf_getshdrstrndx(elf, &names) == 0)
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+      if (strcmp(elf_strptr(elf, names, gelf_getshdr(section, &header)->sh_name),
+                 ".llvm.offloading") == 0)
+        return (struct bytes){elf_rawdata(section, NULL)->d_buf, header.sh_size};
+  return (struct bytes){"", 0};
+}
+
+// The section holds each image behind a header of its own. An image says where it ends.
+static struct bytes host_image_in(struct bytes section) {
+  const char *end = section.start + section.size;
+  for (const char *at = section.start; (at = memmem(at, end - at, ELFMAG, SELFMAG)); at++) {
+    Elf64_Ehdr header = {0};
+    memcpy(&header, at, (size_t)(end - at) < sizeof header ? 0 : sizeof header);
+    if (header.e_machine == EM_X86_64)
+      return (struct bytes){at, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr)};
+  }
+  return (struct bytes){NULL, 0};
+}
+
+// The descriptor stays open: the loader would take a second file of the same path for the first.
+static void *open_copy(struct bytes image) {
+  int file = memfd_create("twin", MFD_CLOEXEC);
+  REQUIRE(write(file, image.start, image.size) == (ssize_t)image.size, "cannot copy the twin");
+  char path[32];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  REQUIRE(library, "cannot load the twin: %s", dlerror());
+  return library;
+}
+
+static void *open_beside(const void *code_object) {
+  Dl_info symbol;
+  struct link_map *owner;
+  if (!dladdr1(code_object, &symbol, (void **)&owner, RTLD_DL_LINKMAP))
+    return NULL;
+  int file = open(owner->l_name[0] ? owner->l_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+  struct bytes image = host_image_in(offloading_section(elf));
+  void *library = image.start ? open_copy(image) : NULL;
+  elf_end(elf);
+  close(file);
+  return library;
+}
+
+struct twin twin_load(const struct agent *gpu, const void *code_object) {
+  pthread_mutex_unlock(&mock.lock);
+  struct twin twin = {open_beside(code_object), NULL};
+  struct link_map *map;
+  struct dl_find_object extent;
+  bool is_loaded = twin.library && dlinfo(twin.library, RTLD_DI_LINKMAP, (void *)&map) == 0 &&
+                   _dl_find_object(map->l_ld, &extent) == 0;
+  pthread_mutex_lock(&mock.lock);
+  if (is_loaded)
+    twin.memory = block_adopt(gpu, extent.dlfo_map_start,
+                              (char *)extent.dlfo_map_end - (char *)extent.dlfo_map_start);
+  return twin;
+}
+
+void twin_unload(struct twin *twin) {
+  if (twin->memory)
+    block_free(twin->memory);
+}
+
+void *twin_find(const struct twin *twin, const char *name) {
+  char *address = twin->library ? dlsym(twin->library, name) : NULL;
+  return address && block_at(address) == twin->memory ? address : NULL;
+}
+
+struct call {
+  void *kernel;
+  const uint64_t *arguments;
+  unsigned count;
+};
+
+static void make_call(void *argument) {
+  const struct call *call = argument;
+  ffi_type *types[call->count + 1];
+  void *values[call->count + 1];
+  for (unsigned index = 0; index < call->count; index++) {
+    types[index] = &ffi_type_uint64;
+    values[index] = (void *)&call->arguments[index];
+  }
+  ffi_cif signature;
+  REQUIRE(ffi_prep_cif(&signature, FFI_DEFAULT_ABI, call->count, &ffi_type_void, types) == FFI_OK,
+          "cannot call a kernel with %u arguments", call->count);
+  ffi_call(&signature, FFI_FN(call->kernel), NULL, values);
+}
+
+// Present in every program that has a twin, since it links libomp.
+__attribute__((weak, visibility("default"))) void
+tomte_link_run_region(void (*region)(void *), void *argument, int device, int thread_limit);
+
+void twin_run(void *kernel, int device, const uint64_t *arguments, unsigned count) {
+  tomte_link_run_region(make_call, &(struct call){kernel, arguments, count}, device, 0);
+}

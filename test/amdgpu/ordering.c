@@ -1,0 +1,166 @@
+// Random copies, kernels and waits on several queues give what they would in order, although the
+// mock runs them in any order that their signals and barriers allow.
+// RUN: %code-object-22 -mcpu=gfx90a -o kernels.so
+// RUN: %compile
+// RUN: for seed in 1 2; do env HSA_MOCK_SEED=$seed %run $seed || exit; done
+#include "fixture.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { QUEUES = 4, CELLS = 6, OPERATIONS = 1000, BACKLOG = 1700 };
+
+static struct fixture fixture;
+static struct plugin_kernel *kernel;
+
+// Any two updates give another value in the other order.
+static uint64_t update(uint64_t cell, uint64_t value) { return cell * 31 + value; }
+
+static hsa_status_t run_update(const char *name, const hsa_kernel_dispatch_packet_t *packet) {
+  const uint64_t *arguments = packet->kernarg_address;
+  uint64_t *cell = (uint64_t *)arguments[1];
+  *cell = update(*cell, arguments[2]);
+  return HSA_STATUS_SUCCESS;
+}
+
+// One thread adds to each queue. A cell's lock stands for libomptarget's mapping table.
+static struct plugin_queue *queues[QUEUES];
+static struct cell {
+  pthread_mutex_t lock;
+  uint64_t *on_device;
+  uint64_t expected;
+  int queue; // of its last use
+  uint64_t sequence;
+} cells[CELLS];
+static unsigned first_seed;
+
+static void add_operation(struct plugin_queue *queue, struct cell *cell, unsigned *seed,
+                          uint64_t *staged, uint64_t *expected) {
+  *staged = *expected = rand_r(seed);
+  switch (rand_r(seed) % 8) {
+  case 0:
+    OK(copy(queue, COPY_TO_DEVICE, cell->on_device, staged, sizeof *staged));
+    cell->expected = *staged;
+    break;
+  case 1 ... 3:
+    OK(copy(queue, COPY_TO_HOST, staged, cell->on_device, sizeof *staged));
+    *expected = cell->expected;
+    break;
+  default:
+    OK(launch_plain(queue, kernel, cell->on_device, *staged));
+    cell->expected = update(cell->expected, *staged);
+  }
+}
+
+static void *submit(void *argument) {
+  int own = (int)(intptr_t)argument;
+  unsigned seed = first_seed * QUEUES + own;
+  uint64_t *staged = allocate(&fixture, MEMORY_PINNED, OPERATIONS * sizeof *staged);
+  uint64_t expected[OPERATIONS];
+  int verified = 0;
+  for (int index = 0; index < OPERATIONS; index++) {
+    struct cell *cell = &cells[rand_r(&seed) % CELLS];
+    uint64_t sequence = 10 * (uint64_t)(index + 1);
+    pthread_mutex_lock(&cell->lock);
+    if (cell->queue != own)
+      OK(plugin->follow(queues[own], queues[cell->queue], cell->sequence));
+    add_operation(queues[own], cell, &seed, &staged[index], &expected[index]);
+    OK(plugin->mark(queues[own], sequence));
+    cell->queue = own;
+    cell->sequence = sequence - rand_r(&seed) % 10;
+    pthread_mutex_unlock(&cell->lock);
+
+    (void)plugin->reached(queues[rand_r(&seed) % QUEUES]);
+    if (index + 1 == OPERATIONS || rand_r(&seed) % 40 == 0)
+      OK(wait_for(queues[own], sequence));
+    for (; 10 * (uint64_t)verified < plugin->reached(queues[own]); verified++)
+      CHECK_EQUAL(staged[verified], expected[verified]);
+  }
+  CHECK_EQUAL(verified, OPERATIONS);
+  plugin->release(fixture.device, MEMORY_PINNED, staged);
+  return NULL;
+}
+
+static void check_random_operations(void) {
+  uint64_t *zeros = memset(allocate(&fixture, MEMORY_PINNED, 4096), 0, 4096);
+  uint64_t *memory = allocate(&fixture, MEMORY_DEVICE, 4096);
+  OK(copy(fixture.queue, COPY_TO_DEVICE, memory, zeros, 4096));
+  OK(finish(&fixture));
+  for (int index = 0; index < CELLS; index++)
+    cells[index] = (struct cell){.lock = PTHREAD_MUTEX_INITIALIZER, .on_device = &memory[index]};
+  pthread_t threads[QUEUES];
+  for (int index = 0; index < QUEUES; index++)
+    OK(plugin->create_queue(fixture.device, &queues[index]));
+  for (intptr_t index = 0; index < QUEUES; index++)
+    CHECK(pthread_create(&threads[index], NULL, submit, (void *)index) == 0);
+  for (int index = 0; index < QUEUES; index++)
+    pthread_join(threads[index], NULL);
+  for (int index = 0; index < QUEUES; index++)
+    plugin->destroy_queue(queues[index]);
+  CHECK(hsa_mock_counts().overtakings > 0);
+  // Signals are used again: there are fewer than half as many as there were operations.
+  CHECK(hsa_mock_counts().signals < QUEUES * OPERATIONS / 2);
+  plugin->release(fixture.device, MEMORY_PINNED, zeros);
+  plugin->release(fixture.device, MEMORY_DEVICE, memory);
+}
+
+static void check_marks(void) {
+  uint64_t *cell = memset(allocate(&fixture, MEMORY_SHARED, sizeof *cell), 0, sizeof *cell);
+  uint64_t before = fixture.sequence;
+  hsa_mock_hold(true);
+  OK(copy(fixture.queue, COPY_ON_DEVICE, cell, cell, 0));
+  OK(plugin->mark(fixture.queue, before + 1));
+  CHECK_EQUAL(plugin->reached(fixture.queue), before + 1);
+  OK(launch_plain(fixture.queue, kernel, cell, 5));
+  OK(plugin->mark(fixture.queue, before + 2));
+  OK(plugin->mark(fixture.queue, fixture.sequence += 7));
+  CHECK_EQUAL(plugin->reached(fixture.queue), before + 1);
+  hsa_mock_hold(false);
+  OK(wait_for(fixture.queue, before + 2));
+  CHECK_EQUAL(plugin->reached(fixture.queue), before + 7);
+  CHECK_EQUAL(*cell, 5);
+  plugin->release(fixture.device, MEMORY_SHARED, cell);
+}
+
+static atomic_int added;
+
+// Lets the mock go once the submitter has stopped getting on.
+static void *release_when_stuck(void *unused) {
+  for (int seen = -1; seen != added; usleep(20000))
+    seen = added;
+  hsa_mock_hold(false);
+  return unused;
+}
+
+// Kernels alone fill the steps and wrap the kernarg ring. With copies the packets run out too.
+static void check_full_queue(bool with_copies) {
+  uint64_t *cell = memset(allocate(&fixture, MEMORY_SHARED, 16), 0, 16);
+  uint64_t expected = 0;
+  pthread_t releaser;
+  hsa_mock_hold(true);
+  CHECK(pthread_create(&releaser, NULL, release_when_stuck, NULL) == 0);
+  for (int index = 0; index < BACKLOG; index++, added++) {
+    OK(launch_plain(fixture.queue, kernel, cell, index));
+    expected = update(expected, index);
+    if (with_copies)
+      OK(copy(fixture.queue, COPY_TO_HOST, &cell[1], &cell[0], sizeof *cell));
+  }
+  OK(finish(&fixture));
+  pthread_join(releaser, NULL);
+  CHECK_EQUAL(cell[with_copies], expected);
+  plugin->release(fixture.device, MEMORY_SHARED, cell);
+}
+
+int main(int argc, char **argv) {
+  first_seed = atoi(argv[1]);
+  hsa_mock_set_kernel(run_update);
+  fixture = set_up("kernels.so", (struct device_options){0});
+  kernel = kernel_named(&fixture, "hidden");
+  check_marks();
+  check_random_operations();
+  check_full_queue(false);
+  check_full_queue(true);
+  tear_down(&fixture);
+  check_nothing_is_left();
+}
