@@ -8,7 +8,12 @@
 
 EXPORT void __kmpc_barrier(CALL_SITE) { barrier_wait(thread_current()); }
 
-EXPORT int32_t __kmpc_cancel_barrier(CALL_SITE) { return barrier_wait(thread_current()); }
+// clang also calls this on its way out of a cancelled region. That is no arrival: it would open the
+// barrier for the others.
+EXPORT int32_t __kmpc_cancel_barrier(CALL_SITE) {
+  struct thread *thread = thread_current();
+  return team_is_cancelled(thread->member->team) || barrier_wait(thread);
+}
 
 EXPORT void __kmpc_flush(UNUSED const struct ident *ident) {
   atomic_thread_fence(memory_order_seq_cst);
