@@ -81,7 +81,8 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
         ]
         conditions = dict.fromkeys(test.config.available_features, True)
         lines = lit.TestRunner.applySubstitutions(script, substitutions, conditions)
-        return [re.sub(r"^%dbg\([^)]*\)\s*", "", line) for line in lines]
+        commands = (re.sub(r"^%dbg\([^)]*\)", "", line).strip() for line in lines)
+        return [command for command in commands if command]
 
     def save(self, test: Any, commands: list[str], folder: Path, bundle: Path, phase: int) -> None:
         source = Path(test.getSourcePath())

@@ -1,0 +1,25 @@
+// An affinity mask set before the start sizes the default team, and workers stay inside it.
+// RUN: %compile
+// RUN: %run
+#include "working_team.h"
+
+#include <unistd.h>
+
+int main(int argc, char **argv) {
+  cpu_set_t one;
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  if (argc == 1) {
+    CHECK(!sched_setaffinity(0, sizeof one, &one));
+    execl(argv[0], argv[0], "confined", NULL);
+    CHECK(!"the program could not start itself");
+  }
+  CHECK(omp_get_num_procs() == 1 && omp_get_max_threads() == 1);
+  for (int round = 0; round < 200; round++)
+    CHECK_TEAM_WORKS(2);
+#pragma omp parallel num_threads(4)
+  {
+    cpu_set_t own;
+    CHECK(!sched_getaffinity(0, sizeof own, &own) && CPU_EQUAL(&own, &one));
+  }
+}
