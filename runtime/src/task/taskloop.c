@@ -8,12 +8,9 @@
 
 #include "task/submit.h"
 
-enum {
-  // Enough to even out iterations of unequal cost.
-  DEFAULT_TASKS_PER_THREAD = 8,
-  // With more, a thread may hold tasks back for as long as it has others queued.
-  FEW_TASKS_PER_THREAD = 16,
-};
+// The default number of tasks, and the most of the loop that a thread keeps to itself while others
+// are idle. Enough to even out iterations of unequal cost.
+enum { PARTS_PER_THREAD = 8 };
 
 struct division {
   uint64_t tasks;
@@ -38,7 +35,7 @@ static struct division divide(const struct taskloop *loop, int team_size) {
   uint64_t value = loop->clause == TASKLOOP_DEFAULT ? 0 : loop->clause_value;
   if (value && loop->clause == TASKLOOP_GRAINSIZE && loop->strict)
     return (struct division){loop->trips / value + (loop->trips % value != 0), value, 0};
-  uint64_t tasks = (uint64_t)DEFAULT_TASKS_PER_THREAD * team_size;
+  uint64_t tasks = (uint64_t)PARTS_PER_THREAD * team_size;
   if (value)
     tasks = loop->clause == TASKLOOP_GRAINSIZE ? loop->trips / value : value;
   tasks = MAX(MIN(tasks, loop->trips), 1);
@@ -82,16 +79,16 @@ static void destroy_pattern(struct thread *thread, const struct task_pattern *pa
 
 static void run_range(void *data);
 
-// Queues all but the first task. Returns the end of what is left.
-static NOINLINE uint64_t queue_halves(struct thread *thread, struct range range) {
-  while (range.end - range.begin > 1) {
+// Queues the upper half, and again until at most `kept` tasks are left. Returns their end.
+static NOINLINE uint64_t queue_halves(struct thread *thread, struct range range, uint64_t kept) {
+  do {
     uint64_t middle = range.begin + (range.end - range.begin) / 2;
     struct task *task = task_create(thread, TASK_MUST_RUN, (union task_entry){.plain = run_range},
                                     sizeof range, _Alignof(struct range));
     *(struct range *)task->data = (struct range){range.whole, middle, range.end};
     submit_deferred(thread, task);
     range.end = middle;
-  }
+  } while (range.end - range.begin > kept);
   return range.end;
 }
 
@@ -102,11 +99,11 @@ static void run_range(void *data) {
   struct range range = *(struct range *)data;
   struct whole *whole = range.whole;
   const struct division division = whole->division;
-  bool few = division.tasks <= (uint64_t)FEW_TASKS_PER_THREAD * member_team_size(member);
+  uint64_t part = MAX(division.tasks / PARTS_PER_THREAD / member_team_size(member), 1);
   struct task *task = NULL;
   for (uint64_t number = range.begin; number < range.end; number++) {
-    if (few || deque_length(&member->deque) == 0)
-      range.end = queue_halves(thread, (struct range){whole, number, range.end});
+    if (range.end - number > 1 && (part == 1 || deque_length(&member->deque) == 0))
+      range.end = queue_halves(thread, (struct range){whole, number, range.end}, part);
     // A task that left no trace lends its record to the next.
     if (task)
       task->icvs = self->icvs;
