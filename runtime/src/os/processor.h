@@ -1,15 +1,20 @@
-// The two instructions that differ between processors.
+// The instructions that differ between processors.
 #pragma once
 
 #include <stdint.h>
 
 // processor_relax: one step of a spin loop.
+// processor_prefetch_to_write: starts to fetch a line for writing. Any address will do.
 // processor_rough_nanoseconds: a clock that is cheap enough to read around a task, and may be
 // off by half. It only tells brief work from long work.
 
 #if defined(__x86_64__)
 
 static inline void processor_relax(void) { __builtin_ia32_pause(); }
+
+static inline void processor_prefetch_to_write(const void *address) {
+  __asm__("prefetchw (%0)" : : "r"(address));
+}
 
 // The time stamp counter ticks at 2 to 4 GHz.
 static inline uint64_t processor_rough_nanoseconds(void) { return __builtin_ia32_rdtsc() / 3; }
@@ -18,6 +23,10 @@ static inline uint64_t processor_rough_nanoseconds(void) { return __builtin_ia32
 
 // `yield` does nothing on cores without SMT.
 static inline void processor_relax(void) { __asm__ volatile("isb" ::: "memory"); }
+
+static inline void processor_prefetch_to_write(const void *address) {
+  __builtin_prefetch(address, 1);
+}
 
 static inline uint64_t processor_rough_nanoseconds(void) {
   uint64_t ticks = 0;

@@ -29,6 +29,8 @@ void family_count(struct thread *thread, struct task *task) {
   enter_scope(task, parent);
   task->flags |= TASK_COUNTED;
   task->team = member->team;
+  if (thread->small_tasks.free)
+    task_prefetch(thread->small_tasks.free);
 
   // From here on the team's waiting threads look for tasks. Whatever publishes this task orders
   // the store before it.

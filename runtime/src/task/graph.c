@@ -1,6 +1,7 @@
 #include "task/graph.h"
 
 #include "base/heap.h"
+#include "task/record.h"
 #include "task/target.h"
 
 #include <stdlib.h>
@@ -87,10 +88,12 @@ static void meet(struct releaser *releaser, struct task *task) {
   struct thread *awaiter = task->flags & TASK_AWAITED ? task->home : NULL;
   if (!unblock(task, 1))
     return;
-  if (awaiter)
+  if (awaiter) {
     parker_wake(&awaiter->parker);
-  else
-    queue_ready(releaser, task);
+    return;
+  }
+  task_prefetch(task);
+  queue_ready(releaser, task);
 }
 
 void graph_submitted(struct releaser *releaser, struct task *task, ticket work) {

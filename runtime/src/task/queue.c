@@ -3,6 +3,7 @@
 #include "task/exclusion.h"
 #include "task/family.h"
 #include "task/helpers.h"
+#include "task/record.h"
 
 void queue_begin_hunger(struct member *member, bool takes_any_task) {
   atomic_store_explicit(&member->takes_any_task, takes_any_task, memory_order_relaxed);
@@ -101,8 +102,10 @@ static struct task *steal_from(struct member *victim, const struct taker *taker)
     if (!task)
       return NULL;
     bool allowed = may_take(taker, task);
-    if (allowed && deque_claim(&victim->deque, position))
+    if (allowed && deque_claim(&victim->deque, position)) {
+      task_prefetch(task);
       return task;
+    }
     int64_t now = 0;
     if (!allowed && (!deque_peek(&victim->deque, &now) || now == position))
       return NULL;

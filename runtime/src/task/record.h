@@ -1,6 +1,7 @@
 // Allocating and freeing explicit tasks.
 #pragma once
 
+#include "os/processor.h"
 #include "state/team.h"
 
 #include <string.h>
@@ -54,6 +55,14 @@ ALWAYS_INLINE void *task_copy_data(struct task *task, const void *from, size_t b
     memcpy(to + done, (const char *)from + done, MOVE);
   memcpy(to + bytes - MOVE, (const char *)from + bytes - MOVE, MOVE);
   return to;
+}
+
+// For a record that another core may have used last: overlaps the misses on its lines, all but the
+// one about its children.
+static inline void task_prefetch(const void *task) {
+  for (size_t offset = 0; offset <= sizeof(struct task); offset += CACHE_LINE)
+    if (offset != offsetof(struct task, tally))
+      processor_prefetch_to_write((const void *)((uintptr_t)task + offset));
 }
 
 static inline struct task *task_of_data(const void *data) {
