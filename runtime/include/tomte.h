@@ -2,6 +2,8 @@
 #ifndef TOMTE_H
 #define TOMTE_H
 
+#include "tomte_offload.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif

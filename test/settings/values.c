@@ -11,6 +11,7 @@
 // RUN: env OMP_NUM_THREADS=$' 4, 3\r' OMP_DYNAMIC=' True ' OMP_CANCELLATION='"on"' \
 // RUN:   OMP_SCHEDULE='MONOTONIC : Guided, 7' OMP_PROC_BIND=Spread,MASTER OMP_STACKSIZE=' 1 g' \
 // RUN:   OMP_THREAD_LIMIT=+12 OMP_NUM_TEAMS_ALL=5 OMP_WAIT_POLICY=Active OMP_DEFAULT_DEVICE=initial \
+// RUN:   OMP_THREADS_RESERVE='structured(5), free_agent(2)' \
 // RUN:   OMP_TARGET_OFFLOAD=Disabled LIBOMPTARGET_INFO=0x10 LIBOMPTARGET_HEAP_SIZE=8MiB \
 // RUN:   OMP_ALLOCATOR='omp_low_lat_mem_space:pinned=true,alignment=64' OMP_AFFINITY_FORMAT=' %%n' \
 // RUN:   %run 2>&1 | FileCheck %s --check-prefix=TYPED --implicit-check-not=warning --strict-whitespace

@@ -18,6 +18,7 @@ struct settings settings = {
     .offload = {.host_devices = 1},
     .tool = {.enabled = true, .libraries = "", .log = "disabled"},
     .affinity_format = "OMP: pid %P tid %i thread %n bound to OS proc set {%A}",
+    .threads_reserve = "structured(1)",
     .warnings = true,
     .library_mode = LIBRARY_THROUGHPUT,
 };
@@ -40,10 +41,13 @@ size_t settings_usable_stack(size_t bytes) {
 }
 
 size_t settings_stack_or_default(size_t bytes) {
+  // glibc gives threads only 2 MiB when the stack limit is "unlimited", as it often is on clusters.
+  enum { SMALLEST_DEFAULT_STACK = 8 << 20 };
+  if (bytes > 0)
+    return bytes;
   pthread_attr_t attributes;
-  if (bytes == 0 && pthread_attr_init(&attributes) == 0) {
-    pthread_attr_getstacksize(&attributes, &bytes);
-    pthread_attr_destroy(&attributes);
-  }
-  return bytes;
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &bytes);
+  pthread_attr_destroy(&attributes);
+  return bytes < SMALLEST_DEFAULT_STACK ? SMALLEST_DEFAULT_STACK : bytes;
 }

@@ -202,6 +202,20 @@ const struct form form_text = {read_text, show_text, .accepted = "any text"};
 const struct form form_affinity_format = {read_affinity_format, show_text,
                                           .accepted = "at most 4095 characters", .verbatim = true};
 
+static bool read_reserve(const char *text, void *field) {
+  const char *at = text;
+  int count;
+  do {
+    if (!(scan_word(&at, "structured") || scan_word(&at, "free_agent")) || !scan_symbol(&at, '(') ||
+        !scan_int(&at, 0, INT_MAX, &count) || !scan_symbol(&at, ')'))
+      return false;
+  } while (scan_symbol(&at, ','));
+  return scan_end(at) && read_text(text, field);
+}
+
+const struct form form_reserve = {read_reserve, show_text,
+                                  .accepted = "counts such as structured(4),free_agent(2)"};
+
 static bool read_nothing(const char *text, void *field) {
   (void)field;
   return scan_end(text);

@@ -32,6 +32,7 @@ extern const struct form form_stack_kibibytes; // size_t
 extern const struct form form_stack_bytes;     // size_t
 extern const struct form form_text;            // const char *, which points into the text
 extern const struct form form_affinity_format; // likewise
+extern const struct form form_reserve;         // likewise
 extern const struct form form_unsupported;     // none
 
 // team_forms.c, place_forms.c and allocator_form.c: the field is a whole struct settings.

@@ -62,6 +62,7 @@ struct settings {
   struct allocator_request allocator;
   struct place_request places;
   const char *affinity_format; // the initial one
+  const char *threads_reserve; // only displayed: with no free agents, teams may have every thread
   bool affinity_to_stderr;
   bool warnings;
   bool display_extensions;

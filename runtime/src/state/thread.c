@@ -5,9 +5,6 @@
 #include "wait/census.h"
 #include "wait/mutex.h"
 
-// glibc gives threads only 2 MiB when the stack limit is "unlimited", as it often is on clusters.
-enum { SMALLEST_DEFAULT_STACK = 8 << 20 };
-
 FAST_THREAD_LOCAL struct thread *thread_self;
 
 static struct {
@@ -52,11 +49,7 @@ void thread_release(struct thread *thread) {
 int thread_start(struct thread *thread, void *(*main)(void *), void *argument) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  size_t stack_bytes = settings.stack_bytes;
-  if (!stack_bytes) {
-    pthread_attr_getstacksize(&attributes, &stack_bytes);
-    stack_bytes = MAX(stack_bytes, SMALLEST_DEFAULT_STACK);
-  }
+  size_t stack_bytes = settings_stack_or_default(settings.stack_bytes);
   pthread_attr_setstacksize(&attributes, MAX(stack_bytes, (size_t)PTHREAD_STACK_MIN));
   census_add(1);
   int error = pthread_create(&thread->handle, &attributes, main, argument);
