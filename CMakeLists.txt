@@ -11,6 +11,7 @@ include(TomteTargets)
 add_subdirectory(runtime)
 add_subdirectory(offload)
 add_subdirectory(offload/device)
+add_subdirectory(tools)
 
 option(TOMTE_TESTS "Set up the test suites" ${PROJECT_IS_TOP_LEVEL})
 if(TOMTE_TESTS)

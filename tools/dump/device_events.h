@@ -1,0 +1,4 @@
+// The lines for devices and target constructs.
+#pragma once
+
+void device_events_attach(void);

@@ -1,0 +1,19 @@
+#include "support/attach.h"
+
+#include "support/basics.h"
+
+ompt_set_callback_t attach_set_callback;
+
+static int initialize(ompt_function_lookup_t lookup, int initial_device, UNUSED ompt_data_t *data) {
+  attach_set_callback = LOOK_UP(lookup, ompt_set_callback);
+  tool_initialize(lookup, initial_device);
+  return 1;
+}
+
+static void finalize(UNUSED ompt_data_t *data) { tool_finalize(); }
+
+ompt_start_tool_result_t *ompt_start_tool(UNUSED unsigned int omp_version,
+                                          UNUSED const char *runtime_version) {
+  static ompt_start_tool_result_t result = {initialize, finalize, ompt_data_none};
+  return &result;
+}

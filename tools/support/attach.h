@@ -1,0 +1,16 @@
+// The handshake with the runtime. A library that links attach.c defines the tool_* functions.
+#pragma once
+
+#include <omp-tools.h>
+
+void tool_initialize(ompt_function_lookup_t lookup, int initial_device);
+void tool_finalize(void);
+
+extern ompt_set_callback_t attach_set_callback;
+
+// Registers `function` for ompt_callback_<event>, if it has the type ompt_callback_<type>_t.
+#define ATTACH_AS(event, type, function)                                                           \
+  attach_set_callback(ompt_callback_##event, (ompt_callback_t)(ompt_callback_##type##_t){function})
+#define ATTACH(event) ATTACH_AS(event, event, on_##event)
+
+#define LOOK_UP(lookup, name) ((name##_t)lookup(#name))

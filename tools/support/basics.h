@@ -1,0 +1,51 @@
+// Memory, lists, the clock and messages, for the tomte command and its tools.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <time.h>
+
+#define UNUSED __attribute__((unused))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, index + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// The status of a command that failed before or after the program, as with env and timeout.
+enum { EXIT_TOOL_FAILED = 125 };
+
+PRINTF_LIKE(1) void say(const char *format, ...);
+PRINTF_LIKE(1) _Noreturn void give_up(const char *format, ...);
+
+// These give up when memory runs out. New memory is zero, except in `grow`.
+__attribute__((returns_nonnull)) void *allocate(size_t size);
+__attribute__((returns_nonnull)) void *grow(void *array, size_t *capacity, size_t item_size);
+__attribute__((returns_nonnull)) PRINTF_LIKE(1) char *new_text(const char *format, ...);
+#define NEW(type) ((type *)allocate(sizeof(type)))
+
+#define LIST(type)                                                                                 \
+  struct {                                                                                         \
+    type *items;                                                                                   \
+    size_t count, capacity;                                                                        \
+  }
+
+// The address of a new, uninitialised last item.
+#define APPEND(list)                                                                               \
+  ((list)->count == (list)->capacity                                                               \
+       ? (list)->items = grow((list)->items, &(list)->capacity, sizeof *(list)->items)             \
+       : 0,                                                                                        \
+   &(list)->items[(list)->count++])
+
+#define FOR_EACH(item, list)                                                                       \
+  for (__typeof__((list)->items) item = (list)->items;                                             \
+       item && item < (list)->items + (list)->count; item++)
+
+static inline int64_t now_ns(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+static inline int compare_numbers(int64_t left, int64_t right) {
+  return (left > right) - (left < right);
+}
+
+static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }
