@@ -38,34 +38,45 @@ static struct bytes host_image_in(struct bytes section) {
   return (struct bytes){NULL, 0};
 }
 
-// The descriptor stays open: the loader would take a second file of the same path for the first.
-static void *open_copy(struct bytes image) {
-  int file = memfd_create("twin", MFD_CLOEXEC);
-  REQUIRE(write(file, image.start, image.size) == (ssize_t)image.size, "cannot copy the twin");
-  char path[32];
-  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  REQUIRE(library, "cannot load the twin: %s", dlerror());
-  return library;
-}
+struct search {
+  struct bytes code_object;
+  int copy; // a file that holds the twin, or -1
+};
 
-static void *open_beside(const void *code_object) {
-  Dl_info symbol;
-  struct link_map *owner;
-  if (!dladdr1(code_object, &symbol, (void **)&owner, RTLD_DL_LINKMAP))
-    return NULL;
-  int file = open(owner->l_name[0] ? owner->l_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+static int copy_twin_if_here(struct dl_phdr_info *object, size_t size, void *data) {
+  (void)size;
+  struct search *search = data;
+  int file = open(object->dlpi_name[0] ? object->dlpi_name : "/proc/self/exe", O_RDONLY);
+  if (file < 0)
+    return false;
   Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
-  struct bytes image = host_image_in(offloading_section(elf));
-  void *library = image.start ? open_copy(image) : NULL;
+  struct bytes section = offloading_section(elf);
+  struct bytes twin = host_image_in(section);
+  if (twin.start &&
+      memmem(section.start, section.size, search->code_object.start, search->code_object.size)) {
+    search->copy = memfd_create("twin", MFD_CLOEXEC);
+    REQUIRE(write(search->copy, twin.start, twin.size) == (ssize_t)twin.size, "cannot copy a twin");
+  }
   elf_end(elf);
   close(file);
+  return search->copy >= 0;
+}
+
+// The copy stays open: the loader would take a second file of the same path for the first.
+static void *open_beside(struct bytes code_object) {
+  struct search search = {code_object, -1};
+  if (!dl_iterate_phdr(copy_twin_if_here, &search))
+    return NULL;
+  char path[32];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", search.copy);
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+  REQUIRE(library, "cannot load a twin: %s", dlerror());
   return library;
 }
 
-struct twin twin_load(const struct agent *gpu, const void *code_object) {
+struct twin twin_load(const struct agent *gpu, const void *code_object, size_t size) {
   pthread_mutex_unlock(&mock.lock);
-  struct twin twin = {open_beside(code_object), NULL};
+  struct twin twin = {open_beside((struct bytes){code_object, size}), NULL};
   struct link_map *map;
   struct dl_find_object extent;
   bool is_loaded = twin.library && dlinfo(twin.library, RTLD_DI_LINKMAP, (void *)&map) == 0 &&

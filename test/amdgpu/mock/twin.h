@@ -10,7 +10,7 @@ struct twin {
 };
 
 // Each call loads a copy of its own. The lock is given up meanwhile, for the image's constructors.
-struct twin twin_load(const struct agent *gpu, const void *code_object);
+struct twin twin_load(const struct agent *gpu, const void *code_object, size_t size);
 void twin_unload(struct twin *twin);
 // The twin's own definition of the name, or NULL.
 void *twin_find(const struct twin *twin, const char *name);
