@@ -3,6 +3,7 @@
 // RUN: %code-object-22 -mcpu=gfx90a:sramecc+:xnack- -o exact.so
 // RUN: %code-object-19 -mcpu=gfx90a:xnack+ -o xnack.so
 // RUN: %code-object-22 -mcpu=gfx11-generic -o generic.so
+// RUN: %code-object-22 -mcpu=gfx1101 -mwavefrontsize64 -o wave64.so
 // RUN: %code-object-22 -mcpu=gfx90a -mcode-object-version=4 -o v4.so
 // RUN: %code-object-22 -mcpu=gfx90a -flto -Wl,--lto-partitions=4 -o partitioned.so
 // RUN: llvm-readelf --notes partitioned.so | FileCheck %s
@@ -45,6 +46,18 @@ static void check_image(const char *path, const char *takers, const char *refusa
     check_symbols(devices[gpu], image);
     plugin->unload_image(devices[gpu], image);
   }
+  free(file.bytes);
+}
+
+static void check_other_wave_size(struct plugin_device *device) {
+  struct file file = read_file("wave64.so");
+  struct plugin_image *image;
+  struct plugin_kernel *kernel;
+  struct kernel_properties properties;
+  OK(plugin->load_image(device, file.bytes, file.size, &image));
+  FAILS(plugin->find_kernel(device, image, "plain", &kernel, &properties),
+        "without -mwavefrontsize64");
+  plugin->unload_image(device, image);
   free(file.bytes);
 }
 
@@ -109,6 +122,7 @@ int main(int argc, char **argv) {
     check_image("generic.so", "---+", "the image is for gfx11-generic");
     check_image("v4.so", "----", "a code object of version 4");
     check_image("/proc/self/exe", "----", "not an AMDGPU code object");
+    check_other_wave_size(devices[3]);
     check_damaged_images();
     check_skipping();
   }

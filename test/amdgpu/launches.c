@@ -5,12 +5,10 @@
 // RUN: %code-object-19 -mcpu=gfx90a -mcode-object-version=5 -o 19-v5.so
 // RUN: %code-object-19 -mcpu=gfx90a -mcode-object-version=6 -o 19-v6.so
 // RUN: %code-object-22 -mcpu=gfx1100 -o wave32.so
-// RUN: %code-object-22 -mcpu=gfx1100 -mwavefrontsize64 -o wave64.so
 // RUN: %code-object-22 -mcpu=gfx803 -o gfx8.so
 // RUN: %compile
 // RUN: %run 64 4 22-v6.so 22-v5.so 19-v5.so 19-v6.so
 // RUN: env HSA_MOCK_GPUS=gfx1100 %run 32 2 wave32.so
-// RUN: env HSA_MOCK_GPUS=gfx1100 %run 64 2 wave64.so
 // RUN: env HSA_MOCK_GPUS=gfx803 %run 64 2 gfx8.so
 #include "fixture.h"
 
@@ -61,7 +59,7 @@ static void check_grids(struct fixture *fixture) {
   CHECK_EQUAL(seen.grid_size_x, 1);
 }
 
-static void check_limits(struct fixture *fixture, uint32_t lanes) {
+static void check_limits(struct fixture *fixture) {
   struct plugin_kernel *kernel;
   struct kernel_properties properties;
   FAILS(
@@ -69,7 +67,6 @@ static void check_limits(struct fixture *fixture, uint32_t lanes) {
       "not eight bytes each");
   OK(plugin->find_kernel(fixture->device, fixture->image, "bounded", &kernel, &properties));
   CHECK_EQUAL(properties.max_threads, 384);
-  CHECK_EQUAL(properties.warp_size, lanes);
   CHECK_EQUAL(properties.static_shared_bytes, 20000);
 
   struct plugin_launch launch = launch_of(kernel, (void *[3]){0});
@@ -131,7 +128,7 @@ int main(int argc, char **argv) {
   for (int index = 3; index < argc; index++) {
     struct fixture fixture = set_up(argv[index], (struct device_options){0});
     check_grids(&fixture);
-    check_limits(&fixture, lanes);
+    check_limits(&fixture);
     check_occupancy(&fixture, lanes, atoi(argv[2]));
     check_global(&fixture);
     tear_down(&fixture);

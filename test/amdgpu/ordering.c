@@ -123,6 +123,19 @@ static void check_marks(void) {
   plugin->release(fixture.device, MEMORY_SHARED, cell);
 }
 
+static void check_fill(size_t size, uint8_t value) {
+  uint8_t *on_device = allocate(&fixture, MEMORY_DEVICE, size + 2);
+  uint8_t *pinned = memset(allocate(&fixture, MEMORY_PINNED, size + 2), 7, size + 2);
+  OK(copy(fixture.queue, COPY_TO_DEVICE, on_device, pinned, size + 2));
+  OK(plugin->fill(fixture.queue, on_device + 1, value, size));
+  OK(copy(fixture.queue, COPY_TO_HOST, pinned, on_device, size + 2));
+  OK(finish(&fixture));
+  for (size_t index = 0; index < size + 2; index++)
+    CHECK_EQUAL(pinned[index], index == 0 || index > size ? 7 : value);
+  plugin->release(fixture.device, MEMORY_DEVICE, on_device);
+  plugin->release(fixture.device, MEMORY_PINNED, pinned);
+}
+
 static atomic_int added;
 
 // Lets the mock go once the submitter has stopped getting on.
@@ -158,6 +171,9 @@ int main(int argc, char **argv) {
   fixture = set_up("kernels.so", (struct device_options){0});
   kernel = kernel_named(&fixture, "hidden");
   check_marks();
+  const size_t sizes[] = {0, 1, 256, 257, 512, 100003};
+  for (int index = 0; index < 6; index++)
+    check_fill(sizes[index], 51 * index);
   check_random_operations();
   check_full_queue(false);
   check_full_queue(true);

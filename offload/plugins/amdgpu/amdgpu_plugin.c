@@ -29,7 +29,9 @@ static plugin_error open_device(int index, const struct device_options *options,
 }
 
 static void close_device(struct plugin_device *device) { amdgpu_device_close(device_of(device)); }
-static void *output_ring(struct plugin_device *device) { return device_of(device)->output; }
+static void *output_ring(struct plugin_device *device) {
+  return &device_of(device)->buffers->output;
+}
 
 static plugin_error load_image(struct plugin_device *device, const void *bytes, size_t size,
                                struct plugin_image **loaded) {
@@ -95,7 +97,11 @@ static plugin_error create_queue(struct plugin_device *device, struct plugin_que
 static void destroy_queue(struct plugin_queue *queue) { amdgpu_queue_destroy(queue_of(queue)); }
 
 static plugin_error copy(struct plugin_queue *queue, const struct plugin_copy *request) {
-  return amdgpu_queue_copy(queue_of(queue), request);
+  return amdgpu_queue_copy(queue_of(queue), request->to, request->from, request->size);
+}
+
+static plugin_error fill(struct plugin_queue *queue, void *address, uint8_t value, size_t size) {
+  return amdgpu_queue_fill(queue_of(queue), address, value, size);
 }
 
 static plugin_error launch(struct plugin_queue *queue, const struct plugin_launch *request) {
@@ -156,6 +162,7 @@ const struct plugin amdgpu_plugin = {
     .create_queue = create_queue,
     .destroy_queue = destroy_queue,
     .copy = copy,
+    .fill = fill,
     .launch = launch,
     .mark = mark,
     .reached = reached,

@@ -72,20 +72,22 @@ plugin_error amdgpu_device_open(int index, const struct device_options *options,
                                 struct amdgpu_device **device) {
   struct amdgpu_device *opened = &devices[index];
   TRY(amdgpu_device_fault(opened));
-  void *output;
-  TRY(amdgpu_memory_allocate_own(opened->agent, opened->agent->host_pool, sizeof *opened->output,
-                                 &output));
-  opened->output = memset(output, 0, sizeof *opened->output);
+  void *memory;
+  TRY(amdgpu_memory_allocate_own(opened->agent, opened->agent->host_pool, sizeof *opened->buffers,
+                                 &memory));
+  opened->buffers = memset(memory, 0, sizeof *opened->buffers);
+  for (int value = 0; value <= UINT8_MAX; value++)
+    memset(opened->buffers->patterns[value], value, AMDGPU_PATTERN_BYTES);
   opened->stack_bytes = options->stack_bytes;
   *device = opened;
   return NULL;
 }
 
 void amdgpu_device_close(struct amdgpu_device *device) {
-  amdgpu_output_print_last(device->output);
+  amdgpu_output_print_last(&device->buffers->output);
   bool is_idle = !amdgpu_device_fault(device);
   amdgpu_completions_free(&device->completions, is_idle);
   if (is_idle)
-    amdgpu_memory_release(device->output);
-  device->output = NULL;
+    amdgpu_memory_release(device->buffers);
+  device->buffers = NULL;
 }

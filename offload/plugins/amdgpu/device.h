@@ -6,12 +6,21 @@
 
 #include "agents.h"
 #include "completion.h"
+#include "device_abi.h"
+
+enum { AMDGPU_PATTERN_BYTES = 256 };
+
+// Host memory that the GPU uses for as long as the device is open.
+struct amdgpu_buffers {
+  struct device_output output;
+  unsigned char patterns[UINT8_MAX + 1][AMDGPU_PATTERN_BYTES]; // a run of each value, for fills
+};
 
 // There is one for each agent. It is never freed, since the runtime's event thread may look at it.
 struct amdgpu_device {
   const struct amdgpu_agent *agent;
   size_t stack_bytes;
-  struct device_output *output;
+  struct amdgpu_buffers *buffers;
   struct completion_pool completions;
   atomic_flag fault_claimed;
   atomic_bool has_fault; // publishes `fault`

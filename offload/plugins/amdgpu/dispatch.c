@@ -135,10 +135,10 @@ void amdgpu_dispatch_write_kernargs(const struct plugin_launch *launch, const hs
 
 // The vector registers that a SIMD has for each lane of its waves. HSA does not tell. Some RDNA
 // parts have half as many again, which only makes the estimate cautious.
-static uint32_t registers_per_lane(const struct amdgpu_agent *agent, uint32_t wave_size) {
+static uint32_t registers_per_lane(const struct amdgpu_agent *agent) {
   const char *target = agent->targets[0];
   if (strncmp(target, "gfx1", 4) == 0)
-    return 32768 / wave_size;
+    return 1024;
   bool is_unified = strncmp(target, "gfx90a", 6) == 0 || strncmp(target, "gfx94", 5) == 0 ||
                     strncmp(target, "gfx95", 5) == 0;
   return is_unified ? 512 : 256;
@@ -150,8 +150,7 @@ uint32_t amdgpu_dispatch_resident_teams(const struct amdgpu_agent *agent,
   const struct kernel_metadata *metadata = kernel->metadata;
   uint64_t waves = agent->waves_per_unit;
   if (metadata->vector_registers) {
-    uint64_t per_simd =
-        registers_per_lane(agent, metadata->wave_size) / round_up(metadata->vector_registers, 8);
+    uint64_t per_simd = registers_per_lane(agent) / round_up(metadata->vector_registers, 8);
     waves = smaller(waves, per_simd * agent->simds_per_unit);
   }
   uint64_t teams = waves * metadata->wave_size / round_up(threads, metadata->wave_size);

@@ -103,6 +103,12 @@ plugin_error amdgpu_image_find_kernel(struct amdgpu_image *image, const char *na
     return NULL;
   if (metadata->has_odd_arguments)
     return plugin_fail("the kernel's arguments are not eight bytes each");
+  // Clang compiles the device runtime's own functions for the GPU's usual size regardless.
+  if (metadata->wave_size != image->agent->properties.warp_size)
+    return plugin_fail(
+        "the kernel has waves of %u lanes, and OpenMP on this GPU works only with %u: "
+        "build it without -mwavefrontsize64",
+        metadata->wave_size, image->agent->properties.warp_size);
   char *descriptor_name;
   if (asprintf(&descriptor_name, "%s.kd", name) < 0)
     return plugin_fail("out of host memory");
@@ -118,7 +124,6 @@ plugin_error amdgpu_image_find_kernel(struct amdgpu_image *image, const char *na
   *properties = (struct kernel_properties){
       .max_threads = metadata->max_threads < agent_limit ? metadata->max_threads : agent_limit,
       .registers = metadata->vector_registers,
-      .warp_size = metadata->wave_size,
       .static_shared_bytes = metadata->group_bytes,
   };
   return NULL;

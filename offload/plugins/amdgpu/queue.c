@@ -40,6 +40,7 @@ struct step {
 
 struct amdgpu_queue {
   struct amdgpu_device *device;
+  struct device_output *output;
   char *kernarg_ring;
 
   // The submitter's. Positions in the kernarg ring never wrap.
@@ -85,8 +86,7 @@ static void publish_oldest(struct amdgpu_queue *queue) {
 
 // Pairs with the load in amdgpu_queue_reached, and hands on what the signal's load acquired.
 static void publish_mark(struct amdgpu_queue *queue, uint64_t mark) {
-  atomic_store_explicit(&queue->output_end, amdgpu_output_end(queue->device->output),
-                        memory_order_relaxed);
+  atomic_store_explicit(&queue->output_end, amdgpu_output_end(queue->output), memory_order_relaxed);
   atomic_store_explicit(&queue->passed, mark, memory_order_release);
 }
 
@@ -117,7 +117,7 @@ uint64_t amdgpu_queue_reached(struct amdgpu_queue *queue) {
   uint64_t reached = atomic_load_explicit(&queue->reached, memory_order_acquire);
   uint64_t passed = atomic_load_explicit(&queue->passed, memory_order_acquire);
   uint64_t output_end = atomic_load_explicit(&queue->output_end, memory_order_relaxed);
-  if (amdgpu_output_print(queue->device->output) < output_end)
+  if (amdgpu_output_print(queue->output) < output_end)
     return reached;
   while (reached < passed)
     if (atomic_compare_exchange_weak_explicit(&queue->reached, &reached, passed,
@@ -130,9 +130,9 @@ plugin_error amdgpu_queue_check(struct amdgpu_queue *queue) {
   retire(queue);
   plugin_error fault = amdgpu_device_fault(queue->device);
   if (fault)
-    amdgpu_output_print_last(queue->device->output);
+    amdgpu_output_print_last(queue->output);
   else
-    (void)amdgpu_output_print(queue->device->output);
+    (void)amdgpu_output_print(queue->output);
   return fault;
 }
 
@@ -173,22 +173,34 @@ static void add_step(struct amdgpu_queue *queue, const struct step *step) {
   pthread_mutex_unlock(&queue->lock);
 }
 
-plugin_error amdgpu_queue_copy(struct amdgpu_queue *queue, const struct plugin_copy *copy) {
+plugin_error amdgpu_queue_copy(struct amdgpu_queue *queue, void *to, const void *from,
+                               size_t size) {
   // The runtime would never signal an empty copy.
-  if (copy->size == 0)
+  if (size == 0)
     return NULL;
   struct step step = {.kernarg_end = queue->kernarg_end, .is_copy = true};
   TRY(begin_step(queue, &step));
   // Each of the two agents must reach both buffers, and a CPU does not reach device memory.
   hsa_agent_t gpu = queue->device->agent->handle;
-  plugin_error error = CALL_HSA(amd_memory_async_copy, copy->to, gpu, copy->from, gpu, copy->size,
-                                step.previous != NULL,
-                                step.previous ? &step.previous->signal : NULL, step.done->signal);
+  plugin_error error =
+      CALL_HSA(amd_memory_async_copy, to, gpu, from, gpu, size, step.previous != NULL,
+               step.previous ? &step.previous->signal : NULL, step.done->signal);
   if (error)
     drop_signals(queue, &step);
   else
     add_step(queue, &step);
   return error;
+}
+
+// hsa_amd_memory_fill blocks and cannot be ordered. Here each copy doubles the part that is filled.
+plugin_error amdgpu_queue_fill(struct amdgpu_queue *queue, char *address, uint8_t value,
+                               size_t size) {
+  size_t filled = size < AMDGPU_PATTERN_BYTES ? size : AMDGPU_PATTERN_BYTES;
+  TRY(amdgpu_queue_copy(queue, address, queue->device->buffers->patterns[value], filled));
+  for (; filled < size; filled *= 2)
+    TRY(amdgpu_queue_copy(queue, address + filled, address,
+                          filled < size - filled ? filled : size - filled));
+  return NULL;
 }
 
 plugin_error amdgpu_queue_launch(struct amdgpu_queue *queue, const struct plugin_launch *launch) {
@@ -279,6 +291,7 @@ plugin_error amdgpu_queue_create(struct amdgpu_device *device, struct amdgpu_que
   if (!created)
     return plugin_fail("out of host memory");
   created->device = device;
+  created->output = &device->buffers->output;
   plugin_error error = create_hardware(created);
   if (error) {
     amdgpu_memory_release(created->kernarg_ring);

@@ -7,7 +7,9 @@ struct amdgpu_queue;
 
 plugin_error amdgpu_queue_create(struct amdgpu_device *device, struct amdgpu_queue **queue);
 void amdgpu_queue_destroy(struct amdgpu_queue *queue);
-plugin_error amdgpu_queue_copy(struct amdgpu_queue *queue, const struct plugin_copy *copy);
+plugin_error amdgpu_queue_copy(struct amdgpu_queue *queue, void *to, const void *from, size_t size);
+plugin_error amdgpu_queue_fill(struct amdgpu_queue *queue, char *address, uint8_t value,
+                               size_t size);
 plugin_error amdgpu_queue_launch(struct amdgpu_queue *queue, const struct plugin_launch *launch);
 plugin_error amdgpu_queue_follow(struct amdgpu_queue *queue, struct amdgpu_queue *other,
                                  uint64_t sequence);

@@ -117,7 +117,7 @@ static hsa_status_t load(struct code_object *code, const struct agent *gpu, Elf 
   if (!load_symbols(code, elf))
     return HSA_STATUS_ERROR_VARIABLE_UNDEFINED;
   hsa_status_t status = load_metadata(code, gpu, elf);
-  block_reveal(code->memory, code->memory->start, code->memory->size, false);
+  block_reveal(code->memory, false);
   return status;
 }
 

@@ -14,8 +14,8 @@ struct copy {
 };
 
 static void reveal(const struct copy *copy, bool revealed) {
-  block_reveal(copy->to_block, copy->to, copy->size, revealed);
-  block_reveal(copy->from_block, copy->from, copy->size, revealed);
+  block_reveal(copy->to_block, revealed);
+  block_reveal(copy->from_block, revealed);
 }
 
 static bool run_copy(struct work *work) {

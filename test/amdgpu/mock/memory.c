@@ -5,7 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { GRANULE = 4096, PATTERN = 0xA5, PATTERN_BYTES = 1 << 20 };
+enum { GRANULE = 4096, PATTERN = 0xA5 };
+// Only the start of a large block is filled or hidden: doing it to all would slow every kernel.
+static const size_t watched_bytes = 2 << 20;
 
 static void *tree;
 static struct block *alive;
@@ -67,19 +69,17 @@ void block_free(struct block *block) {
   *link = block->next;
 }
 
-void block_reveal(const struct block *block, const void *address, size_t size, bool revealed) {
-  if (!block->is_hidden)
-    return;
-  size_t before = (uintptr_t)address % getpagesize();
-  REQUIRE(mprotect((char *)address - before, size + before,
-                   revealed ? PROT_READ | PROT_WRITE : PROT_NONE) == 0,
-          "cannot protect %p", address);
+void block_reveal(const struct block *block, bool revealed) {
+  size_t size = block->size < watched_bytes ? block->size : watched_bytes;
+  REQUIRE(!block->is_hidden ||
+              mprotect(block->start, size, revealed ? PROT_READ | PROT_WRITE : PROT_NONE) == 0,
+          "cannot protect %p", (void *)block->start);
 }
 
 void blocks_reveal_all(const struct agent *gpu, bool revealed) {
   for (const struct block *block = alive; block; block = block->next)
     if (block->agents & gpu->bit)
-      block_reveal(block, block->start, block->size, revealed);
+      block_reveal(block, revealed);
 }
 
 static uint32_t default_agents(const struct pool *pool) {
@@ -104,11 +104,11 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   pool->used += size;
   struct block *block = block_map(pool->owner, size);
-  memset(block->start, PATTERN, size < PATTERN_BYTES ? size : PATTERN_BYTES);
+  memset(block->start, PATTERN, size < watched_bytes ? size : watched_bytes);
   block->pool = pool;
   block->agents = default_agents(pool);
   block->is_hidden = pool->owner->is_gpu;
-  block_reveal(block, block->start, size, false);
+  block_reveal(block, false);
   mock.counts.allocations++;
   *ptr = block->start;
   return HSA_STATUS_SUCCESS;

@@ -27,5 +27,5 @@ struct block *block_map(const struct agent *gpu, size_t size);
 struct block *block_adopt(const struct agent *gpu, void *start, size_t size);
 void block_free(struct block *block);
 
-void block_reveal(const struct block *block, const void *address, size_t size, bool revealed);
+void block_reveal(const struct block *block, bool revealed);
 void blocks_reveal_all(const struct agent *gpu, bool revealed);
