@@ -27,7 +27,7 @@ PER_TEAM bool tomte_may_nest;
 PER_TEAM uint32_t tomte_region_size;
 PER_TEAM uint32_t tomte_warps_arrived, tomte_barrier_generation;
 PER_TEAM team_records_pointer tomte_records;
-PER_TEAM uint32_t tomte_records_claimed;
+PER_TEAM uintptr_t tomte_records_made;
 PER_TEAM region_wrapper tomte_work;
 PER_TEAM argument_list tomte_work_arguments;
 PER_TEAM argument tomte_shared_arguments[SHARED_ARGUMENTS];

@@ -48,6 +48,7 @@ INLINE uint64_t bits_in_word(uint64_t first, uint64_t end) {
 }
 
 INLINE void release_granules(uint64_t *bitmap, uint64_t first, uint64_t end) {
+#pragma nounroll
   for (; first < end; first = next_word_start(first))
     relaxed_and(&bitmap[first / WORD_BITS], ~bits_in_word(first, end), IN_DEVICE);
 }
@@ -111,6 +112,14 @@ NOINLINE void *tomte_heap_require(size_t size) {
     fail_with_number("the device heap has no room for %u bytes; raise LIBOMPTARGET_HEAP_SIZE",
                      size);
   return memory;
+}
+
+NOINLINE void *tomte_heap_require_zeroed(size_t size) {
+  uint64_t *words = tomte_heap_require(size);
+  // memset would go byte by byte. Blocks end on a granule, so the last word is ours.
+  for (size_t i = 0; i * sizeof *words < size; i++)
+    __builtin_nontemporal_store(0, &words[i]);
+  return words;
 }
 
 NOINLINE void tomte_heap_free(void *memory) {

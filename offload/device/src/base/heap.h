@@ -11,6 +11,7 @@ void *tomte_heap_allocate(size_t size, size_t alignment);
 
 // For memory that the program cannot do without: ends the kernel if there is no room.
 void *tomte_heap_require(size_t size);
+void *tomte_heap_require_zeroed(size_t size);
 
 // Takes NULL too.
 void tomte_heap_free(void *memory);

@@ -46,21 +46,27 @@ INLINE struct dispatched_loop describe_loop(int32_t schedule, uint64_t first, ui
   return loop;
 }
 
-INLINE void start_loop(int32_t level, int32_t schedule, uint64_t first, uint64_t count,
-                       int64_t chunk) {
+static NOINLINE void start_loop(int32_t level, int32_t schedule, uint64_t first, uint64_t count,
+                                int64_t chunk) {
+  struct thread_record *record = thread_record_if_any();
   if (level != LEVEL_REGION) {
-    thread_record()->own_loop_first = first;
-    thread_record()->own_loop_count = count;
+    record->own_loop_first = first;
+    record->own_loop_count = count;
     return;
   }
   struct dispatched_loop loop = describe_loop(schedule, first, count, chunk);
-  if (loop.schedule == SCHEDULE_STATIC || loop.schedule == SCHEDULE_STATIC_CHUNKED)
-    thread_record()->chunks_taken = 0;
+  if (record)
+    record->chunks_taken = 0;
   loop_note_last(level, false);
   region_barrier();
   if (region_member() == 0)
     tomte_loop = loop;
   region_barrier();
+}
+
+INLINE bool needs_records(int32_t level, int32_t schedule) {
+  schedule &= SCHEDULE_WITHOUT_MODIFIERS;
+  return level != LEVEL_REGION || (schedule != SCHEDULE_DYNAMIC && schedule != SCHEDULE_GUIDED);
 }
 
 INLINE struct span clip_to_loop(uint64_t start, uint64_t count) {
@@ -95,7 +101,7 @@ INLINE struct span static_chunk(uint64_t round) {
 
 // False once the thread has had all its chunks. The two fences pair with each other.
 INLINE bool take_static_chunk(struct span *span) {
-  struct thread_record *record = thread_record();
+  struct thread_record *record = thread_record_if_any();
   if (record->holds_ordered_turn) {
     struct span done = static_chunk(record->chunks_taken - 1);
     record->holds_ordered_turn = false;
@@ -129,38 +135,46 @@ INLINE bool take_region_chunk(struct span *span) {
   return span->count > 0;
 }
 
-// Here the span starts at an iteration's number. The flag stays as it is after the last chunk.
-INLINE bool next_chunk(int32_t level, struct span *span, int32_t *is_last) {
+struct chunk {
+  uint64_t lower, upper;
+  bool exists, is_last;
+};
+
+static NOINLINE struct chunk next_chunk(int32_t level) {
   if (level != LEVEL_REGION) {
-    struct thread_record *record = thread_record();
-    *span = (struct span){record->own_loop_first, record->own_loop_count};
+    struct thread_record *record = thread_record_if_any();
+    uint64_t count = record->own_loop_count;
     record->own_loop_count = 0;
-    *is_last |= span->count > 0;
-    return span->count > 0;
+    return (struct chunk){record->own_loop_first, record->own_loop_first + count - 1, count > 0,
+                          true};
   }
-  if (!take_region_chunk(span))
-    return false;
-  *is_last = span->count > 0 && span->start + span->count == tomte_loop.count;
-  loop_note_last(level, *is_last);
-  span->start += tomte_loop.first;
-  return true;
+  struct span span = {0, 0};
+  if (!take_region_chunk(&span))
+    return (struct chunk){.exists = false};
+  bool is_last = span.count > 0 && span.start + span.count == tomte_loop.count;
+  loop_note_last(level, is_last);
+  uint64_t lower = tomte_loop.first + span.start;
+  return (struct chunk){lower, lower + span.count - 1, true, is_last};
 }
 
 #define DEFINE_DISPATCH(suffix, type, signed_type)                                                 \
   ALWAYS_INLINE void __kmpc_dispatch_init_##suffix(const struct ident *place, int32_t level,       \
                                                    int32_t schedule, type lower, type upper,       \
                                                    signed_type step, signed_type chunk) {          \
+    if (needs_records(level, schedule))                                                            \
+      records();                                                                                   \
     start_loop(level, schedule, lower, upper < lower ? 0 : (uint64_t)upper - lower + 1, chunk);    \
   }                                                                                                \
                                                                                                    \
   ALWAYS_INLINE int32_t __kmpc_dispatch_next_##suffix(                                             \
       const struct ident *place, int32_t level, int32_t *is_last, __typeof__(type) *lower,         \
       __typeof__(type) *upper, __typeof__(signed_type) *stride) {                                  \
-    struct span span = {0, 0};                                                                     \
-    if (!next_chunk(level, &span, is_last))                                                        \
+    struct chunk chunk = next_chunk(level);                                                        \
+    if (!chunk.exists)                                                                             \
       return false;                                                                                \
-    *lower = (type)span.start;                                                                     \
-    *upper = (type)(span.start + span.count - 1);                                                  \
+    *is_last = chunk.is_last;                                                                      \
+    *lower = (type)chunk.lower;                                                                    \
+    *upper = (type)chunk.upper;                                                                    \
     *stride = 1;                                                                                   \
     return true;                                                                                   \
   }                                                                                                \

@@ -58,9 +58,11 @@ INLINE void serve_main_thread(void) {
 INLINE void start_team(const struct kernel_environment *kernel, struct launch_environment *launch) {
   tomte_mode = kernel->mode;
   tomte_may_nest = kernel->may_nest_parallelism;
-  tomte_region_size = WHOLE_BLOCK;
+  tomte_region_size = kernel->mode == KERNEL_MODE_GENERIC ? 1 : WHOLE_BLOCK;
   tomte_records = NULL;
-  tomte_records_claimed = 0;
+  tomte_records_made = 0;
+  tomte_warps_arrived = 0;
+  tomte_barrier_generation = 0;
   tomte_in_doacross = false;
   tomte_shared_stack_used = 0;
   tomte_launch = launch;
@@ -95,8 +97,9 @@ ALWAYS_INLINE void __kmpc_target_deinit(void) {
   } else {
     gpu_aligned_barrier();
   }
-  if (thread_is_main() && records_if_any())
-    tomte_heap_free(records_if_any());
+  struct team_records *all = tomte_records;
+  if (all && thread_is_main())
+    tomte_heap_free(all);
 }
 
 ALWAYS_INLINE int32_t __kmpc_global_thread_num(const struct ident *place) { return thread_level(); }

@@ -50,8 +50,9 @@ extern SHARED struct dispatched_loop tomte_loop;
 // iteration may do so, and just the inner loop knows which that is, so it corrects the flag.
 // Such a variable comes from __kmpc_alloc_shared, which sees to it that the records exist.
 INLINE void loop_note_last(int32_t level, bool is_last) {
-  if (level == LEVEL_REGION && records_if_any() && thread_record()->distribute_is_last)
-    *thread_record()->distribute_is_last = is_last;
+  struct thread_record *record = thread_record_if_any();
+  if (record && level == LEVEL_REGION && record->distribute_is_last)
+    *record->distribute_is_last = is_last;
 }
 
 #endif

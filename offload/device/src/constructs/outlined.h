@@ -6,6 +6,8 @@
 #include "base/fault.h"
 #include "gpu/gpu.h"
 
+typedef void (*outlined_function)(void);
+
 // LIST_n(item, i) is ", item(i), item(i + 1), ..." with n items.
 #define LIST_0(item, i)
 #define LIST_1(item, i) , item(i)
@@ -38,8 +40,8 @@
 
 // The count is a constant, so one call is left after inlining. Only a call with the exact count
 // can be inlined in turn; beyond 63 the function gets spare arguments, which both ABIs ignore.
-INLINE void call_outlined(void (*outlined)(void), int32_t *level, int32_t *unused, void **arguments,
-                          size_t count) {
+INLINE void call_outlined(outlined_function outlined, int32_t *level, int32_t *unused,
+                          void **arguments, size_t count) {
   switch (count) {
     CASES_16(0)
     CASES_16(16)

@@ -67,8 +67,9 @@ INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
     return share;
   if (tomte_league_reduction_size != 0)
     put_off_region_reductions();
-  if (share.has_last && records_if_any())
-    thread_record()->distribute_is_last = is_last;
+  struct thread_record *record = thread_record_if_any();
+  if (record && share.has_last)
+    record->distribute_is_last = is_last;
   share.has_last &= gpu_thread() == 0;
   return share;
 }

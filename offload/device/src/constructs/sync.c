@@ -37,11 +37,8 @@ static NOINLINE void **stage_variables(void **variables, size_t count) {
   size_t list_size = size;
   for (size_t i = 0; i < count; i++)
     size += __builtin_align_up(gpu_stack_variable_bound(variables[i]), HEAP_ALIGNMENT);
-  uint64_t *words = tomte_heap_require(size);
-  for (size_t i = 0; i < size / sizeof *words; i++)
-    words[i] = 0;
-  void **staged = (void **)words;
-  char *space = (char *)words + list_size;
+  void **staged = (void **)tomte_heap_require_zeroed(size);
+  char *space = (char *)staged + list_size;
   for (size_t i = 0; i < count; i++) {
     size_t bound = gpu_stack_variable_bound(variables[i]);
     staged[i] = bound ? space : variables[i];

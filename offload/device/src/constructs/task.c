@@ -11,6 +11,7 @@ ALWAYS_INLINE struct task_data *__kmpc_omp_task_alloc(const struct ident *place,
                                                       int32_t flags, size_t data_size,
                                                       size_t shareds_size,
                                                       int32_t (*run)(int32_t, struct task_data *)) {
+  records();
   data_size = __builtin_align_up(data_size, HEAP_ALIGNMENT);
   size_t size = sizeof(struct task) + data_size + shareds_size;
   struct task *task = tomte_heap_require(size);
@@ -26,23 +27,25 @@ ALWAYS_INLINE struct task_data *__kmpc_omp_task_alloc(const struct ident *place,
   return data;
 }
 
-// Clang puts all the dependences in the first list.
-ALWAYS_INLINE int32_t __kmpc_omp_task_with_deps(const struct ident *place, int32_t level,
-                                                struct task_data *data, int32_t count,
-                                                const struct dependence *dependences,
-                                                int32_t other_count, const void *others) {
-  struct task *task = task_of(data);
+static NOINLINE void submit(struct task *task, int32_t level, const struct dependence *dependences,
+                            size_t count) {
   if (task_state().explicit_task == task) {
     task->has_next_part = true;
   } else if (tomte_task_admit(task, dependences, count)) {
     task_run(task, level);
     tomte_task_retire(task);
   }
+}
+
+// Clang puts all the dependences in the first list.
+int32_t __kmpc_omp_task_with_deps(const struct ident *place, int32_t level, struct task_data *data,
+                                  int32_t count, const struct dependence *dependences,
+                                  int32_t other_count, const void *others) {
+  submit(task_of(data), level, dependences, count);
   return 0;
 }
 
-ALWAYS_INLINE int32_t __kmpc_omp_task(const struct ident *place, int32_t level,
-                                      struct task_data *data) {
+int32_t __kmpc_omp_task(const struct ident *place, int32_t level, struct task_data *data) {
   return __kmpc_omp_task_with_deps(place, level, data, 0, NULL, 0, NULL);
 }
 
@@ -89,13 +92,13 @@ void __kmpc_omp_taskwait_deps_51(const struct ident *place, int32_t level, int32
 
 int32_t __kmpc_omp_taskyield(const struct ident *place, int32_t level, int32_t unused) { return 0; }
 
-void __kmpc_taskgroup(const struct ident *place, int32_t level) {
+ALWAYS_INLINE void __kmpc_taskgroup(const struct ident *place, int32_t level) {
   task_state_to_change()->taskgroups++;
 }
 
 void __kmpc_end_taskgroup(const struct ident *place, int32_t level) {
   tomte_wait_for_taskgroup();
-  task_state_to_change()->taskgroups--;
+  task_state_in(records_if_any(), thread_level())->taskgroups--;
 }
 
 enum { TASKLOOP_GRAINSIZE = 1, TASKLOOP_NUM_TASKS = 2 };
@@ -115,10 +118,9 @@ static struct task *copy_task(struct task *pattern) {
 }
 
 // Clang numbers the iterations in steps of one, and puts any task group around this call itself.
-void __kmpc_taskloop_5(const struct ident *place, int32_t level, struct task_data *data,
-                       int32_t is_deferred, const uint64_t *lower, const uint64_t *upper,
-                       int64_t step, int32_t nogroup, int32_t clause, uint64_t amount,
-                       int32_t is_strict, task_duplicator duplicate) {
+static NOINLINE void run_taskloop(int32_t level, struct task_data *data, const uint64_t *lower,
+                                  const uint64_t *upper, int32_t clause, uint64_t amount,
+                                  bool is_strict, task_duplicator duplicate) {
   struct task *pattern = task_of(data);
   uint64_t left = (int64_t)(*upper - *lower) < 0 ? 0 : *upper - *lower + 1;
   amount = MAX(amount, (uint64_t)1);
@@ -142,12 +144,18 @@ void __kmpc_taskloop_5(const struct ident *place, int32_t level, struct task_dat
   tomte_heap_free(pattern);
 }
 
+void __kmpc_taskloop_5(const struct ident *place, int32_t level, struct task_data *data,
+                       int32_t is_deferred, const uint64_t *lower, const uint64_t *upper,
+                       int64_t step, int32_t nogroup, int32_t clause, uint64_t amount,
+                       int32_t is_strict, task_duplicator duplicate) {
+  run_taskloop(level, data, lower, upper, clause, amount, is_strict, duplicate);
+}
+
 void __kmpc_taskloop(const struct ident *place, int32_t level, struct task_data *data,
                      int32_t is_deferred, const uint64_t *lower, const uint64_t *upper,
                      int64_t step, int32_t nogroup, int32_t clause, uint64_t amount,
                      task_duplicator duplicate) {
-  __kmpc_taskloop_5(place, level, data, is_deferred, lower, upper, step, nogroup, clause, amount,
-                    false, duplicate);
+  run_taskloop(level, data, lower, upper, clause, amount, false, duplicate);
 }
 
 // The tasks of a reduction run one at a time on the thread that owns the variable, so they can all

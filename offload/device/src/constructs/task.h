@@ -46,7 +46,7 @@ INLINE struct task_data *task_data_of(struct task *task) { return (struct task_d
 
 // Makes the task current, or if it is current, makes its predecessor current again.
 INLINE void task_switch(struct task *task) {
-  struct task_state *current = task_state_to_change();
+  struct task_state *current = task_state_in(records_if_any(), thread_level());
   struct task_state other = task->state;
   task->state = *current;
   *current = other;

@@ -10,12 +10,13 @@
 
 enum { DEPEND_IN = 1, DEPEND_INOUTSET = 8, DEPEND_ALL_MEMORY = 0x80 };
 
-INLINE void lock_list(void) { spin_lock_acquire(&records()->unfinished_lock); }
-INLINE void unlock_list(void) { spin_lock_release(&records()->unfinished_lock); }
+INLINE void lock_list(void) { spin_lock_acquire(&tomte_records->unfinished_lock); }
+INLINE void unlock_list(void) { spin_lock_release(&tomte_records->unfinished_lock); }
 
 // Only this thread adds its tasks' children, so it cannot miss one.
 INLINE bool list_is_empty(void) {
-  bool is_empty = !relaxed_load(&records()->unfinished_tasks, IN_BLOCK);
+  struct team_records *all = records_if_any();
+  bool is_empty = !all || !relaxed_load(&all->unfinished_tasks, IN_BLOCK);
   gpu_fence_block(); // pairs with the unlocking after the last removal
   return is_empty;
 }
@@ -41,7 +42,7 @@ static bool conflicts_with(const struct task *task, const struct dependence *dep
 }
 
 static bool is_blocked(const struct task *task) {
-  for (struct task *older = records()->unfinished_tasks; older != task; older = older->next)
+  for (struct task *older = tomte_records->unfinished_tasks; older != task; older = older->next)
     if (older->creator == task->creator && older->parent == task->parent &&
         conflicts_with(older, task->dependences, task->dependence_count))
       return true;
@@ -50,13 +51,14 @@ static bool is_blocked(const struct task *task) {
 
 // The link that points to the task; for NULL, the end of the list.
 static struct task **link_to(const struct task *task) {
-  struct task **link = &records()->unfinished_tasks;
+  struct task **link = &tomte_records->unfinished_tasks;
   while (*link != task)
     link = &(*link)->next;
   return link;
 }
 
-bool tomte_task_admit(struct task *task, const struct dependence *dependences, size_t count) {
+NOINLINE bool tomte_task_admit(struct task *task, const struct dependence *dependences,
+                               size_t count) {
   if (!task->awaits_event && (count == 0 || list_is_empty()))
     return true;
   struct task_state creator = task_state();
@@ -95,7 +97,7 @@ static struct task *advance(struct task *task, enum task_event event) {
       tomte_heap_free(task->dependences);
       tomte_heap_free(task);
     }
-    released = records()->unfinished_tasks;
+    released = tomte_records->unfinished_tasks;
     while (released && (released->stage != TASK_BLOCKED || is_blocked(released)))
       released = released->next;
     if (released)
@@ -124,7 +126,7 @@ static bool has_unfinished(bool whole_group, const struct dependence *dependence
   bool found = false;
   ONE_LANE_AT_A_TIME {
     lock_list();
-    for (struct task *task = records()->unfinished_tasks; task && !found; task = task->next)
+    for (struct task *task = tomte_records->unfinished_tasks; task && !found; task = task->next)
       found = task->creator == creator_mark() &&
               (whole_group ? task->taskgroups >= current.taskgroups
                            : task->parent == current.explicit_task &&
@@ -134,12 +136,12 @@ static bool has_unfinished(bool whole_group, const struct dependence *dependence
   return found;
 }
 
-void tomte_wait_for_children(const struct dependence *dependences, size_t count) {
+NOINLINE void tomte_wait_for_children(const struct dependence *dependences, size_t count) {
   while (!list_is_empty() && has_unfinished(false, dependences, count))
     gpu_pause();
 }
 
-void tomte_wait_for_taskgroup(void) {
+NOINLINE void tomte_wait_for_taskgroup(void) {
   while (!list_is_empty() && has_unfinished(true, NULL, 0))
     gpu_pause();
 }

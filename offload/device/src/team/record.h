@@ -47,26 +47,32 @@ struct team_records {
 
 typedef struct team_records *team_records_pointer;
 extern SHARED team_records_pointer tomte_records;
-extern SHARED uint32_t tomte_records_claimed;
+extern SHARED uintptr_t tomte_records_made; // see record.c
 
-struct team_records *tomte_records_create(void);
+// Gives all threads of the team the same records.
+struct team_records *tomte_records_make(void);
 
-INLINE struct team_records *records_if_any(void) { return relaxed_load(&tomte_records, IN_BLOCK); }
-
-INLINE struct team_records *records(void) {
-  if (!records_if_any()) {
-    lane_mask lanes = gpu_active_lanes();
-    if (relaxed_or(&tomte_records_claimed, 1, IN_BLOCK) == 0)
-      relaxed_store(&tomte_records, tomte_records_create(), IN_BLOCK);
-    gpu_warp_sync(lanes);
-    while (!records_if_any())
-      ;
-  }
-  gpu_fence_block(); // pairs with the one in tomte_records_create
-  return records_if_any();
+INLINE struct team_records *records_if_any(void) {
+  struct team_records *all = relaxed_load(&tomte_records, IN_BLOCK);
+  if (all)
+    gpu_fence_block(); // pairs with the one after the zeroing
+  return all;
 }
 
-INLINE struct thread_record *thread_record(void) { return &records()->threads[gpu_thread()]; }
+INLINE struct team_records *records(void) {
+  struct team_records *all = records_if_any();
+  if (!all) {
+    all = tomte_records_make();
+    relaxed_store(&tomte_records, all, IN_BLOCK);
+  }
+  return all;
+}
+
+// NULL if the team has no records.
+INLINE struct thread_record *thread_record_if_any(void) {
+  struct team_records *all = records_if_any();
+  return all ? &all->threads[gpu_thread()] : NULL;
+}
 
 INLINE struct task_state *task_state_in(struct team_records *all, int32_t level) {
   return level == LEVEL_TEAM ? &all->initial_task : &all->threads[gpu_thread()].task;
@@ -78,10 +84,7 @@ INLINE struct task_state *task_state_to_change(void) {
 
 INLINE struct task_state task_state_at(int32_t level) {
   struct team_records *all = records_if_any();
-  if (!all)
-    return (struct task_state){0};
-  gpu_fence_block();
-  return *task_state_in(all, level);
+  return all ? *task_state_in(all, level) : (struct task_state){0};
 }
 
 INLINE struct task_state task_state(void) { return task_state_at(thread_level()); }

@@ -7,18 +7,22 @@
 
 // Returns what region_leave needs.
 INLINE struct task_state region_enter(int32_t outer_level) {
-  struct task_state outer = task_state_at(outer_level);
-  if (records_if_any())
-    thread_record()->task = (struct task_state){
+  struct task_state outer = {0};
+  struct team_records *all = records_if_any();
+  if (all) {
+    outer = *task_state_in(all, outer_level);
+    *task_state_in(all, LEVEL_REGION) = (struct task_state){
         .icvs = outer.icvs, .depth = outer.depth, .taskgroups = outer.taskgroups};
+  }
   thread_set_level(MIN(outer_level + 1, (int32_t)LEVEL_MAX));
   return outer;
 }
 
 INLINE void region_leave(int32_t outer_level, struct task_state outer) {
   thread_set_level(outer_level);
-  if (outer_level != LEVEL_TEAM && records_if_any())
-    thread_record()->task = outer;
+  struct thread_record *record = outer_level == LEVEL_TEAM ? NULL : thread_record_if_any();
+  if (record)
+    record->task = outer;
 }
 
 // Workers wait at a barrier, run tomte_work with tomte_work_arguments, and meet the main thread at

@@ -7,7 +7,9 @@
 //
 // Each variable is a global of its own, written with a constant where the kernel starts. Once the
 // runtime is inlined, the optimiser folds the loads for each kernel and drops the stores, and a
-// plain loop is left with no shared memory and no barriers.
+// plain loop is left with no shared memory. That takes it time in proportion to the loads times the
+// stores, so an inlined entry point reads each variable about once, and long paths are NOINLINE.
+// A store in a NOINLINE function stops the folding for every kernel in the image.
 #ifndef TOMTE_DEVICE_TEAM_H
 #define TOMTE_DEVICE_TEAM_H
 
@@ -26,7 +28,8 @@ extern SHARED uint8_t tomte_levels[GPU_MAX_BLOCK_SIZE];
 extern SHARED uint8_t tomte_mode; // enum kernel_mode
 extern SHARED bool tomte_may_nest;
 
-// The threads in the outermost region. Outside narrower regions, SPMD kernels keep WHOLE_BLOCK.
+// The threads in the outermost region. Outside narrower regions, SPMD kernels keep WHOLE_BLOCK;
+// generic kernels never have it.
 enum { WHOLE_BLOCK = 0 };
 extern SHARED uint32_t tomte_region_size;
 
@@ -53,13 +56,14 @@ INLINE bool thread_is_main(void) {
   return gpu_thread() == (kernel_is_generic() ? generic_main_thread() : 0);
 }
 
-INLINE uint32_t team_thread_limit(void) {
-  return kernel_is_generic() ? MAX(generic_worker_count(), 1U) : gpu_block_size();
+INLINE uint32_t thread_limit_in(enum kernel_mode mode) {
+  return mode == KERNEL_MODE_GENERIC ? MAX(generic_worker_count(), 1U) : gpu_block_size();
 }
 
-INLINE uint32_t region_size(void) {
-  return tomte_region_size == WHOLE_BLOCK ? gpu_block_size() : tomte_region_size;
+INLINE uint32_t threads_in_region(uint32_t size) {
+  return size == WHOLE_BLOCK ? gpu_block_size() : size;
 }
+INLINE uint32_t region_size(void) { return threads_in_region(tomte_region_size); }
 
 // A region of one thread may be run by a generic kernel's main thread.
 INLINE uint32_t region_member(void) { return tomte_region_size == 1 ? 0 : gpu_thread(); }
@@ -69,10 +73,8 @@ INLINE uint32_t team_size_at(int32_t level) { return level == LEVEL_REGION ? reg
 INLINE uint32_t member_at(int32_t level) { return level == LEVEL_REGION ? region_member() : 0; }
 
 // The lanes of this warp that belong to the region. Lanes beyond the block may be among them.
-INLINE lane_mask region_lanes(void) {
-  if (tomte_region_size == WHOLE_BLOCK)
-    return ~(lane_mask)0;
-  return gpu_first_lanes(tomte_region_size - (gpu_thread() - gpu_lane()));
+INLINE lane_mask lanes_of_region(uint32_t size) {
+  return size == WHOLE_BLOCK ? ~(lane_mask)0 : gpu_first_lanes(size - (gpu_thread() - gpu_lane()));
 }
 
 #endif
