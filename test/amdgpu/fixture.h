@@ -91,6 +91,12 @@ static inline void *allocate(const struct fixture *fixture, enum memory_kind kin
   return address;
 }
 
+static inline void *allocate_filled(const struct fixture *fixture, uint8_t value, size_t size) {
+  uint8_t *bytes = allocate(fixture, MEMORY_PINNED, size);
+  memset(bytes, value, size);
+  return bytes;
+}
+
 static inline plugin_error copy(struct plugin_queue *queue, enum copy_direction direction, void *to,
                                 const void *from, size_t size) {
   return plugin->copy(queue, &(struct plugin_copy){direction, to, from, size, .rows = 1});

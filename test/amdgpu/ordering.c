@@ -83,7 +83,7 @@ static void *submit(void *argument) {
 }
 
 static void check_random_operations(void) {
-  uint64_t *zeros = memset(allocate(&fixture, MEMORY_PINNED, 4096), 0, 4096);
+  uint64_t *zeros = allocate_filled(&fixture, 0, 4096);
   uint64_t *memory = allocate(&fixture, MEMORY_DEVICE, 4096);
   OK(copy(fixture.queue, COPY_TO_DEVICE, memory, zeros, 4096));
   OK(finish(&fixture));
@@ -106,7 +106,7 @@ static void check_random_operations(void) {
 }
 
 static void check_marks(void) {
-  uint64_t *cell = memset(allocate(&fixture, MEMORY_SHARED, sizeof *cell), 0, sizeof *cell);
+  uint64_t *cell = allocate_filled(&fixture, 0, sizeof *cell);
   uint64_t before = fixture.sequence;
   hsa_mock_hold(true);
   OK(copy(fixture.queue, COPY_ON_DEVICE, cell, cell, 0));
@@ -120,12 +120,12 @@ static void check_marks(void) {
   OK(wait_for(fixture.queue, before + 2));
   CHECK_EQUAL(plugin->reached(fixture.queue), before + 7);
   CHECK_EQUAL(*cell, 5);
-  plugin->release(fixture.device, MEMORY_SHARED, cell);
+  plugin->release(fixture.device, MEMORY_PINNED, cell);
 }
 
 static void check_fill(size_t size, uint8_t value) {
   uint8_t *on_device = allocate(&fixture, MEMORY_DEVICE, size + 2);
-  uint8_t *pinned = memset(allocate(&fixture, MEMORY_PINNED, size + 2), 7, size + 2);
+  uint8_t *pinned = allocate_filled(&fixture, 7, size + 2);
   OK(copy(fixture.queue, COPY_TO_DEVICE, on_device, pinned, size + 2));
   OK(plugin->fill(fixture.queue, on_device + 1, value, size));
   OK(copy(fixture.queue, COPY_TO_HOST, pinned, on_device, size + 2));
@@ -148,7 +148,7 @@ static void *release_when_stuck(void *unused) {
 
 // Kernels alone fill the steps and wrap the kernarg ring. With copies the packets run out too.
 static void check_full_queue(bool with_copies) {
-  uint64_t *cell = memset(allocate(&fixture, MEMORY_SHARED, 16), 0, 16);
+  uint64_t *cell = allocate_filled(&fixture, 0, 16);
   uint64_t expected = 0;
   pthread_t releaser;
   hsa_mock_hold(true);
@@ -162,7 +162,7 @@ static void check_full_queue(bool with_copies) {
   OK(finish(&fixture));
   pthread_join(releaser, NULL);
   CHECK_EQUAL(cell[with_copies], expected);
-  plugin->release(fixture.device, MEMORY_SHARED, cell);
+  plugin->release(fixture.device, MEMORY_PINNED, cell);
 }
 
 int main(int argc, char **argv) {
