@@ -1,6 +1,7 @@
 # The layout and the compiler settings that all of Tomte's own targets share.
 
 option(TOMTE_WERROR "Treat compiler warnings as errors" OFF)
+option(TOMTE_SHAKE "For tests: delay the libraries' atomic operations at random (needs clang)" OFF)
 set(TOMTE_SANITIZE "" CACHE STRING "Sanitizers for the libraries, such as thread or address,undefined")
 
 # The build tree has the installed layout, so tests use exactly what users get.
@@ -39,6 +40,10 @@ function(tomte_add_library target)
     set_target_properties(${target} PROPERTIES
       INTERPROCEDURAL_OPTIMIZATION_RELEASE ON
       INTERPROCEDURAL_OPTIMIZATION_RELWITHDEBINFO ON)
+  endif()
+  if(TOMTE_SHAKE)
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANGUAGE:C>:-include${PROJECT_SOURCE_DIR}/test/support/shaken_atomics.h>)
   endif()
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
   install(TARGETS ${target} LIBRARY DESTINATION ${TOMTE_LIB_DIR})

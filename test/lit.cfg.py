@@ -20,5 +20,7 @@ config.excludes = {"Inputs", "support", "harness", "offloading", "unit", "amdgpu
 config.available_features = set(suite.features) | build.features
 config.substitutions = suites.substitutions(build)
 config.environment["PATH"] = os.pathsep.join([str(suites.LLVM_BIN), os.environ["PATH"]])
+if "TOMTE_TEST_CASES" in os.environ:
+    config.environment["TOMTE_TEST_CASES"] = os.environ["TOMTE_TEST_CASES"]
 config.environment.pop("LD_LIBRARY_PATH", None)
 config.test_format = PhasedTest(suite, build, lit_config.params)

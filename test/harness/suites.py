@@ -138,7 +138,8 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
 
 def all_suites(build: Build) -> dict[str, Suite]:
     offload = offload_suites(build, 22) | offload_suites(build, 19)
-    direct = {"unit": unit_suite(build), "amdgpu-plugin": amdgpu_plugin_suite(build)}
+    direct = {"models": Suite("models", [], {".pml": ""})}
+    direct |= {"unit": unit_suite(build), "amdgpu-plugin": amdgpu_plugin_suite(build)}
     return host_suites(build) | offload | direct
 
 
