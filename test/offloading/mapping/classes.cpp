@@ -1,0 +1,60 @@
+// C++: members through `this`, lambdas that capture, references, and objects with constructors.
+// RUN: %compile -Wno-openmp-mapping
+// RUN: %run | FileCheck %s
+#include "check.h"
+
+#include <omp.h>
+
+#pragma omp declare target
+struct Counter {
+  int value;
+  explicit Counter(int start) noexcept : value(start) { __asm__ volatile("" : : : "memory"); }
+  ~Counter() {
+    if (!omp_is_initial_device())
+      printf("destroyed at %d\n", value);
+  }
+};
+Counter counter(40);
+#pragma omp end declare target
+
+struct Scaler {
+  int factor, length;
+  int *data;
+  void apply() {
+#pragma omp target map(data[ : length])
+    for (int i = 0; i < length; i++)
+      data[i] *= factor;
+  }
+};
+
+template <typename Function> static void run_mapped(Function function) {
+#pragma omp target
+  function();
+}
+
+template <typename Function> static void run_private(Function function) {
+#pragma omp target firstprivate(function)
+  function();
+}
+
+int main() {
+  int v[3] = {1, 2, 3};
+  Scaler scaler{5, 3, v};
+  scaler.apply();
+  CHECK(v[2] == 15 && scaler.data == v);
+
+  int total = 0, *p = v;
+#pragma omp target data map(total, v)
+  {
+    run_mapped([&total, p] { total += p[1]; });
+    run_private([&total, p] { p[0] = total + 1; });
+    CHECK(total == 0 && v[0] == 5);
+  }
+  CHECK(total == 10 && v[0] == 11);
+
+  int &reference = total;
+#pragma omp target map(reference)
+  reference = counter.value += 2;
+  CHECK(total == 42 && counter.value == 40);
+  // CHECK: destroyed at 42
+}

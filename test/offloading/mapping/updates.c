@@ -1,0 +1,56 @@
+// target update: sections, strides, and transfers large enough to be shared among threads.
+// RUN: %compile -fopenmp-version=52
+// RUN: %run
+// RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run
+#include "check.h"
+
+#include <omp.h>
+
+enum { ROWS = 6, COLUMNS = 200 };
+
+static void strides(void) {
+  static int m[ROWS][COLUMNS];
+  for (int i = 0; i < ROWS * COLUMNS; i++)
+    m[i / COLUMNS][i % COLUMNS] = i;
+#pragma omp target enter data map(to : m)
+  for (int i = 0; i < ROWS * COLUMNS; i++)
+    m[i / COLUMNS][i % COLUMNS] = -1;
+#pragma omp target update from(m[0 : 3 : 2][5 : 4 : 3])
+#pragma omp target update from(m[3 : 2][100 : 10])
+  for (int r = 0; r < ROWS; r++)
+    for (int c = 0; c < COLUMNS; c++) {
+      int strided = r % 2 == 0 && c >= 5 && c <= 14 && c % 3 == 2;
+      int box = r >= 3 && r < 5 && c >= 100 && c < 110;
+      CHECK_EQUAL(m[r][c], strided || box ? r * COLUMNS + c : -1);
+    }
+#pragma omp target update to(m[0 : ROWS][1 : 2 : 2])
+#pragma omp target exit data map(from : m)
+  for (int r = 0; r < ROWS; r++)
+    for (int c = 0; c < COLUMNS; c++)
+      CHECK_EQUAL(m[r][c], c == 1 || c == 3 ? -1 : r * COLUMNS + c);
+}
+
+static void large(int n) {
+  int *v = malloc(n * sizeof *v);
+  for (int i = 0; i < n; i++)
+    v[i] = i;
+#pragma omp target data map(v[ : n])
+  {
+    for (int i = 1; i < n / 2; i++)
+      v[i] = -i;
+#pragma omp target update to(v[1 : n / 2 - 1])
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < n; i++)
+      v[i] *= 2;
+  }
+  for (int i = 0; i < n; i++)
+    CHECK_EQUAL(v[i], i < n / 2 ? -2 * i : 2 * i);
+  free(v);
+}
+
+int main(void) {
+  strides();
+  large(262144);
+  large(262081);
+  large(5000003);
+}

@@ -1,0 +1,94 @@
+// Dependences between regions on resident data: a long chain, a fork and join, regions that only
+// share a mapping, a host fallback in a chain, and many host threads at once.
+// RUN: %compile
+// RUN: %run
+// RUN: env LIBOMP_NUM_HIDDEN_HELPER_THREADS=1 %run
+#include "check.h"
+
+#include <omp.h>
+#include <pthread.h>
+
+enum { LINKS = 500, WIDTH = 40, THREADS = 8 };
+
+static void chain(void) {
+  unsigned x = 1, want = 1;
+#pragma omp target data map(x)
+  {
+    for (unsigned i = 0; i < LINKS; i++) {
+#pragma omp target nowait map(x) depend(inout : x)
+      x = x * 3 + i;
+      want = want * 3 + i;
+    }
+#pragma omp taskwait
+  }
+  CHECK_EQUAL(x, want);
+}
+
+static void fork_and_join(void) {
+  int source = 0, parts[WIDTH], sum = 0;
+#pragma omp target data map(to : source) map(alloc : parts) map(sum)
+  {
+    for (int round = 0; round < 5; round++) {
+#pragma omp target nowait map(source) depend(out : source)
+      source++;
+      for (int i = 0; i < WIDTH; i++) {
+#pragma omp target nowait map(source) depend(in : source)
+        parts[i] = source;
+      }
+#pragma omp target nowait map(sum) depend(out : source)
+      for (int i = 0; i < WIDTH; i++)
+        sum += parts[i];
+    }
+#pragma omp taskwait
+  }
+  CHECK_EQUAL(sum, 15 * WIDTH);
+}
+
+// Whichever region is last to leave must bring back what all of them wrote.
+static void shared_output(void) {
+  for (int round = 1; round <= 10; round++) {
+    int slots[WIDTH] = {0};
+#pragma omp parallel for num_threads(4)
+    for (int i = 0; i < WIDTH; i++) {
+#pragma omp target nowait map(slots)
+      slots[i] = round;
+    }
+    for (int i = 0; i < WIDTH; i++)
+      CHECK_EQUAL(slots[i], round);
+  }
+}
+
+static void fallback_in_chain(void) {
+  unsigned x = 1, want = 1;
+  for (unsigned i = 0; i < 60; i++) {
+#pragma omp target nowait map(x) depend(inout : x) if (i % 4 != 3)
+    x = x * 3 + i;
+    want = want * 3 + i;
+  }
+#pragma omp taskwait
+  CHECK_EQUAL(x, want);
+}
+
+static void *foreign_thread(void *unused) {
+  long total = 0;
+  for (int i = 1; i <= 20; i++) {
+#pragma omp target teams distribute parallel for reduction(+ : total) nowait depend(inout : total)
+    for (int j = 0; j < 1000; j++)
+      total += i;
+  }
+#pragma omp taskwait
+  CHECK_EQUAL(total, 210000);
+  return unused;
+}
+
+int main(void) {
+  pthread_t threads[THREADS];
+  for (int i = 0; i < THREADS; i++)
+    CHECK_EQUAL(pthread_create(&threads[i], NULL, foreign_thread, NULL), 0);
+  for (int i = 0; i < THREADS; i++)
+    pthread_join(threads[i], NULL);
+  chain();
+  fork_and_join();
+  shared_output();
+  fallback_in_chain();
+}
