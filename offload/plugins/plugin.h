@@ -93,7 +93,7 @@ struct plugin {
   int foreign_runtime, vendor;
   const char *foreign_runtime_name, *vendor_name;
 
-  // Optional. Called as an image of this kind is registered, usually before main. Must be quick.
+  // Optional. Called as an image of this kind is registered, usually before main.
   void (*expect_use)(void);
   // Called once, and only for a program that has an image of this kind. Opens the driver. An error
   // says why there are no devices, and is shown only to those who ask.

@@ -4,23 +4,34 @@
 
 #include <elf.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/single_threaded.h>
 
 enum { HARDWARE_QUEUES = 32, VENDOR_NVIDIA = 11 };
 
-// By default the driver spreads streams over 8 hardware queues, in which a chain of regions holds
-// up other streams' work. Only the environment can raise that, and only one thread can do so
-// safely.
-static void expect_use(void) {
+static char driver_failure[512];
+
+static void start_driver(void) {
+  // By default the driver spreads streams over 8 hardware queues, in which a chain of regions holds
+  // up other streams' work. Only the environment can raise that, and only a lone thread safely.
   if (__libc_single_threaded)
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
+  plugin_error error = driver_open();
+  if (error)
+    (void)snprintf(driver_failure, sizeof driver_failure, "%s", error);
+}
+
+// The driver shuts down in an exit handler that cuInit registers. Starting it before main keeps it
+// alive for the program's own exit handlers and static destructors.
+static void expect_use(void) {
+  static pthread_once_t started = PTHREAD_ONCE_INIT;
+  pthread_once(&started, start_driver);
 }
 
 static plugin_error count_devices(int *count) {
-  plugin_error error = driver_open();
-  return error ? error : CUDA(cuDeviceGetCount, count);
+  return *driver_failure ? driver_failure : CUDA(cuDeviceGetCount, count);
 }
 
 static plugin_error describe(int index, struct device_properties *properties) {

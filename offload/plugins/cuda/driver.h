@@ -9,18 +9,18 @@
 #define DRIVER_FUNCTIONS(X)                                                                        \
   X(cuInit)                                                                                        \
   X(cuGetErrorName)                                                                                \
-  X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName)                        \
-      X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain)                      \
-          X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxSetLimit)      \
-              X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction)    \
-                  X(cuFuncGetAttribute) X(cuFuncSetAttribute)                                      \
-                      X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuMemAlloc)                 \
-                          X(cuMemAllocManaged) X(cuMemHostAlloc) X(cuMemFree) X(cuMemFreeHost) X(  \
-                              cuMemHostRegister) X(cuMemHostUnregister) X(cuPointerGetAttributes)  \
-                              X(cuMemcpyHtoD) X(cuMemcpyDtoH) X(cuMemcpyHtoDAsync)                 \
-                                  X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemcpy2DAsync)     \
-                                      X(cuMemsetD8Async) X(cuLaunchKernel) X(cuStreamCreate)       \
-                                          X(cuStreamDestroy) X(cuStreamQuery)                      \
+  X(cuGetErrorString)                                                                              \
+  X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                    \
+      X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                 \
+          X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxSetLimit) X(cuModuleLoadData)               \
+              X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction) X(cuFuncGetAttribute)  \
+                  X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)             \
+                      X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemHostAlloc) X(cuMemFree)            \
+                          X(cuMemFreeHost) X(cuMemHostRegister) X(cuMemHostUnregister)             \
+                              X(cuPointerGetAttributes) X(cuMemcpyHtoD) X(cuMemcpyDtoH)            \
+                                  X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync)   \
+                                      X(cuMemcpy2DAsync) X(cuMemsetD8Async) X(cuLaunchKernel)      \
+                                          X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamQuery)    \
                                               X(cuStreamSynchronize) X(cuStreamWriteValue64)       \
                                                   X(cuStreamWaitValue64) X(cuEventCreate)          \
                                                       X(cuEventRecord) X(cuEventSynchronize)       \

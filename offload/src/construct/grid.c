@@ -19,7 +19,8 @@ static const struct device *device_of(const struct kernel *kernel) { return kern
 // The threads of a block that are not in the team's parallel regions.
 static uint32_t main_warp(const struct kernel *kernel) {
   bool generic = kernel->environment.mode == KERNEL_MODE_GENERIC;
-  return generic ? device_of(kernel)->properties.warp_size : 0;
+  uint32_t own = kernel->properties.warp_size;
+  return !generic ? 0 : own ? own : device_of(kernel)->properties.warp_size;
 }
 
 static uint32_t largest_block(const struct kernel *kernel) {
@@ -39,15 +40,9 @@ static failure describe_thread_limit(const struct kernel *kernel) {
   return fail("the device allows %u threads%s", block, warp);
 }
 
-// AMD counts a grid in threads, in 32 bits.
-static uint32_t most_teams(const struct device *device, uint32_t block) {
-  bool counts_threads = device->plugin->elf_machine == EM_AMDGPU;
-  return smaller(device->properties.max_teams, counts_threads ? UINT32_MAX / block : INT_MAX);
-}
-
 struct grid_limits grid_device_limits(const struct device *device) {
   const struct device_properties *properties = &device->properties;
-  return (struct grid_limits){properties->max_threads, most_teams(device, properties->max_threads),
+  return (struct grid_limits){properties->max_threads, properties->max_teams,
                               properties->shared_bytes_per_team};
 }
 
@@ -56,7 +51,7 @@ struct grid_limits grid_kernel_limits(const struct kernel *kernel) {
   uint32_t block = largest_block(kernel);
   size_t shared = device->properties.shared_bytes_per_team;
   return (struct grid_limits){block > main_warp(kernel) ? block - main_warp(kernel) : 1,
-                              most_teams(device, block),
+                              device->properties.max_teams,
                               shared - smaller(shared, kernel->properties.static_shared_bytes)};
 }
 
@@ -116,13 +111,13 @@ static failure choose_for_runtime(struct kernel *kernel, const struct grid_reque
                                   struct plugin_launch *launch) {
   uint32_t threads = choose_threads(kernel, request, limits.threads, location);
   launch->threads[0] = smaller(threads + main_warp(kernel), largest_block(kernel));
-  uint32_t most = most_teams(device_of(kernel), launch->threads[0]);
+  uint32_t most = limits.teams;
   uint32_t asked = request->teams[0];
   if (asked == NO_TEAMS)
     return NULL;
   if (asked > most)
-    return fail("num_teams(%d) cannot be met: device %d allows 1 to %u teams of %u threads",
-                (int32_t)asked, device_of(kernel)->number, most, threads);
+    return fail("num_teams(%d) cannot be met: device %d allows 1 to %u teams", (int32_t)asked,
+                device_of(kernel)->number, most);
   launch->teams[0] =
       asked ? asked : smaller(default_teams(kernel, request->trip_count, launch), most);
   return NULL;

@@ -22,6 +22,7 @@ static _Alignas(CACHE_LINE) atomic_size_t outstanding;
 static _Alignas(CACHE_LINE) atomic_bool watching;
 static _Alignas(CACHE_LINE) atomic_bool polling;
 static struct helper_job watcher = {.run = watch};
+static _Thread_local bool has_left_unmarked;
 static int64_t last_progress_ns; // the watcher's own
 
 void progress_note_deferred(struct queue *queue, bool wanted_soon) {
@@ -37,10 +38,14 @@ void progress_note_deferred(struct queue *queue, bool wanted_soon) {
   if (wanted_soon || length <= MARKED_AT_BURST_START ||
       queue_unmarked(queue) >= MOST_UNMARKED_STEPS)
     queue_mark(queue);
+  else
+    has_left_unmarked = true;
 }
 
 static void mark_leftovers(struct device *device, int64_t now) {
+  // A thread that submitted and now polls has nothing more to submit.
   bool lull =
+      has_left_unmarked ||
       now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) > BURST_GAP_NS;
   for (unsigned index = 0; index < device->queue_count; index++) {
     struct queue *queue = &device->queues[index];
@@ -66,6 +71,7 @@ static bool poll_devices(void) {
         queues_poll(device);
       }
     }
+    has_left_unmarked = false;
     atomic_store_explicit(&polling, false, memory_order_release);
   }
   size_t count = 0;

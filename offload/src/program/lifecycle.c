@@ -95,7 +95,8 @@ void lifecycle_register(const struct library_descriptor *descriptor) {
     tomte_link_error(NULL, "%s", failed);
     return;
   }
-  for (const struct plugin *const *plugin = plugins; *plugin; plugin++)
+  bool disabled = tomte_link_settings()->policy == OFFLOAD_DISABLED;
+  for (const struct plugin *const *plugin = plugins; *plugin && !disabled; plugin++)
     if ((*plugin)->expect_use && library_has_image_for(library, *plugin))
       (*plugin)->expect_use();
   registry_add(library);

@@ -25,7 +25,9 @@ static void copy_through(int device, int value) {
 }
 
 #pragma omp begin declare variant match(device = {kind(gpu)})
-static void copy_through(int device, int value) { CHECK(device == 0 && value); }
+__attribute__((unused)) static void copy_through(int device, int value) {
+  CHECK(device == 0 && value);
+}
 #pragma omp end declare variant
 
 int main(void) {

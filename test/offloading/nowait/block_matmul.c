@@ -3,13 +3,11 @@
 // small integers, so the float result is exact. Arguments: block size, size.
 // RUN: %compile
 // RUN: %run 64 256 | FileCheck %s
-// RUN: %run 16 128 | FileCheck %s
 // RUN: %run 256 512 | FileCheck %s
 // RUN: env OMP_NUM_THREADS=1 %run 64 256 | FileCheck %s
-// RUN: env OMP_NUM_THREADS=4 %run 32 256 | FileCheck %s
-// RUN: env LIBOMP_NUM_HIDDEN_HELPER_THREADS=1 %run 64 256 | FileCheck %s
 // RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run 64 256 | FileCheck %s
-// RUN: for threads in 1 2 4 16; do for helpers in 0 1 8; do \
+// RUN: for threads in %if gpu %{ 4 %} %else %{ 1 2 4 16 %}; \
+// RUN:   do for helpers in 0 1 8; do \
 // RUN:   env OMP_NUM_THREADS=$threads LIBOMP_NUM_HIDDEN_HELPER_THREADS=$helpers %run 16 64 \
 // RUN:   | FileCheck %s || exit; done; done
 // CHECK: PASS

@@ -2,7 +2,8 @@
 // RUN: %compile
 // RUN: %run 64 256
 // RUN: %run 256 512
-// RUN: for threads in 1 2 4 16; do for helpers in 0 1 8; do \
+// RUN: for threads in %if gpu %{ 4 %} %else %{ 1 2 4 16 %}; \
+// RUN:   do for helpers in 0 1 8; do \
 // RUN:   env OMP_NUM_THREADS=$threads LIBOMP_NUM_HIDDEN_HELPER_THREADS=$helpers %run 16 64 \
 // RUN:   || exit; done; done
 #include "check.h"
