@@ -111,7 +111,8 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     late = mandatory | {"LD_LIBRARY_PATH": str(build.root / "test/late_device")}
     x86 = clang(
         version,
-        f"{build.openmp_flags} -fopenmp-targets=x86_64-pc-linux-gnu {build.sanitizer_flags}",
+        f"{build.openmp_flags} -L{build.lib}/clang-{version} -fopenmp-targets=x86_64-pc-linux-gnu"
+        f" {build.sanitizer_flags}",
     )
 
     def gpu(vendor: str, device_file: Path, usual_arch: str) -> Suite:
