@@ -47,7 +47,7 @@ static void check_buffers(void) {
   CHECK_EQUAL(omp_get_affinity_format(small, sizeof small), 9U);
   CHECK(strcmp(small, "thr") == 0);
   CHECK_EQUAL(omp_capture_affinity(small, 1, NULL), 8U);
-  CHECK_EQUAL(small[0], '\0');
+  CHECK(small[0] == '\0');
   expect("", "thread 0");
 }
 

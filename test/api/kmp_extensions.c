@@ -48,7 +48,7 @@ static void memory(void) {
   CHECK_EQUAL((uintptr_t)text % 256, 0U);
   text[9] = 'x';
   text = kmp_realloc(text, 1000);
-  CHECK_EQUAL(text[9], 'x');
+  CHECK(text[9] == 'x');
   kmp_free(text);
 }
 

@@ -1,7 +1,7 @@
 // OMP_ALLOCATOR names the default allocator, or describes one.
 // RUN: %compile
 // RUN: env OMP_ALLOCATOR=OMP_HIGH_BW_MEM_ALLOC %run
-// RUN: env OMP_ALLOCATOR=omp_default_mem_space:alignment=4096,pool_size=1k,fallback=null_fb %run traits
+// RUN: env OMP_ALLOCATOR=omp_default_mem_space:alignment=4096,pool_size=8k,fallback=null_fb %run traits
 #include "check.h"
 #include <omp.h>
 

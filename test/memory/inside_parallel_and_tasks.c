@@ -6,7 +6,7 @@
 #include "check.h"
 #include <omp.h>
 
-enum { ROUNDS = 300, ROWS = 8, LONGEST = 1 + (ROUNDS - 1) * 13 };
+enum { ROUNDS = 300, ROWS = 8, LONGEST = 1 + (ROUNDS - 1) * 13, OVERHEAD = 32 + 256 - 16 };
 
 static void fill_and_free(int round, omp_allocator_handle_t allocator) {
   int length = 1 + round * 13;
@@ -38,7 +38,7 @@ int main(void) {
 #pragma omp parallel
   {
     omp_alloctrait_t traits[] = {{omp_atk_alignment, 256},
-                                 {omp_atk_pool_size, sizeof(int) * ROWS * LONGEST},
+                                 {omp_atk_pool_size, ROWS * (sizeof(int) * LONGEST + OVERHEAD)},
                                  {omp_atk_fallback, omp_atv_null_fb}};
     omp_allocator_handle_t mine = omp_init_allocator(omp_default_mem_space, 3, traits);
 #pragma omp for schedule(dynamic)

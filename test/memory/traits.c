@@ -37,27 +37,28 @@ static void predefined(void) {
 }
 
 static void pools(void) {
+  enum { POOL = 10000, RECORD = 32 };
   omp_allocator_handle_t strict =
-      ALLOCATOR({omp_atk_pool_size, 100}, {omp_atk_fallback, omp_atv_null_fb});
+      ALLOCATOR({omp_atk_pool_size, POOL}, {omp_atk_fallback, omp_atv_null_fb});
   omp_allocator_handle_t chained =
       ALLOCATOR({omp_atk_pool_size, 10}, {omp_atk_alignment, 512},
                 {omp_atk_fallback, omp_atv_allocator_fb}, {omp_atk_fb_data, strict});
   omp_allocator_handle_t lenient = ALLOCATOR({omp_atk_pool_size, 10}, {omp_atk_alignment, 512});
 
-  void *borrowed = omp_alloc(60, chained);
+  void *borrowed = omp_alloc(POOL / 2, chained);
   CHECK(is_aligned(borrowed, 512));
-  CHECK(!omp_alloc(41, strict) && !omp_alloc(41, chained));
+  CHECK(!omp_alloc(POOL / 2, strict) && !omp_alloc(POOL / 2, chained));
   omp_free(borrowed, chained);
 
-  char *memory = omp_alloc(60, strict);
+  char *memory = omp_alloc(POOL / 2, strict);
   memory[59] = 'x';
-  memory = omp_realloc(memory, 100, omp_null_allocator, omp_null_allocator);
+  memory = omp_realloc(memory, POOL - RECORD, omp_null_allocator, omp_null_allocator);
   CHECK(memory && memory[59] == 'x');
-  CHECK(!omp_alloc(1, strict) && !omp_realloc(memory, 101, strict, strict));
+  CHECK(!omp_alloc(1, strict) && !omp_realloc(memory, POOL - RECORD + 1, strict, strict));
   memory = omp_realloc(memory, 1000, lenient, strict);
   CHECK(is_aligned(memory, 512) && memory[59] == 'x');
   CHECK(!omp_realloc(memory, 0, lenient, lenient));
-  memory = omp_realloc(NULL, 100, strict, omp_null_allocator);
+  memory = omp_realloc(NULL, POOL - RECORD, strict, omp_null_allocator);
   CHECK(memory);
   omp_free(memory, strict);
 

@@ -9,6 +9,7 @@
 // RUN: env OMP_DYNAMIC=' TRUE ' OMP_CANCELLATION='true ' %run | grep 'dynamic 1 cancellation 1'
 // RUN: env OMP_SCHEDULE='Guided, 7' OMP_MAX_TASK_PRIORITY=9 %run | grep '0x3,7 priority 9'
 // RUN: env OMP_SCHEDULE=' dynamic ' %run | grep 'schedule 0x2,1'
+// RUN: env OMP_SCHEDULE=static_steal,4 %run | grep 'schedule 0x2,4'
 // RUN: env OMP_SCHEDULE=MONOTONIC:DYNAMIC,2 %run | grep 'schedule 0x80000002,2'
 #include "check.h"
 #include <omp.h>

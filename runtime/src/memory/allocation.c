@@ -31,6 +31,7 @@ struct target_block {
 
 static struct address_map target_blocks;
 
+// This is what a block costs its pool, as in libomp and libgomp.
 static size_t bytes_underneath(const struct block *block) {
   return sizeof *block + ((size_t)1 << block->alignment_bits) - MALLOC_ALIGNMENT + block->bytes;
 }
@@ -109,15 +110,16 @@ static void *try_allocator(struct allocator *allocator, const struct allocation_
                         .kind = allocator->kind,
                         .alignment_bits = __builtin_ctzl(request->alignment),
                         .is_pooled = allocator->pool_bytes != 0};
-  size_t soon_free = replaced && replaced->allocator == block.allocator ? replaced->bytes : 0;
-  if (block.is_pooled && !reserve(allocator, block.bytes, soon_free))
+  size_t soon_free =
+      replaced && replaced->allocator == block.allocator ? bytes_underneath(replaced) : 0;
+  if (block.is_pooled && !reserve(allocator, bytes_underneath(&block), soon_free))
     return NULL;
   // With no libomptarget, the host is the only device.
   void *memory = block.kind != MEMORY_ORDINARY && target_allocate_routine(block.kind)
                      ? obtain_from_target(block, request->zeroed)
                      : obtain_on_host(allocator, block, request->zeroed);
   if (!memory && block.is_pooled)
-    unreserve(allocator, block.bytes);
+    unreserve(allocator, bytes_underneath(&block));
   return memory;
 }
 
@@ -180,7 +182,7 @@ void allocation_free(void *memory) {
   else
     free(block.start);
   if (block.is_pooled)
-    unreserve(allocator_of_handle(block.allocator), block.bytes);
+    unreserve(allocator_of_handle(block.allocator), bytes_underneath(&block));
 }
 
 static int device_holding(const struct block *block) {

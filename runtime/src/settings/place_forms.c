@@ -229,11 +229,13 @@ static bool scan_kmp_item(const char **text, struct kmp_affinity *affinity) {
   if (scan_word(text, "proclist"))
     return scan_symbol(text, '=') && scan_symbol(text, '[') &&
            scan_cpu_list(text, &affinity->listed) && scan_symbol(text, ']');
+  if (affinity->number_count < 2 && scan_cpu(text, &affinity->numbers[affinity->number_count])) {
+    affinity->number_count++;
+    return true;
+  }
   return scan_keyword(text, types, &affinity->type) ||
          scan_keyword(text, verbosities, &affinity->verbose) ||
-         scan_keyword(text, without_effect, &ignored) ||
-         (affinity->number_count < 2 &&
-          scan_cpu(text, &affinity->numbers[affinity->number_count++]));
+         scan_keyword(text, without_effect, &ignored);
 }
 
 static bool read_kmp_affinity(const char *text, void *field) {

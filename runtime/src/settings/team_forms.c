@@ -18,8 +18,9 @@ static bool read_team_sizes(const char *text, void *field) {
   int32_t sizes[MAX_ACTIVE_LEVELS];
   int count = 0;
   do {
-    if (count == MAX_ACTIVE_LEVELS || !scan_int(&text, 1, MAX_TEAM_SIZE, &sizes[count++]))
+    if (count == MAX_ACTIVE_LEVELS || !scan_int(&text, 1, MAX_TEAM_SIZE, &sizes[count]))
       return false;
+    count++;
   } while (scan_symbol(&text, ','));
   if (!scan_end(text))
     return false;
@@ -122,6 +123,8 @@ static const struct keyword schedules[] = {{"STATIC", SCHEDULE_STATIC},
                                            {"DYNAMIC", SCHEDULE_DYNAMIC},
                                            {"GUIDED", SCHEDULE_GUIDED},
                                            {"AUTO", SCHEDULE_AUTO},
+                                           {"static_steal", SCHEDULE_DYNAMIC},
+                                           {"trapezoidal", SCHEDULE_GUIDED},
                                            {0}};
 
 static bool read_schedule(const char *text, void *field) {
