@@ -32,7 +32,7 @@ class Build:
     def sanitizer_flags(self) -> str:
         if not self.sanitize:
             return ""
-        return f"-Xarch_host -fsanitize={self.sanitize} -fno-sanitize-recover=all"
+        return f"-Xarch_host -fsanitize={self.sanitize} -fno-sanitize-recover=all -DSANITIZED"
 
     @property
     def openmp_flags(self) -> str:

@@ -7,7 +7,12 @@
 #include <omp.h>
 #include <sched.h>
 
-enum { LARGEST_TEAM = 64 };
+// Sanitizers make each thread very dear.
+#ifdef SANITIZED
+enum { LARGEST_TEAM = 17, HUGE_TEAM = 33 };
+#else
+enum { LARGEST_TEAM = 64, HUGE_TEAM = 256 };
+#endif
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 

@@ -30,7 +30,8 @@ static void pass_values_around(int size, int steps) {
 int main(void) {
 #pragma omp barrier
   // Sizes on both sides of the shapes that a tree may have.
-  static const int sizes[] = {4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 129, 256, 6};
+  static const int sizes[] = {
+      4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, HUGE_TEAM / 2 + 1, HUGE_TEAM, 6};
   for (int size = 1; size <= 3; size++)
     pass_values_around(size, 500);
   for (int i = 0; i < COUNT_OF(sizes); i++)

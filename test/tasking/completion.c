@@ -195,7 +195,7 @@ int main(void) {
                 taskwait_waits_for_children, taskwait_ignores_grandchildren,
                 taskgroup_waits_for_descendants, taskgroup_ignores_earlier_tasks,
                 tasks_hold_parallel_regions);
-  omp_set_num_threads(256);
-  each_task_runs_once(256);
-  barriers_wait_for_descendants(256);
+  omp_set_num_threads(HUGE_TEAM);
+  each_task_runs_once(HUGE_TEAM);
+  barriers_wait_for_descendants(HUGE_TEAM);
 }

@@ -148,7 +148,7 @@ static void wide_fans_through_iterators(int size) {
 #pragma omp task depend(inout : cells[i])
       cells[i] += size;
     }
-#pragma omp task depend(iterator(k = 0 : round - 1), out : cells[k])
+#pragma omp task depend(iterator(k = 0 : round), out : cells[k])
     CHECK(omp_get_num_threads() == size);
 #pragma omp task depend(iterator(k = WIDTH - 1 : -1 : -1), in : cells[k])
     CHECK_ALL(cells, WIDTH, round + size);

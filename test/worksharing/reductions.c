@@ -124,7 +124,7 @@ static void scans(int size) {
 int main(void) {
   AT_TEAM_SIZES(every_operator, results_are_there_after_the_loop, reduction_waits_for_tasks,
                 arrays_and_user_types, inner_teams_reduce_at_once, scans);
-  omp_set_num_threads(256);
-  every_operator(256);
-  arrays_and_user_types(256);
+  omp_set_num_threads(HUGE_TEAM);
+  every_operator(HUGE_TEAM);
+  arrays_and_user_types(HUGE_TEAM);
 }
