@@ -4,12 +4,14 @@
 #include "base/message.h"
 #include "loop/ordered.h"
 #include "loop/workshare.h"
+#include "tool/waits.h"
+#include "tool/work.h"
 
 #include <stdlib.h>
 
 struct doacross_dimension *doacross_begin(struct member *member, int dimension_count) {
   struct doacross *nest = &member->doacross;
-  if (member_team_size(member) == 1 || !(nest->shared = workshare_enter(member)))
+  if ((member_team_size(member) == 1 && !OBSERVED) || !(nest->shared = workshare_enter(member)))
     return NULL;
   nest->dimension_count = dimension_count;
   nest->dimensions = heap_allocate(dimension_count * sizeof nest->dimensions[0],
@@ -50,6 +52,7 @@ void doacross_post(struct member *member, const int64_t *iteration) {
   uint64_t number = 0;
   if (!member->doacross.posted || !number_of(&member->doacross, iteration, &number))
     return;
+  OBSERVE(tool_doacross(&member->doacross, ompt_dependence_type_source, iteration));
   // Pairs with is_posted, and with a sleeper's announcement.
   atomic_fetch_or_explicit(&member->doacross.posted[number / 64], UINT64_C(1) << number % 64,
                            memory_order_seq_cst);
@@ -70,9 +73,12 @@ static bool is_posted(const void *argument) {
 
 void doacross_wait(struct member *member, const int64_t *iteration) {
   struct sink sink = {member, 0};
-  if (member->doacross.posted && number_of(&member->doacross, iteration, &sink.number) &&
-      !is_posted(&sink))
+  if (!member->doacross.posted || !number_of(&member->doacross, iteration, &sink.number))
+    return;
+  OBSERVE(tool_wait_begin(ompt_state_wait_ordered, member->doacross.shared));
+  if (!is_posted(&sink))
     event_wait(iteration_event(member, sink.number), is_posted, &sink);
+  OBSERVE(tool_doacross(&member->doacross, ompt_dependence_type_sink, iteration));
 }
 
 void doacross_end(struct member *member) {

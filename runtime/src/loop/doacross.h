@@ -3,8 +3,8 @@
 
 #include "state/team.h"
 
-// Returns the dimensions for the caller to fill in before doacross_start; NULL in a team of one,
-// where nothing more is needed.
+// Returns the dimensions for the caller to fill in before doacross_start; NULL in a team of one
+// that is not observed, where nothing more is needed.
 struct doacross_dimension *doacross_begin(struct member *member, int dimension_count);
 void doacross_start(struct member *member, const char *location);
 

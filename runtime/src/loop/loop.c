@@ -3,6 +3,7 @@
 #include "loop/ordered.h"
 #include "loop/stealing.h"
 #include "loop/workshare.h"
+#include "tool/work.h"
 
 struct schedule loop_runtime_schedule(const struct thread *thread, struct schedule schedule) {
   const struct icvs *icvs = &thread->task->icvs;
@@ -28,10 +29,19 @@ static void begin_static(struct member *member, uint64_t chunk) {
   }
 }
 
+static ompt_work_t work_kind(struct schedule schedule) {
+  static const ompt_work_t kinds[] = {[SCHEDULE_STATIC] = ompt_work_loop_static,
+                                      [SCHEDULE_DYNAMIC] = ompt_work_loop_dynamic,
+                                      [SCHEDULE_GUIDED] = ompt_work_loop_guided,
+                                      [SCHEDULE_AUTO] = ompt_work_loop_other};
+  return schedule.is_sections ? ompt_work_sections : kinds[schedule.kind];
+}
+
 void loop_begin(struct member *member, uint64_t trips, struct schedule schedule) {
   struct loop *loop = &member->loop;
   bool alone = member_team_size(member) == 1;
   bool is_static = alone || schedule.kind == SCHEDULE_STATIC || schedule.kind == SCHEDULE_AUTO;
+  OBSERVE(tool_work_begin(work_kind(schedule), trips));
   loop->trips = trips;
   loop->ordered = schedule.ordered && !alone;
   loop->turn_begin = loop->turn_end = 0;
@@ -114,6 +124,19 @@ bool loop_next_slowly(struct member *member, struct span *span) {
   if (loop->ordered)
     ordered_begin_chunk(loop, *span);
   return true;
+}
+
+bool loop_next_observed(struct member *member, struct span *span, ENTRY_PARAMETERS) {
+  struct tool_task *entered =
+      tool_enter(&(struct tool_call){.return_address = return_address, .frame = frame});
+  bool has_more = loop_next_unobserved(member, span);
+  if (has_more)
+    tool_work_dispatch(span->begin, span->end);
+  else
+    tool_work_end();
+  if (entered)
+    tool_leave(entered);
+  return has_more;
 }
 
 void loop_end(struct member *member) {

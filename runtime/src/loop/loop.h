@@ -3,6 +3,7 @@
 
 #include "loop/static.h"
 #include "state/team.h"
+#include "tool/hook.h"
 
 struct schedule {
   enum schedule_kind kind;
@@ -10,6 +11,7 @@ struct schedule {
   bool monotonic;
   bool ordered;
   bool whole_chunks; // guided chunks are multiples of `chunk`, for the simd modifier
+  bool is_sections;
 };
 
 // schedule(runtime), with the modifiers of the clause in `schedule`.
@@ -22,7 +24,7 @@ void loop_end(struct member *member);
 
 // A thread's range of chunks is one word, the first chunk in its low half and the end in its high
 // half. It is stored less its initial value, so that zero means untouched; see stealing.c.
-ALWAYS_INLINE bool loop_next(struct member *member, struct span *span) {
+ALWAYS_INLINE bool loop_next_unobserved(struct member *member, struct span *span) {
   struct loop *loop = &member->loop;
   if (loop->method == LOOP_STEALING) {
     uint64_t range =
@@ -34,6 +36,14 @@ ALWAYS_INLINE bool loop_next(struct member *member, struct span *span) {
     }
   }
   return loop_next_slowly(member, span);
+}
+
+HOOK bool loop_next_observed(struct member *member, struct span *span, ENTRY_PARAMETERS);
+
+// To be inlined into an entry point, whose return address this takes.
+ALWAYS_INLINE bool loop_next(struct member *member, struct span *span) {
+  return OBSERVED ? loop_next_observed(member, span, ENTRY_ARGUMENTS)
+                  : loop_next_unobserved(member, span);
 }
 
 static inline uint64_t loop_value(const struct loop *loop, uint64_t iteration) {

@@ -2,6 +2,10 @@
 // on after as many regions as the chunk has iterations, or else when it asks for its next chunk.
 #include "loop/ordered.h"
 
+#include "tool/mutexes.h"
+#include "tool/order.h"
+#include "tool/waits.h"
+
 static bool has_turn(const void *argument) {
   const struct member *member = argument;
   // Pairs with pass_turn.
@@ -34,19 +38,29 @@ void ordered_begin_chunk(struct loop *loop, struct span span) {
   loop->turn_regions_left = span.end - span.begin;
 }
 
+static const void *wait_id(const struct member *member) {
+  return member->loop.shared ? (const void *)member->loop.shared : member;
+}
+
 void ordered_enter(struct member *member) {
+  OBSERVE(tool_mutex_acquire(ompt_mutex_ordered, 0, wait_id(member)));
   if (owes_turn(&member->loop))
     await_turn(member);
+  OBSERVE(tool_mutex_acquired(ompt_mutex_ordered, wait_id(member), 1));
 }
 
 void ordered_exit(struct member *member) {
+  OBSERVE(order_release(wait_id(member)));
   if (owes_turn(&member->loop) && --member->loop.turn_regions_left == 0)
     pass_turn(member);
+  OBSERVE(tool_mutex_released(ompt_mutex_ordered, wait_id(member), 0));
 }
 
 void ordered_finish_chunk(struct member *member) {
   if (owes_turn(&member->loop)) {
+    OBSERVE(tool_wait_begin(ompt_state_wait_ordered, wait_id(member)));
     await_turn(member);
+    OBSERVE(tool_wait_end());
     pass_turn(member);
   }
 }

@@ -12,7 +12,9 @@ call_with_words:
         .cfi_offset x30, -8
         mov     x29, sp
         .cfi_def_cfa_register x29
-        mov     x16, x0
+        cbz     x5, 0f
+        str     x29, [x5]
+0:      mov     x16, x0
         mov     x0, x1
         mov     x1, x2
         // Copy all of `rest` to the stack, in at least six slots, and pop the first six.

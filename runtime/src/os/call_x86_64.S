@@ -11,7 +11,10 @@ call_with_words:
         .cfi_offset %rbp, -16
         mov     %rsp, %rbp
         .cfi_def_cfa_register %rbp
-        mov     %rdi, %r11
+        test    %r9, %r9
+        jz      0f
+        mov     %rbp, (%r9)
+0:      mov     %rdi, %r11
         mov     %rsi, %rdi
         mov     %rdx, %rsi
         mov     %rcx, %rax

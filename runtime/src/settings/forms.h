@@ -35,6 +35,10 @@ extern const struct form form_affinity_format; // likewise
 extern const struct form form_reserve;         // likewise
 extern const struct form form_unsupported;     // none
 
+// stall_forms.c.
+extern const struct form form_stall_timeout; // int64_t
+extern const struct form form_stall_signal;  // int
+
 // team_forms.c, place_forms.c and allocator_form.c: the field is a whole struct settings.
 extern const struct form form_team_sizes;
 extern const struct form form_nested;

@@ -32,6 +32,8 @@ struct tool_settings {
   bool debug;
   const char *libraries;
   const char *log;
+  int64_t stall_nanoseconds; // 0 for never
+  int stall_signal;          // 0 for none
 };
 
 struct settings {

@@ -57,6 +57,8 @@ const struct variable variables[] = {
     {"OMP_TOOL", &form_enabled, FIELD(tool.enabled)},
     {"OMP_TOOL_LIBRARIES", &form_text, FIELD(tool.libraries), .privileged = true},
     {"OMP_TOOL_VERBOSE_INIT", &form_text, FIELD(tool.log), .privileged = true},
+    {"TOMTE_STALL_TIMEOUT", &form_stall_timeout, FIELD(tool.stall_nanoseconds)},
+    {"TOMTE_STALL_SIGNAL", &form_stall_signal, FIELD(tool.stall_signal)},
     {"OMP_DEBUG", &form_enabled, FIELD(tool.debug)},
 
     {"OMP_AVAILABLE_DEVICES", &form_unsupported, WHOLE},

@@ -17,4 +17,4 @@ struct variable {
 
 // In the order of reading: where two set the same thing, the later wins.
 extern const struct variable variables[];
-enum { VARIABLE_COUNT = 45 };
+enum { VARIABLE_COUNT = 47 };

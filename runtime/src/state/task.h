@@ -40,6 +40,7 @@ enum task_flag {
   TASK_DATA_ON_HEAP = 1 << 8,
   TASK_LARGE = 1 << 9,     // from the slab of large tasks
   TASK_MUST_RUN = 1 << 10, // cancellation does not discard it
+  TASK_OBSERVED = 1 << 18, // the record of tool/tasks.h follows this one
   // Set on submission.
   TASK_COUNTED = 1 << 11,   // in its parent's tally
   TASK_DEPENDENT = 1 << 12, // the dependence fields are valid

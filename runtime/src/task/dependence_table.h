@@ -2,25 +2,8 @@
 // so the table is private to the thread that runs their parent.
 #pragma once
 
+#include "state/dependence.h"
 #include "state/team.h"
-
-enum dependence_kind {
-  DEPEND_IN = 1,
-  DEPEND_OUT, // and inout
-  DEPEND_INOUTSET,
-  DEPEND_MUTEXINOUTSET,
-  DEPEND_ALL_MEMORY,
-};
-
-struct dependence {
-  const void *address;
-  enum dependence_kind kind;
-};
-
-struct dependence_list {
-  const struct dependence *items;
-  size_t count;
-};
 
 // Puts the incomplete children that a new one must wait for in thread->predecessors, and returns
 // how many there are. With `waits_for_exclusion`, mutexinoutset orders like out.

@@ -16,16 +16,43 @@ bool execute_is_cancelled(const struct thread *thread, const struct task *task) 
   return team_is_cancelled(thread->member->team);
 }
 
+static void call_entry(const struct thread *thread, const struct task *task) {
+  if (!TASK_IS_OBSERVED(task))
+    execute_entry(thread, task);
+  else if (task->flags & TASK_TAKES_GTID)
+    tool_call_body((void (*)(void))task->entry.plain, (void *)(intptr_t)thread->gtid.value,
+                   task->data, 0, NULL);
+  else
+    call_body(task->entry.plain, task->data);
+}
+
+static int cancelled_construct(const struct thread *thread) {
+  return team_is_cancelled(thread->member->team) ? ompt_cancel_parallel : ompt_cancel_taskgroup;
+}
+
+void execute_begin_slowly(const struct thread *thread, struct task *task) {
+  bool discarded =
+      settings.cancellation && !(task->flags & TASK_MUST_RUN) && execute_is_cancelled(thread, task);
+  OBSERVE_TASK(task, tool_task_start(task, discarded ? cancelled_construct(thread) : 0));
+  if (!discarded)
+    call_entry(thread, task);
+}
+
+static HOOK void report_end(const struct thread *thread, struct task *task) {
+  tool_task_end(task, settings.cancellation && execute_is_cancelled(thread, task));
+}
+
 static void finish_body(const struct thread *thread, struct task *task) {
   while (UNLIKELY(task->flags & TASK_HAS_NEXT_PART)) {
     task->flags &= ~TASK_HAS_NEXT_PART;
-    execute_entry(thread, task);
+    call_entry(thread, task);
   }
   if (UNLIKELY(task->flags & TASK_HAS_DESTRUCTOR))
     task->destructor.with_gtid(thread->gtid.value, task->data);
 }
 
 static void complete(struct thread *thread, struct releaser *releaser, struct task *task) {
+  OBSERVE_TASK(task, tool_task_complete(task));
   if (task->flags & TASK_EXCLUSIVE)
     exclusion_release(releaser, task);
   if (task->flags & TASK_DEPENDENT)
@@ -39,6 +66,7 @@ static bool drop_last_hold(struct task *task) {
 }
 
 static void end(struct thread *thread, struct releaser *releaser, struct task *task) {
+  OBSERVE_TASK(task, report_end(thread, task));
   if (LIKELY(!(task->flags & TASK_DETACHED)) || drop_last_hold(task))
     complete(thread, releaser, task);
 }
@@ -81,6 +109,7 @@ struct task *execute_on_helper(struct thread *thread, struct task *task) {
 }
 
 void execute_add_hold(struct task *task) {
+  OBSERVE_TASK(task, tool_task_hold(task));
   if (task->flags & TASK_DETACHED) {
     atomic_fetch_add_explicit(&task->holds, 1, memory_order_relaxed);
   } else {
@@ -89,17 +118,21 @@ void execute_add_hold(struct task *task) {
   }
 }
 
-void execute_release_hold(struct task *task) {
+static void release_hold(struct task *task, bool is_event) {
+  OBSERVE(tool_task_release_hold(task, is_event));
   if (drop_last_hold(task))
     complete(thread_self, &(struct releaser){0}, task);
 }
 
+void execute_release_hold(struct task *task) { release_hold(task, false); }
+
 void execute_create_event(struct task *task) {
   execute_add_hold(task);
+  OBSERVE_TASK(task, tool_task_await_event(task));
   atomic_fetch_add_explicit(&task->home->unfulfilled_events, 1, memory_order_relaxed);
 }
 
 void execute_fulfil_event(struct task *task) {
   atomic_fetch_sub_explicit(&task->home->unfulfilled_events, 1, memory_order_relaxed);
-  execute_release_hold(task);
+  release_hold(task, true);
 }

@@ -4,6 +4,7 @@
 #include "settings/settings.h"
 #include "task/queue.h"
 #include "task/record.h"
+#include "tool/tasks.h"
 
 // For a task that is not plain; see execute_end_undeferred.
 enum {
@@ -12,6 +13,7 @@ enum {
 };
 
 bool execute_is_cancelled(const struct thread *thread, const struct task *task);
+void execute_begin_slowly(const struct thread *thread, struct task *task);
 void execute_end_undeferred_slowly(struct thread *thread, struct task *task);
 
 ALWAYS_INLINE void execute_entry(const struct thread *thread, const struct task *task) {
@@ -24,10 +26,10 @@ ALWAYS_INLINE void execute_entry(const struct thread *thread, const struct task 
 // Makes `task` the current task and calls it.
 ALWAYS_INLINE void execute_begin(struct thread *thread, struct task *task) {
   thread->task = task;
-  if (UNLIKELY(settings.cancellation) && !(task->flags & TASK_MUST_RUN) &&
-      execute_is_cancelled(thread, task))
-    return;
-  execute_entry(thread, task);
+  if (UNLIKELY(settings.cancellation | (task->flags & TASK_OBSERVED)))
+    execute_begin_slowly(thread, task);
+  else
+    execute_entry(thread, task);
 }
 
 // The body of a task that its creator ran has returned.

@@ -3,6 +3,7 @@
 #include "base/heap.h"
 #include "task/record.h"
 #include "task/target.h"
+#include "tool/tasks.h"
 
 #include <stdlib.h>
 
@@ -62,6 +63,7 @@ static bool unblock(struct task *task, uint32_t count) {
 }
 
 bool graph_connect(struct task *task, struct task *const *predecessors, size_t count) {
+  OBSERVE_TASK(task, tool_task_predecessors(task, predecessors, count));
   if (!(task->flags & TASK_ASYNCHRONOUS))
     task->device = NO_DEVICE;
   task->edge_count = count;

@@ -16,6 +16,7 @@
 #include "base/message.h"
 #include "os/clock.h"
 #include "task/execute.h"
+#include "tool/threads.h"
 #include "wait/census.h"
 #include "wait/spinner.h"
 
@@ -222,6 +223,7 @@ static void *helper_main(void *argument) {
     places_unbind_thread();
   team_begin_initial(self->thread, &settings.initial_icvs);
   self->thread->member->placement.place = -1;
+  OBSERVE(tool_thread_begin(ompt_thread_other));
   do {
     for (struct spinner spinner = {0};;) {
       bool served = false;
@@ -233,6 +235,7 @@ static void *helper_main(void *argument) {
         break;
     }
   } while (rest(self));
+  OBSERVE(tool_thread_end());
   team_end(self->thread);
   parker_cancel(&self->thread->parker);
   census_add(-1);

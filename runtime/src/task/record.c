@@ -1,6 +1,8 @@
 #include "task/record.h"
 
 #include "base/heap.h"
+#include "base/race.h"
+#include "tool/tasks.h"
 
 #include <stdlib.h>
 
@@ -23,20 +25,27 @@ static struct task *take(struct thread *thread, struct slab *slab, size_t data_b
   return slab_take(slab);
 }
 
+// In an observed process every task is large, to make room for the tool's record. The slab of small
+// ones then stays empty, which brings every creation here with no test of its own. A race detector
+// needs the data on the heap, where it can tell one task's from the next.
 struct task *task_allocate_slowly(struct thread *thread, size_t data_bytes, size_t alignment) {
-  bool fits = data_bytes <= LARGE_TASK_DATA && alignment <= CACHE_LINE;
-  bool large = fits && data_bytes > SMALL_TASK_DATA;
+  size_t reserved = OBSERVED ? TOOL_TASK_BYTES : 0;
+  bool fits = data_bytes <= LARGE_TASK_DATA - reserved && alignment <= CACHE_LINE &&
+              !race_detector_is_present();
+  bool large = reserved || (fits && data_bytes > SMALL_TASK_DATA);
   struct task *task = large ? take(thread, &thread->large_tasks, LARGE_TASK_DATA)
                             : take(thread, &thread->small_tasks, SMALL_TASK_DATA);
-  task->flags = large ? TASK_LARGE : 0;
-  task->data = task + 1;
+  task->flags = (large ? TASK_LARGE : 0) | (reserved ? TASK_OBSERVED : 0);
+  task->data = (char *)(task + 1) + reserved;
+  ((struct task **)task->data)[-1] = task;
   if (!fits) {
     alignment = MAX(alignment, CACHE_LINE);
     char *allocation = heap_allocate(alignment + data_bytes, alignment);
-    task->flags = TASK_DATA_ON_HEAP;
+    task->flags |= TASK_DATA_ON_HEAP;
     task->data = allocation + alignment;
     ((struct heap_prefix *)task->data)[-1] = (struct heap_prefix){allocation, task};
   }
+  OBSERVE(tool_task_allocate(task, data_bytes));
   return task;
 }
 

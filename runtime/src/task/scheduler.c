@@ -95,6 +95,9 @@ void scheduler_yield(struct thread *thread) {
     return;
   bool stolen = false;
   struct task *task = queue_take(thread, thread->task, &stolen);
-  if (task && (task = execute_queued(thread, task)))
+  if (!task)
+    return;
+  OBSERVE_TASK(task, tool_task_yield());
+  if ((task = execute_queued(thread, task)))
     queue_push(thread->member, task);
 }

@@ -7,6 +7,7 @@
 #include "task/tally.h"
 #include "task/target.h"
 #include "task/taskwait.h"
+#include "tool/waits.h"
 
 enum {
   CREATIONS_PER_BACKLOG_CHECK = 256,
@@ -51,6 +52,7 @@ static bool enter(struct thread *thread, struct task *task, struct dependence_li
 
 // An undeferred task is complete before any later sibling exists, unless it is detached.
 void submit_await(struct thread *thread, struct task *task, struct dependence_list dependences) {
+  OBSERVE_TASK(task, tool_task_create(task, dependences, true));
   size_t count = find_predecessors(thread, dependences, true);
   bool ready = count == 0;
   task->flags |= TASK_AWAITED;
@@ -60,8 +62,11 @@ void submit_await(struct thread *thread, struct task *task, struct dependence_li
     graph_add(thread, task);
     ready = graph_connect(task, thread->predecessors, count);
   }
-  if (!ready)
-    scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, thread->task, 0});
+  if (ready)
+    return;
+  OBSERVE(tool_dependence_wait_begin());
+  scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, thread->task, 0});
+  OBSERVE(tool_dependence_wait_end());
 }
 
 // Brief tasks are cheapest when their creator runs each as it is created, which it can once their
@@ -148,6 +153,15 @@ static void dispatch_ready(struct thread *thread, struct task *task) {
     queue_push(thread->member, releaser.next);
 }
 
+// In a team of one it is known in advance that an ordinary task will run at once.
+static HOOK void report_creation(struct member *member, struct task *task,
+                                 struct dependence_list dependences) {
+  tool_task_create(task, dependences,
+                   member_team_size(member) == 1 && !dependences.count &&
+                       !(task->flags & (TASK_TARGET | TASK_DETACHED)) &&
+                       should_inline(member, task));
+}
+
 void submit_general(struct thread *thread, struct task *task, struct dependence_list dependences,
                     bool undeferred) {
   if (undeferred || (thread->task->flags & TASK_FINAL)) {
@@ -156,6 +170,7 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
     execute_undeferred(thread, task);
     return;
   }
+  OBSERVE_TASK(task, report_creation(thread->member, task, dependences));
   size_t count = find_predecessors(thread, dependences, false);
   if (!(task->flags & TASK_TARGET) && try_inline(thread, task, dependences, &count))
     return;
@@ -169,5 +184,6 @@ static void do_nothing(UNUSED void *data) {}
 
 void submit_empty(struct thread *thread, struct dependence_list dependences, bool wait) {
   struct task *task = task_create(thread, 0, (union task_entry){.plain = do_nothing}, 0, 1);
+  OBSERVE_TASK(task, tool_task_declare(task, wait ? ompt_task_taskwait | ompt_task_mergeable : 0));
   submit_general(thread, task, dependences, wait);
 }

@@ -41,7 +41,7 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
 
 // A task with no dependences and no false `if` clause.
 ALWAYS_INLINE void submit_independent(struct thread *thread, struct task *task) {
-  if (UNLIKELY(task->flags & (TASK_DETACHED | TASK_TARGET | TASK_HAS_PRIORITY)))
+  if (UNLIKELY(task->flags & (TASK_DETACHED | TASK_TARGET | TASK_HAS_PRIORITY | TASK_OBSERVED)))
     submit_general(thread, task, (struct dependence_list){0}, false);
   else if (submit_should_inline(thread->member, task) || (thread->task->flags & TASK_FINAL))
     execute_undeferred(thread, task);

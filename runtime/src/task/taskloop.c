@@ -7,6 +7,7 @@
 #include "task/taskloop.h"
 
 #include "task/submit.h"
+#include "tool/work.h"
 
 // The default number of tasks, and the most of the loop that a thread keeps to itself while others
 // are idle. Enough to even out iterations of unequal cost.
@@ -57,6 +58,7 @@ ALWAYS_INLINE void fill(struct task *task, const struct taskloop *loop, struct d
   uint64_t first = number * division.size + MIN(number, division.larger_tasks);
   uint64_t end = first + MIN(division.size + (number < division.larger_tasks), loop->trips - first);
   uint64_t *words = task->data;
+  OBSERVE_TASK(task, tool_task_set_chunk(task, first, end - first));
   if (UNLIKELY(pattern->copy))
     pattern->copy(words, pattern->data);
   else
@@ -141,13 +143,16 @@ static void submit_whole(struct thread *thread, const struct taskloop *loop,
 void taskloop_run(struct thread *thread, const struct taskloop *loop) {
   int team_size = member_team_size(thread->member);
   struct division division = divide(loop, team_size);
-  if (loop->deferred && loop->pattern_lasts && loop->pattern.priority <= 0 && division.tasks > 1 &&
-      team_size > 1 && !(thread->task->flags & TASK_FINAL)) {
+  // The ranges are no tasks of the program's, so a tool is spared them.
+  if (!OBSERVED && loop->deferred && loop->pattern_lasts && loop->pattern.priority <= 0 &&
+      division.tasks > 1 && team_size > 1 && !(thread->task->flags & TASK_FINAL)) {
     submit_whole(thread, loop, division);
     return;
   }
+  OBSERVE(tool_work_event(ompt_work_taskloop, ompt_scope_begin, loop->trips));
   for (uint64_t number = 0; number < division.tasks; number++) {
     struct task *task = create(thread, &loop->pattern);
+    OBSERVE_TASK(task, tool_task_declare(task, loop->pattern.tool_flags));
     fill(task, loop, division, number);
     if (loop->deferred)
       submit_independent(thread, task);
@@ -155,4 +160,5 @@ void taskloop_run(struct thread *thread, const struct taskloop *loop) {
       execute_undeferred(thread, task);
   }
   destroy_pattern(thread, &loop->pattern);
+  OBSERVE(tool_work_event(ompt_work_taskloop, ompt_scope_end, loop->trips));
 }

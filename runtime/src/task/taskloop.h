@@ -9,6 +9,7 @@ enum taskloop_clause { TASKLOOP_DEFAULT, TASKLOOP_GRAINSIZE, TASKLOOP_NUM_TASKS 
 struct task_pattern {
   uint32_t flags;
   int priority;
+  int tool_flags; // for tool_task_declare
   union task_entry entry;
   union task_entry destructor;
   void *data;

@@ -5,6 +5,7 @@
 #include "task/reduction.h"
 #include "task/scheduler.h"
 #include "task/tally.h"
+#include "tool/waits.h"
 
 static bool none_incomplete(const void *tally) { return tally_incomplete(tally) == 0; }
 static bool none_live(const void *tally) { return tally_outstanding(tally) == 0; }
@@ -107,14 +108,18 @@ struct taskgroup *taskgroup_begin(struct thread *thread) {
   group->implicit = false;
   atomic_store_explicit(&group->cancelled, false, memory_order_relaxed);
   tally_init(&group->tally);
+  OBSERVE(tool_taskgroup_begin());
   return thread->task->group = group;
 }
 
 void taskgroup_end(struct thread *thread) {
   struct taskgroup *group = thread->task->group;
+  OBSERVE(tool_taskgroup_wait_begin(group));
   wait_for_tally(thread, &group->tally, none_live, thread->task);
+  OBSERVE(tool_taskgroup_wait_end(group));
   if (group->reductions)
     task_reductions_finish(group->reductions);
+  OBSERVE(tool_taskgroup_end());
   thread->task->group = group->outer;
   slab_put_own(&thread->taskgroups, &group->block);
 }

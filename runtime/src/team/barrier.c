@@ -21,6 +21,7 @@
 #include "task/tally.h"
 #include "task/taskwait.h"
 #include "team/tree.h"
+#include "tool/waits.h"
 
 enum { GENERATION = 1 << 8 };
 
@@ -140,7 +141,7 @@ ALWAYS_INLINE bool meet_at_root(struct thread *thread, struct member *member) {
   return false;
 }
 
-bool barrier_wait(struct thread *thread) {
+ALWAYS_INLINE bool pass(struct thread *thread) {
   struct member *member = thread->member;
   finish_own_tasks(thread);
   int size = member_team_size(member);
@@ -149,6 +150,15 @@ bool barrier_wait(struct thread *thread) {
   member->position.phase++;
   return false;
 }
+
+static HOOK bool pass_observed(struct thread *thread) {
+  tool_barrier_begin();
+  bool cancelled = pass(thread);
+  tool_barrier_end(cancelled);
+  return cancelled;
+}
+
+bool barrier_wait(struct thread *thread) { return OBSERVED ? pass_observed(thread) : pass(thread); }
 
 void barrier_join(struct thread *thread) {
   struct member *member = thread->member;

@@ -6,6 +6,7 @@
 #include "task/helpers.h"
 #include "team/barrier.h"
 #include "team/worker.h"
+#include "tool/regions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,8 @@ static void report_shortfall(const struct fork_clauses *clauses, int size, const
 
 struct team *fork_prepare(struct thread *thread, const char *location) {
   const struct icvs *icvs = &thread->task->icvs;
+  OBSERVE(tool_parallel_begin(thread->clauses.team_size > 0 ? thread->clauses.team_size
+                                                            : icvs->team_size));
   int size = wanted_size(thread);
   int counted = 0;
   if (UNLIKELY(icvs->thread_limit != INT32_MAX)) {
@@ -135,8 +138,9 @@ struct team *fork_prepare_hidden(struct thread *thread, int size) {
 }
 
 void fork_start(struct team *team, const struct region *region) {
-  worker_release_children(team->primary, region);
+  worker_release_children(team->primary, OBSERVED ? tool_parallel_fork(team, region) : region);
   worker_enter_region(team->primary);
+  OBSERVE(tool_parallel_enter());
 }
 
 // The threads of a cancelled region have gone through different constructs.
@@ -146,11 +150,31 @@ static void recover_from_cancellation(struct team *team) {
   atomic_store_explicit(&team->cancelled_phase, 0, memory_order_relaxed);
 }
 
-void fork_join(struct thread *thread) {
-  struct team *team = thread->member->team;
+ALWAYS_INLINE void join(struct thread *thread, struct team *team) {
   barrier_join(thread);
   if (UNLIKELY(team_is_cancelled(team)))
     recover_from_cancellation(team);
+}
+
+// tool/regions.h says why there is a second region.
+static HOOK void join_observed(struct thread *thread, struct team *team) {
+  const struct region *finish = tool_parallel_join(team);
+  join(thread, team);
+  if (!finish)
+    return;
+  team->primary->position.phase++;
+  worker_release_children(team->primary, finish);
+  finish->run(thread, finish->words);
+  barrier_join(thread);
+  tool_parallel_end(finish);
+}
+
+void fork_join(struct thread *thread) {
+  struct team *team = thread->member->team;
+  if (OBSERVED)
+    join_observed(thread, team);
+  else
+    join(thread, team);
   if (UNLIKELY(team->counted_workers))
     atomic_fetch_sub_explicit(&team->contention_group->workers, team->counted_workers,
                               memory_order_relaxed);
@@ -162,6 +186,8 @@ void fork_join(struct thread *thread) {
 }
 
 void fork_end_initial(struct thread *thread) {
+  OBSERVE(tool_initial_join_begin());
   barrier_join(thread);
+  OBSERVE(tool_initial_join_end());
   team_end(thread);
 }

@@ -4,12 +4,14 @@
 
 #include "settings/settings.h"
 #include "team/fork.h"
+#include "tool/regions.h"
 
 struct league {
   const struct region *region;
   const struct contention_group *outer;
   struct icvs icvs;
   int size;
+  struct tool_region *observed;
 };
 
 static int clause_or_icv(int clause, const _Atomic int *icv) {
@@ -32,6 +34,7 @@ static void run_share(struct thread *thread, void *const *words) {
     group->region_argument = league->outer->region_argument;
     group->team_number = (int)number;
     group->league_size = league->size;
+    OBSERVE(tool_initial_task_begin(league->observed, (int)number));
     league->region->run(thread, league->region->words);
     fork_end_initial(thread);
   }
@@ -51,7 +54,9 @@ void league_run(struct thread *thread, const struct region *region) {
     league.icvs.team_size = MAX(league.icvs.team_size / threads, 1);
   limit_threads(&league.icvs, thread->clauses.thread_limit);
   thread->clauses = (struct fork_clauses){0};
+  OBSERVE(league.observed = tool_league_begin(league.size));
   fork_run(thread, fork_prepare_hidden(thread, threads), &(struct region){run_share, {&league}});
+  OBSERVE(tool_league_end(league.observed));
 }
 
 bool league_step(struct thread *thread, int size, int thread_limit, bool first) {
@@ -74,6 +79,7 @@ void league_run_target(struct thread *thread, int device, int thread_limit, void
   group->device = device;
   group->region_argument = device < 0 ? NULL : argument;
   group->shares_cpus = device >= 0 || inside_team;
-  body(argument);
+  OBSERVE(tool_initial_task_begin(NULL, 0));
+  call_body(body, argument);
   fork_end_initial(thread);
 }

@@ -7,6 +7,8 @@
 #include "task/tally.h"
 #include "task/target.h"
 #include "team/worker.h"
+#include "tool/session.h"
+#include "tool/threads.h"
 #include "wait/census.h"
 
 static pthread_key_t exit_key;
@@ -22,6 +24,7 @@ static void on_thread_exit(void *record) {
   threadprivate_release(thread);
   worker_dismiss_all(thread);
   message_forget_last_error();
+  OBSERVE(tool_thread_end());
   thread_self = NULL;
   if (is_outside_constructs(thread) && !thread->task->group &&
       tally_outstanding(&thread->task->tally) == 0) {
@@ -38,6 +41,7 @@ static void on_fork_in_child(void) {
   thread_forget_others();
   helpers_forget();
   threadprivate_after_fork();
+  OBSERVE(tool_after_fork());
   struct thread *thread = thread_self;
   if (!thread)
     return;
@@ -58,14 +62,31 @@ static void start_process(void) {
   pthread_atfork(NULL, NULL, on_fork_in_child);
 }
 
+void lifecycle_stop_tool(void) {
+  if (thread_self && thread_self->is_initial)
+    lifecycle_pause(thread_self, false);
+  tool_finalize();
+}
+
+// A tool may use the runtime as it starts, so its thread is adopted first. Any threads that this
+// starts are ended again, since the tool would not have heard of them.
+static void start_tool(void) {
+  if (!tool_initialize(lifecycle_stop_tool))
+    return;
+  lifecycle_pause(thread_self, true);
+  tool_observe();
+}
+
 struct thread *lifecycle_adopt_thread(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static pthread_once_t once = PTHREAD_ONCE_INIT, tool_once = PTHREAD_ONCE_INIT;
   pthread_once(&once, start_process);
   struct thread *thread = thread_self = thread_acquire();
   thread->is_initial = true;
   census_add(1);
   team_begin_initial(thread, &settings.initial_icvs);
   pthread_setspecific(exit_key, thread);
+  pthread_once(&tool_once, start_tool);
+  OBSERVE(tool_thread_begin(ompt_thread_initial));
   return thread;
 }
 
@@ -84,4 +105,5 @@ bool lifecycle_pause(struct thread *thread, bool hard) {
 __attribute__((destructor)) static void on_process_exit(void) {
   if (thread_self && thread_self->is_initial)
     lifecycle_pause(thread_self, true);
+  OBSERVE(tool_process_exit());
 }

@@ -14,3 +14,6 @@ static inline struct thread *thread_current(void) {
 // Ends the workers of this thread's teams, and the idle helpers. A soft pause keeps the workers
 // if they hold threadprivate data that the runtime manages. False inside a parallel region.
 bool lifecycle_pause(struct thread *thread, bool hard);
+
+// Ends what threads a soft pause would, and then the OMPT tool.
+void lifecycle_stop_tool(void);

@@ -2,6 +2,8 @@
 
 #include "base/heap.h"
 #include "base/message.h"
+#include "tool/mutexes.h"
+#include "tool/order.h"
 #include "wait/mutex.h"
 
 #include <stdlib.h>
@@ -43,14 +45,20 @@ void nest_lock_destroy(nest_lock_handle *handle) {
 
 int nest_lock_set(struct thread *thread, nest_lock_handle *handle) {
   struct nest_lock *lock = lock_of(handle);
+  OBSERVE(tool_mutex_acquire(ompt_mutex_nest_lock, 0, handle));
   if (!is_owner(thread, lock))
     mutex_lock(&lock->mutex);
-  return deepen(thread, lock);
+  int depth = deepen(thread, lock);
+  OBSERVE(tool_mutex_acquired(ompt_mutex_nest_lock, handle, depth));
+  return depth;
 }
 
 int nest_lock_test(struct thread *thread, nest_lock_handle *handle) {
   struct nest_lock *lock = lock_of(handle);
-  return is_owner(thread, lock) || mutex_try_lock(&lock->mutex) ? deepen(thread, lock) : 0;
+  OBSERVE(tool_mutex_acquire(ompt_mutex_test_nest_lock, 0, handle));
+  int depth = is_owner(thread, lock) || mutex_try_lock(&lock->mutex) ? deepen(thread, lock) : 0;
+  OBSERVE(tool_mutex_acquired(ompt_mutex_test_nest_lock, handle, depth));
+  return depth;
 }
 
 int nest_lock_unset(nest_lock_handle *handle) {
@@ -62,7 +70,9 @@ int nest_lock_unset(nest_lock_handle *handle) {
   int depth = --lock->depth;
   if (depth == 0) {
     atomic_store_explicit(&lock->owner, NULL, memory_order_relaxed);
+    OBSERVE(order_release(handle));
     mutex_unlock(&lock->mutex);
   }
+  OBSERVE(tool_mutex_released(ompt_mutex_nest_lock, handle, depth));
   return depth;
 }

@@ -6,6 +6,8 @@
 
 #include "settings/settings.h"
 #include "team/tree.h"
+#include "tool/order.h"
+#include "tool/waits.h"
 
 static bool is_offered(const void *member) {
   return atomic_load_explicit(&((const struct member *)member)->reduction_data,
@@ -14,11 +16,19 @@ static bool is_offered(const void *member) {
 
 static bool is_taken(const void *member) { return !is_offered(member); }
 
+static void await(struct thread *thread, bool (*done)(const void *), const struct member *member) {
+  OBSERVE(tool_wait_begin(ompt_state_wait_barrier_implementation, member));
+  parker_wait(&thread->parker, done, member);
+  OBSERVE(tool_wait_end());
+}
+
 static void take_from(struct thread *thread, struct member *child,
                       const struct reduction *reduction) {
-  parker_wait(&thread->parker, is_offered, child);
+  await(thread, is_offered, child);
+  OBSERVE(tool_reduction_begin(child));
   reduction->combine(reduction->values,
                      atomic_load_explicit(&child->reduction_data, memory_order_relaxed));
+  OBSERVE(tool_reduction_end(child));
   atomic_store_explicit(&child->reduction_data, NULL, memory_order_seq_cst);
   parker_wake(&child->thread->parker);
 }
@@ -34,13 +44,15 @@ static enum reduce_action reduce_up_tree(struct thread *thread, const struct red
     return REDUCE_COMBINE;
 
   struct member *parent = team_member(member->team, tree_first_sibling(member->number, own_stride));
+  OBSERVE(order_release(member));
   atomic_store_explicit(&member->reduction_data, reduction->values, memory_order_seq_cst);
   parker_wake(&parent->thread->parker);
-  parker_wait(&thread->parker, is_taken, member);
+  await(thread, is_taken, member);
+  OBSERVE(order_acquire(member));
   return REDUCE_NOTHING;
 }
 
-enum reduce_action reduce_begin(struct thread *thread, const struct reduction *reduction) {
+static enum reduce_action choose_action(struct thread *thread, const struct reduction *reduction) {
   struct member *member = thread->member;
   int size = member_team_size(member);
   if (size == 1 && (member->team->level > 0 || member->team->contention_group->league_size == 1))
@@ -48,15 +60,28 @@ enum reduce_action reduce_begin(struct thread *thread, const struct reduction *r
   // A cancelled thread would never offer its values, and the teams of a league may run in turn.
   if (size > TREE_RADIX && !settings.cancellation)
     return reduce_up_tree(thread, reduction);
-  if (reduction->may_be_atomic && size > 1)
+  // Compiled code may not say when it has finished its atomic operations, and a tool has to know.
+  if (reduction->may_be_atomic && size > 1 && !OBSERVED)
     return REDUCE_ATOMICALLY;
   mutex_lock(reduction->lock);
   member->reduction_lock = reduction->lock;
   return REDUCE_COMBINE;
 }
 
+static const void *source_of(const struct member *member) {
+  return member->reduction_lock ? (const void *)member->reduction_lock : member;
+}
+
+enum reduce_action reduce_begin(struct thread *thread, const struct reduction *reduction) {
+  enum reduce_action action = choose_action(thread, reduction);
+  if (OBSERVED && action == REDUCE_COMBINE)
+    tool_reduction_begin(source_of(thread->member));
+  return action;
+}
+
 void reduce_end(struct thread *thread) {
   struct member *member = thread->member;
+  OBSERVE(tool_reduction_end(source_of(member)));
   if (member->reduction_lock) {
     mutex_unlock(member->reduction_lock);
     member->reduction_lock = NULL;

@@ -10,6 +10,7 @@
 #include "task/scheduler.h"
 #include "team/barrier.h"
 #include "team/tree.h"
+#include "tool/threads.h"
 #include "wait/census.h"
 
 #include <string.h>
@@ -74,6 +75,7 @@ static void *worker_main(void *argument) {
   struct thread *thread = thread_self = member->thread;
   thread->member = member;
   thread->task = &member->implicit_task;
+  OBSERVE(tool_thread_begin(ompt_thread_worker));
   for (;;) {
     // Until the others have reached the join, their tasks are this thread's to run too.
     scheduler_wait_for_team(thread, is_released, NULL, member);
@@ -91,6 +93,7 @@ static void *worker_main(void *argument) {
     barrier_join(thread);
   }
   threadprivate_release(thread);
+  OBSERVE(tool_thread_end());
   // A destructor of the program's thread-local data that calls the runtime starts afresh.
   thread_self = NULL;
   thread->member = NULL;

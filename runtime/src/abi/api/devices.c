@@ -35,12 +35,20 @@ EXPORT int omp_get_device_from_uid(const char *uid) {
 
 enum { PAUSE_FAILED = 1 };
 
+static int pause_host(bool hard, bool stops_tool) {
+  if (!lifecycle_pause(thread_current(), hard))
+    return PAUSE_FAILED;
+  if (stops_tool)
+    lifecycle_stop_tool();
+  return 0;
+}
+
 EXPORT int omp_pause_resource(omp_pause_resource_t kind, int device_num) {
   if (kind < omp_pause_soft || kind > omp_pause_stop_tool || !device_exists(device_num))
     return PAUSE_FAILED;
   bool hard = kind != omp_pause_soft;
   if (device_is_host(device_num))
-    return lifecycle_pause(thread_current(), hard) ? 0 : PAUSE_FAILED;
+    return pause_host(hard, kind == omp_pause_stop_tool);
   const struct offload_hooks *hooks = devices_hooks();
   return hooks ? hooks->pause(device_num, hard) : PAUSE_FAILED;
 }

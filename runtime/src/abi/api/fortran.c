@@ -1,6 +1,7 @@
 // The routines as Fortran calls them without bind(c): with an underscore, and arguments by
 // reference. The `_8_` forms take 8-byte integers or logicals. Routines with no arguments, or only
 // addresses, need no code: exports/aliases.txt gives them their second name.
+#include "abi/entry.h"
 #include "base/compiler.h"
 #include "base/heap.h"
 
@@ -83,15 +84,21 @@ EXPORT void omp_get_partition_place_nums_8_(int64_t *places) {
 }
 
 EXPORT void omp_init_lock_with_hint_(omp_lock_t *lock, const int32_t *hint) {
+  thread_current();
+  ENTRY_SCOPE();
   omp_init_lock_with_hint(lock, *hint);
 }
 EXPORT void omp_init_nest_lock_with_hint_(omp_nest_lock_t *lock, const int32_t *hint) {
+  thread_current();
+  ENTRY_SCOPE();
   omp_init_nest_lock_with_hint(lock, *hint);
 }
 EXPORT int omp_pause_resource_(const int32_t *kind, const int32_t *device) {
   return omp_pause_resource(*kind, *device);
 }
 EXPORT int omp_control_tool_(const int32_t *command, const int32_t *modifier) {
+  thread_current();
+  ENTRY_SCOPE();
   return omp_control_tool(*command, *modifier, NULL);
 }
 

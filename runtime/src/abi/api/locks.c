@@ -1,34 +1,77 @@
 // Lock routines. Each uses no more of a lock than the smallest of the compilers' types has.
 #include "abi/api/current.h"
 
+#include "abi/observed.h"
 #include "team/nest_lock.h"
+#include "tool/mutexes.h"
 
-EXPORT void omp_init_lock(omp_lock_t *lock) {
+// A lock is initialised before its other uses, so those need not start the runtime for a tool.
+ALWAYS_INLINE void report_init(ompt_mutex_t kind, omp_sync_hint_t hint, const void *lock) {
+  thread_current();
+  ENTRY_HOOK(tool_lock_init(kind, hint, lock));
+}
+
+ALWAYS_INLINE void init_lock(omp_lock_t *lock, omp_sync_hint_t hint) {
   atomic_init(&((struct mutex *)lock)->state, MUTEX_FREE);
+  report_init(ompt_mutex_lock, hint, lock);
 }
-EXPORT void omp_init_lock_with_hint(omp_lock_t *lock, UNUSED omp_sync_hint_t hint) {
-  omp_init_lock(lock);
+
+EXPORT void omp_init_lock(omp_lock_t *lock) { init_lock(lock, omp_sync_hint_none); }
+EXPORT void omp_init_lock_with_hint(omp_lock_t *lock, omp_sync_hint_t hint) {
+  init_lock(lock, hint);
 }
-EXPORT void omp_destroy_lock(UNUSED omp_lock_t *lock) {}
-EXPORT void omp_set_lock(omp_lock_t *lock) { mutex_lock((struct mutex *)lock); }
-EXPORT void omp_unset_lock(omp_lock_t *lock) { mutex_unlock((struct mutex *)lock); }
-EXPORT int omp_test_lock(omp_lock_t *lock) { return mutex_try_lock((struct mutex *)lock); }
 
-EXPORT void omp_init_nest_lock(omp_nest_lock_t *lock) { nest_lock_init((nest_lock_handle *)lock); }
+EXPORT void omp_destroy_lock(omp_lock_t *lock) {
+  ENTRY_HOOK(tool_lock_destroy(ompt_mutex_lock, lock));
+}
 
-EXPORT void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, UNUSED omp_sync_hint_t hint) {
-  omp_init_nest_lock(lock);
+EXPORT void omp_set_lock(omp_lock_t *lock) {
+  struct mutex *mutex = (struct mutex *)lock;
+  if (OBSERVED)
+    observed_lock(mutex, ompt_mutex_lock, 0, NULL, ENTRY_ARGUMENTS);
+  else
+    mutex_lock(mutex);
+}
+
+EXPORT void omp_unset_lock(omp_lock_t *lock) {
+  struct mutex *mutex = (struct mutex *)lock;
+  if (OBSERVED)
+    observed_unlock(mutex, ompt_mutex_lock, NULL, ENTRY_ARGUMENTS);
+  else
+    mutex_unlock(mutex);
+}
+
+EXPORT int omp_test_lock(omp_lock_t *lock) {
+  struct mutex *mutex = (struct mutex *)lock;
+  return OBSERVED ? observed_test_lock(mutex, ENTRY_ARGUMENTS) : mutex_try_lock(mutex);
+}
+
+ALWAYS_INLINE void init_nest_lock(omp_nest_lock_t *lock, omp_sync_hint_t hint) {
+  nest_lock_init((nest_lock_handle *)lock);
+  report_init(ompt_mutex_nest_lock, hint, lock);
+}
+
+EXPORT void omp_init_nest_lock(omp_nest_lock_t *lock) { init_nest_lock(lock, omp_sync_hint_none); }
+
+EXPORT void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t hint) {
+  init_nest_lock(lock, hint);
 }
 
 EXPORT void omp_destroy_nest_lock(omp_nest_lock_t *lock) {
+  ENTRY_HOOK(tool_lock_destroy(ompt_mutex_nest_lock, lock));
   nest_lock_destroy((nest_lock_handle *)lock);
 }
+
 EXPORT void omp_set_nest_lock(omp_nest_lock_t *lock) {
-  nest_lock_set(thread_current(), (nest_lock_handle *)lock);
+  struct thread *thread = thread_current();
+  ENTRY(nest_lock_set(thread, (nest_lock_handle *)lock));
 }
+
 EXPORT void omp_unset_nest_lock(omp_nest_lock_t *lock) {
-  nest_lock_unset((nest_lock_handle *)lock);
+  ENTRY(nest_lock_unset((nest_lock_handle *)lock));
 }
+
 EXPORT int omp_test_nest_lock(omp_nest_lock_t *lock) {
-  return nest_lock_test(thread_current(), (nest_lock_handle *)lock);
+  struct thread *thread = thread_current();
+  ENTRY(return nest_lock_test(thread, (nest_lock_handle *)lock));
 }

@@ -1,8 +1,10 @@
 // Routines about the whole process: time, settings, tools and errors.
 #include "abi/api/current.h"
 
+#include "abi/entry.h"
 #include "base/message.h"
 #include "os/clock.h"
+#include "tool/session.h"
 
 #include <tomte.h>
 
@@ -19,8 +21,9 @@ EXPORT void omp_display_env(int verbose) {
   settings_display(verbose);
 }
 
-EXPORT int omp_control_tool(UNUSED int command, UNUSED int modifier, UNUSED void *arg) {
-  return omp_control_tool_notool;
+EXPORT int omp_control_tool(int command, int modifier, void *arg) {
+  thread_current();
+  ENTRY(return tool_control(command, modifier, arg));
 }
 
 EXPORT void tomte_list_settings(tomte_setting_visitor *visit, void *argument) {

@@ -1,6 +1,7 @@
 // Routines for tasks.
 #include "abi/api/current.h"
 
+#include "abi/entry.h"
 #include "task/execute.h"
 
 EXPORT int omp_get_max_task_priority(void) { return loaded_settings()->max_task_priority; }
@@ -12,5 +13,5 @@ EXPORT int omp_is_free_agent(void) { return false; }
 EXPORT int omp_ancestor_is_free_agent(UNUSED int level) { return false; }
 
 EXPORT void omp_fulfill_event(omp_event_handle_t event) {
-  execute_fulfil_event((struct task *)event);
+  ENTRY(execute_fulfil_event((struct task *)event));
 }

@@ -2,11 +2,17 @@
 #pragma once
 
 #include "abi/dependence_buffer.h"
+#include "abi/entry.h"
 #include "state/team.h"
 #include "team/lifecycle.h"
 
 // Another name for an entry point with the same meaning.
 #define ALIAS(name, target) EXPORT __typeof__(target) name __attribute__((alias(#target)))
+
+// ENTRY_SCOPE for gcc's ABI, where nearly any call may be the process's first.
+#define GOMP_ENTRY(...)                                                                            \
+  thread_current();                                                                                \
+  ENTRY_SCOPE(__VA_ARGS__)
 
 typedef void gomp_function(void *data);
 

@@ -7,6 +7,7 @@
 #include "loop/workshare.h"
 #include "team/barrier.h"
 #include "team/fork.h"
+#include "tool/work.h"
 
 #include <stdarg.h>
 
@@ -25,12 +26,13 @@ struct request {
   long schedule;
   uint64_t chunk;
   bool ordered;
+  bool is_sections;
 };
 
 static struct request describe(bool up, bool empty, uint64_t first, uint64_t end, uint64_t step,
                                long schedule, uint64_t chunk) {
   uint64_t trips = empty ? 0 : loop_trips_before(up, first, end, step);
-  return (struct request){first, end, step, trips, schedule, chunk, false};
+  return (struct request){first, end, step, trips, schedule, chunk, false, false};
 }
 
 static struct request signed_loop(long first, long end, long step, long schedule, long chunk) {
@@ -53,7 +55,8 @@ static void begin(struct thread *thread, const struct request *request) {
   struct schedule schedule = {.kind = (enum schedule_kind)kind,
                               .chunk = request->chunk,
                               .monotonic = request->schedule & MONOTONIC,
-                              .ordered = request->ordered};
+                              .ordered = request->ordered,
+                              .is_sections = request->is_sections};
   if (kind == RUNTIME || kind == NONMONOTONIC_RUNTIME)
     schedule = loop_runtime_schedule(thread, schedule);
   struct loop *loop = &thread->member->loop;
@@ -99,9 +102,9 @@ static void begin_extras(struct thread *thread, uintptr_t *reductions, void **me
 }
 
 // With no `first`, compiled code divides the loop itself and wants only the extras.
-static bool start(struct request request, void *first, void *end, uintptr_t *reductions,
-                  void **memory) {
-  struct thread *thread = thread_current();
+static bool begin_and_take(struct request request, void *first, void *end, uintptr_t *reductions,
+                           void **memory) {
+  struct thread *thread = thread_self;
   begin_extras(thread, reductions, memory);
   if (!first)
     return true;
@@ -109,8 +112,16 @@ static bool start(struct request request, void *first, void *end, uintptr_t *red
   return next(first, end);
 }
 
-static bool start_doacross(unsigned count, const void *trip_counts, long schedule, uint64_t chunk,
-                           void *first, void *end, uintptr_t *reductions, void **memory) {
+// This and the next three are part of each entry point that calls them, for its return address.
+ALWAYS_INLINE bool start(struct request request, void *first, void *end, uintptr_t *reductions,
+                         void **memory) {
+  GOMP_ENTRY();
+  return begin_and_take(request, first, end, reductions, memory);
+}
+
+ALWAYS_INLINE bool start_doacross(unsigned count, const void *trip_counts, long schedule,
+                                  uint64_t chunk, void *first, void *end, uintptr_t *reductions,
+                                  void **memory) {
   const uint64_t *trips = trip_counts;
   struct member *member = thread_current()->member;
   struct doacross_dimension *dimensions = doacross_begin(member, (int)count);
@@ -124,20 +135,22 @@ static bool start_doacross(unsigned count, const void *trip_counts, long schedul
 
 static void run_combined(struct thread *thread, void *const *words) {
   begin(thread, words[2]);
-  ((gomp_function *)words[0])(words[1]);
+  call_body((gomp_function *)words[0], words[1]);
 }
 
-static void parallel_loop(gomp_function *function, void *data, unsigned size, unsigned flags,
-                          struct request request) {
+ALWAYS_INLINE void parallel_loop(gomp_function *function, void *data, unsigned size, unsigned flags,
+                                 struct request request) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE();
   fork_run(thread, gomp_prepare_team(thread, size, flags),
            &(struct region){run_combined, {(void *)function, data, &request}});
 }
 
 // Before gcc 4.9, compiled code called the function itself, and then GOMP_parallel_end.
-static void start_parallel_loop(gomp_function *function, void *data, unsigned size,
-                                struct request request) {
+ALWAYS_INLINE void start_parallel_loop(gomp_function *function, void *data, unsigned size,
+                                       struct request request) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE(.program_runs_region = true);
   struct team *team = gomp_prepare_team(thread, size, 0);
   struct request *lasting = team->region_memory = HEAP_NEW(struct request);
   *lasting = request;
@@ -257,8 +270,8 @@ EXPORT bool GOMP_loop_doacross_start(unsigned count, const void *trips, long sch
 }
 ALIAS(GOMP_loop_ull_doacross_start, GOMP_loop_doacross_start);
 
-EXPORT void GOMP_loop_end_nowait(void) {
-  struct member *member = thread_self->member;
+static void end_loop(struct member *member) {
+  OBSERVE(tool_work_end());
   loop_end(member);
   doacross_end(member);
   if (UNLIKELY(member->loop_memory)) {
@@ -267,18 +280,27 @@ EXPORT void GOMP_loop_end_nowait(void) {
   }
 }
 
+EXPORT void GOMP_loop_end_nowait(void) { ENTRY(end_loop(thread_self->member)); }
+
 EXPORT bool GOMP_loop_end_cancel(void) {
-  GOMP_loop_end_nowait();
+  ENTRY_SCOPE(.barrier = ompt_sync_region_barrier_implicit_workshare);
+  end_loop(thread_self->member);
   return barrier_wait(thread_self);
 }
 
-EXPORT void GOMP_loop_end(void) { GOMP_loop_end_cancel(); }
+EXPORT void GOMP_loop_end(void) {
+  ENTRY(GOMP_loop_end_cancel(), .barrier = ompt_sync_region_barrier_implicit_workshare);
+}
 
-EXPORT void GOMP_ordered_start(void) { ordered_enter(thread_current()->member); }
-EXPORT void GOMP_ordered_end(void) { ordered_exit(thread_self->member); }
+EXPORT void GOMP_ordered_start(void) {
+  struct thread *thread = thread_current();
+  ENTRY(ordered_enter(thread->member));
+}
+
+EXPORT void GOMP_ordered_end(void) { ENTRY(ordered_exit(thread_self->member)); }
 
 EXPORT void GOMP_doacross_post(const int64_t *iteration) {
-  doacross_post(thread_self->member, iteration);
+  ENTRY(doacross_post(thread_self->member, iteration));
 }
 ALIAS(GOMP_doacross_ull_post, GOMP_doacross_post);
 
@@ -291,24 +313,29 @@ EXPORT void GOMP_doacross_wait(int64_t first, ...) {
   for (int i = 1; i < member->doacross.dimension_count; i++)
     iteration[i] = va_arg(others, int64_t);
   va_end(others);
-  doacross_wait(member, iteration);
+  ENTRY(doacross_wait(member, iteration));
 }
 ALIAS(GOMP_doacross_ull_wait, GOMP_doacross_wait);
 
 // Sections are numbered from 1, and 0 says that there are no more.
 static struct request sections(unsigned count) {
-  return unsigned_loop(true, 1, count + 1ULL, 1, MONOTONIC | DYNAMIC, 1);
+  struct request request = unsigned_loop(true, 1, count + 1ULL, 1, MONOTONIC | DYNAMIC, 1);
+  request.is_sections = true;
+  return request;
 }
 
 EXPORT unsigned GOMP_sections_next(void) {
+  ENTRY_SCOPE();
   struct loop *loop = &thread_self->member->loop;
   if (loop->next_section == loop->end_section && !next(&loop->next_section, &loop->end_section))
     return 0;
+  OBSERVE(tool_section_dispatch());
   return loop->next_section++;
 }
 
 EXPORT unsigned GOMP_sections2_start(unsigned count, EXTRAS) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE();
   struct request request = sections(count);
   begin_extras(thread, reductions, memory);
   begin(thread, &request);
@@ -316,6 +343,7 @@ EXPORT unsigned GOMP_sections2_start(unsigned count, EXTRAS) {
 }
 
 EXPORT unsigned GOMP_sections_start(unsigned count) {
+  GOMP_ENTRY();
   return GOMP_sections2_start(count, NULL, NULL);
 }
 

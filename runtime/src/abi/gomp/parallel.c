@@ -1,17 +1,19 @@
 // parallel, teams, and the synchronisation constructs.
 #include "abi/gomp/gomp.h"
+#include "abi/observed.h"
 #include "base/message.h"
 #include "team/barrier.h"
 #include "team/cancel.h"
 #include "team/fork.h"
 #include "team/league.h"
 #include "team/single.h"
+#include "tool/waits.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
 static void run_function(UNUSED struct thread *thread, void *const *words) {
-  ((gomp_function *)words[0])(words[1]);
+  call_body((gomp_function *)words[0], words[1]);
 }
 
 struct team *gomp_prepare_team(struct thread *thread, unsigned size, unsigned flags) {
@@ -25,42 +27,60 @@ struct team *gomp_prepare_team(struct thread *thread, unsigned size, unsigned fl
 
 EXPORT void GOMP_parallel(gomp_function *function, void *data, unsigned size, unsigned flags) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE();
   fork_run(thread, gomp_prepare_team(thread, size, flags),
            &(struct region){run_function, {(void *)function, data}});
 }
 
 // Before gcc 4.9, compiled code called the function itself between these two.
 EXPORT void GOMP_parallel_start(gomp_function *function, void *data, unsigned size) {
-  fork_start(gomp_prepare_team(thread_current(), size, 0),
+  GOMP_ENTRY(.program_runs_region = true);
+  fork_start(gomp_prepare_team(thread_self, size, 0),
              &(struct region){run_function, {(void *)function, data}});
 }
 
-EXPORT void GOMP_parallel_end(void) { fork_join(thread_self); }
+EXPORT void GOMP_parallel_end(void) { ENTRY(fork_join(thread_self)); }
 
 EXPORT void GOMP_teams_reg(gomp_function *function, void *data, unsigned size,
                            unsigned thread_limit, UNUSED unsigned flags) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE();
   thread->clauses.league_size = (int)size;
   thread->clauses.thread_limit = (int)thread_limit;
   league_run(thread, &(struct region){run_function, {(void *)function, data}});
 }
 
-EXPORT void GOMP_barrier(void) { barrier_wait(thread_current()); }
-EXPORT bool GOMP_barrier_cancel(void) { return barrier_wait(thread_current()); }
+// gcc makes the same call for a barrier directive and for the end of a construct.
+EXPORT void GOMP_barrier(void) {
+  struct thread *thread = thread_current();
+  if (OBSERVED)
+    observed_barrier(ompt_sync_region_barrier_implementation, NULL, ENTRY_ARGUMENTS);
+  else
+    barrier_wait(thread);
+}
 
-EXPORT bool GOMP_single_start(void) { return single_claim(thread_current()->member); }
+EXPORT bool GOMP_barrier_cancel(void) {
+  struct thread *thread = thread_current();
+  ENTRY(return barrier_wait(thread));
+}
+
+EXPORT bool GOMP_single_start(void) {
+  struct thread *thread = thread_current();
+  return OBSERVED ? observed_single(NULL, ENTRY_ARGUMENTS) : single_claim(thread->member);
+}
 
 // NULL for the thread that runs the construct. A barrier follows the others' copying.
 EXPORT void *GOMP_single_copy_start(void) {
   struct thread *thread = thread_current();
-  if (single_claim(thread->member) || barrier_wait(thread))
+  ENTRY_SCOPE();
+  if (GOMP_single_start() || barrier_wait(thread))
     return NULL;
   return thread->member->team->copyprivate_data;
 }
 
 EXPORT void GOMP_single_copy_end(void *data) {
   thread_self->member->team->copyprivate_data = data;
-  barrier_wait(thread_self);
+  ENTRY(barrier_wait(thread_self));
 }
 
 // Clang keeps the lock of the unnamed critical section in a common symbol of this name. Since this
@@ -79,28 +99,42 @@ static NOINLINE struct mutex *find_unnamed_critical(void) {
   return atomic_load_explicit(&unnamed_critical, memory_order_relaxed);
 }
 
-// A name is a zeroed pointer in the program, which has room for the lock.
-EXPORT void GOMP_critical_name_start(struct mutex *name) {
+ALWAYS_INLINE void begin_exclusive(ompt_mutex_t kind, struct mutex *lock) {
   thread_current();
-  mutex_lock(name);
+  if (OBSERVED)
+    observed_lock(lock, kind, 0, NULL, ENTRY_ARGUMENTS);
+  else
+    mutex_lock(lock);
 }
 
-EXPORT void GOMP_critical_name_end(struct mutex *name) { mutex_unlock(name); }
+ALWAYS_INLINE void end_exclusive(ompt_mutex_t kind, struct mutex *lock) {
+  if (OBSERVED)
+    observed_unlock(lock, kind, NULL, ENTRY_ARGUMENTS);
+  else
+    mutex_unlock(lock);
+}
+
+// A name is a zeroed pointer in the program, which has room for the lock.
+EXPORT void GOMP_critical_name_start(struct mutex *name) {
+  begin_exclusive(ompt_mutex_critical, name);
+}
+
+EXPORT void GOMP_critical_name_end(struct mutex *name) { end_exclusive(ompt_mutex_critical, name); }
 
 EXPORT void GOMP_critical_start(void) {
   struct mutex *lock = atomic_load_explicit(&unnamed_critical, memory_order_relaxed);
-  GOMP_critical_name_start(LIKELY(lock) ? lock : find_unnamed_critical());
+  begin_exclusive(ompt_mutex_critical, LIKELY(lock) ? lock : find_unnamed_critical());
 }
 
 EXPORT void GOMP_critical_end(void) {
-  mutex_unlock(atomic_load_explicit(&unnamed_critical, memory_order_relaxed));
+  end_exclusive(ompt_mutex_critical, atomic_load_explicit(&unnamed_critical, memory_order_relaxed));
 }
 
 // For updates that the processor cannot do atomically, and for reductions of several variables.
 static OWN_LINE struct mutex atomic_lock;
 
-EXPORT void GOMP_atomic_start(void) { GOMP_critical_name_start(&atomic_lock); }
-EXPORT void GOMP_atomic_end(void) { mutex_unlock(&atomic_lock); }
+EXPORT void GOMP_atomic_start(void) { begin_exclusive(ompt_mutex_atomic, &atomic_lock); }
+EXPORT void GOMP_atomic_end(void) { end_exclusive(ompt_mutex_atomic, &atomic_lock); }
 
 static enum cancel_kind decode_cancel_kind(int kind) {
   enum { PARALLEL = 1, TASKGROUP = 8 };
@@ -109,13 +143,22 @@ static enum cancel_kind decode_cancel_kind(int kind) {
                              : CANCEL_WORKSHARE;
 }
 
-EXPORT bool GOMP_cancellation_point(int kind) {
-  return cancel_check(thread_current(), decode_cancel_kind(kind));
+static int cancel_flags(int kind, bool is_request) {
+  enum { LOOP = 2, SECTIONS = 4 };
+  int construct = kind == LOOP ? ompt_cancel_loop : kind == SECTIONS ? ompt_cancel_sections : kind;
+  return construct | (is_request ? ompt_cancel_activated : ompt_cancel_detected);
 }
 
-EXPORT bool GOMP_cancel(int kind, bool condition) {
-  return (condition ? cancel_request : cancel_check)(thread_current(), decode_cancel_kind(kind));
+ALWAYS_INLINE bool cancel(int kind, bool is_request) {
+  bool cancels =
+      (is_request ? cancel_request : cancel_check)(thread_current(), decode_cancel_kind(kind));
+  if (cancels)
+    ENTRY_HOOK(tool_cancel(cancel_flags(kind, is_request)));
+  return cancels;
 }
+
+EXPORT bool GOMP_cancellation_point(int kind) { return cancel(kind, false); }
+EXPORT bool GOMP_cancel(int kind, bool condition) { return cancel(kind, condition); }
 
 // Fortran gives a length; C gives SIZE_MAX and a terminator.
 #define DIRECTIVE_MESSAGE(text, length)                                                            \
@@ -124,9 +167,12 @@ EXPORT bool GOMP_cancel(int kind, bool condition) {
 
 EXPORT void GOMP_warning(const char *text, size_t length) {
   thread_current();
+  ENTRY_HOOK(tool_error_directive(false, text, length));
   message_warn_always(NULL, DIRECTIVE_MESSAGE(text, length));
 }
 
 EXPORT void GOMP_error(const char *text, size_t length) {
+  thread_current();
+  ENTRY_HOOK(tool_error_directive(true, text, length));
   message_fatal(NULL, DIRECTIVE_MESSAGE(text, length));
 }

@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "task/submit.h"
 #include "team/league.h"
+#include "tool/regions.h"
 
 #include <string.h>
 
@@ -55,6 +56,7 @@ EXPORT void GOMP_target_ext(int device, gomp_function *function, MAP_LIST,
                             const unsigned short *kinds, unsigned flags, void **depend,
                             void **arguments) {
   check_fallback_is_allowed(device);
+  ENTRY_SCOPE();
   size_t copies_offset = sizeof(struct target_region) + count * sizeof(void *);
   size_t bytes = copies_offset;
   for (size_t i = 0; i < count; i++)
@@ -63,6 +65,7 @@ EXPORT void GOMP_target_ext(int device, gomp_function *function, MAP_LIST,
 
   struct thread *thread = thread_self;
   struct task *task = task_create(thread, 0, (union task_entry){.plain = run_region}, bytes, 1);
+  OBSERVE_TASK(task, tool_task_declare(task, ompt_task_target));
   struct target_region *region = task->data;
   region->function = function;
   region->thread_limit = thread_limit_in(arguments);
@@ -83,7 +86,7 @@ EXPORT void GOMP_target_ext(int device, gomp_function *function, MAP_LIST,
 EXPORT void GOMP_target_update_ext(int device, MAP_LIST, UNUSED const unsigned short *kinds,
                                    unsigned flags, void **depend) {
   check_fallback_is_allowed(device);
-  gomp_empty_task(depend, !(flags & FLAG_NOWAIT));
+  ENTRY(gomp_empty_task(depend, !(flags & FLAG_NOWAIT)));
 }
 ALIAS(GOMP_target_enter_exit_data, GOMP_target_update_ext);
 
@@ -97,7 +100,11 @@ EXPORT void *GOMP_target_map_indirect_ptr(void *function) { return function; }
 
 // Compiled code runs the body of teams for as long as this returns true.
 EXPORT bool GOMP_teams4(unsigned fewest, unsigned most, unsigned thread_limit, bool first) {
-  return league_step(thread_current(), (int)(fewest ? fewest : most), (int)thread_limit, first);
+  GOMP_ENTRY(.program_runs_region = true);
+  bool has_team = league_step(thread_self, (int)(fewest ? fewest : most), (int)thread_limit, first);
+  const struct contention_group *group = thread_self->member->team->contention_group;
+  OBSERVE(tool_league_step(group->team_number + !has_team, group->league_size));
+  return has_team;
 }
 
 // Before gcc 12 the body ran once.
@@ -109,7 +116,7 @@ EXPORT void GOMP_teams(UNUSED unsigned size, unsigned thread_limit) {
 EXPORT void GOMP_target(int device, gomp_function *function, UNUSED const void *table, MAP_LIST,
                         UNUSED const unsigned char *kinds) {
   check_fallback_is_allowed(device);
-  league_run_target(thread_self, -1, 0, function, (void *)addresses);
+  ENTRY(league_run_target(thread_self, -1, 0, function, (void *)addresses));
 }
 
 EXPORT void GOMP_target_data(int device, UNUSED const void *table, MAP_LIST,
@@ -122,6 +129,7 @@ ALIAS(GOMP_target_update, GOMP_target_data);
 EXPORT void GOMP_interop(UNUSED int device, int init_count, void ***init, UNUSED const int *types,
                          UNUSED const char **preferences, UNUSED int use_count, UNUSED void **use,
                          int destroy_count, void ***destroy, unsigned flags, void **depend) {
+  GOMP_ENTRY();
   gomp_empty_task(depend, !(flags & FLAG_NOWAIT));
   for (int i = 0; i < init_count; i++)
     *init[i] = NULL;

@@ -1,6 +1,7 @@
 // Tasks, taskloop and their synchronisation. A task's data is on the caller's stack, and has to be
 // copied if the task is deferred.
 #include "abi/gomp/gomp.h"
+#include "abi/observed.h"
 #include "loop/static.h"
 #include "task/scheduler.h"
 #include "task/submit.h"
@@ -8,7 +9,9 @@
 #include "task/taskwait.h"
 
 enum {
+  FLAG_UNTIED = 1 << 0,
   FLAG_FINAL = 1 << 1,
+  FLAG_MERGEABLE = 1 << 2,
   FLAG_DEPEND = 1 << 3,
   FLAG_PRIORITY = 1 << 4,
   FLAG_UP = 1 << 8,
@@ -71,6 +74,11 @@ static uint32_t flags_of(const struct pattern *pattern) {
   return (pattern->flags & FLAG_FINAL ? TASK_FINAL : 0) | (pattern->copy ? TASK_MUST_RUN : 0);
 }
 
+static int tool_flags_of(const struct pattern *pattern) {
+  return (pattern->flags & FLAG_UNTIED ? ompt_task_untied : 0) |
+         (pattern->flags & FLAG_MERGEABLE ? ompt_task_mergeable : 0);
+}
+
 ALWAYS_INLINE struct task *create(struct thread *thread, const struct pattern *pattern) {
   struct task *task =
       task_create(thread, flags_of(pattern), (union task_entry){.plain = pattern->function},
@@ -88,8 +96,11 @@ ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
 }
 
 static NOINLINE void submit_with_clauses(struct thread *thread, const struct pattern *pattern,
-                                         bool deferred, void **depend, void **event) {
+                                         bool deferred, void **depend, void **event,
+                                         ENTRY_PARAMETERS) {
+  ENTRY_PASSED();
   struct task *task = create(thread, pattern);
+  OBSERVE_TASK(task, tool_task_declare(task, tool_flags_of(pattern)));
   if (pattern->flags & FLAG_DETACH) {
     execute_create_event(task);
     // The task's own copy of the handle is the first of its data.
@@ -111,10 +122,11 @@ EXPORT void GOMP_task(gomp_function *function, void *data, void (*copy)(void *to
                       int priority, void **event) {
   struct thread *thread = thread_current();
   if (UNLIKELY((flags & (FLAG_DEPEND | FLAG_PRIORITY | FLAG_DETACH)) || copy ||
-               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE)) {
+               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE) ||
+      OBSERVED) {
     struct pattern pattern = {
         function, data, copy, bytes, alignment, flags, flags & FLAG_PRIORITY ? priority : 0};
-    submit_with_clauses(thread, &pattern, deferred, depend, event);
+    submit_with_clauses(thread, &pattern, deferred, depend, event, ENTRY_ARGUMENTS);
     return;
   }
   struct pattern pattern = {function, data, NULL, bytes, alignment, flags, 0};
@@ -149,6 +161,7 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
   struct taskloop loop = {
       .pattern = {.flags = flags_of(pattern),
                   .priority = MIN(pattern->priority, settings.max_task_priority),
+                  .tool_flags = tool_flags_of(pattern),
                   .entry.plain = pattern->function,
                   .data = pattern->data,
                   .bytes = pattern->bytes,
@@ -171,6 +184,7 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
 EXPORT void GOMP_taskloop(gomp_function *function, void *data, void (*copy)(void *to, void *from),
                           long bytes, long alignment, unsigned flags, unsigned long clause_value,
                           int priority, long first, long end, long step) {
+  GOMP_ENTRY();
   bool empty = step > 0 ? first >= end : first <= end;
   run_taskloop(&(struct pattern){function, data, copy, bytes, alignment, flags, priority},
                clause_value, first, step,
@@ -181,16 +195,32 @@ EXPORT void GOMP_taskloop_ull(gomp_function *function, void *data,
                               void (*copy)(void *to, void *from), long bytes, long alignment,
                               unsigned flags, unsigned long clause_value, int priority,
                               uint64_t first, uint64_t end, uint64_t step) {
+  GOMP_ENTRY();
   bool up = flags & FLAG_UP;
   bool empty = up ? first >= end : first <= end;
   run_taskloop(&(struct pattern){function, data, copy, bytes, alignment, flags, priority},
                clause_value, first, step, empty ? 0 : loop_trips_before(up, first, end, step));
 }
 
-EXPORT void GOMP_taskwait(void) { taskwait_children(thread_current()); }
-EXPORT void GOMP_taskyield(void) { scheduler_yield(thread_current()); }
-EXPORT void GOMP_taskgroup_start(void) { taskgroup_begin(thread_current()); }
-EXPORT void GOMP_taskgroup_end(void) { taskgroup_end(thread_self); }
+EXPORT void GOMP_taskwait(void) {
+  struct thread *thread = thread_current();
+  if (OBSERVED)
+    observed_taskwait(NULL, ENTRY_ARGUMENTS);
+  else
+    taskwait_children(thread);
+}
+
+EXPORT void GOMP_taskyield(void) {
+  struct thread *thread = thread_current();
+  ENTRY(scheduler_yield(thread));
+}
+
+EXPORT void GOMP_taskgroup_start(void) {
+  struct thread *thread = thread_current();
+  ENTRY(taskgroup_begin(thread));
+}
+
+EXPORT void GOMP_taskgroup_end(void) { ENTRY(taskgroup_end(thread_self)); }
 
 void gomp_empty_task(void **depend, bool wait) {
   struct dependence_buffer buffer;
@@ -200,5 +230,12 @@ void gomp_empty_task(void **depend, bool wait) {
   dependence_buffer_close(&buffer);
 }
 
-EXPORT void GOMP_taskwait_depend(void **depend) { gomp_empty_task(depend, true); }
-EXPORT void GOMP_taskwait_depend_nowait(void **depend) { gomp_empty_task(depend, false); }
+EXPORT void GOMP_taskwait_depend(void **depend) {
+  GOMP_ENTRY();
+  gomp_empty_task(depend, true);
+}
+
+EXPORT void GOMP_taskwait_depend_nowait(void **depend) {
+  GOMP_ENTRY();
+  gomp_empty_task(depend, false);
+}

@@ -49,7 +49,7 @@ static void begin_implicit_group(struct thread *thread, uintptr_t *words) {
 
 static void run_in_group(struct thread *thread, void *const *words) {
   begin_implicit_group(thread, *(uintptr_t **)words[1]);
-  ((gomp_function *)words[0])(words[1]);
+  call_body((gomp_function *)words[0], words[1]);
   taskgroup_end(thread);
 }
 
@@ -57,6 +57,7 @@ static void run_in_group(struct thread *thread, void *const *words) {
 EXPORT unsigned GOMP_parallel_reductions(gomp_function *function, void *data, unsigned size,
                                          unsigned flags) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE();
   struct team *team = gomp_prepare_team(thread, size, flags);
   int threads = team->size;
   allocate_blocks(*(struct reductions **)data, threads);
@@ -75,11 +76,13 @@ void gomp_begin_workshare_reductions(struct thread *thread, uintptr_t *words) {
 }
 
 EXPORT void GOMP_scope_start(uintptr_t *words) {
-  gomp_begin_workshare_reductions(thread_current(), words);
+  GOMP_ENTRY();
+  gomp_begin_workshare_reductions(thread_self, words);
 }
 
 EXPORT void GOMP_workshare_task_reduction_unregister(bool cancelled) {
   struct thread *thread = thread_self;
+  ENTRY_SCOPE();
   uintptr_t handle = ((struct reductions *)thread->task->group->compiled_reductions)->handle;
   taskgroup_end(thread);
   gomp_release_memory(thread->member, handle);

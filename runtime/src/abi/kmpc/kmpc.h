@@ -4,6 +4,7 @@
 // away, and is right even where compiled code has kept the gtid of another thread.
 #pragma once
 
+#include "abi/entry.h"
 #include "base/compiler.h"
 #include "team/lifecycle.h"
 
@@ -19,6 +20,20 @@ struct ident {
 
 static inline const char *ident_source(const struct ident *ident) {
   return ident ? ident->source : NULL;
+}
+
+// For the macros of abi/entry.h.
+#define AT_IDENT .location = ident_source(ident)
+
+// What the flags of a call's location say about its construct.
+enum {
+  IDENT_EXPLICIT_BARRIER = 0x20,
+  IDENT_IMPLICIT_BARRIER = 0x40,
+  IDENT_SECTIONS = 0x400,
+};
+
+static inline bool ident_has(const struct ident *ident, int32_t flag) {
+  return ident && (ident->flags & flag);
 }
 
 enum kmpc_schedule {

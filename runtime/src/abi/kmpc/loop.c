@@ -4,6 +4,7 @@
 #include "abi/kmpc/kmpc.h"
 #include "loop/doacross.h"
 #include "loop/ordered.h"
+#include "tool/work.h"
 
 struct space {
   uint64_t first;
@@ -66,6 +67,23 @@ ALWAYS_INLINE struct share share_of(uint64_t trips, int32_t schedule, int64_t ch
   struct span span = static_block(trips, parts, part);
   return (struct share){span, MAX(trips - span.begin, 1),
                         span.begin < span.end && span.end == trips};
+}
+
+// Compiled code steps through the further chunks of a thread by itself.
+static HOOK void report_static(const struct ident *ident, int32_t schedule, uint64_t trips,
+                               int64_t chunk, ENTRY_PARAMETERS) {
+  ENTRY_PASSED(AT_IDENT);
+  struct span span = share_of(trips, schedule, chunk).span;
+  bool is_distribute = schedule == KMPC_DISTRIBUTE || schedule == KMPC_DISTRIBUTE_CHUNKED;
+  bool is_sections = ident_has(ident, IDENT_SECTIONS);
+  tool_work_begin(is_distribute ? ompt_work_distribute
+                  : is_sections ? ompt_work_sections
+                                : ompt_work_loop_static,
+                  trips);
+  if (is_sections && span.begin < span.end)
+    tool_section_dispatch();
+  else
+    tool_work_dispatch(span.begin, span.end);
 }
 
 static struct schedule decode_schedule(const struct thread *thread, int32_t code, int64_t chunk,
@@ -138,13 +156,15 @@ static void begin_dispatch(struct space space, int32_t schedule, int64_t chunk, 
                                               type *lower, type *upper, signed_type *stride,       \
                                               signed_type step, signed_type chunk) {               \
     struct space space = SPACE(unsigned_type, *lower, *upper, step);                               \
-    store_share_##suffix(space, share_of(space.trips, schedule, chunk), last, lower, upper,        \
-                         stride);                                                                  \
+    OBSERVE(report_static(ident, schedule, space.trips, chunk, ENTRY_ARGUMENTS));                  \
+    struct share share = share_of(space.trips, schedule, chunk);                                   \
+    store_share_##suffix(space, share, last, lower, upper, stride);                                \
   }                                                                                                \
                                                                                                    \
   EXPORT void __kmpc_team_static_init_##suffix(CALL_SITE, int32_t *last, type *lower, type *upper, \
                                                signed_type *stride, signed_type step,              \
                                                signed_type chunk) {                                \
+    ENTRY_SCOPE(AT_IDENT);                                                                         \
     __kmpc_for_static_init_##suffix(ident, gtid, KMPC_DISTRIBUTE_CHUNKED, last, lower, upper,      \
                                     stride, step, chunk);                                          \
   }                                                                                                \
@@ -155,6 +175,7 @@ static void begin_dispatch(struct space space, int32_t schedule, int64_t chunk, 
     struct space space = SPACE(unsigned_type, *lower, *upper, step);                               \
     struct share team = share_of(space.trips, KMPC_DISTRIBUTE, 0);                                 \
     space = part_of(space, team.span);                                                             \
+    OBSERVE(report_static(ident, schedule, space.trips, chunk, ENTRY_ARGUMENTS));                  \
     struct share share = share_of(space.trips, schedule, chunk);                                   \
     share.has_last &= team.has_last;                                                               \
     *team_upper = (type)value_at(space, space.trips - 1);                                          \
@@ -163,7 +184,8 @@ static void begin_dispatch(struct space space, int32_t schedule, int64_t chunk, 
                                                                                                    \
   EXPORT void __kmpc_dispatch_init_##suffix(CALL_SITE, int32_t schedule, type lower, type upper,   \
                                             signed_type step, signed_type chunk) {                 \
-    begin_dispatch(SPACE(unsigned_type, lower, upper, step), schedule, chunk, true);               \
+    ENTRY(begin_dispatch(SPACE(unsigned_type, lower, upper, step), schedule, chunk, true),         \
+          AT_IDENT);                                                                               \
   }                                                                                                \
                                                                                                    \
   EXPORT void __kmpc_dist_dispatch_init_##suffix(CALL_SITE, int32_t schedule, int32_t *last,       \
@@ -173,7 +195,7 @@ static void begin_dispatch(struct space space, int32_t schedule, int64_t chunk, 
     struct share team = share_of(space.trips, KMPC_DISTRIBUTE, 0);                                 \
     if (last)                                                                                      \
       *last = team.has_last;                                                                       \
-    begin_dispatch(part_of(space, team.span), schedule, chunk, team.has_last);                     \
+    ENTRY(begin_dispatch(part_of(space, team.span), schedule, chunk, team.has_last), AT_IDENT);    \
   }                                                                                                \
                                                                                                    \
   EXPORT int32_t __kmpc_dispatch_next_##suffix(CALL_SITE, int32_t *last, type *lower, type *upper, \
@@ -202,11 +224,11 @@ DEFINE_LOOP_ENTRIES(8, int64_t, int64_t, uint64_t)
 DEFINE_LOOP_ENTRIES(8u, uint64_t, int64_t, uint64_t)
 
 // A static loop has no state, and a dynamic one has ended when it ran out or was cancelled.
-EXPORT void __kmpc_for_static_fini(CALL_SITE) {}
-EXPORT void __kmpc_dispatch_deinit(CALL_SITE) {}
+EXPORT void __kmpc_for_static_fini(CALL_SITE) { ENTRY_HOOK(tool_work_end(), AT_IDENT); }
+EXPORT void __kmpc_dispatch_deinit(CALL_SITE) { ENTRY_HOOK(tool_work_end(), AT_IDENT); }
 
-EXPORT void __kmpc_ordered(CALL_SITE) { ordered_enter(thread_current()->member); }
-EXPORT void __kmpc_end_ordered(CALL_SITE) { ordered_exit(thread_self->member); }
+EXPORT void __kmpc_ordered(CALL_SITE) { ENTRY(ordered_enter(thread_current()->member), AT_IDENT); }
+EXPORT void __kmpc_end_ordered(CALL_SITE) { ENTRY(ordered_exit(thread_self->member), AT_IDENT); }
 
 struct kmpc_dimension {
   int64_t lower;
@@ -231,11 +253,11 @@ EXPORT void __kmpc_doacross_init(CALL_SITE, int32_t count, const struct kmpc_dim
 }
 
 EXPORT void __kmpc_doacross_wait(CALL_SITE, const int64_t *iteration) {
-  doacross_wait(thread_self->member, iteration);
+  ENTRY(doacross_wait(thread_self->member, iteration), AT_IDENT);
 }
 
 EXPORT void __kmpc_doacross_post(CALL_SITE, const int64_t *iteration) {
-  doacross_post(thread_self->member, iteration);
+  ENTRY(doacross_post(thread_self->member, iteration), AT_IDENT);
 }
 
 EXPORT void __kmpc_doacross_fini(CALL_SITE) { doacross_end(thread_self->member); }

@@ -1,10 +1,10 @@
 // parallel and teams.
 #include "abi/kmpc/kmpc.h"
 #include "base/message.h"
-#include "os/call.h"
 #include "settings/settings.h"
 #include "team/fork.h"
 #include "team/league.h"
+#include "tool/waits.h"
 
 #include <stdarg.h>
 
@@ -19,13 +19,16 @@ __attribute__((no_sanitize("undefined"))) static void run_direct(struct thread *
                                                                  void *const *words) {
   int32_t gtid = thread->gtid.value;
   int32_t number = thread->member->number;
-  ((outlined *)words[0])(&gtid, &number, words[1], words[2], words[3], words[4]);
+  if (OBSERVED)
+    tool_call_body((void (*)(void))words[0], &gtid, &number, DIRECT_ARGUMENTS, &words[1]);
+  else
+    ((outlined *)words[0])(&gtid, &number, words[1], words[2], words[3], words[4]);
 }
 
 static void run_indirect(struct thread *thread, void *const *words) {
   int32_t gtid = thread->gtid.value;
   int32_t number = thread->member->number;
-  call_with_words((void (*)(void))words[0], &gtid, &number, (size_t)words[1], words[2]);
+  call_body_with_words((void (*)(void))words[0], &gtid, &number, (size_t)words[1], words[2]);
 }
 
 // `spill` has room for all the arguments.
@@ -49,18 +52,19 @@ EXPORT void __kmpc_fork_call(const struct ident *ident, int32_t count, void *fun
   va_start(arguments, function);
   read_region(&region, function, count, arguments, spill);
   va_end(arguments);
+  ENTRY_SCOPE(AT_IDENT);
   fork_run(thread, fork_prepare(thread, ident_source(ident)), &region);
 }
 
-EXPORT void __kmpc_fork_teams(UNUSED const struct ident *ident, int32_t count, void *function,
-                              ...) {
+EXPORT void __kmpc_fork_teams(const struct ident *ident, int32_t count, void *function, ...) {
+  struct thread *thread = thread_current();
   void *spill[count + 1];
   struct region region;
   va_list arguments;
   va_start(arguments, function);
   read_region(&region, function, count, arguments, spill);
   va_end(arguments);
-  league_run(thread_current(), &region);
+  ENTRY(league_run(thread, &region), AT_IDENT);
 }
 
 static void ask_for_one_thread(struct thread *thread) {
@@ -71,6 +75,7 @@ static void ask_for_one_thread(struct thread *thread) {
 EXPORT void __kmpc_fork_call_if(const struct ident *ident, UNUSED int32_t count, void *function,
                                 int32_t condition, void *argument) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE(AT_IDENT);
   if (!condition)
     ask_for_one_thread(thread);
   fork_run(thread, fork_prepare(thread, ident_source(ident)),
@@ -79,11 +84,12 @@ EXPORT void __kmpc_fork_call_if(const struct ident *ident, UNUSED int32_t count,
 
 EXPORT void __kmpc_serialized_parallel(CALL_SITE) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE(AT_IDENT, .program_runs_region = true);
   ask_for_one_thread(thread);
   fork_start(fork_prepare(thread, ident_source(ident)), NULL);
 }
 
-EXPORT void __kmpc_end_serialized_parallel(CALL_SITE) { fork_join(thread_self); }
+EXPORT void __kmpc_end_serialized_parallel(CALL_SITE) { ENTRY(fork_join(thread_self), AT_IDENT); }
 
 static int32_t checked_count(const struct ident *ident, const char *clause, int32_t value) {
   if (UNLIKELY(value < 0))
@@ -135,6 +141,7 @@ EXPORT void __kmpc_set_thread_limit(CALL_SITE, int32_t limit) {
 
 EXPORT void __kmpc_error(const struct ident *ident, int32_t severity, const char *message) {
   thread_current();
+  ENTRY_HOOK(tool_error_directive(severity != SEVERITY_WARNING, message, SIZE_MAX), AT_IDENT);
   if (severity != SEVERITY_WARNING)
     message_fatal(ident_source(ident), "error directive: %s", message ? message : "no message");
   message_warn_always(ident_source(ident), "error directive: %s", message ? message : "no message");

@@ -1,43 +1,77 @@
 // Barriers, single, masked, critical, reductions, cancellation and threadprivate.
 #include "abi/kmpc/kmpc.h"
+#include "abi/observed.h"
 #include "memory/threadprivate.h"
 #include "team/barrier.h"
 #include "team/cancel.h"
 #include "team/reduce.h"
 #include "team/single.h"
+#include "tool/waits.h"
+#include "tool/work.h"
 
-EXPORT void __kmpc_barrier(CALL_SITE) { barrier_wait(thread_current()); }
+static ompt_sync_region_t barrier_kind(const struct ident *ident) {
+  return ident_has(ident, IDENT_EXPLICIT_BARRIER)   ? ompt_sync_region_barrier_explicit
+         : ident_has(ident, IDENT_IMPLICIT_BARRIER) ? ompt_sync_region_barrier_implicit_workshare
+                                                    : ompt_sync_region_barrier_implementation;
+}
+
+EXPORT void __kmpc_barrier(CALL_SITE) {
+  if (OBSERVED)
+    observed_barrier(barrier_kind(ident), ident_source(ident), ENTRY_ARGUMENTS);
+  else
+    barrier_wait(thread_current());
+}
 
 // clang also calls this on its way out of a cancelled region. That is no arrival: it would open the
 // barrier for the others.
 EXPORT int32_t __kmpc_cancel_barrier(CALL_SITE) {
   struct thread *thread = thread_current();
-  return team_is_cancelled(thread->member->team) || barrier_wait(thread);
+  ENTRY_SCOPE(AT_IDENT, .barrier = barrier_kind(ident));
+  if (!team_is_cancelled(thread->member->team))
+    return barrier_wait(thread);
+  OBSERVE(tool_cancel(ompt_cancel_parallel | ompt_cancel_detected));
+  return true;
 }
 
-EXPORT void __kmpc_flush(UNUSED const struct ident *ident) {
+EXPORT void __kmpc_flush(const struct ident *ident) {
   atomic_thread_fence(memory_order_seq_cst);
+  thread_current();
+  ENTRY_HOOK(tool_flush(), AT_IDENT);
 }
 
-EXPORT int32_t __kmpc_master(CALL_SITE) { return thread_current()->member->number == 0; }
-
-EXPORT int32_t __kmpc_masked(CALL_SITE, int32_t filter) {
-  return thread_current()->member->number == filter;
+ALWAYS_INLINE bool begin_masked(const struct ident *ident, int32_t filter) {
+  if (thread_current()->member->number != filter)
+    return false;
+  ENTRY_HOOK(tool_masked(ompt_scope_begin), AT_IDENT);
+  return true;
 }
 
-EXPORT int32_t __kmpc_single(CALL_SITE) { return single_claim(thread_current()->member); }
+EXPORT int32_t __kmpc_master(CALL_SITE) { return begin_masked(ident, 0); }
+EXPORT int32_t __kmpc_masked(CALL_SITE, int32_t filter) { return begin_masked(ident, filter); }
+
+EXPORT int32_t __kmpc_single(CALL_SITE) {
+  return OBSERVED ? observed_single(ident_source(ident), ENTRY_ARGUMENTS)
+                  : single_claim(thread_current()->member);
+}
 
 // These constructs keep no state, and their barriers are calls of their own.
-EXPORT void __kmpc_end_master(CALL_SITE) {}
-EXPORT void __kmpc_end_masked(CALL_SITE) {}
-EXPORT void __kmpc_end_single(CALL_SITE) {}
-EXPORT void __kmpc_scope(CALL_SITE, UNUSED void *reserved) {}
-EXPORT void __kmpc_end_scope(CALL_SITE, UNUSED void *reserved) {}
+EXPORT void __kmpc_end_master(CALL_SITE) { ENTRY_HOOK(tool_masked(ompt_scope_end), AT_IDENT); }
+EXPORT void __kmpc_end_masked(CALL_SITE) { ENTRY_HOOK(tool_masked(ompt_scope_end), AT_IDENT); }
+EXPORT void __kmpc_end_single(CALL_SITE) { ENTRY_HOOK(tool_work_end(), AT_IDENT); }
+
+EXPORT void __kmpc_scope(CALL_SITE, UNUSED void *reserved) {
+  ENTRY_HOOK(tool_work_event(ompt_work_scope, ompt_scope_begin, 1), AT_IDENT);
+}
+
+EXPORT void __kmpc_end_scope(CALL_SITE, UNUSED void *reserved) {
+  ENTRY_HOOK(tool_work_event(ompt_work_scope, ompt_scope_end, 1), AT_IDENT);
+}
 
 EXPORT void __kmpc_copyprivate(CALL_SITE, UNUSED size_t bytes, void *variables,
                                void (*copy)(void *to, void *from), int32_t ran_the_single) {
   struct thread *thread = thread_current();
   struct team *team = thread->member->team;
+  ENTRY_SCOPE(AT_IDENT);
   if (ran_the_single)
     team->copyprivate_data = variables;
   if (barrier_wait(thread))
@@ -48,16 +82,27 @@ EXPORT void __kmpc_copyprivate(CALL_SITE, UNUSED size_t bytes, void *variables,
 }
 
 // The name of a critical section is 32 zeroed bytes in the program, which hold the lock.
-EXPORT void __kmpc_critical(CALL_SITE, struct mutex *name) {
+ALWAYS_INLINE void begin_critical(const struct ident *ident, struct mutex *name, uint32_t hint) {
+  if (OBSERVED) {
+    observed_lock(name, ompt_mutex_critical, hint, ident_source(ident), ENTRY_ARGUMENTS);
+    return;
+  }
   thread_current();
   mutex_lock(name);
 }
 
-EXPORT void __kmpc_critical_with_hint(CALL_SITE, struct mutex *name, UNUSED uint32_t hint) {
-  __kmpc_critical(ident, gtid, name);
+EXPORT void __kmpc_critical(CALL_SITE, struct mutex *name) { begin_critical(ident, name, 0); }
+
+EXPORT void __kmpc_critical_with_hint(CALL_SITE, struct mutex *name, uint32_t hint) {
+  begin_critical(ident, name, hint);
 }
 
-EXPORT void __kmpc_end_critical(CALL_SITE, struct mutex *name) { mutex_unlock(name); }
+EXPORT void __kmpc_end_critical(CALL_SITE, struct mutex *name) {
+  if (OBSERVED)
+    observed_unlock(name, ompt_mutex_critical, ident_source(ident), ENTRY_ARGUMENTS);
+  else
+    mutex_unlock(name);
+}
 
 EXPORT int32_t __kmpc_reduce_nowait(CALL_SITE, int32_t count, size_t bytes, void *values,
                                     void (*combine)(void *into, void *from), struct mutex *lock) {
@@ -65,15 +110,17 @@ EXPORT int32_t __kmpc_reduce_nowait(CALL_SITE, int32_t count, size_t bytes, void
   // An array section adds its length to the list, and would take an atomic for each element.
   bool has_sections = bytes > count * sizeof(void *);
   bool may_be_atomic = ident && (ident->flags & HAS_ATOMIC_CODE) && !has_sections;
+  ENTRY_SCOPE(AT_IDENT);
   return reduce_begin(thread_current(), &(struct reduction){values, combine, lock, may_be_atomic});
 }
 
 EXPORT void __kmpc_end_reduce_nowait(CALL_SITE, UNUSED struct mutex *lock) {
-  reduce_end(thread_self);
+  ENTRY(reduce_end(thread_self), AT_IDENT);
 }
 
 EXPORT int32_t __kmpc_reduce(CALL_SITE, int32_t count, size_t bytes, void *values,
                              void (*combine)(void *into, void *from), struct mutex *lock) {
+  ENTRY_SCOPE(AT_IDENT);
   int32_t action = __kmpc_reduce_nowait(ident, gtid, count, bytes, values, combine, lock);
   if (action == REDUCE_NOTHING)
     barrier_wait(thread_self);
@@ -81,6 +128,7 @@ EXPORT int32_t __kmpc_reduce(CALL_SITE, int32_t count, size_t bytes, void *value
 }
 
 EXPORT void __kmpc_end_reduce(CALL_SITE, UNUSED struct mutex *lock) {
+  ENTRY_SCOPE(AT_IDENT);
   reduce_end(thread_self);
   barrier_wait(thread_self);
 }
@@ -92,12 +140,24 @@ static enum cancel_kind decode_cancel_kind(int32_t kind) {
                              : CANCEL_WORKSHARE;
 }
 
+static int cancel_flag(int32_t kind) {
+  static const int flags[] = {0, ompt_cancel_parallel, ompt_cancel_loop, ompt_cancel_sections,
+                              ompt_cancel_taskgroup};
+  return flags[kind];
+}
+
 EXPORT int32_t __kmpc_cancel(CALL_SITE, int32_t kind) {
-  return cancel_request(thread_current(), decode_cancel_kind(kind));
+  bool cancels = cancel_request(thread_current(), decode_cancel_kind(kind));
+  if (cancels)
+    ENTRY_HOOK(tool_cancel(cancel_flag(kind) | ompt_cancel_activated), AT_IDENT);
+  return cancels;
 }
 
 EXPORT int32_t __kmpc_cancellationpoint(CALL_SITE, int32_t kind) {
-  return cancel_check(thread_current(), decode_cancel_kind(kind));
+  bool cancels = cancel_check(thread_current(), decode_cancel_kind(kind));
+  if (cancels)
+    ENTRY_HOOK(tool_cancel(cancel_flag(kind) | ompt_cancel_detected), AT_IDENT);
+  return cancels;
 }
 
 EXPORT void __kmpc_threadprivate_register(UNUSED const struct ident *ident, void *original,

@@ -3,12 +3,14 @@
 #include "abi/kmpc/task.h"
 #include "abi/dependence_buffer.h"
 #include "abi/kmpc/kmpc.h"
+#include "abi/observed.h"
 #include "task/scheduler.h"
 #include "task/submit.h"
 #include "task/target.h"
 #include "task/taskwait.h"
 
 enum {
+  KMPC_TASK_TIED = 0x1,
   KMPC_TASK_FINAL = 0x2,
   KMPC_TASK_DESTRUCTORS = 0x8,
   KMPC_TASK_PROXY = 0x10,
@@ -20,6 +22,8 @@ static int32_t run_destructors(int32_t gtid, void *data) {
 }
 
 static NOINLINE void apply_rare_flags(struct task *task, int32_t flags) {
+  if (!(flags & KMPC_TASK_TIED))
+    OBSERVE_TASK(task, tool_task_declare(task, ompt_task_untied));
   if (flags & KMPC_TASK_FINAL)
     task->flags |= TASK_FINAL;
   if (flags & KMPC_TASK_DESTRUCTORS) {
@@ -45,7 +49,8 @@ EXPORT struct kmpc_task *__kmpc_omp_task_alloc(CALL_SITE, int32_t flags, size_t 
   data->part = 0;
   data->bytes = MIN(bytes, UINT32_MAX);
   if (UNLIKELY(flags &
-               (KMPC_TASK_FINAL | KMPC_TASK_DESTRUCTORS | KMPC_TASK_PROXY | KMPC_TASK_PRIORITY)))
+               (KMPC_TASK_FINAL | KMPC_TASK_DESTRUCTORS | KMPC_TASK_PROXY | KMPC_TASK_PRIORITY)) ||
+      OBSERVED)
     apply_rare_flags(task, flags);
   return data;
 }
@@ -55,7 +60,9 @@ EXPORT struct kmpc_task *__kmpc_omp_target_task_alloc(CALL_SITE, int32_t flags, 
                                                       int64_t device) {
   struct kmpc_task *data =
       __kmpc_omp_task_alloc(ident, gtid, flags, task_bytes, shareds_bytes, routine);
-  target_mark(task_of_data(data), device);
+  struct task *task = task_of_data(data);
+  OBSERVE_TASK(task, tool_task_declare(task, ompt_task_target));
+  target_mark(task, device);
   return data;
 }
 
@@ -66,11 +73,11 @@ EXPORT void *__kmpc_task_allow_completion_event(CALL_SITE, struct kmpc_task *dat
 }
 
 EXPORT void __kmpc_proxy_task_completed_ooo(struct kmpc_task *data) {
-  execute_fulfil_event(task_of_data(data));
+  ENTRY(execute_fulfil_event(task_of_data(data)));
 }
 
 EXPORT void __kmpc_proxy_task_completed(UNUSED int32_t gtid, struct kmpc_task *data) {
-  execute_fulfil_event(task_of_data(data));
+  ENTRY(execute_fulfil_event(task_of_data(data)));
 }
 
 // The affinity clause is a hint.
@@ -79,13 +86,25 @@ EXPORT int32_t __kmpc_omp_reg_task_with_affinity(CALL_SITE, UNUSED struct kmpc_t
   return 0;
 }
 
-EXPORT int32_t __kmpc_omp_task(CALL_SITE, struct kmpc_task *data) {
-  struct thread *thread = thread_self;
+ALWAYS_INLINE void submit(struct thread *thread, const struct kmpc_task *data) {
   // An untied task submits itself again at each of its scheduling points, and returns.
   if (UNLIKELY(task_of_data(data) == thread->task))
     thread->task->flags |= TASK_HAS_NEXT_PART;
   else
     submit_independent(thread, kmpc_finish_creation(thread, data));
+}
+
+static HOOK int32_t submit_observed(const struct ident *ident, const struct kmpc_task *data,
+                                    ENTRY_PARAMETERS) {
+  ENTRY_PASSED(AT_IDENT);
+  submit(thread_self, data);
+  return 0;
+}
+
+EXPORT int32_t __kmpc_omp_task(CALL_SITE, struct kmpc_task *data) {
+  if (OBSERVED)
+    return submit_observed(ident, data, ENTRY_ARGUMENTS);
+  submit(thread_self, data);
   return 0;
 }
 
@@ -122,6 +141,7 @@ ALWAYS_INLINE struct dependence_list decode_dependences(struct dependence_buffer
 
 EXPORT int32_t __kmpc_omp_task_with_deps(CALL_SITE, struct kmpc_task *data, DEPENDENCE_LISTS) {
   struct thread *thread = thread_self;
+  ENTRY_SCOPE(AT_IDENT);
   struct dependence_buffer buffer;
   submit_general(thread, kmpc_finish_creation(thread, data),
                  decode_dependences(&buffer, count, list, noalias_count, noalias_list), false);
@@ -133,6 +153,7 @@ EXPORT int32_t __kmpc_omp_task_with_deps(CALL_SITE, struct kmpc_task *data, DEPE
 // detached, later siblings may have to wait for it.
 EXPORT void __kmpc_omp_taskwait_deps_51(CALL_SITE, DEPENDENCE_LISTS, int32_t nowait) {
   struct thread *thread = thread_current();
+  ENTRY_SCOPE(AT_IDENT);
   struct dependence_buffer buffer;
   struct dependence_list dependences =
       decode_dependences(&buffer, count, list, noalias_count, noalias_list);
@@ -146,35 +167,61 @@ EXPORT void __kmpc_omp_taskwait_deps_51(CALL_SITE, DEPENDENCE_LISTS, int32_t now
 }
 
 EXPORT void __kmpc_omp_wait_deps(CALL_SITE, DEPENDENCE_LISTS) {
-  __kmpc_omp_taskwait_deps_51(ident, gtid, count, list, noalias_count, noalias_list, false);
+  ENTRY(__kmpc_omp_taskwait_deps_51(ident, gtid, count, list, noalias_count, noalias_list, false),
+        AT_IDENT);
 }
 
-// Compiled code calls the body between these two.
-EXPORT void __kmpc_omp_task_begin_if0(CALL_SITE, struct kmpc_task *data) {
-  struct thread *thread = thread_self;
+ALWAYS_INLINE struct task *begin_undeferred(struct thread *thread, const struct kmpc_task *data) {
   struct task *task = kmpc_finish_creation(thread, data);
   task->flags &= ~(TASK_TARGET | TASK_ASYNCHRONOUS);
   if (UNLIKELY((task->flags & (TASK_DETACHED | TASK_COUNTED)) == TASK_DETACHED))
     submit_await(thread, task, (struct dependence_list){0});
-  thread->task = task;
+  return thread->task = task;
 }
 
-EXPORT void __kmpc_omp_task_complete_if0(CALL_SITE, struct kmpc_task *data) {
+static HOOK void begin_observed(const struct ident *ident, const struct kmpc_task *data,
+                                ENTRY_PARAMETERS) {
+  ENTRY_PASSED(AT_IDENT);
+  struct task *task = begin_undeferred(thread_self, data);
+  OBSERVE_TASK(task, tool_task_start_in_program(task));
+}
+
+static HOOK void end_observed(const struct ident *ident, const struct kmpc_task *data,
+                              ENTRY_PARAMETERS) {
+  ENTRY_PASSED(AT_IDENT);
   execute_end_undeferred(thread_self, task_of_data(data));
 }
 
+// Compiled code calls the body between these two.
+EXPORT void __kmpc_omp_task_begin_if0(CALL_SITE, struct kmpc_task *data) {
+  if (OBSERVED)
+    begin_observed(ident, data, ENTRY_ARGUMENTS);
+  else
+    begin_undeferred(thread_self, data);
+}
+
+EXPORT void __kmpc_omp_task_complete_if0(CALL_SITE, struct kmpc_task *data) {
+  if (OBSERVED)
+    end_observed(ident, data, ENTRY_ARGUMENTS);
+  else
+    execute_end_undeferred(thread_self, task_of_data(data));
+}
+
 EXPORT int32_t __kmpc_omp_taskwait(CALL_SITE) {
-  taskwait_children(thread_current());
+  if (OBSERVED)
+    observed_taskwait(ident_source(ident), ENTRY_ARGUMENTS);
+  else
+    taskwait_children(thread_current());
   return 0;
 }
 
 EXPORT int32_t __kmpc_omp_taskyield(CALL_SITE, UNUSED int32_t is_end_of_part) {
-  scheduler_yield(thread_current());
+  ENTRY(scheduler_yield(thread_current()), AT_IDENT);
   return 0;
 }
 
-EXPORT void __kmpc_taskgroup(CALL_SITE) { taskgroup_begin(thread_current()); }
-EXPORT void __kmpc_end_taskgroup(CALL_SITE) { taskgroup_end(thread_self); }
+EXPORT void __kmpc_taskgroup(CALL_SITE) { ENTRY(taskgroup_begin(thread_current()), AT_IDENT); }
+EXPORT void __kmpc_end_taskgroup(CALL_SITE) { ENTRY(taskgroup_end(thread_self), AT_IDENT); }
 
 // For LLVM's libomptarget. With these answers it finishes each region before it returns.
 EXPORT void **__kmpc_omp_get_target_async_handle_ptr(UNUSED int32_t gtid) { return NULL; }

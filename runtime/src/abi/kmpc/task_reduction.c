@@ -47,6 +47,7 @@ EXPORT void *__kmpc_task_reduction_init(UNUSED int32_t gtid, int32_t count,
 // ordinary reduction that follows combines those.
 EXPORT void *__kmpc_taskred_modifier_init(CALL_SITE, UNUSED int32_t is_worksharing, int32_t count,
                                           const struct kmpc_reduction_item *given) {
+  ENTRY_SCOPE(AT_IDENT);
   taskgroup_begin(thread_current())->implicit = true;
   return __kmpc_taskred_init(gtid, count, given);
 }
@@ -54,12 +55,13 @@ EXPORT void *__kmpc_taskred_modifier_init(CALL_SITE, UNUSED int32_t is_workshari
 EXPORT void *__kmpc_task_reduction_modifier_init(CALL_SITE, UNUSED int32_t is_worksharing,
                                                  int32_t count,
                                                  const struct kmpc_old_reduction_item *given) {
+  ENTRY_SCOPE(AT_IDENT);
   taskgroup_begin(thread_current())->implicit = true;
   return __kmpc_task_reduction_init(gtid, count, given);
 }
 
 EXPORT void __kmpc_task_reduction_modifier_fini(CALL_SITE, UNUSED int32_t is_worksharing) {
-  taskgroup_end(thread_self);
+  ENTRY(taskgroup_end(thread_self), AT_IDENT);
 }
 
 EXPORT void *__kmpc_task_reduction_get_th_data(UNUSED int32_t gtid, struct taskgroup *group,

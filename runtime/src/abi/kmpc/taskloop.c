@@ -13,6 +13,7 @@ EXPORT void __kmpc_taskloop_5(CALL_SITE, struct kmpc_task *data, int32_t deferre
                               int32_t nogroup, int32_t clause, uint64_t clause_value,
                               int32_t strict, kmpc_duplicate *duplicate) {
   struct thread *thread = thread_self;
+  ENTRY_SCOPE(AT_IDENT);
   if (data->bytes == UINT32_MAX)
     message_fatal(ident_source(ident), "taskloop: a task's variables take 4 GiB or more");
   int64_t distance = (int64_t)(step > 0 ? *upper - *lower : *lower - *upper);
@@ -20,6 +21,7 @@ EXPORT void __kmpc_taskloop_5(CALL_SITE, struct kmpc_task *data, int32_t deferre
   struct taskloop loop = {
       .pattern = {.flags = task->flags & (TASK_TAKES_GTID | TASK_FINAL | TASK_HAS_DESTRUCTOR),
                   .priority = task->flags & TASK_HAS_PRIORITY ? data->priority : 0,
+                  .tool_flags = TASK_IS_OBSERVED(task) ? tool_task_declared(task) : 0,
                   .entry = task->entry,
                   .destructor = task->destructor,
                   .data = data,
@@ -50,6 +52,7 @@ EXPORT void __kmpc_taskloop(CALL_SITE, struct kmpc_task *data, int32_t deferred,
                             const uint64_t *lower, const uint64_t *upper, int64_t step,
                             int32_t nogroup, int32_t clause, uint64_t clause_value,
                             kmpc_duplicate *duplicate) {
+  ENTRY_SCOPE(AT_IDENT);
   __kmpc_taskloop_5(ident, gtid, data, deferred, lower, upper, step, nogroup, clause, clause_value,
                     false, duplicate);
 }

@@ -1,6 +1,5 @@
 // libomptarget's way into this library; tomte_link.h has the contracts.
 #include "base/message.h"
-#include "os/call.h"
 #include "settings/settings.h"
 #include "state/devices.h"
 #include "task/helpers.h"
@@ -8,6 +7,7 @@
 #include "team/league.h"
 #include "team/lifecycle.h"
 #include "tomte_link.h"
+#include "tool/hook.h"
 #include "wait/spinner.h"
 
 void tomte_link_warn(const char *location, const char *format, ...) {
@@ -54,7 +54,7 @@ void *tomte_link_region_argument(void) {
 
 void tomte_link_call(void (*function)(void), void *first, void *second, size_t count,
                      void *const *rest) {
-  call_with_words(function, first, second, count, rest);
+  call_body_with_words(function, first, second, count, rest);
 }
 
 bool tomte_link_post_job(struct helper_job *job) {

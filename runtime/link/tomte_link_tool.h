@@ -1,0 +1,72 @@
+// What libomptarget and Tomte's own tools need of libomp's side of OMPT. Private, like tomte_link.h.
+#pragma once
+
+#include <omp-tools.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+// What the tool has registered, by ompt_callbacks_t.
+typedef _Atomic(ompt_callback_t) tool_callback_slot;
+
+#define TOOL_CALLBACK(table, type, event)                                                          \
+  ((ompt_callback_##type##_t)atomic_load_explicit(&(table)[ompt_callback_##event],                 \
+                                                  memory_order_acquire))
+
+// Calls the callback of `event` if there is one. `type` names its signature.
+#define TOOL_NOTIFY(table, type, event, ...)                                                       \
+  do {                                                                                             \
+    ompt_callback_##type##_t callback_ = TOOL_CALLBACK(table, type, event);                        \
+    if (callback_)                                                                                 \
+      callback_(__VA_ARGS__);                                                                      \
+  } while (0)
+
+// The program's call of an entry point.
+struct tool_call {
+  const void *return_address;
+  void *frame;                // the entry point's canonical frame address
+  const char *location;       // the compiler's ";file;function;line;column;;", or NULL
+  ompt_state_t state;         // if the whole call is a wait
+  ompt_sync_region_t barrier; // the kind of its barriers, unless they are the implementation's
+  bool program_runs_region;   // compiled code calls the body of the parallel region itself
+};
+
+// For the initializer of a tool_call. Unlike a frame pointer, neither needs code in the prologue.
+#define TOOL_CALLER .return_address = __builtin_return_address(0), .frame = __builtin_dwarf_cfa()
+
+// The context of a target construct or a device memory routine.
+struct tool_context {
+  const void *return_address;
+  ompt_data_t *task;        // that encountered it
+  ompt_data_t *target_task; // NULL if there is none
+};
+
+struct device_tool_hooks {
+  ompt_get_target_info_t get_target_info;
+  // The compiler's name for the item whose operation this thread is reporting, or NULL.
+  const char *(*get_variable)(void);
+  // Before the tool is finalized.
+  void (*finalize)(void);
+  // Adds the streams to a stall report. Takes no lock.
+  void (*report_streams)(FILE *out);
+};
+
+struct tool_task;
+
+#pragma GCC visibility push(default)
+
+// Starts the runtime and its tool. NULL if nothing observes this process.
+const tool_callback_slot *tomte_link_tool_connect(const struct device_tool_hooks *hooks);
+
+// These three are for observed processes alone. The result of the first goes to the second, unless
+// it is NULL.
+struct tool_task *tomte_link_tool_enter(const struct tool_call *call);
+void tomte_link_tool_leave(struct tool_task *task);
+struct tool_context tomte_link_tool_context(void);
+
+// Writes a place in the program, as a source line if the location has one.
+void tomte_link_print_site(FILE *out, const char *location, const void *return_address);
+// Writes the stall report to stderr. The runtime need not know the calling thread.
+void tomte_link_report_stall(void);
+
+#pragma GCC visibility pop

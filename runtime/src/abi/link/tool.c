@@ -1,0 +1,24 @@
+// libomptarget's way to the tool; tomte_link_tool.h has the contracts.
+#include "abi/entry.h"
+#include "tool/inquiry.h"
+#include "tool/stall.h"
+
+const tool_callback_slot *tomte_link_tool_connect(const struct device_tool_hooks *hooks) {
+  thread_current();
+  return OBSERVED ? inquiry_connect_devices(hooks) : NULL;
+}
+
+struct tool_task *tomte_link_tool_enter(const struct tool_call *call) { return entry_begin(call); }
+
+void tomte_link_tool_leave(struct tool_task *task) { tool_leave(task); }
+
+struct tool_context tomte_link_tool_context(void) {
+  thread_current();
+  return tool_current_context();
+}
+
+void tomte_link_print_site(FILE *out, const char *location, const void *return_address) {
+  stall_print_site(out, location, return_address);
+}
+
+void tomte_link_report_stall(void) { stall_report("asked for by a tool"); }

@@ -1,0 +1,7 @@
+// Finding an OMPT tool: in the process, and then in the libraries of OMP_TOOL_LIBRARIES.
+#pragma once
+
+#include <omp-tools.h>
+
+// What the first tool to accept has returned, or NULL. Writes the log of OMP_TOOL_VERBOSE_INIT.
+ompt_start_tool_result_t *search_for_tool(void);
