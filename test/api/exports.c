@@ -1,4 +1,4 @@
-// libomp has every name of the system's libgomp under the same version, the 350 OpenMP names of
+// libomp has every name of the system's libgomp under the same version, the 330 OpenMP names of
 // libgomp 16, every routine that its own headers declare, and nothing internal.
 // UNSUPPORTED: clang
 // RUN: nm -D --defined-only %lib/libomp.so.5 | awk '$2 != "A" { print $3 }' | sed s/@@/@/ | sort > ours
