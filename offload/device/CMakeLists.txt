@@ -1,7 +1,7 @@
 # The GPU side of the runtime, as bitcode for each clang and each vendor, and the configuration
 # files that make clang use Tomte.
 
-file(GLOB common_sources CONFIGURE_DEPENDS src/*/*.c)
+file(GLOB common_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/*/*.c)
 list(FILTER common_sources EXCLUDE REGEX "_(nvptx|amdgcn)\\.c$")
 
 set(nvptx_triple nvptx64-nvidia-cuda)
@@ -43,39 +43,43 @@ function(add_archive archive index)
     DEPENDS ${ARGN} VERBATIM)
 endfunction()
 
-# clang 19 wants the bitcode inside a host object.
-function(add_embedding object bitcode clang vendor)
+# Adds an archive member to the list `members`. clang 19 wants the bitcode inside a host object.
+function(add_member version vendor)
+  set(clang ${TOMTE_CLANG_${version}})
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/${vendor}-${version})
+  add_bitcode(${stem}.bc ${clang} ${vendor} ${ARGN})
+  if(version GREATER 19)
+    set(members ${members} ${stem}.bc PARENT_SCOPE)
+    return()
+  endif()
   file(REAL_PATH ${clang} real_clang)
   cmake_path(REPLACE_FILENAME real_clang clang-offload-packager OUTPUT_VARIABLE packager)
-  add_custom_command(OUTPUT ${object}
-    COMMAND ${packager} -o ${object}.bin
-      --image=file=${bitcode},triple=${${vendor}_triple},arch=generic,kind=openmp
-    COMMAND ${clang} -c -x c /dev/null -Xclang -fembed-offload-object=${object}.bin -o ${object}
-    DEPENDS ${bitcode} VERBATIM)
+  add_custom_command(OUTPUT ${stem}.o
+    COMMAND ${packager} -o ${stem}.bin
+      --image=file=${stem}.bc,triple=${${vendor}_triple},arch=generic,kind=openmp
+    COMMAND ${clang} -c -x c /dev/null -Xclang -fembed-offload-object=${stem}.bin -o ${stem}.o
+    DEPENDS ${stem}.bc VERBATIM)
+  set(members ${members} ${stem}.o PARENT_SCOPE)
 endfunction()
 
-# Sets `products` to the files that it adds to the library folder.
-function(add_device_runtime version clang)
+# Adds the files that it makes to the list `products`.
+function(add_device_runtime version)
   set(folder ${TOMTE_BUILD_LIB_DIR}/clang-${version})
   file(MAKE_DIRECTORY ${folder})
-  set(products ${folder}/libomptarget-nvptx.bc)
-  add_bitcode(${products} ${clang} nvptx
-    ${common_sources} ${CMAKE_CURRENT_SOURCE_DIR}/src/libc/print_nvptx.c)
+  add_bitcode(${folder}/libomptarget-nvptx.bc ${TOMTE_CLANG_${version}} nvptx
+    ${common_sources} libc/print_nvptx.c)
+  list(APPEND products ${folder}/libomptarget-nvptx.bc)
   foreach(vendor nvptx amdgcn)
-    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${vendor}-${version})
-    add_bitcode(${stem}.bc ${clang} ${vendor} ${common_sources}
-      ${CMAKE_CURRENT_SOURCE_DIR}/src/libc/print_${vendor}.c ${CMAKE_CURRENT_SOURCE_DIR}/src/state.c)
-    if(version EQUAL 19)
-      add_embedding(${stem}.o ${stem}.bc ${clang} ${vendor})
-      list(APPEND objects ${stem}.o)
-    else()
+    add_member(${version} ${vendor} ${common_sources} libc/print_${vendor}.c state.c)
+    if(version GREATER 19)
       file(MAKE_DIRECTORY ${folder}/${vendor})
-      add_archive(${folder}/${vendor}/libompdevice.a S ${stem}.bc)
+      add_archive(${folder}/${vendor}/libompdevice.a S ${members})
       list(APPEND products ${folder}/${vendor}/libompdevice.a)
+      set(members "")
     endif()
   endforeach()
-  if(objects)
-    add_archive(${folder}/libomptarget.devicertl.a s ${objects})
+  if(members)
+    add_archive(${folder}/libomptarget.devicertl.a s ${members})
     list(APPEND products ${folder}/libomptarget.devicertl.a)
   endif()
   set(products ${products} PARENT_SCOPE)
@@ -92,17 +96,16 @@ if(TOMTE_ROCM_DEVICE_LIBS)
   endif()
 endif()
 
-set(all_products "")
+set(products "")
 foreach(version 22 19)
   find_program(TOMTE_CLANG_${version} clang-${version} DOC "clang ${version}, for its GPU runtime")
   if(NOT TOMTE_CLANG_${version})
     message(STATUS "clang-${version} not found: leaving out clang-${version}.cfg and its GPU runtime")
     continue()
   endif()
-  add_device_runtime(${version} ${TOMTE_CLANG_${version}})
-  list(APPEND all_products ${products})
+  add_device_runtime(${version})
   configure_file(clang-${version}.cfg.in ${TOMTE_BUILD_LIB_DIR}/clang-${version}.cfg @ONLY)
   install(FILES ${TOMTE_BUILD_LIB_DIR}/clang-${version}.cfg DESTINATION ${TOMTE_LIB_DIR})
   install(DIRECTORY ${TOMTE_BUILD_LIB_DIR}/clang-${version} DESTINATION ${TOMTE_LIB_DIR})
 endforeach()
-add_custom_target(tomte-device ALL DEPENDS ${all_products})
+add_custom_target(tomte-device ALL DEPENDS ${products})

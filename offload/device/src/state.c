@@ -8,6 +8,7 @@
 #include "base/heap.h"
 #include "constructs/escaping.h"
 #include "constructs/loop.h"
+#include "constructs/outlined.h"
 #include "constructs/reduction.h"
 #include "team/barrier.h"
 #include "team/region.h"
@@ -16,6 +17,7 @@
 CONSTANT struct device_environment tomte_environment __attribute__((used, retain, weak));
 
 uint32_t tomte_fault_claimed, tomte_fault_written;
+outlined_function tomte_some_region;
 int32_t tomte_max_teams, tomte_teams_thread_limit;
 
 #define PER_TEAM SHARED UNINITIALIZED

@@ -1,57 +1,40 @@
 // Calling the function that the compiler made of a parallel region, which takes each captured
 // variable as a parameter of its own.
+//
+// Getting that function inlined under LTO takes two detours, neither of which leaves any code.
+// Its parameters mix pointers and integers, so a call through our one type is not inlined until the
+// OpenMP optimiser has rewritten it as a choice among the functions that it sees arriving there.
+// But then a nested region closes a cycle through __kmpc_parallel_*, which becomes recursive and is
+// inlined into no kernel at all. So the call of tomte_call_outlined shows only once
+// __kmpc_parallel_* has been inlined, and the optimiser learns of the functions through a variable
+// that is never really written. test/offloading/device/kernel_cost.c fails without either.
 #ifndef TOMTE_DEVICE_OUTLINED_H
 #define TOMTE_DEVICE_OUTLINED_H
 
-#include "base/fault.h"
 #include "gpu/gpu.h"
 
 typedef void (*outlined_function)(void);
 
-// LIST_n(item, i) is ", item(i), item(i + 1), ..." with n items.
-#define LIST_0(item, i)
-#define LIST_1(item, i) , item(i)
-#define LIST_2(item, i) LIST_1(item, i) LIST_1(item, (i) + 1)
-#define LIST_3(item, i) LIST_2(item, i) LIST_1(item, (i) + 2)
-#define LIST_4(item, i) LIST_2(item, i) LIST_2(item, (i) + 2)
-#define LIST_8(item, i) LIST_4(item, i) LIST_4(item, (i) + 4)
-#define LIST_12(item, i) LIST_8(item, i) LIST_4(item, (i) + 8)
-#define LIST_16(item, i) LIST_8(item, i) LIST_8(item, (i) + 8)
-#define LIST_32(item, i) LIST_16(item, i) LIST_16(item, (i) + 16)
-#define LIST_48(item, i) LIST_32(item, i) LIST_16(item, (i) + 32)
-#define LIST_64(item, i) LIST_32(item, i) LIST_32(item, (i) + 32)
-#define LIST_128(item, i) LIST_64(item, i) LIST_64(item, (i) + 64)
-#define LIST_256(item, i) LIST_128(item, i) LIST_128(item, (i) + 128)
-#define LIST(item, a, b, c) LIST_##a(item, 0) LIST_##b(item, a) LIST_##c(item, (a) + (b))
+void tomte_call_outlined(outlined_function outlined, int32_t *level, int32_t *unused,
+                         void **arguments, size_t count, bool never);
 
-#define PARAMETER(i) void *
-#define ARGUMENT(i) arguments[i]
-#define ARGUMENT_OR_LAST(i) arguments[MIN((size_t)(i), count - 1)]
-#define CALL(argument, a, b, c)                                                                    \
-  ((void (*)(int32_t *, int32_t *LIST(PARAMETER, a, b, c)))outlined)(                              \
-      level, unused LIST(argument, a, b, c))
+extern outlined_function tomte_some_region;
 
-#define CASE(a, b, c)                                                                              \
-  case (a) + (b) + (c):                                                                            \
-    CALL(ARGUMENT, a, b, c);                                                                       \
-    return;
-#define CASES_4(a, b) CASE(a, b, 0) CASE(a, b, 1) CASE(a, b, 2) CASE(a, b, 3)
-#define CASES_16(a) CASES_4(a, 0) CASES_4(a, 4) CASES_4(a, 8) CASES_4(a, 12)
+// The optimiser drops NOINLINE from names that start with __kmpc, once it has run.
+bool __kmpc_tomte_differ(uint32_t first, uint32_t second);
 
-// The count is a constant, so one call is left after inlining. Only a call with the exact count
-// can be inlined in turn; beyond 63 the function gets spare arguments, which both ABIs ignore.
-INLINE void call_outlined(outlined_function outlined, int32_t *level, int32_t *unused,
-                          void **arguments, size_t count) {
-  switch (count) {
-    CASES_16(0)
-    CASES_16(16)
-    CASES_16(32)
-    CASES_16(48)
-  default:
-    if (count > 256)
-      fail_with_number("a parallel region uses %u outside variables, and the limit is 256", count);
-    CALL(ARGUMENT_OR_LAST, 256, 0, 0);
-  }
+INLINE void call_outlined(outlined_function outlined, int32_t level, void **arguments,
+                          size_t count) {
+
+  bool never = __kmpc_tomte_differ(gpu_thread(), gpu_thread());
+  if (never)
+    tomte_some_region = outlined;
+  // Zero for every count, but the compiler has to know the count to see that.
+  size_t zero = (count * count * count - count) % 3;
+
+  int32_t unused = 0;
+  ((__typeof__(&tomte_call_outlined))((char *)tomte_call_outlined + zero))(
+      outlined, &level, &unused, arguments, count, never);
 }
 
 #endif
