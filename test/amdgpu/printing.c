@@ -12,7 +12,7 @@
 #include <math.h>
 #include <pthread.h>
 
-struct device_environment environment __asm__(DEVICE_ENVIRONMENT_SYMBOL);
+extern struct device_environment environment __asm__(DEVICE_ENVIRONMENT_SYMBOL);
 
 static struct fixture fixture;
 static char *printed;

@@ -7,6 +7,11 @@ TEST_DIR = Path(__file__).resolve().parent.parent
 SOURCE_DIR = TEST_DIR.parent
 LLVM_BIN = Path("/usr/lib/llvm-22/bin")
 CXX_FLAGS = f"-O2 -g1 -Wall -Wno-comment -Werror -I{TEST_DIR}/support"
+# The mock of libhsa runs a program's x86-64 kernels in place of its AMDGPU ones.
+WITH_TWIN = (
+    "-fopenmp-targets=amdgcn-amd-amdhsa,x86_64-pc-linux-gnu"
+    " -Xopenmp-target=amdgcn-amd-amdhsa -march=gfx90a"
+)
 C_FLAGS = f"{CXX_FLAGS} -D_GNU_SOURCE="
 
 
@@ -89,19 +94,29 @@ def unit_suite(build: Build) -> Suite:
     )
 
 
-def amdgpu_plugin_suite(build: Build) -> Suite:
-    """Drives the AMDGPU plugin by itself, on the mock of libhsa."""
-    built = build.root / "test/amdgpu"
+def amdgpu_suites(build: Build) -> dict[str, Suite]:
+    """The AMDGPU plugin on the mock of libhsa: by itself, and under the offloading tests."""
+    mock = build.root / "test/amdgpu"
+    folders = "offload/{plugins,device/include,device/src},test/amdgpu/mock"
+    flags = f"-I{SOURCE_DIR}/{{{folders}}} -isystem {mock} {build.sanitizer_flags}"
     objects = build.root / "test/unit/libomptarget_objects.a"
-    folders = ("offload/plugins", "offload/device/include", "offload/device/src", "test/amdgpu/mock")
-    includes = " ".join(f"-I{SOURCE_DIR / folder}" for folder in folders)
-    return Suite(
-        "amdgpu",
-        [],
-        {".c": f"{build.compiler} {C_FLAGS} {includes} -isystem {built} {build.sanitizer_flags}"},
-        libraries=f"{objects} -Wl,--as-needed -L{built} -lhsa-runtime64",
-        environment={"LD_LIBRARY_PATH": str(built)},
-    )
+    on_mock = {"LD_LIBRARY_PATH": str(mock)}
+    return {
+        "amdgpu-plugin": Suite(
+            "amdgpu",
+            [],
+            c_and_cxx(build.compiler, build.compiler, flags),
+            libraries=f"{objects} -Wl,--as-needed -L{mock} -lhsa-runtime64",
+            environment=on_mock,
+        ),
+        "amdgcn-mock": Suite(
+            "offloading",
+            ["clang", "clang-22", "amdgcn", "hsa-mock"],
+            clang(22, f"--config={build.lib}/clang-22.cfg {WITH_TWIN}"),
+            libraries="-lm",
+            environment=on_mock | {"OMP_TARGET_OFFLOAD": "mandatory", "TOMTE_HOST_DEVICES": "0"},
+        ),
+    }
 
 
 def offload_suites(build: Build, version: int) -> dict[str, Suite]:
@@ -139,9 +154,8 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
 
 def all_suites(build: Build) -> dict[str, Suite]:
     offload = offload_suites(build, 22) | offload_suites(build, 19)
-    direct = {"models": Suite("models", [], {".pml": ""})}
-    direct |= {"unit": unit_suite(build), "amdgpu-plugin": amdgpu_plugin_suite(build)}
-    return host_suites(build) | offload | direct
+    direct = {"models": Suite("models", [], {".pml": ""}), "unit": unit_suite(build)}
+    return host_suites(build) | offload | amdgpu_suites(build) | direct
 
 
 def substitutions(build: Build) -> list[tuple[str, str]]:
@@ -149,6 +163,7 @@ def substitutions(build: Build) -> list[tuple[str, str]]:
     inputs = TEST_DIR / "amdgpu/Inputs"
     kernels = f"--target=amdgcn-amd-amdhsa -nogpulib -O2 -w {inputs}/kernels.c {inputs}/bounded.cl"
     return [
+        ("%with-twin", WITH_TWIN),
         ("%code-object-22", f"clang-22 {kernels}"),
         ("%code-object-19", f"clang-19 {kernels}"),
         ("%clang", f"clang-22 {C_FLAGS} {build.openmp_flags} {build.sanitizer_flags}"),

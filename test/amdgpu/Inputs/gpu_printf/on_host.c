@@ -19,3 +19,5 @@
 #pragma clang diagnostic ignored "-Wincompatible-pointer-types"
 
 #include "libc/print_amdgcn.c" // NOLINT(bugprone-suspicious-include)
+
+struct device_environment tomte_environment;

@@ -1,0 +1,8 @@
+// Without ROCm's headers the build leaves out this plugin and its tests, says so, and keeps the rest.
+// UNSUPPORTED: sanitizer
+// RUN: cmake -S %root -B tree -G Ninja -DTOMTE_HSA_INCLUDE_DIR=$PWD | FileCheck %s
+// CHECK: AMDGPU plugin: left out, since hsa/hsa_ext_amd.h was not found
+// CHECK: AMDGPU plugin tests: left out
+// RUN: ninja -C tree -t commands omptarget > commands
+// RUN: FileCheck %s --check-prefix=KEPT --implicit-check-not=plugins/amdgpu/ --implicit-check-not=HAS_AMDGPU < commands
+// KEPT: plugins/host/
