@@ -58,7 +58,7 @@ struct Object {
 static void use_environment(device_environment *seen, int *heap_byte, bool asserts) {
 #ifndef __AMDGCN__
   *seen = environment;
-  *heap_byte = *static_cast<char *>(environment.heap);
+  *heap_byte = *static_cast<unsigned char *>(environment.heap);
   tomte_print("on device %d\n", &environment.device_number);
   if (asserts) {
     strcpy(environment.fault->text, "Assertion `x > 0' failed.");

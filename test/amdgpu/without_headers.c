@@ -1,4 +1,4 @@
-// Without ROCm's headers the build leaves out this plugin and its tests, says so, and keeps the rest.
+// Without ROCm's headers the build leaves out just this plugin and its tests, and says so.
 // UNSUPPORTED: sanitizer
 // RUN: cmake -S %root -B tree -G Ninja -DTOMTE_HSA_INCLUDE_DIR=$PWD | FileCheck %s
 // CHECK: AMDGPU plugin: left out, since hsa/hsa_ext_amd.h was not found

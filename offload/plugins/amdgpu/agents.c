@@ -211,10 +211,11 @@ static plugin_error describe(struct amdgpu_agent *agent) {
 
 static plugin_error add_if_gpu(hsa_agent_t handle) {
   hsa_device_type_t type;
-  hsa_agent_feature_t features;
+  hsa_agent_feature_t features = 0;
   TRY(ask(handle, HSA_AGENT_INFO_DEVICE, &type));
-  TRY(ask(handle, HSA_AGENT_INFO_FEATURE, &features));
-  if (type != HSA_DEVICE_TYPE_GPU || !(features & HSA_AGENT_FEATURE_KERNEL_DISPATCH))
+  if (type == HSA_DEVICE_TYPE_GPU)
+    TRY(ask(handle, HSA_AGENT_INFO_FEATURE, &features));
+  if (!(features & HSA_AGENT_FEATURE_KERNEL_DISPATCH))
     return NULL;
   struct amdgpu_agent *grown = reallocarray(amdgpu_agents, amdgpu_agent_count + 1, sizeof *grown);
   if (!grown)

@@ -6,6 +6,9 @@
 #include "queue.h"
 
 #include <elf.h>
+#include <omp.h>
+
+enum { VENDOR_AMD = 1 };
 
 static struct amdgpu_device *device_of(struct plugin_device *device) { return (void *)device; }
 static struct amdgpu_image *image_of(struct plugin_image *image) { return (void *)image; }
@@ -141,10 +144,11 @@ const struct plugin amdgpu_plugin = {
     .has_queues = true,
     .constructor_kernel = "amdgcn.device.init",
     .destructor_kernel = "amdgcn.device.fini",
-    .foreign_runtime = 7, // omp_ifr_hsa
+    .foreign_runtime = omp_ifr_hsa,
     .foreign_runtime_name = "hsa",
-    .vendor = 1,
+    .vendor = VENDOR_AMD,
     .vendor_name = "amd",
+    .expect_use = amdgpu_library_preload,
     .count_devices = amdgpu_devices_find,
     .describe = describe,
     .accepts = accepts,

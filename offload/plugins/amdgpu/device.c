@@ -71,7 +71,8 @@ plugin_error amdgpu_devices_find(int *count) {
 plugin_error amdgpu_device_open(int index, const struct device_options *options,
                                 struct amdgpu_device **device) {
   struct amdgpu_device *opened = &devices[index];
-  TRY(amdgpu_device_fault(opened));
+  if (atomic_load_explicit(&opened->has_fault, memory_order_acquire))
+    return opened->fault;
   void *memory;
   TRY(amdgpu_memory_allocate_own(opened->agent, opened->agent->host_pool, sizeof *opened->buffers,
                                  &memory));

@@ -21,8 +21,15 @@ static plugin_error find_functions(void *library) {
   return NULL;
 }
 
+static void *load(void) { return dlopen(LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL); }
+
+void amdgpu_library_preload(void) {
+  if (!load())
+    (void)dlerror(); // not the program's to see
+}
+
 plugin_error amdgpu_library_open(void) {
-  void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+  void *library = load();
   if (!library)
     return plugin_fail("%s", dlerror());
   TRY(find_functions(library));

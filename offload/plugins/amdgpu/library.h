@@ -47,6 +47,9 @@ extern struct hsa_functions {
 #undef DECLARE
 } hsa;
 
+// Loads the library and no more. Its static destructors then run after the exit handlers that are
+// registered later, such as the one that unloads the program's images.
+void amdgpu_library_preload(void);
 // Opens and initialises the runtime. It is never shut down: exit handlers may still use a device.
 plugin_error amdgpu_library_open(void);
 

@@ -17,8 +17,20 @@ void breach(const char *format, ...) {
   abort();
 }
 
+static bool is_destroyed;
+
+static void destroy(void) {
+  pthread_mutex_lock(&mock.lock);
+  is_destroyed = true;
+  pthread_mutex_unlock(&mock.lock);
+}
+
+// ROCm's library has static C++ objects, whose destructors are registered as it is loaded.
+__attribute__((constructor)) static void construct(void) { atexit(destroy); }
+
 int enter_call(const char *function) {
   pthread_mutex_lock(&mock.lock);
+  REQUIRE(!is_destroyed, "%s is called after the library's static destructors", function);
   REQUIRE(mock.is_initialised || strcmp(function, "hsa_init") == 0 ||
               strncmp(function, "hsa_mock_", strlen("hsa_mock_")) == 0,
           "%s is called before hsa_init has succeeded", function);
