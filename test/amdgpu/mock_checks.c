@@ -33,13 +33,14 @@ static void borrow_packet(const char *kernel) {
   hsa_mock_set_kernel(NULL);
   packet.completion_signal = done;
   kernargs = packet.kernarg_address;
+  *(hsa_queue_t **)(kernargs + 24 + 200) = queue;
 }
 
 static void prepare(void) {
   fixture = set_up("kernels.so", (struct device_options){0});
   gpu = amdgpu_agents[0].handle;
   other_gpu = amdgpu_agents[1].handle;
-  queue = plugin->native_queue(fixture.queue);
+  hsa_queue_create(gpu, 64, HSA_QUEUE_TYPE_MULTI, NULL, NULL, UINT32_MAX, UINT32_MAX, &queue);
   pinned = allocate(&fixture, MEMORY_PINNED, 4096);
   on_device = allocate(&fixture, MEMORY_DEVICE, 4096);
   hsa_amd_signal_create(1, 0, NULL, 0, &done);
@@ -79,7 +80,7 @@ static void free_reader_early(void) {
 
 static void ring_past_the_end(void) {
   hsa_queue_add_write_index_relaxed(queue, queue->size + 1);
-  hsa_signal_store_screlease(queue->doorbell_signal, queue->size + 1);
+  hsa_signal_store_screlease(queue->doorbell_signal, queue->size);
 }
 
 // Without their barrier bits, packets do overtake each other.

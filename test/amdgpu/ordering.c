@@ -123,6 +123,27 @@ static void check_marks(void) {
   plugin->release(fixture.device, MEMORY_PINNED, cell);
 }
 
+// A mark waits for a packet that the program has put in the queue through interop.
+static void check_foreign_packet(void) {
+  struct plugin_queue *queue;
+  OK(plugin->create_queue(fixture.device, &queue));
+  hsa_queue_t *lent = plugin->native_queue(queue);
+  hsa_signal_t done;
+  hsa_amd_signal_create(1, 0, NULL, 0, &done);
+  hsa_mock_hold(true);
+  uint64_t index = hsa_queue_add_write_index_relaxed(lent, 1);
+  ((hsa_barrier_and_packet_t *)lent->base_address)[index] =
+      (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_BARRIER_AND, .completion_signal = done};
+  hsa_signal_store_screlease(lent->doorbell_signal, (hsa_signal_value_t)index);
+  OK(plugin->mark(queue, 1));
+  CHECK_EQUAL(plugin->reached(queue), 0);
+  hsa_mock_hold(false);
+  OK(wait_for(queue, 1));
+  CHECK_EQUAL(hsa_signal_load_scacquire(done), 0);
+  hsa_signal_destroy(done);
+  plugin->destroy_queue(queue);
+}
+
 static void check_fill(size_t size, uint8_t value) {
   uint8_t *on_device = allocate(&fixture, MEMORY_DEVICE, size + 2);
   uint8_t *pinned = allocate_filled(&fixture, 7, size + 2);
@@ -171,6 +192,7 @@ int main(int argc, char **argv) {
   fixture = set_up("kernels.so", (struct device_options){0});
   kernel = kernel_named(&fixture, "hidden");
   check_marks();
+  check_foreign_packet();
   const size_t sizes[] = {0, 1, 256, 257, 512, 100003};
   for (int index = 0; index < 6; index++)
     check_fill(sizes[index], 51 * index);

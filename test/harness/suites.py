@@ -55,6 +55,8 @@ class Suite:
     environment: dict[str, str] = field(default_factory=dict)
     # A file that exists only on machines that can run the tests.
     device_file: Path | None = None
+    # The names of files that are no part of the suite.
+    left_out: tuple[str, ...] = ()
     # For files without RUN lines.
     default_script: tuple[str, ...] = ()
 
@@ -101,6 +103,11 @@ def amdgpu_suites(build: Build) -> dict[str, Suite]:
     flags = f"-I{SOURCE_DIR}/{{{folders}}} -isystem {mock} {build.sanitizer_flags}"
     objects = build.root / "test/unit/libomptarget_objects.a"
     on_mock = {"LD_LIBRARY_PATH": str(mock)}
+    only_mock = {
+        "OMP_TARGET_OFFLOAD": "mandatory",
+        "TOMTE_HOST_DEVICES": "0",
+        "HSA_MOCK_GPUS": "gfx90a:sramecc+:xnack+",
+    }
     return {
         "amdgpu-plugin": Suite(
             "amdgpu",
@@ -113,8 +120,11 @@ def amdgpu_suites(build: Build) -> dict[str, Suite]:
             "offloading",
             ["clang", "clang-22", "amdgcn", "hsa-mock"],
             clang(22, f"--config={build.lib}/clang-22.cfg {WITH_TWIN}"),
-            libraries="-lm",
-            environment=on_mock | {"OMP_TARGET_OFFLOAD": "mandatory", "TOMTE_HOST_DEVICES": "0"},
+            # Loaded at start-up, as libhsa is on a machine with a GPU.
+            libraries=f"-lm -Wl,--no-as-needed {mock}/libhsa-runtime64.so",
+            environment=on_mock | only_mock,
+            # Their x86-64 kernels do what no GPU kernel does: pass its limits, and offload.
+            left_out=("limits.c", "from_anywhere.c"),
         ),
     }
 

@@ -112,8 +112,7 @@ static plugin_error launch(struct plugin_queue *queue, const struct plugin_launc
 }
 
 static plugin_error mark(struct plugin_queue *queue, uint64_t sequence) {
-  amdgpu_queue_mark(queue_of(queue), sequence);
-  return NULL;
+  return amdgpu_queue_mark(queue_of(queue), sequence);
 }
 
 static plugin_error follow(struct plugin_queue *queue, struct plugin_queue *other,
@@ -128,15 +127,13 @@ static plugin_error check(struct plugin_queue *queue) {
   return amdgpu_queue_check(queue_of(queue));
 }
 
-// OpenMP's additional definitions give pointers to an hsa_agent_t and an hsa_queue_t.
+// A pointer to the hsa_agent_t. HSA has no contexts.
 static void native_handles(struct plugin_device *device, void **native_device, void **context) {
   *native_device = (void *)&device_of(device)->agent->handle;
   *context = NULL;
 }
 
-static void *native_queue(struct plugin_queue *queue) {
-  return amdgpu_queue_native(queue_of(queue));
-}
+static void *native_queue(struct plugin_queue *queue) { return amdgpu_queue_lend(queue_of(queue)); }
 
 const struct plugin amdgpu_plugin = {
     .name = "AMDGPU",

@@ -1,6 +1,8 @@
 #include "library.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <unistd.h>
 
 #define LIBRARY_NAME "libhsa-runtime64.so.1"
 
@@ -26,6 +28,15 @@ static void *load(void) { return dlopen(LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL); }
 void amdgpu_library_preload(void) {
   if (!load())
     (void)dlerror(); // not the program's to see
+}
+
+// Loaded before the program starts, the library outlasts the program's destructor functions too.
+// Only machines with AMD's driver pay for that.
+__attribute__((constructor)) static void preload_where_useful(void) {
+  int kept = errno;
+  if (access("/dev/kfd", R_OK | W_OK) == 0)
+    amdgpu_library_preload();
+  errno = kept;
 }
 
 plugin_error amdgpu_library_open(void) {

@@ -30,6 +30,7 @@
   X(queue_create)                                                                                  \
   X(queue_destroy)                                                                                 \
   X(queue_load_read_index_scacquire)                                                               \
+  X(queue_load_write_index_relaxed)                                                                \
   X(queue_add_write_index_relaxed)                                                                 \
   X(code_object_reader_create_from_memory)                                                         \
   X(code_object_reader_destroy)                                                                    \

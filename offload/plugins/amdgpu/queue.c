@@ -41,10 +41,11 @@ struct step {
 struct amdgpu_queue {
   struct amdgpu_device *device;
   struct device_output *output;
+  hsa_queue_t *hardware;
   char *kernarg_ring;
+  atomic_bool is_lent; // through interop, so that it may hold packets of the program's
 
   // The submitter's. Positions in the kernarg ring never wrap.
-  struct packet_writer packets;
   uint64_t kernarg_end;
 
   pthread_mutex_t lock;
@@ -143,7 +144,7 @@ static bool try_link(struct amdgpu_queue *queue, struct step *step) {
   pthread_mutex_lock(&queue->lock);
   bool has_room = queue->added - queue->retired < MAX_STEPS &&
                   step->kernarg_end - queue->kernarg_start <= KERNARG_RING_BYTES &&
-                  amdgpu_packets_have_room(&queue->packets, MAX_PACKETS_PER_STEP);
+                  amdgpu_packets_have_room(queue->hardware, MAX_PACKETS_PER_STEP);
   if (has_room && queue->retired < queue->added) {
     struct step *newest = step_at(queue, queue->added - 1);
     if (step->is_copy || newest->is_copy)
@@ -203,6 +204,12 @@ plugin_error amdgpu_queue_fill(struct amdgpu_queue *queue, char *address, uint8_
   return NULL;
 }
 
+static void await_previous_copy(struct amdgpu_queue *queue, const struct step *step) {
+  if (step->previous)
+    amdgpu_packets_put_barrier(queue->hardware, step->previous->signal, signal_of(NULL),
+                               signal_of(NULL));
+}
+
 plugin_error amdgpu_queue_launch(struct amdgpu_queue *queue, const struct plugin_launch *launch) {
   hsa_kernel_dispatch_packet_t packet;
   TRY(amdgpu_dispatch_prepare(queue->device->agent, queue->device->stack_bytes, launch, &packet));
@@ -220,11 +227,9 @@ plugin_error amdgpu_queue_launch(struct amdgpu_queue *queue, const struct plugin
 
   packet.kernarg_address = queue->kernarg_ring + start % KERNARG_RING_BYTES;
   packet.completion_signal = step.done->signal;
-  amdgpu_dispatch_write_kernargs(launch, queue->packets.queue, packet.kernarg_address);
-  if (step.previous)
-    amdgpu_packets_put_barrier(&queue->packets, step.previous->signal, signal_of(NULL),
-                               signal_of(NULL));
-  amdgpu_packets_put_dispatch(&queue->packets, &packet);
+  amdgpu_dispatch_write_kernargs(launch, queue->hardware, packet.kernarg_address);
+  await_previous_copy(queue, &step);
+  amdgpu_packets_put_dispatch(queue->hardware, &packet);
   add_step(queue, &step);
   return NULL;
 }
@@ -248,19 +253,31 @@ plugin_error amdgpu_queue_follow(struct amdgpu_queue *queue, struct amdgpu_queue
   if (!step.other)
     return NULL;
   TRY(begin_step(queue, &step));
-  amdgpu_packets_put_barrier(&queue->packets, step.other->signal, signal_of(step.previous),
+  amdgpu_packets_put_barrier(queue->hardware, step.other->signal, signal_of(step.previous),
                              step.done->signal);
   add_step(queue, &step);
   return NULL;
 }
 
-void amdgpu_queue_mark(struct amdgpu_queue *queue, uint64_t sequence) {
+static plugin_error await_foreign_packets(struct amdgpu_queue *queue) {
+  struct step step = {.kernarg_end = queue->kernarg_end};
+  TRY(begin_step(queue, &step));
+  await_previous_copy(queue, &step);
+  amdgpu_packets_put_fence(queue->hardware, step.done->signal);
+  add_step(queue, &step);
+  return NULL;
+}
+
+plugin_error amdgpu_queue_mark(struct amdgpu_queue *queue, uint64_t sequence) {
+  if (atomic_load_explicit(&queue->is_lent, memory_order_relaxed))
+    TRY(await_foreign_packets(queue));
   pthread_mutex_lock(&queue->lock);
   if (queue->retired < queue->added)
     step_at(queue, queue->added - 1)->mark = sequence;
   else
     publish_mark(queue, sequence);
   pthread_mutex_unlock(&queue->lock);
+  return NULL;
 }
 
 // ---- Life cycle --------------------------------------------------------------------------------
@@ -283,7 +300,7 @@ static plugin_error create_hardware(struct amdgpu_queue *queue) {
   queue->kernarg_ring = ring;
   uint32_t size = MAX_STEPS < agent->max_queue_packets ? MAX_STEPS : agent->max_queue_packets;
   return CALL_HSA(queue_create, agent->handle, size, HSA_QUEUE_TYPE_MULTI, on_queue_error,
-                  queue->device, UINT32_MAX, UINT32_MAX, &queue->packets.queue);
+                  queue->device, UINT32_MAX, UINT32_MAX, &queue->hardware);
 }
 
 plugin_error amdgpu_queue_create(struct amdgpu_device *device, struct amdgpu_queue **queue) {
@@ -308,10 +325,13 @@ void amdgpu_queue_destroy(struct amdgpu_queue *queue) {
   while (!amdgpu_queue_check(queue) &&
          atomic_load_explicit(&queue->oldest_signal, memory_order_relaxed))
     (void)nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-  (void)hsa.queue_destroy(queue->packets.queue);
+  (void)hsa.queue_destroy(queue->hardware);
   amdgpu_memory_release(queue->kernarg_ring);
   pthread_mutex_destroy(&queue->lock);
   free(queue);
 }
 
-hsa_queue_t *amdgpu_queue_native(const struct amdgpu_queue *queue) { return queue->packets.queue; }
+hsa_queue_t *amdgpu_queue_lend(struct amdgpu_queue *queue) {
+  atomic_store_explicit(&queue->is_lent, true, memory_order_relaxed);
+  return queue->hardware;
+}

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { GRANULE = 4096, PATTERN = 0xA5 };
+enum { GRANULE = 4096, GAP_BYTES = 16 << 20, PATTERN = 0xA5 };
 // Only the start of a large block is filled or hidden: doing it to all would slow every kernel.
 static const size_t watched_bytes = 2 << 20;
 
@@ -45,12 +45,14 @@ struct block *block_adopt(const struct agent *gpu, void *start, size_t size) {
   return alive = block;
 }
 
-// A page that nothing can touch follows each block.
+// Nothing can touch the gaps around a block. The one before it is wide, since the base pointer of
+// an array section lies there, and must not pass for a pointer into some other block.
 struct block *block_map(const struct agent *gpu, size_t size) {
-  char *start = mmap(NULL, size + getpagesize(), PROT_NONE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  REQUIRE(start != MAP_FAILED && mprotect(start, size, PROT_READ | PROT_WRITE) == 0,
+  char *gap = mmap(NULL, GAP_BYTES + size + getpagesize(), PROT_NONE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(gap != MAP_FAILED && mprotect(gap + GAP_BYTES, size, PROT_READ | PROT_WRITE) == 0,
           "cannot map %zu bytes", size);
+  char *start = gap + GAP_BYTES;
   struct block *block = block_adopt(gpu, start, size);
   block->is_hidden = true;
   return block;

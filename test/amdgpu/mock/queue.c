@@ -140,6 +140,11 @@ uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue) {
   return answer;
 }
 
+uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t *queue) {
+  ENTER();
+  return queue_of(queue)->written;
+}
+
 uint64_t hsa_queue_add_write_index_relaxed(const hsa_queue_t *queue, uint64_t value) {
   ENTER();
   return (queue_of(queue)->written += value) - value;
