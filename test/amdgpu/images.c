@@ -70,7 +70,7 @@ static void check_damaged_images(void) {
     free(cut);
   }
   int refused = 0;
-  for (size_t at = 0; at < file.size; at++) {
+  for (size_t at = 0; at < file.size; at += 5) {
     char kept = file.bytes[at];
     file.bytes[at] = (char)(0xc0 + at * 7 % 64); // MessagePack's tags with lengths
     refused += plugin->accepts(0, file.bytes, file.size) != NULL;

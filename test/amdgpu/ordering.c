@@ -9,7 +9,8 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-enum { QUEUES = 4, CELLS = 6, OPERATIONS = 1000, BACKLOG = 1700 };
+enum { QUEUES = 4, CELLS = 6, OPERATIONS = 1000 };
+enum { KERNEL_BACKLOG = 500, COPY_BACKLOG = 1200, WIDE_ARGUMENTS = 259 };
 
 static struct fixture fixture;
 static struct plugin_kernel *kernel;
@@ -161,29 +162,56 @@ static atomic_int added;
 
 // Lets the mock go once the submitter has stopped getting on.
 static void *release_when_stuck(void *unused) {
-  for (int seen = -1; seen != added; usleep(20000))
+  int seen = -1;
+  for (; seen != added; usleep(20000))
     seen = added;
   hsa_mock_hold(false);
-  return unused;
+  return (void *)(intptr_t)seen;
 }
 
-// Kernels alone fill the steps and wrap the kernarg ring. With copies the packets run out too.
-static void check_full_queue(bool with_copies) {
-  uint64_t *cell = allocate_filled(&fixture, 0, 16);
-  uint64_t expected = 0;
+static pthread_t hold_until_stuck(void) {
   pthread_t releaser;
+  added = 0;
   hsa_mock_hold(true);
   CHECK(pthread_create(&releaser, NULL, release_when_stuck, NULL) == 0);
-  for (int index = 0; index < BACKLOG; index++, added++) {
-    OK(launch_plain(fixture.queue, kernel, cell, index));
+  return releaser;
+}
+
+static void check_was_held_back(pthread_t releaser) {
+  void *added_by_then;
+  pthread_join(releaser, &added_by_then);
+  CHECK((intptr_t)added_by_then < added);
+}
+
+// With few arguments the packets run out first, and with many the kernarg ring does.
+static void check_too_many_kernels(const char *name, uint32_t argument_count) {
+  uint64_t *cell = allocate_filled(&fixture, 0, sizeof *cell);
+  uint64_t expected = 0;
+  void *arguments[WIDE_ARGUMENTS] = {NULL, cell};
+  struct plugin_launch launch = launch_of(kernel_named(&fixture, name), arguments);
+  launch.argument_count = argument_count;
+  pthread_t releaser = hold_until_stuck();
+  for (intptr_t index = 0; index < KERNEL_BACKLOG; index++, added++) {
+    arguments[2] = (void *)index;
+    OK(plugin->launch(fixture.queue, &launch));
     expected = update(expected, index);
-    if (with_copies)
-      OK(copy(fixture.queue, COPY_TO_HOST, &cell[1], &cell[0], sizeof *cell));
   }
   OK(finish(&fixture));
-  pthread_join(releaser, NULL);
-  CHECK_EQUAL(cell[with_copies], expected);
+  check_was_held_back(releaser);
+  CHECK_EQUAL(*cell, expected);
   plugin->release(fixture.device, MEMORY_PINNED, cell);
+}
+
+static void check_too_many_copies(void) {
+  char *bytes = allocate_filled(&fixture, 0, COPY_BACKLOG + 1);
+  bytes[0] = 9;
+  pthread_t releaser = hold_until_stuck();
+  for (int index = 0; index < COPY_BACKLOG; index++, added++)
+    OK(copy(fixture.queue, COPY_TO_HOST, &bytes[index + 1], &bytes[index], 1));
+  OK(finish(&fixture));
+  check_was_held_back(releaser);
+  CHECK_EQUAL(bytes[COPY_BACKLOG], 9);
+  plugin->release(fixture.device, MEMORY_PINNED, bytes);
 }
 
 int main(int argc, char **argv) {
@@ -197,8 +225,9 @@ int main(int argc, char **argv) {
   for (int index = 0; index < 6; index++)
     check_fill(sizes[index], 51 * index);
   check_random_operations();
-  check_full_queue(false);
-  check_full_queue(true);
+  check_too_many_kernels("hidden", 3);
+  check_too_many_kernels("wide", WIDE_ARGUMENTS);
+  check_too_many_copies();
   tear_down(&fixture);
   check_nothing_is_left();
 }

@@ -22,3 +22,10 @@ KERNEL calls_indirectly(void *environment, long *data, void (*function)(long *))
 }
 
 KERNEL packs_arguments(int first, int second) { counter = first + second; }
+
+#define FOUR(name) long name##0, long name##1, long name##2, long name##3
+#define SIXTEEN(name) FOUR(name##0), FOUR(name##1), FOUR(name##2), FOUR(name##3)
+#define SIXTY_FOUR(name) SIXTEEN(name##0), SIXTEEN(name##1), SIXTEEN(name##2), SIXTEEN(name##3)
+
+KERNEL wide(void *environment, long *data, long value, SIXTY_FOUR(a), SIXTY_FOUR(b), SIXTY_FOUR(c),
+            SIXTY_FOUR(d)) {}

@@ -9,7 +9,7 @@ enum {
   MAX_WORKGROUP_SIZE = 1024,
   GROUP_SEGMENT_BYTES = 64 << 10,
   MIN_QUEUE_PACKETS = 64,
-  MAX_QUEUE_PACKETS = 128 << 10,
+  MAX_QUEUE_PACKETS = 256, // far below a real GPU's, so that queues fill
 };
 
 struct agent {
