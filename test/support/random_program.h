@@ -55,12 +55,15 @@ static void perform(const action *a) {
       depend(iterator(i = 0 : (a).writes), inout : (a).written[i])                                 \
           depend(iterator(i = 0 : (a).sums), mutexinoutset : (a).summed[i])
 
-static void spawn_task(action a) {
+// For an empty iterator clang makes an array of no elements.
+#define MAY_BE_EMPTY __attribute__((no_sanitize("vla-bound")))
+
+MAY_BE_EMPTY static void spawn_task(action a) {
 #pragma omp task DEPENDENCES(a) if (a.seed % 7) final(a.seed % 11 == 0) priority(a.seed % 5 / 3)
   perform(&a);
 }
 
-static void spawn_untied(action a) {
+MAY_BE_EMPTY static void spawn_untied(action a) {
 #pragma omp task DEPENDENCES(a) untied
   {
 #pragma omp taskyield
@@ -82,7 +85,7 @@ static void *serve(void *argument) {
 }
 
 // The work is done by a thread that OpenMP does not know, or by the task itself.
-static void spawn_detached(action a) {
+MAY_BE_EMPTY static void spawn_detached(action a) {
   omp_event_handle_t event = 0;
 #pragma omp task DEPENDENCES(a) detach(event) if (a.seed % 5)
   {
