@@ -38,7 +38,7 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
         self.build = build
         self.bundle = Path(params["bundle"]).resolve() if "bundle" in params else None
         self.limit = float(params.get("timeout", 120))
-        self.wrapper = params.get("wrapper", "")
+        self.wrapper = params.get("wrapper", build.emulator)
 
     def execute(self, test: Any, _lit_config: Any) -> Any:
         default = list(self.suite.default_script)

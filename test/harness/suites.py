@@ -28,7 +28,27 @@ class Build:
         return self.root / "lib/tomte"
 
     @property
+    def cross_triple(self) -> str:
+        """Empty unless the build is for another processor, whose tests run under qemu."""
+        return "aarch64-linux-gnu" if "aarch64-linux-gnu-" in self.compiler else ""
+
+    @property
+    def gnu_prefix(self) -> str:
+        return self.cross_triple and f"{self.cross_triple}-"
+
+    @property
+    def emulator(self) -> str:
+        return self.cross_triple and f"qemu-aarch64 -L /usr/{self.cross_triple}"
+
+    @property
+    def clang_flags(self) -> str:
+        target = self.cross_triple and f"--target={self.cross_triple}"
+        return f"{target} {self.openmp_flags} {self.sanitizer_flags}"
+
+    @property
     def features(self) -> set[str]:
+        if self.cross_triple:
+            return {"emulated"}
         names = {"thread": "tsan", "address": "asan", "undefined": "ubsan"}
         found = {names[kind] for kind in self.sanitize.split(",") if kind}
         return found | {"sanitizer"} if found else found
@@ -73,12 +93,13 @@ def fortran(compiler: str, build: Build) -> dict[str, str]:
     """Modules are in a format of each compiler's own, so each has a folder."""
     modules = build.lib / "include" / compiler.removesuffix("-22")
     command = f"{compiler} -O2 -I{modules} {build.openmp_flags}"
-    return {} if build.sanitize else dict.fromkeys((".f90", ".F90", ".f"), command)
+    return {} if build.sanitize or build.cross_triple else dict.fromkeys((".f90", ".F90", ".f"), command)
 
 
 def host_suites(build: Build) -> dict[str, Suite]:
-    llvm = clang(22, f"{build.openmp_flags} {build.sanitizer_flags}") | fortran("flang-22", build)
-    gnu = c_and_cxx("gcc", "g++", build.openmp_flags) | fortran("gfortran", build)
+    llvm = clang(22, build.clang_flags) | fortran("flang-22", build)
+    gnu = c_and_cxx(f"{build.gnu_prefix}gcc", f"{build.gnu_prefix}g++", build.openmp_flags)
+    gnu |= fortran("gfortran", build)
     return {"clang": Suite(".", ["clang", "clang-22"], llvm), "gcc": Suite(".", ["gcc"], gnu)}
 
 
@@ -176,8 +197,8 @@ def substitutions(build: Build) -> list[tuple[str, str]]:
         ("%with-twin", WITH_TWIN),
         ("%code-object-22", f"clang-22 {kernels}"),
         ("%code-object-19", f"clang-19 {kernels}"),
-        ("%clang", f"clang-22 {C_FLAGS} {build.openmp_flags} {build.sanitizer_flags}"),
-        ("%gcc", f"gcc {C_FLAGS} {build.openmp_flags}"),
+        ("%clang", f"clang-22 {C_FLAGS} {build.clang_flags}"),
+        ("%gcc", f"{build.gnu_prefix}gcc {C_FLAGS} {build.openmp_flags}"),
         ("%lib", str(build.lib)),
         ("%build", str(build.root)),
         ("%root", str(SOURCE_DIR)),
