@@ -59,7 +59,7 @@ void tomte_link_call(void (*function)(void), void *first, void *second, size_t c
 // Jobs for the hidden helpers.
 
 // The poster owns the memory, and may post it again as soon as `run` has been entered. There may
-// be only one helper, so a job that waits does so briefly and then posts itself again.
+// be only one helper, so a job that waits must be ready to post itself again instead.
 struct helper_job {
   struct helper_job *next;
   void (*run)(struct helper_job *);
@@ -67,6 +67,8 @@ struct helper_job {
 
 // False if helpers are switched off or none could be started.
 bool tomte_link_post_job(struct helper_job *job);
+// Whether work is queued that no other helper can come for. A job that waits should then return.
+bool tomte_link_helper_is_wanted(void);
 
 // Deferred target tasks.
 //

@@ -1,6 +1,7 @@
 // libomp has every name of the system's libgomp under the same version, the 330 OpenMP names of
 // libgomp 16, every routine that its own headers declare, and nothing internal.
-// UNSUPPORTED: clang
+// It is built for this machine's own processor.
+// UNSUPPORTED: clang, emulated
 // RUN: nm -D --defined-only %lib/libomp.so.5 | awk '$2 != "A" { print $3 }' | sed s/@@/@/ | sort > ours
 // RUN: nm -D --defined-only $(gcc -print-file-name=libgomp.so.1) | awk '$2 != "A" { print $3 }' \
 // RUN:   | sed s/@@/@/ | sort > libgomp

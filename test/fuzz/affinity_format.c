@@ -1,7 +1,8 @@
 // Expands any affinity format. The output is bounded, and text without fields comes out unchanged.
 // For a long run, start the built program by hand with no -runs.
 // REQUIRES: clang
-// UNSUPPORTED: sanitizer
+// It is built for this machine's own processor.
+// UNSUPPORTED: sanitizer, emulated
 // RUN: clang-22 -g -O1 -D_GNU_SOURCE -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 // RUN:   -I%root/runtime/src -I%root/test/support %s %root/runtime/src/settings/affinity_format.c -o %t
 // RUN: %run -seed=1 -runs=20000 -max_len=100

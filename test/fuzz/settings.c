@@ -2,7 +2,8 @@
 // must read back to the same display; what it refuses must change nothing.
 // For a long run, start the built program by hand with no -runs.
 // REQUIRES: clang
-// UNSUPPORTED: sanitizer
+// It is built for this machine's own processor.
+// UNSUPPORTED: sanitizer, emulated
 // RUN: clang-22 -g -O1 -D_GNU_SOURCE -DTOMTE_VERSION='""' -fsanitize=fuzzer,address,undefined \
 // RUN:   -fno-sanitize-recover=all -I%root/runtime/{src,link,include} -I%root/test/support %s -o %t \
 // RUN:   %root/runtime/src/{settings/*,os/{cpu*,topology,kernel_file},base/message}.c

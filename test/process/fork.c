@@ -1,6 +1,7 @@
 // After a fork the child, a grandchild and the parent each get full, working teams.
 // ThreadSanitizer does not support threads in the child of a process with threads.
-// UNSUPPORTED: tsan, asan
+// qemu cannot start threads in the child of a process with threads.
+// UNSUPPORTED: tsan, asan, emulated
 // RUN: %compile
 // RUN: %run
 #include "child.h"

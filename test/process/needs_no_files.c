@@ -1,5 +1,6 @@
 // The runtime starts no thread before it needs one, and works where no file may grow or be opened.
-// UNSUPPORTED: sanitizer
+// qemu needs files of its own.
+// UNSUPPORTED: sanitizer, emulated
 // RUN: %compile
 // RUN: %run 2>&1 | count 0
 #include "child.h"

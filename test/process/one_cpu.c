@@ -1,4 +1,6 @@
 // An affinity mask set before the start sizes the default team, and workers stay inside it.
+// Under qemu a program cannot start itself.
+// UNSUPPORTED: emulated
 // RUN: %compile
 // RUN: %run
 #include "working_team.h"

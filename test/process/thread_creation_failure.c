@@ -1,5 +1,6 @@
 // When a resource limit stops threads from being made, the team is smaller, with one warning.
-// UNSUPPORTED: sanitizer
+// qemu ignores limits on the address space.
+// UNSUPPORTED: sanitizer, emulated
 // RUN: %compile
 // RUN: env OMP_STACKSIZE=16M %run space 2>&1 | FileCheck %s
 // RUN: %run count 2>&1 | FileCheck %s

@@ -300,6 +300,13 @@ void helpers_block(void (*block)(void *), void *argument) {
   }
 }
 
+bool helpers_are_short(void) {
+  if (!backlog(LIGHT_TASKS) && !backlog(JOBS) && !backlog(HEAVY_TASKS))
+    return false;
+  recruit();
+  return !load(&helpers.searchers);
+}
+
 // Read in the order in which work moves.
 bool helpers_are_idle(void) {
   return !backlog(LIGHT_TASKS) && !backlog(HEAVY_TASKS) && !load(&helpers.workers[LIGHT]) &&

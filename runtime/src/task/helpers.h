@@ -11,6 +11,9 @@ bool helpers_post(struct helper_job *job);
 // Runs `block`, which sleeps outside the runtime, with the caller's CPU counted as free.
 void helpers_block(void (*block)(void *), void *argument);
 
+// Work is queued, and nobody is searching or can be recruited for it.
+bool helpers_are_short(void);
+
 // No task is queued for a helper, and no helper is working.
 bool helpers_are_idle(void);
 

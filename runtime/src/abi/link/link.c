@@ -62,6 +62,8 @@ bool tomte_link_post_job(struct helper_job *job) {
   return helpers_post(job);
 }
 
+bool tomte_link_helper_is_wanted(void) { return helpers_are_short(); }
+
 // A target task is a task; libomptarget only has another name for it.
 struct target_task *tomte_link_target_task(void) {
   struct task *task = thread_current()->task;
