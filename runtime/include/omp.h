@@ -47,6 +47,7 @@ typedef void *omp_interop_t;
 #define TOMTE_INTEROP_RC int
 #define TOMTE_DEFAULT_MEM_SPACE 99
 #define TOMTE_ATV_ALL 19
+#define TOMTE_TAKES_DEPEND_OBJECTS(name)
 #else
 typedef struct {
   unsigned opaque;
@@ -65,6 +66,8 @@ enum { omp_initial_device = -1, omp_invalid_device = -4 };
 #define TOMTE_INTEROP_RC omp_interop_rc_t
 #define TOMTE_DEFAULT_MEM_SPACE 0
 #define TOMTE_ATV_ALL 7
+/* Under their plain names these routines may reach libomptarget, which reads clang's objects. */
+#define TOMTE_TAKES_DEPEND_OBJECTS(name) __asm__("gomp_" #name)
 #endif
 
 /* Teams of threads. */
@@ -247,7 +250,8 @@ int omp_target_memcpy(void *dst, const void *src, size_t length, size_t dst_offs
                       size_t src_offset, int dst_device_num, int src_device_num);
 int omp_target_memcpy_async(void *dst, const void *src, size_t length, size_t dst_offset,
                             size_t src_offset, int dst_device_num, int src_device_num,
-                            int depobj_count, omp_depend_t *depobj_list);
+                            int depobj_count, omp_depend_t *depobj_list)
+    TOMTE_TAKES_DEPEND_OBJECTS(target_memcpy_async);
 int omp_target_memcpy_rect(void *dst, const void *src, size_t element_size, int num_dims,
                            const size_t *volume, const size_t *dst_offsets,
                            const size_t *src_offsets, const size_t *dst_dimensions,
@@ -256,10 +260,12 @@ int omp_target_memcpy_rect_async(void *dst, const void *src, size_t element_size
                                  const size_t *volume, const size_t *dst_offsets,
                                  const size_t *src_offsets, const size_t *dst_dimensions,
                                  const size_t *src_dimensions, int dst_device_num,
-                                 int src_device_num, int depobj_count, omp_depend_t *depobj_list);
+                                 int src_device_num, int depobj_count, omp_depend_t *depobj_list)
+    TOMTE_TAKES_DEPEND_OBJECTS(target_memcpy_rect_async);
 void *omp_target_memset(void *ptr, int val, size_t count, int device_num);
 void *omp_target_memset_async(void *ptr, int val, size_t count, int device_num, int depobj_count,
-                              omp_depend_t *depobj_list);
+                              omp_depend_t *depobj_list)
+    TOMTE_TAKES_DEPEND_OBJECTS(target_memset_async);
 
 /* Interoperability. */
 
@@ -484,6 +490,7 @@ void kmp_free(void *ptr);
 #undef TOMTE_DEFAULT_MEM_SPACE
 #undef TOMTE_INTEROP_RC
 #undef TOMTE_POINTER_SIZED
+#undef TOMTE_TAKES_DEPEND_OBJECTS
 
 #ifdef __cplusplus
 }
