@@ -112,6 +112,11 @@ struct device_output {
 // LIBOMPTARGET_HEAP_SIZE overrides it.
 #define DEVICE_HEAP_DEFAULT_SIZE ((uint64_t)128 << 20)
 
+// Only so much of the start of the heap has to be zero.
+static inline uint64_t device_heap_control_size(uint64_t heap_size) {
+  return heap_size / 256 + 256;
+}
+
 // After loading an image and before its constructors, the host copies the start of this record to
 // DEVICE_ENVIRONMENT_SYMBOL: as many bytes as the symbol has. An image may lack the symbol.
 // Pointers are addresses that the device can use.

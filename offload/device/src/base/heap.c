@@ -12,7 +12,7 @@
 #include "base/fault.h"
 #include "gpu/gpu.h"
 
-enum { GRANULE = 32, WORD_BITS = 64, HEAP_CONTROL_SIZE = 128 };
+enum { GRANULE = 32, WORD_BITS = 64, CURSOR_SIZE = 128 };
 
 // Lies just before the memory that the caller gets.
 struct block_header {
@@ -32,10 +32,9 @@ struct heap {
 INLINE struct heap heap_layout(void) {
   char *start = tomte_environment.heap;
   uint64_t size = tomte_environment.heap_size;
-  uint64_t bitmap_size = (size / GRANULE / 8 + GRANULE) & -(uint64_t)GRANULE;
-  uint64_t overhead = HEAP_CONTROL_SIZE + bitmap_size;
+  uint64_t overhead = __builtin_align_down(device_heap_control_size(size), GRANULE);
   return (struct heap){.cursor = (uint64_t *)start,
-                       .bitmap = (uint64_t *)(start + HEAP_CONTROL_SIZE),
+                       .bitmap = (uint64_t *)(start + CURSOR_SIZE),
                        .granules = start + overhead,
                        .granule_count = size > overhead ? (size - overhead) / GRANULE : 0};
 }

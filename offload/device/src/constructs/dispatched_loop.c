@@ -112,6 +112,8 @@ INLINE bool take_static_chunk(struct span *span) {
   if (span->count == 0)
     return false;
   if (tomte_loop.is_ordered) {
+    // Keeps the compiler from making an inner loop of the lanes whose turn has not come.
+    gpu_warp_sync(gpu_active_lanes());
     if (relaxed_load(&tomte_loop.next, IN_BLOCK) != span->start) {
       span->count = 0;
       return true;

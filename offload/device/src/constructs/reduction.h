@@ -17,20 +17,13 @@ extern SHARED uint32_t tomte_league_reduction_size;
 // The size of the reductions that are put off, or 0.
 extern SHARED uint32_t tomte_put_off_size;
 
-// Fetches the list of the lane `distance` further up and combines it into this lane's: always, or
-// if `selector` is even.
+// Fetches the list of the lane `distance` further up and combines it into this lane's if
+// `selector` is even.
 typedef void (*shuffle_function)(void *list, int16_t selector, int16_t distance, int16_t algorithm);
-enum { COMBINE_ALWAYS = 0, COMBINE_IF_EVEN = 2 };
+enum { COMBINE_IF_EVEN = 2 };
 
 // Copies the list of each warp's first lane to the thread with that warp's number, with barriers.
 typedef void (*gather_function)(void *list, int32_t warps);
-
-INLINE void reduce_whole_warp(void *list, shuffle_function shuffle) {
-#pragma unroll
-  for (int16_t distance = 32; distance > 0; distance /= 2)
-    if ((uint32_t)distance < gpu_warp_size())
-      shuffle(list, 0, distance, COMBINE_ALWAYS);
-}
 
 // Unrolled, its lane tests are hoisted into registers, which costs kernels a quarter of their
 // occupancy.
@@ -44,10 +37,8 @@ INLINE void reduce_lanes(void *list, shuffle_function shuffle, uint32_t lanes) {
 INLINE void reduce_threads(void *list, shuffle_function shuffle, gather_function gather,
                            uint32_t count) {
   uint32_t warp_start = gpu_thread() - gpu_lane();
-  if (count >= warp_start + gpu_warp_size())
-    reduce_whole_warp(list, shuffle);
-  else if (count > warp_start)
-    reduce_lanes(list, shuffle, count - warp_start);
+  if (count > warp_start)
+    reduce_lanes(list, shuffle, MIN(count - warp_start, gpu_warp_size()));
   if (count <= gpu_warp_size())
     return;
   gather(list, (int32_t)gpu_warps_for(count));

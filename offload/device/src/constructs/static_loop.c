@@ -44,12 +44,13 @@ INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t i
 
 INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
   struct share share;
+  uint32_t threads = team_size_at(level);
+  uint32_t member = member_at(level);
   if (level == LEVEL_REGION && tomte_in_doacross)
-    share = single_span(region_member() == 0 ? (struct span){0, loop.count}
-                                             : (struct span){loop.count, 0},
+    share = single_span(member == 0 ? (struct span){0, loop.count} : (struct span){loop.count, 0},
                         loop.count);
   else
-    share = share_of(loop, team_size_at(level), member_at(level));
+    share = share_of(loop, threads, member);
   loop_note_last(level, share.has_last);
   return share;
 }

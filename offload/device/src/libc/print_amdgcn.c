@@ -92,9 +92,23 @@ static void write_record(struct record_writer *writer, const char *format,
     format = *format == '%' ? write_conversion(writer, format + 1, &reader) : format + 1;
 }
 
-// All lanes of a warp wait for room together. Their records fit the ring together, so they wait
-// only for older ones.
+// The lanes of a warp wait for room together. Their records are adjacent and fit the ring, so they
+// wait only for older ones.
 _Static_assert(64 * DEVICE_OUTPUT_MAX_RECORD <= DEVICE_OUTPUT_CAPACITY / 2, "room for a warp");
+
+static uint64_t reserve_for_warp(struct device_output *ring, uint32_t size) {
+  lane_mask lanes = gpu_active_lanes();
+  uint32_t leader = __builtin_ctzl(lanes);
+  uint32_t total = 0;
+  uint32_t offset = 0;
+  for (lane_mask left = lanes; left; left &= left - 1) {
+    if (gpu_lane() == (uint32_t)__builtin_ctzl(left))
+      offset = total;
+    total += gpu_broadcast(lanes, size, __builtin_ctzl(left));
+  }
+  uint64_t start = gpu_lane() == leader ? relaxed_add(&ring->reserved, total, IN_SYSTEM) : 0;
+  return gpu_broadcast(lanes, start, leader) + offset;
+}
 
 static NOINLINE int send_record(const char *format, struct argument_reader reader) {
   struct device_output *ring = tomte_environment.output;
@@ -107,7 +121,7 @@ static NOINLINE int send_record(const char *format, struct argument_reader reade
   uint32_t size = MIN(__builtin_align_up(text_start + measured.text_end, 8),
                       (uint32_t)DEVICE_OUTPUT_MAX_RECORD);
 
-  uint64_t position = relaxed_add(&ring->reserved, size, IN_SYSTEM);
+  uint64_t position = reserve_for_warp(ring, size);
   while (position + size - relaxed_load(&ring->consumed, IN_SYSTEM) > DEVICE_OUTPUT_CAPACITY)
     gpu_pause();
   gpu_fence_system();

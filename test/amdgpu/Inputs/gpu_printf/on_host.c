@@ -13,6 +13,10 @@
 #define relaxed_add(at, value, scope) __atomic_fetch_add(at, value, __ATOMIC_SEQ_CST)
 #define gpu_fence_system()
 #define gpu_pause() sched_yield()
+typedef uint64_t lane_mask;
+#define gpu_active_lanes() 1
+#define gpu_lane() 0U
+#define gpu_broadcast(lanes, value, from_lane) (value)
 
 // Only tomte_print is called. The variadic form relies on AMDGPU's va_list.
 #define printf unused_printf
