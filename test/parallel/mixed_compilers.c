@@ -83,8 +83,7 @@ static void use_both(void) {
   for (int round = 0; round < ROUNDS; round++) {
     either(round)->loop(&sum);
     either(round / 2)->single(&singles);
-    // Each compiler has a lock of its own for a critical section.
-    either(round)->critical(&criticals);
+    either(own)->critical(&criticals);
     either(own)->with_lock(&lock, &locked);
     for (int i = 0; i < 4; i++)
       either(i)->task_after(&next, 4 * round + i);

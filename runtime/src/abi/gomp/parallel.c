@@ -91,7 +91,8 @@ EXPORT _Alignas(CACHE_LINE) struct mutex clang_unnamed_critical[8] __asm__(CLANG
 static struct mutex *_Atomic unnamed_critical;
 
 static NOINLINE struct mutex *find_unnamed_critical(void) {
-  struct mutex *found = dlsym(RTLD_DEFAULT, CLANG_UNNAMED_CRITICAL);
+  // Not RTLD_DEFAULT, which starts with this library, since that is linked with -Bsymbolic.
+  struct mutex *found = dlsym(dlopen(NULL, RTLD_LAZY), CLANG_UNNAMED_CRITICAL);
   struct mutex *chosen = NULL;
   atomic_compare_exchange_strong_explicit(&unnamed_critical, &chosen,
                                           found ? found : clang_unnamed_critical,
