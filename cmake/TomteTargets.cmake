@@ -32,6 +32,7 @@ endfunction()
 function(tomte_add_library target)
   add_library(${target} SHARED ${ARGN})
   tomte_configure_target(${target})
+  target_compile_definitions(${target} PRIVATE TOMTE_BUILDING_LIBRARY)
   set_target_properties(${target} PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${TOMTE_BUILD_LIB_DIR}
     BUILD_WITH_INSTALL_RPATH ON

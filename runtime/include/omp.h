@@ -67,7 +67,11 @@ enum { omp_initial_device = -1, omp_invalid_device = -4 };
 #define TOMTE_DEFAULT_MEM_SPACE 0
 #define TOMTE_ATV_ALL 7
 /* Under their plain names these routines may reach libomptarget, which reads clang's objects. */
+#ifdef TOMTE_BUILDING_LIBRARY
+#define TOMTE_TAKES_DEPEND_OBJECTS(name)
+#else
 #define TOMTE_TAKES_DEPEND_OBJECTS(name) __asm__("gomp_" #name)
+#endif
 #endif
 
 /* Teams of threads. */
