@@ -1,6 +1,7 @@
 """Runs the benchmark programs, taking turns so that a change in the machine reaches all alike."""
 
 import os
+import re
 import subprocess
 import sys
 from collections import defaultdict
@@ -14,16 +15,28 @@ from rows import Contender, Row
 Results = dict[Row, dict[Contender, list[float | None]]]
 
 
+def environment_of(contender: Contender) -> dict[str, str]:
+    env = os.environ | contender.environment | {"OMP_TARGET_OFFLOAD": "mandatory"}
+    folders = [*map(str, contender.libraries), env.get("LD_LIBRARY_PATH", "")]
+    return env | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
+
+
 @dataclass(frozen=True)
 class Runner:
     programs: Path
     timeout: float
 
+    def check_libraries(self, contender: Contender) -> None:
+        """The loader would take the system's runtime for a missing one without a word."""
+        command = ["ldd", str(self.programs / contender.program)]
+        listing = subprocess.check_output(command, env=environment_of(contender), text=True)
+        for name, path in re.findall(r"(libg?omp\S*) => (\S+)", listing):
+            if Path(path).parent not in contender.libraries:
+                sys.exit(f"{contender.name} has no {name} in {contender.libraries[0]}")
+
     def run(self, contender: Contender, rows: list[Row]) -> tuple[list[str], str]:
         """Returns the lines printed, and what went wrong."""
-        env = os.environ | contender.environment | {"OMP_TARGET_OFFLOAD": "mandatory"}
-        folders = [*map(str, contender.libraries), env.get("LD_LIBRARY_PATH", "")]
-        env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
+        env = environment_of(contender)
         for row in rows:
             env |= row.environment
         program = self.programs / contender.program
@@ -45,6 +58,8 @@ class Runner:
     def measure(
         self, batches: list[list[Row]], contenders: list[Contender], rounds: int
     ) -> Results:
+        for contender in contenders:
+            self.check_libraries(contender)
         # Without arguments a program lists its rows. A floor has only some.
         floors = {c: set(self.run(c, [])[0]) for c in contenders if c.role == "floor"}
         results: Results = {row: defaultdict(list) for batch in batches for row in batch}

@@ -40,6 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--bundle", type=Path, metavar="DIR", help="pack the GPU rows for another machine")
     options = parser.parse_args()
     options.build = HERE if IS_BUNDLE else options.build.resolve()
+    options.peers = options.peers.resolve()
     if IS_BUNDLE and not options.only:
         options.only = (HERE / bundle.MARK).read_text()
     return options
