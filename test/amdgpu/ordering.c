@@ -203,7 +203,7 @@ static void check_too_many_kernels(const char *name, uint32_t argument_count) {
 }
 
 static void check_too_many_copies(void) {
-  char *bytes = allocate_filled(&fixture, 0, COPY_BACKLOG + 1);
+  uint8_t *bytes = allocate_filled(&fixture, 0, COPY_BACKLOG + 1);
   bytes[0] = 9;
   pthread_t releaser = hold_until_stuck();
   for (int index = 0; index < COPY_BACKLOG; index++, added++)
