@@ -19,6 +19,7 @@ struct plugin_device;
 struct plugin_image;
 struct plugin_kernel;
 struct plugin_queue;
+struct plugin_stamp;
 
 struct device_properties {
   char name[96];         // "NVIDIA H100 80GB HBM3"
@@ -151,6 +152,13 @@ struct plugin {
   plugin_error (*follow)(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);
   // Reports a fault that will keep marks from being reached. Does not block. Called between naps.
   plugin_error (*check)(struct plugin_queue *queue);
+
+  // Optional, for tracing. Has the queue note the time once all its earlier work is complete.
+  plugin_error (*stamp)(struct plugin_queue *queue, struct plugin_stamp **stamp);
+  // Their times on CLOCK_MONOTONIC, once a later mark has been reached. Frees them, even if it
+  // fails. Calls for one device never overlap.
+  plugin_error (*read_stamps)(struct plugin_device *device, struct plugin_stamp *const *stamps,
+                              int count, int64_t *times_ns);
 
   // Optional, for interop: the driver's own handles.
   void (*native_handles)(struct plugin_device *device, void **native_device, void **context);

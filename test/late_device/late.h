@@ -5,6 +5,7 @@
 //   LATE_MEMORY=bytes       the size of each device's memory
 //   LATE_REFUSED_LAUNCH=n   refuses the nth launch
 //   LATE_FAULTY_LAUNCH=n    accepts the nth launch, and then stops as a GPU does after a fault
+//   LATE_NO_STAMPS=1        refuses to note times
 //   LATE_LOG=1              prints each copy and launch
 #pragma once
 
@@ -27,3 +28,6 @@ plugin_error late_mark(struct plugin_queue *queue, uint64_t sequence);
 uint64_t late_reached(struct plugin_queue *queue);
 plugin_error late_follow(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);
 plugin_error late_check(struct plugin_queue *queue);
+plugin_error late_stamp(struct plugin_queue *queue, struct plugin_stamp **stamp);
+plugin_error late_read_stamps(struct plugin_device *device, struct plugin_stamp *const *stamps,
+                              int count, int64_t *times_ns);

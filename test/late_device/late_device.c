@@ -45,4 +45,6 @@ __attribute__((constructor)) static void derive_from_host(void) {
   late_plugin.reached = late_reached;
   late_plugin.follow = late_follow;
   late_plugin.check = late_check;
+  late_plugin.stamp = late_stamp;
+  late_plugin.read_stamps = late_read_stamps;
 }

@@ -12,13 +12,18 @@
 
 enum { ONE_DELAY_IN = 8, LONGEST_DELAY_US = 300 };
 
+struct plugin_stamp {
+  int64_t time_ns;
+};
+
 struct operation {
   struct operation *next;
-  enum { COPY, LAUNCH, FAULT, MARK, FOLLOW, END } kind;
+  enum { COPY, LAUNCH, FAULT, MARK, FOLLOW, STAMP, END } kind;
   struct plugin_copy copy;
   struct plugin_launch launch;
   struct late_queue *other;
   uint64_t sequence;
+  struct plugin_stamp *stamp;
 };
 
 struct late_queue {
@@ -72,6 +77,8 @@ static void perform(struct late_queue *queue, struct operation *operation) {
            (const char *)copy->from + row * copy->from_pitch, copy->size);
   if (operation->kind == LAUNCH)
     host_region_run(&operation->launch);
+  if (operation->kind == STAMP)
+    operation->stamp->time_ns = now_ns();
   if (operation->kind == FAULT)
     faulted = true;
   if (operation->kind == MARK) {
@@ -154,4 +161,22 @@ plugin_error late_follow(struct plugin_queue *queue, struct plugin_queue *other,
 plugin_error late_check(struct plugin_queue *queue) {
   (void)queue;
   return faulted ? "the late device was told to fault" : NULL;
+}
+
+plugin_error late_stamp(struct plugin_queue *queue, struct plugin_stamp **stamp) {
+  if (late_setting("LATE_NO_STAMPS", 0))
+    return "the late device was told to refuse it";
+  *stamp = host_allocate_zeroed(1, sizeof **stamp);
+  return add(queue, (struct operation){.kind = STAMP, .stamp = *stamp});
+}
+
+plugin_error late_read_stamps(struct plugin_device *device, struct plugin_stamp *const *stamps,
+                              int count, int64_t *times_ns) {
+  (void)device;
+  for (int index = 0; index < count; index++) {
+    late_require(stamps[index]->time_ns != 0, "read only stamps that have been passed");
+    times_ns[index] = stamps[index]->time_ns;
+    free(stamps[index]);
+  }
+  return NULL;
 }

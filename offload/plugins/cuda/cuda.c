@@ -1,5 +1,6 @@
 // NVIDIA GPUs through the CUDA Driver API: devices and their memory.
 #include "cuda/module.h"
+#include "cuda/stamp.h"
 #include "cuda/stream.h"
 
 #include <elf.h>
@@ -58,6 +59,7 @@ static plugin_error describe(int index, struct device_properties *properties) {
 
 static void close_device(struct plugin_device *handle) {
   struct cuda_device *device = (struct cuda_device *)handle;
+  cuda_release_anchor(device);
   driver.cuDevicePrimaryCtxRelease(device->handle);
   free(device);
 }
@@ -182,6 +184,8 @@ const struct plugin cuda_plugin = {
     .reached = cuda_reached,
     .follow = cuda_follow,
     .check = cuda_check,
+    .stamp = cuda_stamp,
+    .read_stamps = cuda_read_stamps,
     .native_handles = native_handles,
     .native_queue = cuda_native_queue,
 };

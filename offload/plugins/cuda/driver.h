@@ -5,26 +5,26 @@
 
 #include <cuda.h>
 
+// Its second version would need a driver of CUDA 12.8.
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
+
 // cuda.h turns some of these names into versioned ones, here and in every call.
-#define DRIVER_FUNCTIONS(X)                                                                        \
-  X(cuInit)                                                                                        \
-  X(cuGetErrorName)                                                                                \
-  X(cuGetErrorString)                                                                              \
-  X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute)                    \
-      X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease)                 \
-          X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxSetLimit) X(cuModuleLoadData)               \
-              X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction) X(cuFuncGetAttribute)  \
-                  X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor)             \
-                      X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemHostAlloc) X(cuMemFree)            \
-                          X(cuMemFreeHost) X(cuMemHostRegister) X(cuMemHostUnregister)             \
-                              X(cuPointerGetAttributes) X(cuMemcpyHtoD) X(cuMemcpyDtoH)            \
-                                  X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync)   \
-                                      X(cuMemcpy2DAsync) X(cuMemsetD8Async) X(cuLaunchKernel)      \
-                                          X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamQuery)    \
-                                              X(cuStreamSynchronize) X(cuStreamWriteValue64)       \
-                                                  X(cuStreamWaitValue64) X(cuEventCreate)          \
-                                                      X(cuEventRecord) X(cuEventSynchronize)       \
-                                                          X(cuEventDestroy)
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+  X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
+  X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) \
+  X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxSetLimit) \
+  X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction) \
+  X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
+  X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemHostAlloc) X(cuMemFree) X(cuMemFreeHost) \
+  X(cuMemHostRegister) X(cuMemHostUnregister) X(cuPointerGetAttributes) X(cuMemcpyHtoD) \
+  X(cuMemcpyDtoH) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) \
+  X(cuMemcpy2DAsync) X(cuMemsetD8Async) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy) \
+  X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWriteValue64) X(cuStreamWaitValue64) \
+  X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy) \
+  X(cuEventElapsedTime)
+// clang-format on
 
 #define DRIVER_FIELD(name) __typeof__(name) *name;
 extern struct driver {
@@ -44,6 +44,11 @@ static inline plugin_error driver_check(const char *call, CUresult result) {
 struct cuda_device {
   CUdevice handle;
   CUcontext context; // the primary one, which the program's own CUDA code uses too
+  struct cuda_anchor {
+    CUstream stream;
+    CUevent event;
+    int64_t time_ns;
+  } anchor; // see stamp.c
 };
 
 // Makes the device's context current, and returns what driver_leave must restore. A thread that

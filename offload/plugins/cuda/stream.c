@@ -185,3 +185,7 @@ plugin_error cuda_check(struct plugin_queue *queue) {
 }
 
 void *cuda_native_queue(struct plugin_queue *queue) { return stream_of(queue)->handle; }
+
+struct cuda_device *cuda_queue_device(struct plugin_queue *queue) {
+  return stream_of(queue)->device;
+}

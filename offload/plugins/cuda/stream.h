@@ -13,3 +13,5 @@ uint64_t cuda_reached(struct plugin_queue *queue);
 plugin_error cuda_follow(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);
 plugin_error cuda_check(struct plugin_queue *queue);
 void *cuda_native_queue(struct plugin_queue *queue);
+
+struct cuda_device *cuda_queue_device(struct plugin_queue *queue);

@@ -20,6 +20,7 @@ EXPORT int __tgt_target_kernel(const struct ident *ident, int64_t number, int32_
                                int32_t threads, const void *region_id,
                                const struct kernel_arguments *arguments) {
   const char *location = location_of(ident);
+  ENTRY_SCOPE(.location = location, .state = ompt_state_wait_target);
   if (arguments->version != KERNEL_ARGUMENTS_VERSION) {
     tomte_link_error(location,
                      "this target region's arguments have version %u, but only version %d is "
@@ -56,11 +57,16 @@ static void run_data_construct(enum construct_kind kind, bool nowait, const stru
     construct_run(device, &request);
 }
 
+static ompt_state_t state_in(enum construct_kind kind) {
+  return kind == CONSTRUCT_UPDATE ? ompt_state_wait_target_update : ompt_state_wait_target_map;
+}
+
 // The nowait forms take four more arguments, for dependences, which clang leaves empty.
 #define DATA_CONSTRUCT(name, kind, nowait)                                                         \
   EXPORT void name(const struct ident *ident, int64_t number, int32_t count, void **bases,         \
                    void **begins, const int64_t *sizes, const uint64_t *types,                     \
                    const char *const *names, void *const *mappers) {                               \
+    ENTRY_SCOPE(.location = location_of(ident), .state = state_in(kind));                          \
     run_data_construct(                                                                            \
         kind, nowait, ident, number,                                                               \
         (struct map_arguments){count, bases, begins, sizes, types, names, mappers});               \

@@ -4,6 +4,7 @@
 #include "abi/select.h"
 #include "device/copy.h"
 #include "device/transfer.h"
+#include "tool/targets.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ struct operation_task {
   struct operation operation;
 };
 
-static failure perform(const struct operation *operation) {
+static failure copy_or_fill(const struct operation *operation) {
   const struct copy *copy = &operation->copy;
   if (copy->from || !copy->size)
     return copy_now(copy);
@@ -31,6 +32,33 @@ static failure perform(const struct operation *operation) {
   return NULL;
 }
 
+static int number_of(const struct device *device) {
+  return device ? device->number : device_count();
+}
+
+// A copy between two devices counts as one from its source.
+static HOOK failure perform_observed(const struct operation *operation) {
+  const struct copy *copy = &operation->copy;
+  size_t bytes = copy->size;
+  for (int axis = 0; axis < copy->outer_count; axis++)
+    bytes *= copy->outer[axis].count;
+  bool leaves_device = copy->from && copy->from_device;
+  ompt_target_data_op_t type = !copy->from     ? ompt_target_data_memset
+                               : leaves_device ? ompt_target_data_transfer_from_device
+                                               : ompt_target_data_transfer_to_device;
+  struct tool_routine routine;
+  tool_routine_begin(&routine, leaves_device ? copy->from_device : copy->to_device,
+                     (struct tool_operation){type, copy->from, number_of(copy->from_device),
+                                             copy->to, number_of(copy->to_device), .bytes = bytes});
+  failure failed = copy_or_fill(operation);
+  tool_routine_end(&routine);
+  return failed;
+}
+
+static failure perform(const struct operation *operation) {
+  return OBSERVED && operation->copy.size ? perform_observed(operation) : copy_or_fill(operation);
+}
+
 static int perform_now(const struct operation *operation) {
   return routine_succeeded(operation->routine, perform(operation)) ? 0 : -1;
 }
@@ -38,6 +66,7 @@ static int perform_now(const struct operation *operation) {
 static int32_t perform_in_task(int32_t gtid, struct compiler_task *task) {
   (void)gtid;
   const struct operation *operation = &((struct operation_task *)task)->operation;
+  ENTRY_SCOPE(.state = ompt_state_wait_target_update);
   failure failed = perform(operation);
   if (failed)
     tomte_link_error(NULL, "%s: %s", operation->routine, failed);
@@ -60,9 +89,8 @@ static int perform_later(const struct operation *operation, int count, omp_depen
   const struct copy *copy = &operation->copy;
   const struct device *device = copy->to_device ? copy->to_device : copy->from_device;
   int32_t gtid = __kmpc_global_thread_num(NULL);
-  struct compiler_task *task =
-      __kmpc_omp_target_task_alloc(NULL, gtid, TASK_TIED, sizeof(struct operation_task), 0,
-                                   perform_in_task, device ? device->number : device_count());
+  struct compiler_task *task = __kmpc_omp_target_task_alloc(
+      NULL, gtid, TASK_TIED, sizeof(struct operation_task), 0, perform_in_task, number_of(device));
   ((struct operation_task *)task)->operation = *operation;
   __kmpc_omp_task_with_deps(NULL, gtid, task, (int32_t)dependences.count, dependences.items, 0,
                             NULL);
@@ -132,6 +160,7 @@ static bool describe_fill(struct operation *operation, const char *routine, void
 
 EXPORT int omp_target_memcpy(void *dst, const void *src, size_t length, size_t dst_offset,
                              size_t src_offset, int dst_device_num, int src_device_num) {
+  ENTRY_SCOPE(.state = ompt_state_wait_target_update);
   struct operation operation;
   if (!describe_ends(&operation, __func__, dst, src, dst_device_num, src_device_num) ||
       !describe_bytes(&operation.copy, length, dst_offset, src_offset))
@@ -142,6 +171,7 @@ EXPORT int omp_target_memcpy(void *dst, const void *src, size_t length, size_t d
 EXPORT int omp_target_memcpy_async(void *dst, const void *src, size_t length, size_t dst_offset,
                                    size_t src_offset, int dst_device_num, int src_device_num,
                                    int depobj_count, omp_depend_t *depobj_list) {
+  ENTRY_SCOPE();
   struct operation operation = {0};
   if (!describe_ends(&operation, __func__, dst, src, dst_device_num, src_device_num) ||
       !describe_bytes(&operation.copy, length, dst_offset, src_offset))
@@ -156,6 +186,7 @@ EXPORT int omp_target_memcpy_rect(void *dst, const void *src, size_t element_siz
                                   int src_device_num) {
   if (!dst && !src)
     return COPY_MAX_DIMENSIONS;
+  ENTRY_SCOPE(.state = ompt_state_wait_target_update);
   struct operation operation;
   if (!describe_ends(&operation, __func__, dst, src, dst_device_num, src_device_num) ||
       !describe_box(&operation.copy, element_size, num_dims, volume,
@@ -173,6 +204,7 @@ EXPORT int omp_target_memcpy_rect_async(void *dst, const void *src, size_t eleme
                                         omp_depend_t *depobj_list) {
   if (!dst && !src)
     return COPY_MAX_DIMENSIONS;
+  ENTRY_SCOPE();
   struct operation operation = {0};
   if (!describe_ends(&operation, __func__, dst, src, dst_device_num, src_device_num) ||
       !describe_box(&operation.copy, element_size, num_dims, volume,
@@ -183,6 +215,7 @@ EXPORT int omp_target_memcpy_rect_async(void *dst, const void *src, size_t eleme
 }
 
 EXPORT void *omp_target_memset(void *ptr, int val, size_t count, int device_num) {
+  ENTRY_SCOPE(.state = ompt_state_wait_target_update);
   struct operation operation;
   bool done = describe_fill(&operation, __func__, ptr, val, count, device_num) &&
               perform_now(&operation) == 0;
@@ -191,6 +224,7 @@ EXPORT void *omp_target_memset(void *ptr, int val, size_t count, int device_num)
 
 EXPORT void *omp_target_memset_async(void *ptr, int val, size_t count, int device_num,
                                      int depobj_count, omp_depend_t *depobj_list) {
+  ENTRY_SCOPE();
   struct operation operation = {0};
   bool started = describe_fill(&operation, __func__, ptr, val, count, device_num) &&
                  perform_later(&operation, depobj_count, depobj_list) == 0;

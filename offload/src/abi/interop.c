@@ -4,6 +4,7 @@
 #include "abi/select.h"
 #include "device/foreign.h"
 #include "program/discovery.h"
+#include "tool/hook.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -35,6 +36,7 @@ EXPORT void __tgt_interop_init(const struct ident *ident, int32_t gtid, struct i
                                int32_t type, int32_t number, int32_t count,
                                struct compiler_dependence *dependences, int32_t nowait) {
   (void)nowait;
+  ENTRY_SCOPE(.location = location_of(ident), .state = ompt_state_wait_target);
   wait_for_dependences(ident, gtid, count, dependences);
   *object = NULL;
   struct device *device;
@@ -50,6 +52,7 @@ EXPORT void __tgt_interop_use(const struct ident *ident, int32_t gtid, struct in
                               struct compiler_dependence *dependences, int32_t nowait) {
   (void)number;
   (void)nowait;
+  ENTRY_SCOPE(.location = location_of(ident), .state = ompt_state_wait_target);
   wait_for_dependences(ident, gtid, count, dependences);
   failure failed =
       *object && (*object)->queue.handle ? foreign_queue_drain(&(*object)->queue) : NULL;
@@ -60,6 +63,7 @@ EXPORT void __tgt_interop_use(const struct ident *ident, int32_t gtid, struct in
 EXPORT void __tgt_interop_destroy(const struct ident *ident, int32_t gtid, struct interop **object,
                                   int32_t number, int32_t count,
                                   struct compiler_dependence *dependences, int32_t nowait) {
+  ENTRY_SCOPE(.location = location_of(ident), .state = ompt_state_wait_target);
   __tgt_interop_use(ident, gtid, object, number, count, dependences, nowait);
   if (*object && (*object)->queue.handle)
     (*object)->device->plugin->destroy_queue((*object)->queue.handle);

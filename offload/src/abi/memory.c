@@ -4,9 +4,20 @@
 #include "abi/select.h"
 #include "mapping/query.h"
 #include "program/loader.h"
+#include "tool/targets.h"
 
 #include <omp.h>
 #include <stdlib.h>
+
+static HOOK void report(ompt_target_data_op_t type, struct device *device, const void *host,
+                        const void *address, size_t size) {
+  int number = device ? device->number : device_count();
+  tool_routine_instant(
+      device,
+      type == ompt_target_data_delete
+          ? (struct tool_operation){type, address, number, host, device_count(), .bytes = size}
+          : (struct tool_operation){type, host, device_count(), address, number, .bytes = size});
+}
 
 static void *allocate(const char *routine, enum memory_kind kind, size_t size, int number) {
   struct device *device;
@@ -14,8 +25,11 @@ static void *allocate(const char *routine, enum memory_kind kind, size_t size, i
   if (!select_for_routine(routine, number, &device) || size == 0 || size > PTRDIFF_MAX)
     return NULL;
   if (!device)
-    return malloc(size);
-  routine_succeeded(routine, memory_allocate_for_program(device, kind, size, &address));
+    address = malloc(size);
+  else
+    routine_succeeded(routine, memory_allocate_for_program(device, kind, size, &address));
+  if (address)
+    OBSERVE(report(ompt_target_data_alloc, device, NULL, address, size));
   return address;
 }
 
@@ -23,6 +37,7 @@ static void release(const char *routine, void *address, int number) {
   struct device *device;
   if (!address || !select_for_routine(routine, number, &device))
     return;
+  OBSERVE(report(ompt_target_data_delete, device, NULL, address, 0));
   if (!device)
     free(address);
   else if (!memory_free_for_program(device, address))
@@ -32,9 +47,13 @@ static void release(const char *routine, void *address, int number) {
 
 #define ALLOCATOR(allocate_name, free_name, kind)                                                  \
   EXPORT void *allocate_name(size_t size, int device_num) {                                        \
+    ENTRY_SCOPE();                                                                                 \
     return allocate(__func__, kind, size, device_num);                                             \
   }                                                                                                \
-  EXPORT void free_name(void *ptr, int device_num) { release(__func__, ptr, device_num); }
+  EXPORT void free_name(void *ptr, int device_num) {                                               \
+    ENTRY_SCOPE();                                                                                 \
+    release(__func__, ptr, device_num);                                                            \
+  }
 
 ALLOCATOR(omp_target_alloc, omp_target_free, MEMORY_DEVICE)
 ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, MEMORY_DEVICE)
@@ -86,16 +105,25 @@ EXPORT int omp_target_is_accessible(const void *ptr, size_t size, int device_num
 
 EXPORT int omp_target_associate_ptr(const void *host_ptr, const void *device_ptr, size_t size,
                                     size_t device_offset, int device_num) {
+  ENTRY_SCOPE();
   struct device *device;
   bool done = select_with_table(__func__, device_num, &device) && device && host_ptr &&
               device_ptr && size <= UINTPTR_MAX - (uintptr_t)host_ptr &&
               query_associate(device, host_ptr, (char *)device_ptr + device_offset, size);
+  if (done)
+    OBSERVE(report(ompt_target_data_associate, device, host_ptr, (char *)device_ptr + device_offset,
+                   size));
   return done ? 0 : -1;
 }
 
 EXPORT int omp_target_disassociate_ptr(const void *ptr, int device_num) {
+  ENTRY_SCOPE();
   struct device *device;
-  bool done =
-      select_with_table(__func__, device_num, &device) && device && query_disassociate(device, ptr);
-  return done ? 0 : -1;
+  if (!select_with_table(__func__, device_num, &device) || !device)
+    return -1;
+  void *address = OBSERVED ? query_device_address(device, ptr) : NULL;
+  if (!query_disassociate(device, ptr))
+    return -1;
+  OBSERVE(report(ompt_target_data_disassociate, device, ptr, address, 0));
+  return 0;
 }

@@ -61,6 +61,7 @@ static void advance(struct deferred *deferred) {
   // With shared memory a successor could read results that are still in staging memory.
   bool releases_early = !(construct->maps.shares_host_memory && construct->batch.deliveries);
   device_ticket ticket = stages_seal(construct, finish);
+  OBSERVE(tool_target_end(&construct->observed));
   if (obstacle.failed)
     tomte_link_error(construct->request.location, "%s", obstacle.failed);
   if (!ticket)
@@ -97,6 +98,7 @@ static void run_blocking(struct device *device, const struct construct_request *
     wait_for_ticket(device, obstacle.ticket);
   if (stages_seal(&construct, NULL))
     batch_wait(&construct.batch);
+  OBSERVE(tool_target_end(&construct.observed));
   if (obstacle.failed)
     tomte_link_error(request->location, "%s", obstacle.failed);
 }

@@ -4,6 +4,7 @@
 #include "construct/launch.h"
 #include "device/wait.h"
 #include "mapping/query.h"
+#include "mapping/report.h"
 #include "program/loader.h"
 
 // A program that is this far ahead of its device gains nothing by pinning more memory.
@@ -21,6 +22,7 @@ void stages_init(struct construct *construct, struct device *device,
                                   .may_block = !deferred};
   construct->request = *request;
   construct->stage = STAGE_PREPARE;
+  OBSERVE(tool_target_init(&construct->observed, device, deferred));
 }
 
 // A launch that cannot be met is refused here, before anything is mapped.
@@ -74,20 +76,44 @@ static void return_addresses(struct construct *construct) {
   }
 }
 
+static failure launch(struct construct *construct) {
+  return launch_kernel(&construct->batch, construct->kernel, construct->launch,
+                       &construct->maps.items, construct->request.location);
+}
+
+// Without a teams construct there is one team, and without num_teams the request is 0.
+static HOOK failure launch_observed(struct construct *construct) {
+  uint32_t requested = construct->request.grid.teams[0];
+  struct tool_operation kernel = {.requested_teams = requested == NO_TEAMS ? 1 : requested,
+                                  .granted_teams = construct->launch.teams[0]};
+  // Host code forks its own teams, as many as it asks for.
+  if (construct->batch.device->plugin->runs_host_code)
+    kernel.granted_teams = larger(kernel.requested_teams, 1);
+  tool_operation_begin(&kernel);
+  struct span *span = tool_span_open(&construct->batch);
+  failure failed = launch(construct);
+  trace_close(span);
+  tool_operation_end(&kernel, failed ? NULL : span);
+  trace_submit(span);
+  return failed;
+}
+
 static struct obstacle enter(struct construct *construct) {
   struct obstacle obstacle = maps_enter(&construct->maps);
   if (obstructed(obstacle))
     return obstacle;
+  OBSERVE(report_maps(&construct->maps, false));
   if (info_wanted(INFO_TABLE))
     query_print_table(construct->batch.device);
   if (construct->request.kind == CONSTRUCT_ENTER) {
     return_addresses(construct);
     return obstacle;
   }
-  obstacle.failed = launch_kernel(&construct->batch, construct->kernel, construct->launch,
-                                  &construct->maps.items, construct->request.location);
-  if (obstacle.failed)
+  obstacle.failed = OBSERVED ? launch_observed(construct) : launch(construct);
+  if (obstacle.failed) {
+    OBSERVE(report_deletions(&construct->maps, true));
     maps_withdraw(&construct->maps);
+  }
   return obstacle;
 }
 
@@ -118,13 +144,37 @@ static int next_stage(const struct construct *construct) {
   return construct->stage == STAGE_ENTER && construct->maps.for_kernel ? STAGE_EXIT : STAGE_DONE;
 }
 
-struct obstacle stages_advance(struct construct *construct) {
+static HOOK void report_stage(struct construct *construct) {
+  static const ompt_target_t kinds[] = {[CONSTRUCT_TARGET] = ompt_target,
+                                        [CONSTRUCT_ENTER] = ompt_target_enter_data,
+                                        [CONSTRUCT_EXIT] = ompt_target_exit_data,
+                                        [CONSTRUCT_UPDATE] = ompt_target_update};
+  const struct construct_request *request = &construct->request;
+  if (construct->stage == STAGE_PREPARE)
+    tool_target_begin(&construct->observed,
+                      kinds[request->kind] +
+                          (request->nowait ? ompt_target_nowait - ompt_target : 0));
+  if (construct->stage == STAGE_EXIT && request->kind == CONSTRUCT_EXIT)
+    report_maps(&construct->maps, true);
+  if (construct->stage == STAGE_EXIT)
+    report_deletions(&construct->maps, false);
+}
+
+static struct obstacle advance(struct construct *construct) {
   for (; construct->stage != STAGE_DONE; construct->stage = next_stage(construct)) {
     struct obstacle obstacle = take_stage(construct);
     if (obstructed(obstacle))
       return obstacle;
+    OBSERVE(report_stage(construct));
   }
   return (struct obstacle){0};
+}
+
+struct obstacle stages_advance(struct construct *construct) {
+  struct tool_target *outer = OBSERVED ? tool_target_select(&construct->observed) : NULL;
+  struct obstacle obstacle = advance(construct);
+  OBSERVE(tool_target_select(outer));
+  return obstacle;
 }
 
 device_ticket stages_seal(struct construct *construct, void (*finish)(struct completion *)) {

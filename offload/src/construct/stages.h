@@ -4,6 +4,7 @@
 
 #include "construct/grid.h"
 #include "mapping/maps.h"
+#include "tool/targets.h"
 
 enum construct_kind { CONSTRUCT_TARGET, CONSTRUCT_ENTER, CONSTRUCT_EXIT, CONSTRUCT_UPDATE };
 
@@ -23,6 +24,7 @@ struct construct {
   enum { STAGE_PREPARE, STAGE_DECODE, STAGE_ENTER, STAGE_EXIT, STAGE_UPDATE, STAGE_DONE } stage;
   struct kernel *kernel;
   struct plugin_launch launch;
+  struct tool_target observed;
 };
 
 void stages_init(struct construct *construct, struct device *device,

@@ -3,6 +3,7 @@
 #include "device/transfer.h"
 #include "mapping/claim.h"
 #include "mapping/place.h"
+#include "mapping/report.h"
 #include "mapping/resolve.h"
 
 // True if any mapping is now busy.
@@ -95,7 +96,8 @@ static failure fill(struct maps *maps) {
   }
   FOR_EACH_ITEM(item, maps) { add_copies(maps, item); }
   maps->pack = NULL;
-  return transfer(maps->batch, COPY_TO_DEVICE, &maps->segments);
+  OBSERVE(report_allocations(maps));
+  return maps_transfer(maps, COPY_TO_DEVICE, &maps->segments, transfer);
 }
 
 static void publish_filled(struct maps *maps) {

@@ -2,6 +2,7 @@
 #include "base/info.h"
 #include "device/transfer.h"
 #include "mapping/claim.h"
+#include "mapping/report.h"
 
 static failure claim_items(struct maps *maps) {
   claims_begin(maps);
@@ -108,7 +109,7 @@ struct obstacle maps_exit(struct maps *maps) {
     commit(maps);
   unlock(&table->lock);
   if (!obstructed(obstacle))
-    obstacle.failed = transfer(maps->batch, COPY_TO_HOST, &maps->segments);
+    obstacle.failed = maps_transfer(maps, COPY_TO_HOST, &maps->segments, transfer);
   return obstacle;
 }
 

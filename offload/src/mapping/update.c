@@ -2,6 +2,7 @@
 #include "base/info.h"
 #include "device/transfer.h"
 #include "mapping/claim.h"
+#include "mapping/report.h"
 
 #include <stdlib.h>
 
@@ -73,11 +74,14 @@ static void commit(struct maps *maps, bool leaves_tickets) {
   }
 }
 
+static failure transfer_at_once(struct batch *batch, enum copy_direction direction,
+                                struct segments *segments) {
+  return transfer_segments_now(batch->device, direction, segments);
+}
+
 static failure copy(struct maps *maps, enum copy_direction direction, struct segments *segments,
                     bool leaves_tickets) {
-  if (leaves_tickets)
-    return transfer(maps->batch, direction, segments);
-  return transfer_segments_now(maps_device(maps), direction, segments);
+  return maps_transfer(maps, direction, segments, leaves_tickets ? transfer : transfer_at_once);
 }
 
 struct obstacle maps_update(struct maps *maps) {

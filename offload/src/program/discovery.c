@@ -4,6 +4,7 @@
 #include "device/queue.h"
 #include "mapping/table.h"
 #include "program/registry.h"
+#include "tool/devices.h"
 
 #include <omp.h>
 #include <stdio.h>
@@ -124,12 +125,15 @@ failure discovery_open_slowly(struct device *device) {
   struct device_options options = {settings->device_stack_bytes, settings->device_heap_bytes};
   int default_teams = omp_get_max_teams();
   int default_team_threads = omp_get_teams_thread_limit();
+  bool observed = OBSERVED;
   failure failed = NULL;
   lock(&device->open_lock);
   if (!atomic_load_explicit(&device->open, memory_order_relaxed)) {
     failed = device->plugin->open(device->index, &options, &device->handle);
     device->default_teams = default_teams;
     device->default_team_threads = default_team_threads;
+    if (observed && !failed)
+      tool_device_initialize(device);
     atomic_store_explicit(&device->open, !failed, memory_order_release);
   }
   unlock(&device->open_lock);
@@ -139,6 +143,7 @@ failure discovery_open_slowly(struct device *device) {
 }
 
 void discovery_close(struct device *device) {
+  OBSERVE(tool_device_finalize(device));
   lock(&device->open_lock);
   atomic_store_explicit(&device->open, false, memory_order_relaxed);
   device->plugin->close(device->handle);

@@ -5,6 +5,7 @@
 #include "mapping/query.h"
 #include "program/environment.h"
 #include "program/registry.h"
+#include "tool/devices.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,6 +90,8 @@ failure image_load(struct device *device, const struct library *library, char *b
   failure failed = device->plugin->load_image(device->handle, bytes, size, &loaded->handle);
   if (failed)
     loaded->handle = NULL;
+  else
+    OBSERVE(tool_device_load(device, bytes, size));
   if (!failed)
     failed = bind_variables(loaded);
   if (!failed && !device->plugin->runs_host_code)
@@ -125,8 +128,10 @@ void image_unload(struct image *image) {
       query_undeclare(device, library->variables.items[index].host, image->variables[index]);
   for (size_t index = 0; index < library->regions.count; index++)
     free(atomic_load_explicit(&image->kernels[index], memory_order_relaxed));
-  if (image->handle)
+  if (image->handle) {
+    OBSERVE(tool_device_unload(device, image->elf.bytes));
     device->plugin->unload_image(device->handle, image->handle);
+  }
   block_drop_list(image->blocks);
   free(image->indirect_calls.items);
   free(image->variables);

@@ -6,3 +6,5 @@
 // `frame` first gets the frame pointer that `function` is called with.
 void call_with_words(void (*function)(void), void *first, void *second, size_t count,
                      void *const *rest, void **frame);
+// The return address that `function` gets.
+extern const char call_with_words_resumes[];

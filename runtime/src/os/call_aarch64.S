@@ -30,6 +30,9 @@ call_with_words:
         ldp     x4, x5, [sp], #16
         ldp     x6, x7, [sp], #16
         blr     x16
+        .globl  call_with_words_resumes
+        .hidden call_with_words_resumes
+call_with_words_resumes:
         mov     sp, x29
         ldp     x29, x30, [sp], #16
         .cfi_def_cfa sp, 0

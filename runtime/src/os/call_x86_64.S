@@ -43,6 +43,9 @@ call_with_words:
         mov     (%r10), %rdx
 6:      xor     %eax, %eax
         call    *%r11
+        .globl  call_with_words_resumes
+        .hidden call_with_words_resumes
+call_with_words_resumes:
         leave
         .cfi_def_cfa %rsp, 8
         ret

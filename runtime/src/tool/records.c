@@ -51,7 +51,9 @@ struct tool_task *tool_enter(const struct tool_call *call) {
   task->own.frame.enter_frame.ptr = call->frame;
   task->own.barrier_kind = call->barrier ? call->barrier : ompt_sync_region_barrier_implementation;
   task->own.program_runs_region = call->program_runs_region;
-  site_set(&task->call, call->return_address, call->location);
+  // A body that ends in a tail call has left no return address. This one is at least within it.
+  bool is_tail_call = call->return_address == call_with_words_resumes;
+  site_set(&task->call, is_tail_call ? task->own.body + 1 : call->return_address, call->location);
   if (call->state)
     task_set_state(task, call->state, NULL);
   return task;
@@ -72,6 +74,7 @@ void tool_leave(struct tool_task *entered) {
 void tool_call_body(void (*body)(void), void *first, void *second, size_t count,
                     void *const *rest) {
   ompt_frame_t *frame = &current_task()->own.frame;
+  current_task()->own.body = (const char *)body;
   frame->exit_frame_flags = ompt_frame_runtime | ompt_frame_framepointer;
   call_with_words(body, first, second, count, rest, &frame->exit_frame.ptr);
   frame->exit_frame.ptr = NULL;

@@ -61,6 +61,7 @@ struct tool_task {
   struct tool_task_private {
     ompt_data_t data;
     ompt_frame_t frame;
+    const char *body; // if the runtime calls it
     ompt_sync_region_t barrier_kind;
     bool program_runs_region, is_yielding;
     char *next_barrier; // in the region; the one that waits for this task, or its children

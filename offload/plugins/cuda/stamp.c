@@ -1,0 +1,64 @@
+// A stamp is an event. The driver gives only the time between two events, so there is an anchor:
+// an event on an idle stream whose time on the host's clock is known.
+#include "cuda/stamp.h"
+
+#include "base/basics.h"
+#include "cuda/stream.h"
+
+// The two clocks drift by some microseconds a second. The first round trip is often a slow one.
+enum { ANCHOR_LIFE_NS = 250 * MILLISECOND, ANCHOR_ROUND_TRIPS = 2 };
+
+static plugin_error record_new_event(CUstream stream, CUevent *event) {
+  plugin_error error = CUDA(cuEventCreate, event, CU_EVENT_DEFAULT);
+  if (!error && (error = CUDA(cuEventRecord, *event, stream)))
+    driver.cuEventDestroy(*event);
+  return error;
+}
+
+plugin_error cuda_stamp(struct plugin_queue *queue, struct plugin_stamp **stamp) {
+  IN_CONTEXT(cuda_queue_device(queue));
+  return record_new_event(cuda_native_queue(queue), (CUevent *)stamp);
+}
+
+static plugin_error renew_anchor(struct cuda_anchor *anchor) {
+  if (anchor->time_ns && now_ns() - anchor->time_ns < ANCHOR_LIFE_NS)
+    return NULL;
+  plugin_error error =
+      anchor->stream ? NULL : CUDA(cuStreamCreate, &anchor->stream, CU_STREAM_NON_BLOCKING);
+  if (!error && !anchor->event)
+    error = CUDA(cuEventCreate, &anchor->event, CU_EVENT_DEFAULT);
+  for (int trip = 0; trip < ANCHOR_ROUND_TRIPS && !error; trip++) {
+    if (!(error = CUDA(cuEventRecord, anchor->event, anchor->stream)))
+      error = CUDA(cuEventSynchronize, anchor->event);
+    anchor->time_ns = error ? 0 : now_ns();
+  }
+  return error;
+}
+
+// Each stamp is measured from the one before, which keeps short intervals exact in a float.
+plugin_error cuda_read_stamps(struct plugin_device *device, struct plugin_stamp *const *stamps,
+                              int count, int64_t *times_ns) {
+  IN_CONTEXT(device);
+  struct cuda_anchor *anchor = &((struct cuda_device *)device)->anchor;
+  plugin_error error = renew_anchor(anchor);
+  for (int index = 0; index < count && !error; index++) {
+    float milliseconds = 0;
+    if (!(error = CUDA(cuEventSynchronize, (CUevent)stamps[index])))
+      error = CUDA(cuEventElapsedTime, &milliseconds,
+                   index ? (CUevent)stamps[index - 1] : anchor->event, (CUevent)stamps[index]);
+    times_ns[index] = (index ? times_ns[index - 1] : anchor->time_ns) +
+                      (int64_t)((double)milliseconds * MILLISECOND);
+  }
+  for (int index = 0; index < count; index++)
+    driver.cuEventDestroy((CUevent)stamps[index]);
+  return error;
+}
+
+void cuda_release_anchor(struct cuda_device *device) {
+  if (!device->anchor.stream)
+    return;
+  IN_CONTEXT(device);
+  if (device->anchor.event)
+    driver.cuEventDestroy(device->anchor.event);
+  driver.cuStreamDestroy(device->anchor.stream);
+}

@@ -1,0 +1,224 @@
+#include "tool/trace_state.h"
+
+#include "device/wait.h"
+
+#include <stdlib.h>
+
+struct span {
+  struct completion completion; // of its last step
+  struct span *next;
+  struct trace *trace;
+  struct batch *batch; // until it is closed
+  device_ticket ticket;
+  struct plugin_stamp *stamps[2];
+  int stamp_count;
+  int64_t times_ns[2]; // as the host sees them, which is all there is without stamps
+  struct {
+    ompt_record_ompt_t *items;
+    size_t count, capacity;
+  } records;
+};
+
+static struct trace *_Atomic traces[MAX_DEVICES];
+
+// Pairs with trace_create.
+struct trace *trace_of(const struct device *device) {
+  return device ? atomic_load_explicit(&traces[device->number], memory_order_acquire) : NULL;
+}
+
+// The parent reports what was done before the fork.
+static void reset_in_child(void) {
+  for (int number = 0; number < device_count(); number++) {
+    struct trace *trace = trace_of(device_at(number));
+    if (!trace)
+      continue;
+    trace->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    trace->is_in_callback = false;
+    trace->count = 0;
+    for (int list = 0; list < SPAN_LISTS; list++)
+      trace->lists[list] = (struct span_list){0};
+  }
+}
+
+static void prepare_for_fork(void) { pthread_atfork(NULL, NULL, reset_in_child); }
+
+void trace_create(struct device *device) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, prepare_for_fork);
+  if (trace_of(device))
+    return;
+  struct trace *trace = host_allocate(sizeof *trace);
+  *trace = (struct trace){.device = device, .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+  atomic_store_explicit(&traces[device->number], trace, memory_order_release);
+}
+
+static void add_stamp(struct span *span, struct plugin_queue *queue) {
+  const struct plugin *plugin = span->trace->device->plugin;
+  if (plugin->stamp && !plugin->stamp(queue, &span->stamps[span->stamp_count]))
+    span->stamp_count++;
+}
+
+struct span *trace_open(struct device *device, struct batch *batch) {
+  struct trace *trace = trace_of(device);
+  if (!trace || !atomic_load_explicit(&trace->is_recording, memory_order_relaxed))
+    return NULL;
+  struct span *span = host_allocate_zeroed(1, sizeof *span);
+  span->trace = trace;
+  span->times_ns[0] = now_ns();
+  if (batch && device->queue_count) {
+    span->batch = batch;
+    add_stamp(span, batch_begin_step(batch));
+    batch_end_step(batch);
+  }
+  return span;
+}
+
+static void note_end(struct completion *completion) {
+  ((struct span *)completion)->times_ns[1] = now_ns();
+}
+
+void trace_close(struct span *span) {
+  if (!span)
+    return;
+  struct batch *batch = span->batch;
+  if (!batch) {
+    note_end(&span->completion);
+    return;
+  }
+  add_stamp(span, batch_begin_step(batch));
+  span->completion =
+      (struct completion){.sequence = queue_submitted(batch->queue) + 1, .retire = note_end};
+  queue_add_completion(batch->queue, &span->completion);
+  batch_end_step(batch);
+  span->ticket = batch->ticket;
+  if (span->stamp_count < 2)
+    ticket_mark(batch->device, span->ticket);
+}
+
+static ompt_callbacks_t emi_form(ompt_callbacks_t plain) {
+  return plain + (ompt_callback_target_emi - ompt_callback_target);
+}
+
+// A tool that has asked for the EMI form alone gets records of that type.
+void trace_add(struct span *span, const ompt_record_ompt_t *record) {
+  if (!span)
+    return;
+  const struct trace *trace = span->trace;
+  uint64_t events = atomic_load_explicit(&trace->has_choice, memory_order_relaxed)
+                        ? atomic_load_explicit(&trace->events, memory_order_relaxed)
+                        : UINT64_MAX;
+  ompt_callbacks_t type = events >> record->type & 1 ? record->type : emi_form(record->type);
+  if (events >> type & 1) {
+    ompt_record_ompt_t *copy = APPEND(&span->records);
+    *copy = *record;
+    copy->type = type;
+  }
+}
+
+void trace_submit(struct span *span) {
+  if (!span)
+    return;
+  struct trace *trace = span->trace;
+  struct span_list *list = &trace->lists[span->ticket ? ticket_queue(span->ticket) : HOST_LIST];
+  lock(&trace->lock);
+  list->last = *(list->first ? &list->last->next : &list->first) = span;
+  unlock(&trace->lock);
+}
+
+static void hand_over_buffer(struct trace *trace) {
+  if (!trace->buffer)
+    return;
+  trace->complete(trace->device->number, trace->buffer, trace->count * sizeof *trace->buffer, 0,
+                  true);
+  trace->buffer = NULL;
+  trace->count = 0;
+}
+
+// A tool that has no buffer to give loses the record.
+static void write_record(struct trace *trace, const ompt_record_ompt_t *record) {
+  if (!trace->buffer) {
+    size_t bytes = 0;
+    ompt_buffer_t *buffer = NULL;
+    trace->request(trace->device->number, &buffer, &bytes);
+    trace->buffer = bytes ? buffer : NULL;
+    trace->capacity = bytes / sizeof *record;
+  }
+  if (trace->buffer && trace->count < trace->capacity)
+    trace->buffer[trace->count++] = *record;
+  if (trace->count == trace->capacity)
+    hand_over_buffer(trace);
+}
+
+// Without stamps, the work began when it was submitted or when the queue became free.
+static void settle_times(struct span *span, struct span_list *list) {
+  const struct device *device = span->trace->device;
+  int64_t stamped[2];
+  if (span->stamp_count &&
+      !device->plugin->read_stamps(device->handle, span->stamps, span->stamp_count, stamped) &&
+      span->stamp_count == 2) {
+    span->times_ns[0] = stamped[0];
+    span->times_ns[1] = stamped[1];
+  } else if (span->ticket) {
+    span->times_ns[0] =
+        (int64_t)smaller(larger(span->times_ns[0], list->latest_end_ns), span->times_ns[1]);
+  }
+  list->latest_end_ns = span->times_ns[1];
+}
+
+static void write_span(struct span *span) {
+  for (size_t index = 0; index < span->records.count; index++) {
+    ompt_record_ompt_t *record = &span->records.items[index];
+    record->time = span->times_ns[0];
+    record->thread_id = span->ticket ? ticket_queue(span->ticket) + 1 : 0;
+    if (record->type == ompt_callback_target_data_op ||
+        record->type == ompt_callback_target_data_op_emi)
+      record->record.target_data_op.end_time = span->times_ns[1];
+    if (record->type == ompt_callback_target_submit ||
+        record->type == ompt_callback_target_submit_emi)
+      record->record.target_kernel.end_time = span->times_ns[1];
+    write_record(span->trace, record);
+  }
+  free(span->records.items);
+  free(span);
+}
+
+static void collect(struct trace *trace, bool hands_over) {
+  lock(&trace->lock);
+  if (!trace->is_in_callback) {
+    trace->is_in_callback = true;
+    for (struct span_list *list = trace->lists; list < trace->lists + SPAN_LISTS; list++) {
+      for (struct span *span;
+           (span = list->first) && ticket_complete(trace->device, span->ticket);) {
+        list->first = span->next;
+        settle_times(span, list);
+        write_span(span);
+      }
+    }
+    if (hands_over)
+      hand_over_buffer(trace);
+    trace->is_in_callback = false;
+  }
+  unlock(&trace->lock);
+}
+
+void trace_collect(struct device *device) {
+  struct trace *trace = trace_of(device);
+  if (trace && atomic_load_explicit(&trace->is_recording, memory_order_relaxed))
+    collect(trace, false);
+}
+
+void trace_flush(struct trace *trace) {
+  lock(&trace->lock);
+  bool has_started = trace->request != NULL;
+  unlock(&trace->lock);
+  if (!has_started || trace->device->lost_in_fork)
+    return;
+  wait_for_device(trace->device);
+  collect(trace, true);
+}
+
+void trace_stop(struct device *device) {
+  struct trace *trace = trace_of(device);
+  atomic_store_explicit(&trace->is_recording, false, memory_order_relaxed);
+  trace_flush(trace);
+}

@@ -1,0 +1,29 @@
+// Device tracing: records of what a device has done, with its own times, in the tool's buffers.
+//
+// A span is a stretch of the device's work, and carries the records of the operations that it
+// stands for. It waits in a list until the device has finished it. Whoever ends a construct, or
+// flushes, moves the finished records into the tool's buffer.
+#pragma once
+
+#include "device/batch.h"
+
+#include <omp-tools.h>
+
+struct span;
+
+void trace_create(struct device *device);
+// Flushes, and stops until the tool starts it again.
+void trace_stop(struct device *device);
+// The entry points for a device.
+ompt_interface_fn_t trace_lookup(const char *name);
+
+// NULL unless the device is being traced. The four below do nothing with NULL. The span covers
+// the steps that are added to `batch` until it is closed, or with no batch, the host's time.
+struct span *trace_open(struct device *device, struct batch *batch);
+void trace_close(struct span *span);
+// The record has a plain type, and no times.
+void trace_add(struct span *span, const ompt_record_ompt_t *record);
+void trace_submit(struct span *span);
+
+// Never waits for the device. May call the tool.
+void trace_collect(struct device *device);
