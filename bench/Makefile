@@ -15,8 +15,9 @@ headers := $(wildcard */*.h ../test/support/*.h ../examples/*.h) Makefile
 with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program)-plain)
 
 .DELETE_ON_ERROR:
-.PHONY: host device gpu-tomte gpu-llvm gpu-drop-in gpu-cuda
+.PHONY: host tools device gpu-tomte gpu-llvm gpu-drop-in gpu-cuda
 host: $(call with_start,$(out)/host-clang $(out)/host-gcc) $(out)/host-floor
+tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
 gpu-tomte gpu-llvm gpu-cuda: %: $(out)/%
 gpu-drop-in: gpu-llvm
@@ -75,6 +76,9 @@ $(out)/host-gcc $(out)/host-gcc-first-region:
 	gcc $(flags) -fopenmp $(inputs) -Wl,--as-needed -lm
 $(out)/host-floor: $(out)/floor.o $(common)
 	gcc $(inputs)
+
+$(out)/tracing: tools/tracing.c $(out)/bench.o $(headers)
+	gcc $(flags) -fopenmp $(inputs)
 
 $(out)/device: offload/launches.c offload/host_device.c $(common)
 $(out)/device-first-region: support/first_region.c $(headers)

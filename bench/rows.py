@@ -90,7 +90,9 @@ GPU_ROWS = [
     *rows("kernels", "stencil sparse generic_mode", NOT_SLOWER),
 ]
 
-TABLES = {"host": HOST_ROWS, "device": DEVICE_ROWS, "gpu": GPU_ROWS}
+TOOL_ROWS = [*rows("tools", "traced_task traced_dependent_task", Goal(limit=1.05), "x")]
+
+TABLES = {"host": HOST_ROWS, "tools": TOOL_ROWS, "device": DEVICE_ROWS, "gpu": GPU_ROWS}
 
 
 def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
@@ -105,6 +107,7 @@ def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
             Contender("libgomp", "peer", "host-gcc", (peers / "host/libgomp",)),
             Contender("floor", "floor", "host-floor"),
         ],
+        "tools": [Contender("tomte", "tomte", "tracing", (tomte,))],
         "device": [
             Contender("tomte", "tomte", "device", (tomte,)),
             Contender("llvm", "peer", "device", llvm_22),

@@ -47,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
-    names = ["host", "device"]
+    names = ["host", "tools", "device"]
     if IS_BUNDLE or options.bundle:
         names = ["gpu"]
     elif options.list or Path("/dev/nvidiactl").exists():

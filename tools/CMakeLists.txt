@@ -3,10 +3,11 @@
 function(tomte_configure_tool target)
   tomte_configure_target(${target})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
-    ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_SOURCE_DIR}/runtime/link)
+    ${PROJECT_SOURCE_DIR}/runtime/include ${PROJECT_SOURCE_DIR}/runtime/link
+    ${PROJECT_SOURCE_DIR}/runtime/src ${PROJECT_SOURCE_DIR}/offload/plugins)
 endfunction()
 
-add_library(tomte_tool_support STATIC
+add_library(tomte_tool_support STATIC activity/kind.c
   support/basics.c support/module.c support/rank.c support/source.c support/table.c)
 tomte_configure_tool(tomte_tool_support)
 set_target_properties(tomte_tool_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
@@ -39,3 +40,32 @@ endfunction()
 tomte_add_tool(dump)
 # With no soname, a test that links it by its path finds it there.
 set_target_properties(tomte-dump PROPERTIES NO_SONAME ON)
+tomte_add_tool(record activity/activity.c)
+
+set(os ${PROJECT_SOURCE_DIR}/runtime/src/os)
+tomte_add_tool(check activity/activity.c ${os}/kernel_file.c)
+target_link_libraries(tomte-check PRIVATE omp)
+
+file(GLOB command_sources CONFIGURE_DEPENDS command/*.c)
+add_executable(tomte ${command_sources}
+  report/amounts.c report/profile.c report/recording.c report/repeats.c
+  ${os}/cpu_mask.c ${os}/cpus.c ${os}/kernel_file.c)
+tomte_configure_tool(tomte)
+target_compile_definitions(tomte PRIVATE TOMTE_LIB_DIR="${TOMTE_LIB_DIR}")
+target_link_libraries(tomte PRIVATE tomte_tool_support)
+set_target_properties(tomte PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_path(TOMTE_YAJL_INCLUDE_DIR yajl/yajl_gen.h)
+find_library(TOMTE_YAJL yajl)
+if(TOMTE_YAJL AND TOMTE_YAJL_INCLUDE_DIR)
+  target_sources(tomte PRIVATE report/arrows.c report/trace_yajl.c)
+  target_include_directories(tomte SYSTEM PRIVATE ${TOMTE_YAJL_INCLUDE_DIR})
+  target_link_libraries(tomte PRIVATE ${TOMTE_YAJL})
+else()
+  target_sources(tomte PRIVATE report/trace_none.c)
+  message(STATUS "tomte trace: left out, since the JSON library YAJL was not found")
+endif()
+
+install(TARGETS tomte RUNTIME DESTINATION bin)
+install(FILES command/tomte.1 DESTINATION share/man/man1)
+install(FILES command/completion.bash DESTINATION share/bash-completion/completions RENAME tomte)

@@ -87,6 +87,8 @@ struct plugin {
   bool has_queues;
   // Copies take `rows` above 1.
   bool copies_rows;
+  // Each item gets device memory of its own, which is released as soon as it is unused.
+  bool isolates_items;
   // Launched with one thread and no arguments after loading and before unloading, if the image has
   // them. May be NULL.
   const char *constructor_kernel, *destructor_kernel;

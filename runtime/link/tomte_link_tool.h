@@ -1,4 +1,5 @@
-// What libomptarget and Tomte's own tools need of libomp's side of OMPT. Private, like tomte_link.h.
+// What libomptarget and Tomte's own tools need of libomp's side of OMPT. Private, like
+// tomte_link.h.
 #pragma once
 
 #include <omp-tools.h>
@@ -24,8 +25,9 @@ typedef _Atomic(ompt_callback_t) tool_callback_slot;
 // The program's call of an entry point.
 struct tool_call {
   const void *return_address;
-  void *frame;                // the entry point's canonical frame address
-  const char *location;       // the compiler's ";file;function;line;column;;", or NULL
+  void *frame;          // the entry point's canonical frame address
+  const char *location; // the compiler's ";file;function;line;column;;", or NULL
+  const void *body; // gcc's function for the construct, whose line is exact where the call's is not
   ompt_state_t state;         // if the whole call is a wait
   ompt_sync_region_t barrier; // the kind of its barriers, unless they are the implementation's
   bool program_runs_region;   // compiled code calls the body of the parallel region itself

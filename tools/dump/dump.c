@@ -21,13 +21,13 @@ static void on_parallel_begin(ompt_data_t *task, UNUSED const ompt_frame_t *fram
                               ompt_data_t *parallel, unsigned requested, int flags,
                               const void *code) {
   parallel->value = line_new_number(NUMBERED_PARALLEL);
-  line_print(code, "parallel_begin %s parallel=%lu task=%lu requested=%u",
+  line_print(attach_construct_code(code), "parallel_begin %s parallel=%lu task=%lu requested=%u",
              names_of_parallel_flags(flags).text, parallel->value, number_in(task), requested);
 }
 
 static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code) {
-  line_print(code, "parallel_end %s parallel=%lu task=%lu", names_of_parallel_flags(flags).text,
-             number_in(parallel), number_in(task));
+  line_print(attach_construct_code(code), "parallel_end %s parallel=%lu task=%lu",
+             names_of_parallel_flags(flags).text, number_in(parallel), number_in(task));
 }
 
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -72,7 +72,7 @@ static void on_masked(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel, omp
 static void on_task_create(ompt_data_t *parent, UNUSED const ompt_frame_t *frame, ompt_data_t *task,
                            int flags, int has_dependences, const void *code) {
   task->value = line_new_number(NUMBERED_TASK);
-  line_print(code, "task_create %s task=%lu parent=%lu dependences=%s",
+  line_print(attach_construct_code(code), "task_create %s task=%lu parent=%lu dependences=%s",
              names_of_task_flags(flags).text, task->value, number_in(parent),
              has_dependences ? "yes" : "no");
 }
@@ -156,7 +156,7 @@ static void on_error(ompt_severity_t severity, const char *message, size_t lengt
   free(text);
 }
 
-void tool_initialize(UNUSED ompt_function_lookup_t lookup, UNUSED int initial_device) {
+void tool_initialize(UNUSED ompt_function_lookup_t lookup) {
   line_open_output();
   ATTACH(thread_begin);
   ATTACH(thread_end);

@@ -4,9 +4,18 @@
 
 ompt_set_callback_t attach_set_callback;
 
-static int initialize(ompt_function_lookup_t lookup, int initial_device, UNUSED ompt_data_t *data) {
+static const void *(*get_body)(void);
+
+const void *attach_construct_code(const void *return_address) {
+  const char *body = get_body ? get_body() : NULL;
+  return body ? body + 1 : return_address;
+}
+
+static int initialize(ompt_function_lookup_t lookup, UNUSED int initial_device,
+                      UNUSED ompt_data_t *data) {
   attach_set_callback = LOOK_UP(lookup, ompt_set_callback);
-  tool_initialize(lookup, initial_device);
+  get_body = (const void *(*)(void))lookup("tomte_get_body");
+  tool_initialize(lookup);
   return 1;
 }
 

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <time.h>
 
 #define UNUSED __attribute__((unused))
@@ -35,8 +36,10 @@ __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *new_text(const char *forma
    &(list)->items[(list)->count++])
 
 #define FOR_EACH(item, list)                                                                       \
-  for (__typeof__((list)->items) item = (list)->items;                                             \
-       item && item < (list)->items + (list)->count; item++)
+  for (__auto_type item = (list)->items; item && item < (list)->items + (list)->count; item++)
+
+#define SORT(list, compare)                                                                        \
+  ((list)->count ? qsort((list)->items, (list)->count, sizeof *(list)->items, compare) : (void)0)
 
 static inline int64_t now_ns(void) {
   struct timespec time;

@@ -4,6 +4,7 @@
 #include "support/table.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,8 +16,8 @@ static struct table by_address, constructs, names;
 static void lock(void) { pthread_mutex_lock(&mutex); }
 static void unlock(void) { pthread_mutex_unlock(&mutex); }
 
-// First, so that fork takes this lock after any that the tools hold while they call here.
-__attribute__((constructor(101))) static void survive_fork(void) {
+// Early, so that fork takes this lock after any that the tools hold while they call here.
+__attribute__((constructor(102))) static void survive_fork(void) {
   pthread_atfork(lock, unlock, unlock);
 }
 
@@ -35,7 +36,7 @@ static void describe(const struct module *module, uintptr_t address, struct sour
   else if (info.file)
     set_line(source, info.file, info.line);
   else if (info.symbol)
-    source->label = new_text("%s+%#zx", info.symbol, info.offset);
+    source->label = new_text("%s+0x%zx", info.symbol, info.offset);
   else
     source->label = new_text("%s+%#zx", basename(module->path), address - module->bias);
 }
@@ -68,6 +69,21 @@ const struct source *source_at(const void *address) {
 // The instruction after a call may belong to the next line.
 const struct source *source_of_call(const void *return_address) {
   return return_address ? source_at((const char *)return_address - 1) : &source_unknown;
+}
+
+char *source_read_line(const struct source *source) {
+  FILE *file = source->path ? fopen(source->path, "re") : NULL;
+  if (!file)
+    return NULL;
+  char *line = NULL;
+  int number = 0;
+  for (size_t capacity = 0; number < source->line && getline(&line, &capacity, file) > 0;)
+    number++;
+  const char *text = line && number == source->line ? line + strspn(line, " \t") : NULL;
+  char *trimmed = text ? new_text("%.*s", (int)strcspn(text, "\r\n"), text) : NULL;
+  free(line);
+  (void)fclose(file);
+  return trimmed;
 }
 
 // The text between the first two semicolons.

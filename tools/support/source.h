@@ -19,6 +19,9 @@ const struct source *source_in_module(const struct module *module, uintptr_t add
 const struct source *source_at(const void *address);
 const struct source *source_of_call(const void *return_address);
 
+// The line itself without its indentation, or NULL. The caller frees it.
+char *source_read_line(const struct source *source);
+
 // What clang passes for a construct is ";file;function;line;column;;", and for a mapped variable
 // ";name;file;line;column;;". Either may be NULL.
 const struct source *source_of_construct(const char *location);

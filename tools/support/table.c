@@ -4,10 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t home_of(const struct table *table, struct key key) {
+uint64_t table_hash(struct key key) {
   const uint64_t golden = 0x9e3779b97f4a7c15U;
-  uint64_t hash = ((key.first * golden + key.second) * golden + key.third) * golden;
-  return hash >> (64 - __builtin_ctzl(table->capacity));
+  return ((key.first * golden + key.second) * golden + key.third) * golden;
+}
+
+static size_t home_of(const struct table *table, struct key key) {
+  return table_hash(key) >> (64 - __builtin_ctzl(table->capacity));
 }
 
 static size_t after(const struct table *table, size_t index) {

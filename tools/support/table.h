@@ -26,6 +26,8 @@ void *table_get_or_make(struct table *table, struct key key, size_t size);
 // The values are left to the caller.
 void table_clear(struct table *table);
 
+// The top bits are the best.
+uint64_t table_hash(struct key key);
 // Stands for a text in a key. Texts whose 64-bit hashes are equal are taken to be equal.
 uintptr_t table_hash_text(const char *text);
 

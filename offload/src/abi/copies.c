@@ -4,6 +4,7 @@
 #include "abi/select.h"
 #include "device/copy.h"
 #include "device/transfer.h"
+#include "tomte_checker.h"
 #include "tool/targets.h"
 
 #include <omp.h>
@@ -56,7 +57,11 @@ static HOOK failure perform_observed(const struct operation *operation) {
 }
 
 static failure perform(const struct operation *operation) {
-  return OBSERVED && operation->copy.size ? perform_observed(operation) : copy_or_fill(operation);
+  TELL_CHECKER(begin_work, NULL, operation->copy.to_device || operation->copy.from_device);
+  failure failed =
+      OBSERVED && operation->copy.size ? perform_observed(operation) : copy_or_fill(operation);
+  TELL_CHECKER(end_work);
+  return failed;
 }
 
 static int perform_now(const struct operation *operation) {

@@ -4,6 +4,7 @@
 #include "abi/select.h"
 #include "mapping/query.h"
 #include "program/loader.h"
+#include "tomte_checker.h"
 #include "tool/targets.h"
 
 #include <omp.h>
@@ -30,6 +31,7 @@ static void *allocate(const char *routine, enum memory_kind kind, size_t size, i
     routine_succeeded(routine, memory_allocate_for_program(device, kind, size, &address));
   if (address)
     OBSERVE(report(ompt_target_data_alloc, device, NULL, address, size));
+  TELL_CHECKER(target_allocated, routine, address, size, device ? number : -1);
   return address;
 }
 
@@ -37,6 +39,7 @@ static void release(const char *routine, void *address, int number) {
   struct device *device;
   if (!address || !select_for_routine(routine, number, &device))
     return;
+  TELL_CHECKER(target_freeing, routine, address, device ? number : -1);
   OBSERVE(report(ompt_target_data_delete, device, NULL, address, 0));
   if (!device)
     free(address);
@@ -99,6 +102,7 @@ EXPORT int omp_target_is_accessible(const void *ptr, size_t size, int device_num
   struct device *device;
   if (!select_for_routine(__func__, device_num, &device) || !ptr)
     return false;
+  TELL_CHECKER(asked_for_access);
   return !device || device->properties.reads_host_memory ||
          device->plugin->is_pinned(device->handle, ptr, larger(size, 1));
 }

@@ -4,6 +4,7 @@
 
 #include "device/progress.h"
 #include "device/wait.h"
+#include "tomte_checker.h"
 
 #include <stdlib.h>
 
@@ -53,7 +54,9 @@ static void park(struct deferred *deferred, device_ticket ticket) {
 
 static void advance(struct deferred *deferred) {
   struct construct *construct = &deferred->construct;
+  TELL_CHECKER(begin_work, construct->request.location, false);
   struct obstacle obstacle = stages_advance(construct);
+  TELL_CHECKER(end_work);
   if (obstructed(obstacle) && !obstacle.failed) {
     park(deferred, obstacle.ticket);
     return;
@@ -93,12 +96,14 @@ static void run_deferred(struct device *device, const struct construct_request *
 static void run_blocking(struct device *device, const struct construct_request *request) {
   struct construct construct;
   stages_init(&construct, device, request, false);
+  TELL_CHECKER(begin_work, request->location, !request->nowait);
   struct obstacle obstacle;
   while ((obstacle = stages_advance(&construct)).ticket)
     wait_for_ticket(device, obstacle.ticket);
   if (stages_seal(&construct, NULL))
     batch_wait(&construct.batch);
   OBSERVE(tool_target_end(&construct.observed));
+  TELL_CHECKER(end_work);
   if (obstacle.failed)
     tomte_link_error(request->location, "%s", obstacle.failed);
 }

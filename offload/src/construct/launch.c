@@ -3,6 +3,7 @@
 #include "base/info.h"
 #include "device/memory.h"
 #include "device/transfer.h"
+#include "tomte_checker.h"
 
 #include <stdlib.h>
 
@@ -81,6 +82,15 @@ static void print_launch(const struct device *device, const struct kernel *kerne
                launch->teams[0], launch->threads[0], modes[kernel->environment.mode % 4]);
 }
 
+static void show_to_checker(const struct items *items) {
+  for (size_t index = 0; index < items->count; index++) {
+    const struct item *item = &items->items[index];
+    if (item->type & MAP_PARAMETER)
+      TELL_CHECKER(passing, item->name, item->device_base,
+                   item->role == ITEM_POINTER && !item->mapping);
+  }
+}
+
 failure launch_kernel(struct batch *batch, const struct kernel *kernel, struct plugin_launch launch,
                       const struct items *items, const char *location) {
   void *usual[USUAL_ARGUMENTS];
@@ -94,6 +104,8 @@ failure launch_kernel(struct batch *batch, const struct kernel *kernel, struct p
     if (item->type & MAP_PARAMETER)
       launch.arguments[launch.argument_count++] =
           image_translate_function(kernel->image, item->device_base);
+  if (tomte_link_checker)
+    show_to_checker(items);
   if (info_wanted(INFO_LAUNCH))
     print_launch(batch->device, kernel, &launch);
   failure failed = submit(batch, kernel, &launch, location);

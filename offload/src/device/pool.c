@@ -120,7 +120,15 @@ static failure take_from_driver(struct pool *pool, struct size_class *class, siz
   return NULL;
 }
 
+static bool isolates(const struct pool *pool) {
+  return pool->device->plugin->isolates_items && pool->kind == MEMORY_DEVICE;
+}
+
 failure pool_take(struct pool *pool, size_t size, struct block **block) {
+  if (isolates(pool)) {
+    *block = NULL;
+    return take_from_driver(pool, NULL, size, block);
+  }
   struct size_class *class = size <= LARGEST_SMALL_BLOCK ? class_for(pool, &size) : NULL;
   lock(&pool->lock);
   *block = hand_out(class ? reuse_small(class, size) : reuse_large(pool, size));
@@ -161,7 +169,9 @@ void block_drop(struct block *block) {
   size_t size = block->size;
   lock(&pool->lock);
   block->slab->taken--;
-  if (size <= LARGEST_SMALL_BLOCK) {
+  if (isolates(pool)) {
+    block_push(&evicted, block);
+  } else if (size <= LARGEST_SMALL_BLOCK) {
     block_push(&class_for(pool, &size)->idle, block);
   } else {
     size_t limit = pool->device->properties.memory_bytes / IDLE_SHARE;

@@ -2,6 +2,7 @@
 
 #include "device/pool.h"
 #include "device_abi.h"
+#include "tomte_checker.h"
 
 #include <string.h>
 
@@ -42,9 +43,10 @@ void queues_close(struct device *device) {
 static _Noreturn void queue_fail(struct queue *queue, failure failed) {
   struct device *device = queue->device;
   const struct device_fault *fault = device->fault ? (void *)device->fault->address : NULL;
-  tomte_link_fatal(atomic_load_explicit(&queue->location, memory_order_relaxed),
-                   "device %d (%s) has failed: %s", device->number, device->properties.name,
-                   fault && fault->raised ? fault->text : failed);
+  const char *location = atomic_load_explicit(&queue->location, memory_order_relaxed);
+  TELL_CHECKER(failed, device->number, location, failed);
+  tomte_link_fatal(location, "device %d (%s) has failed: %s", device->number,
+                   device->properties.name, fault && fault->raised ? fault->text : failed);
 }
 
 device_ticket ticket_set_pending(const struct device *device, const struct ticket_set *set) {

@@ -5,6 +5,7 @@
 #include "mapping/place.h"
 #include "mapping/report.h"
 #include "mapping/resolve.h"
+#include "tomte_checker.h"
 
 // True if any mapping is now busy.
 static bool commit(struct maps *maps) {
@@ -109,6 +110,9 @@ static void publish_filled(struct maps *maps) {
       INFO(INFO_MAPPING_CHANGED, maps_device(maps)->number,
            "mapped %s: host %p, device %p, %zu bytes", label_variable(mapping->name).text,
            (void *)mapping->range.begin, (void *)mapping->device, mapping_size(mapping));
+    if (claim->fresh)
+      TELL_CHECKER(mapped, maps_device(maps)->number, mapping->device, mapping_size(mapping),
+                   mapping->name);
     if (claim->writes && maps->batch->ticket)
       mapping->filled = maps->batch->ticket;
     claim->writes = false;

@@ -32,7 +32,8 @@ static failure take(struct maps *maps, size_t size, const char *purpose, struct 
 
 static void place(struct layout *layout, struct piece piece) {
   struct maps *maps = layout->maps;
-  if (piece.size > (maps->for_kernel ? LARGEST_PACKED_FOR_KERNEL : LARGEST_PACKED_FOR_DATA)) {
+  if (piece.size > (maps->for_kernel ? LARGEST_PACKED_FOR_KERNEL : LARGEST_PACKED_FOR_DATA) ||
+      maps_device(maps)->plugin->isolates_items) {
     if (layout->failed || *piece.block)
       return;
     struct device *device = maps_device(maps);

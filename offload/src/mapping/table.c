@@ -1,4 +1,5 @@
 #include "mapping/table.h"
+#include "tomte_checker.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,7 @@ struct mapping *table_add(struct table *table, uintptr_t begin, uintptr_t end, c
 void table_remove(struct table *table, struct mapping *mapping) {
   range_tree_remove(&table->tree, &mapping->range);
   mapping->listed = false;
+  TELL_CHECKER(unmapped, mapping->device);
   mapping_drop(mapping);
 }
 

@@ -4,6 +4,7 @@
 #include "device/queue.h"
 #include "mapping/table.h"
 #include "program/registry.h"
+#include "tomte_checker.h"
 #include "tool/devices.h"
 
 #include <omp.h>
@@ -34,6 +35,7 @@ static void add_device(const struct plugin *plugin, int index,
                             .open_lock = LOCK_INITIALIZER,
                             .allocations_lock = LOCK_INITIALIZER};
   (void)snprintf(device->uid, sizeof device->uid, "%s-%d", plugin->name, index);
+  TELL_CHECKER(adopt, &device->plugin, registry_requires(REQUIRES_SHARED_MEMORY));
   for (int kind = 0; kind < MEMORY_KINDS; kind++)
     device->pools[kind] = pool_create(device, kind);
   if (plugin->has_queues)

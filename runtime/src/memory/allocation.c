@@ -7,6 +7,7 @@
 #include "memory/address_map.h"
 #include "memory/allocator.h"
 #include "os/offload_library.h"
+#include "tomte_checker.h"
 
 #include <string.h>
 
@@ -141,9 +142,11 @@ static void *create(const struct icvs *icvs, struct allocation_request request,
   if (request.allocator == omp_null_allocator)
     request.allocator = icvs->default_allocator;
 
+  omp_allocator_handle_t asked = request.allocator;
   for (struct allocator *allocator; (allocator = allocator_of_handle(request.allocator));) {
     request.alignment = MAX(request.alignment, allocator->alignment);
     void *memory = try_allocator(allocator, &request, icvs->default_device, replaced);
+    TELL_CHECKER(allocated, memory, request.bytes, asked, request.allocator);
     if (memory || allocator->fallback == FALLBACK_NULL)
       return memory;
     if (allocator->fallback == FALLBACK_ABORT)
@@ -174,6 +177,7 @@ static struct block record_of(void *memory, __typeof__(address_map_get) *look_up
 void allocation_free(void *memory) {
   if (!memory)
     return;
+  TELL_CHECKER(freeing, memory);
   struct block block = record_of(memory, address_map_take);
   if (block.kind != MEMORY_ORDINARY)
     target_free_routine(block.kind)(block.start, block.device);

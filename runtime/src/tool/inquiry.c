@@ -195,6 +195,11 @@ static const char *tomte_get_location(void) {
   return return_address_of(task) ? PEEK(task->call.location) : PEEK(task->origin.location);
 }
 
+static const void *tomte_get_body(void) {
+  const struct tool_task *task = task_if_any();
+  return task && return_address_of(task) ? task->own.construct_body : NULL;
+}
+
 static const char *tomte_get_variable(void) {
   const struct device_tool_hooks *hooks = PEEK(tool_device_hooks);
   return hooks ? hooks->get_variable() : NULL;
@@ -227,6 +232,7 @@ ompt_interface_fn_t inquiry_lookup(const char *name) {
                  ENTRY(ompt_get_target_info),
                  ENTRY(ompt_get_unique_id),
                  ENTRY(tomte_get_location),
+                 ENTRY(tomte_get_body),
                  ENTRY(tomte_get_variable)};
   for (size_t i = 0; i < sizeof entries / sizeof entries[0]; i++)
     if (strcmp(entries[i].name, name) == 0)

@@ -54,6 +54,8 @@ struct tool_task *tool_enter(const struct tool_call *call) {
   // A body that ends in a tail call has left no return address. This one is at least within it.
   bool is_tail_call = call->return_address == call_with_words_resumes;
   site_set(&task->call, is_tail_call ? task->own.body + 1 : call->return_address, call->location);
+  task->own.construct_body = call->body;
+  site_set(&task->call, call->return_address, call->location);
   if (call->state)
     task_set_state(task, call->state, NULL);
   return task;

@@ -64,11 +64,12 @@ struct tool_task {
     const char *body; // if the runtime calls it
     ompt_sync_region_t barrier_kind;
     bool program_runs_region, is_yielding;
-    char *next_barrier; // in the region; the one that waits for this task, or its children
+    const void *construct_body; // of the call that it is in
+    char *next_barrier;         // in the region; the one that waits for this task, or its children
 
     // The worksharing construct that an implicit task is in, or the chunk of a taskloop's task.
-    ompt_work_t work;
     ompt_dispatch_chunk_t chunk;
+    ompt_work_t work;
 
     int declared_flags;
     void *memory;

@@ -3,6 +3,7 @@
 #include "abi/api/devices.h"
 #include "memory/allocation.h"
 #include "memory/allocator.h"
+#include "tomte_checker.h"
 
 EXPORT omp_allocator_handle_t omp_init_allocator(omp_memspace_handle_t memspace, int ntraits,
                                                  const omp_alloctrait_t traits[]) {
@@ -48,7 +49,10 @@ EXPORT void *omp_realloc(void *ptr, size_t size, omp_allocator_handle_t allocato
   return allocation_resize(current_icvs(), ptr, size, allocator);
 }
 
-EXPORT void omp_free(void *ptr, UNUSED omp_allocator_handle_t allocator) { allocation_free(ptr); }
+EXPORT void omp_free(void *ptr, omp_allocator_handle_t allocator) {
+  TELL_CHECKER(naming_allocator, ptr, allocator);
+  allocation_free(ptr);
+}
 
 static bool is_space(omp_memspace_handle_t space) {
   enum memory_kind kind;

@@ -141,7 +141,7 @@ static void run_combined(struct thread *thread, void *const *words) {
 ALWAYS_INLINE void parallel_loop(gomp_function *function, void *data, unsigned size, unsigned flags,
                                  struct request request) {
   struct thread *thread = thread_current();
-  ENTRY_SCOPE();
+  ENTRY_SCOPE(.body = function);
   fork_run(thread, gomp_prepare_team(thread, size, flags),
            &(struct region){run_combined, {(void *)function, data, &request}});
 }

@@ -27,7 +27,7 @@ struct team *gomp_prepare_team(struct thread *thread, unsigned size, unsigned fl
 
 EXPORT void GOMP_parallel(gomp_function *function, void *data, unsigned size, unsigned flags) {
   struct thread *thread = thread_current();
-  ENTRY_SCOPE();
+  ENTRY_SCOPE(.body = function);
   fork_run(thread, gomp_prepare_team(thread, size, flags),
            &(struct region){run_function, {(void *)function, data}});
 }
@@ -44,7 +44,7 @@ EXPORT void GOMP_parallel_end(void) { ENTRY(fork_join(thread_self)); }
 EXPORT void GOMP_teams_reg(gomp_function *function, void *data, unsigned size,
                            unsigned thread_limit, UNUSED unsigned flags) {
   struct thread *thread = thread_current();
-  ENTRY_SCOPE();
+  ENTRY_SCOPE(.body = function);
   thread->clauses.league_size = (int)size;
   thread->clauses.thread_limit = (int)thread_limit;
   league_run(thread, &(struct region){run_function, {(void *)function, data}});

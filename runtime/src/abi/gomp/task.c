@@ -98,7 +98,7 @@ ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
 static NOINLINE void submit_with_clauses(struct thread *thread, const struct pattern *pattern,
                                          bool deferred, void **depend, void **event,
                                          ENTRY_PARAMETERS) {
-  ENTRY_PASSED();
+  ENTRY_PASSED(.body = pattern->function);
   struct task *task = create(thread, pattern);
   OBSERVE_TASK(task, tool_task_declare(task, tool_flags_of(pattern)));
   if (pattern->flags & FLAG_DETACH) {
@@ -184,7 +184,7 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
 EXPORT void GOMP_taskloop(gomp_function *function, void *data, void (*copy)(void *to, void *from),
                           long bytes, long alignment, unsigned flags, unsigned long clause_value,
                           int priority, long first, long end, long step) {
-  GOMP_ENTRY();
+  GOMP_ENTRY(.body = function);
   bool empty = step > 0 ? first >= end : first <= end;
   run_taskloop(&(struct pattern){function, data, copy, bytes, alignment, flags, priority},
                clause_value, first, step,
@@ -195,7 +195,7 @@ EXPORT void GOMP_taskloop_ull(gomp_function *function, void *data,
                               void (*copy)(void *to, void *from), long bytes, long alignment,
                               unsigned flags, unsigned long clause_value, int priority,
                               uint64_t first, uint64_t end, uint64_t step) {
-  GOMP_ENTRY();
+  GOMP_ENTRY(.body = function);
   bool up = flags & FLAG_UP;
   bool empty = up ? first >= end : first <= end;
   run_taskloop(&(struct pattern){function, data, copy, bytes, alignment, flags, priority},

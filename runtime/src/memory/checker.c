@@ -1,0 +1,3 @@
+#include "tomte_checker.h"
+
+const struct checker *tomte_link_checker;

@@ -1,0 +1,44 @@
+// Target constructs in a dump, a trace and a profile.
+// UNSUPPORTED: sanitizer, gpu
+// RUN: %compile -g
+// RUN: %build/bin/tomte dump %run | FileCheck %s --check-prefix=DUMP
+// RUN: %build/bin/tomte profile %run 2>&1 | FileCheck %s --check-prefix=PROFILE
+// RUN: %build/bin/tomte trace %run && python3 %root/test/tools/Inputs/read_trace.py trace.json | \
+// RUN:   FileCheck %s --check-prefixes=TRACE%if late-device %{,STREAM%}
+
+#include "check.h"
+
+enum { N = 1024, ROUNDS = 4 };
+static int table[N], sums[N];
+
+int main(void) {
+#pragma omp target enter data map(to : sums)
+  for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target map(to : table) nowait depend(inout : sums)
+    sums[0] += table[0] + 1;
+#pragma omp taskwait
+  }
+#pragma omp target exit data map(from : sums)
+  CHECK_EQUAL(sums[0], ROUNDS);
+  return 0;
+}
+
+// DUMP: target_begin target_enter_data target=1 device=0 {{.*}} at timeline.c:15
+// DUMP: data_op_begin transfer_to_device{{.*}} target=1 {{.*}} bytes=4096
+// DUMP: target_begin target_nowait target=2
+// DUMP: submit_begin target=2
+
+// PROFILE-DAG: timeline.c:15 enter data 1 {{.*}} 4.0 KiB -
+// PROFILE-DAG: timeline.c:17 target 4 {{.*}} 16.0 KiB -
+// PROFILE-DAG: timeline.c:21 exit data 1 {{.*}} - 4.0 KiB
+// PROFILE: Copied again and again
+// PROFILE-NEXT: table: copied to the device 4 times, 16.0 KiB in all, at timeline.c:17
+// PROFILE-NOT: sums
+
+// TRACE: 3 arrow: target task timeline.c:17 -> target task timeline.c:17
+// TRACE: 4 span: copy to device table {"bytes": 4096, "at": "timeline.c:17"}
+// TRACE: 4 span: kernel timeline.c:17
+// STREAM: 4 stream: copy to device table {"bytes": 4096, "at": "timeline.c:17"}
+// STREAM: 4 stream: kernel timeline.c:17
+// STREAM: track: device 0 stream
+// TRACE: track: helper 1

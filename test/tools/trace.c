@@ -1,0 +1,103 @@
+// A trace has every task and dependence, outlives its program, and is written for each rank.
+// UNSUPPORTED: sanitizer
+// DEFINE: %{trace} = env TMPDIR=scratch %build/bin/tomte trace
+// DEFINE: %{read} = python3 %S/Inputs/read_trace.py
+// RUN: %compile -O0
+// RUN: mkdir scratch
+// RUN: %{trace} %run graph && %{read} trace.json | FileCheck %s \
+// RUN:   --implicit-check-not=arrow --implicit-check-not=parallel
+// RUN: not --crash %{trace} -o crash.json %run crash
+// RUN: %{read} crash.json | FileCheck %s --check-prefix=CUT
+// RUN: not --crash %{trace} -o stopped.json %run stop-the-command
+// RUN: %{read} stopped.json | FileCheck %s --check-prefix=CUT
+// RUN: %{trace} -o fork.json %run fork && %{read} fork.json | FileCheck %s --check-prefix=FORK
+
+// The launcher may be outside the command or inside it.
+// RUN: OMPI_COMM_WORLD_RANK=3 %{trace} -o out.json %run graph
+// RUN: %{read} out.rank3.json | grep 'process: test, rank 3'
+// RUN: %{trace} -o in.json sh -c 'PMI_RANK=0 "$@" & PMI_RANK=1 "$@"; wait' sh %run graph
+// RUN: for rank in 0 1; do %{read} in.rank$rank.json | grep -x "1 process: test, rank $rank" || exit; done
+// RUN: test ! -e in.json && test ! -e out.json
+
+// Names stay text.
+// RUN: name=$'a"b\\\xff' && cp %t "$name" && %{trace} "./$name" graph
+// RUN: %{read} trace.json | grep -F 'process: a"b\?'
+// RUN: rmdir scratch
+
+#include <omp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int x, y;
+
+static void run_graph(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+#line 100
+#pragma omp task depend(out : x, y)
+    x = y = 1;
+    // Its successors have an arrow even though it has ended before they are made.
+#pragma omp taskwait
+    for (int i = 0; i < 3; i++) {
+#line 200
+#pragma omp task depend(in : x, y)
+      usleep(x + y);
+    }
+#line 300
+#pragma omp task depend(inout : x)
+    x++;
+    // More than one chunk of the recording holds.
+    for (int i = 0; i < 10000; i++) {
+#line 400
+#pragma omp task
+      (void)getpid();
+    }
+  }
+  omp_control_tool(omp_control_tool_pause, 0, NULL);
+#pragma omp parallel num_threads(3)
+  usleep(1);
+  omp_control_tool(omp_control_tool_start, 0, NULL);
+}
+// CHECK: 3 arrow: task trace.c:10{{[01]}} -> task trace.c:20{{[01]}}
+// CHECK-NEXT: 3 arrow: task trace.c:20{{[01]}} -> task trace.c:30{{[01]}}
+// CHECK: 1 process: test
+// CHECK: 2 span: parallel trace.c:{{[0-9]+}} {}
+// CHECK: 10000 span: task trace.c:40{{[01]}} {}
+// CHECK: 1 track: initial thread
+// CHECK-NEXT: 1 track: worker 1
+
+static void end_in_task(int by_itself) {
+#pragma omp parallel num_threads(1)
+#pragma omp task
+  {
+    kill(by_itself ? getpid() : getppid(), by_itself ? SIGKILL : SIGTERM);
+    pause();
+  }
+}
+// CUT: 1 span: parallel trace.c:{{[0-9]+}} {"unfinished": true}
+// CUT: 1 span: task trace.c:{{[0-9]+}} {"unfinished": true}
+
+static void run_in_two_processes(void) {
+  run_graph();
+  pid_t child = fork();
+  run_graph();
+  if (child)
+    waitpid(child, NULL, 0);
+}
+// FORK: 2 process: test
+// FORK: 30000 span: task trace.c:40
+
+int main(int count, char **arguments) {
+  const char *mode = arguments[count - 1];
+  if (strcmp(mode, "graph") == 0)
+    run_graph();
+  else if (strcmp(mode, "fork") == 0)
+    run_in_two_processes();
+  else
+    end_in_task(strcmp(mode, "crash") == 0);
+  return 0;
+}

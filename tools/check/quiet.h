@@ -1,0 +1,11 @@
+// Asks the kernel whether any thread of the process, OpenMP's or not, could still do something.
+#pragma once
+
+#include "support/table.h"
+
+#include <stdbool.h>
+
+// `spinners` holds, as the first word of a key, the system's numbers of threads that run only to
+// wait. The caller is left out too. If all others sleep until another thread wakes them, returns
+// true and a sum that changes whenever one of them has run.
+bool quiet_process(const struct table *spinners, uint64_t *switches);

@@ -1,0 +1,104 @@
+#include "check/work.h"
+
+#include "check/arena.h"
+#include "check/caller.h"
+#include "check/finding.h"
+#include "check/remarks.h"
+#include "support/table.h"
+
+#include <pthread.h>
+#include <string.h>
+
+enum { NAMED_ARGUMENTS = 64 };
+
+static _Thread_local struct {
+  unsigned depth;
+  const char *location;
+  size_t argument_count;
+  const char *argument_names[NAMED_ARGUMENTS];
+} work;
+
+// Pointers that kernels were given with no mapping behind them, by construct and name.
+struct loose_pointer {
+  const char *name;
+  const void *value;
+};
+static pthread_mutex_t loose_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct table loose_pointers;
+
+static void forget_in_child(void) {
+  loose_mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  loose_pointers = (struct table){0};
+}
+
+__attribute__((constructor)) static void survive_fork(void) {
+  pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+bool work_is_under_way(void) { return work.depth > 0; }
+
+struct place work_place(void) {
+  const struct source *source = source_of_construct(work.depth ? work.location : NULL);
+  return source != &source_unknown ? (struct place){.source = source}
+                                   : (struct place){.code = caller_of_runtime()};
+}
+
+void work_on_begin(const char *location, bool blocks) {
+  work.depth++;
+  work.location = location;
+  work.argument_count = 1; // the hidden one
+  if (blocks && remarks_are_wanted())
+    remarks_add(REMARK_DEVICE_WAIT, work_place());
+  arena_open();
+}
+
+void work_on_end(void) {
+  arena_close();
+  work.depth--;
+}
+
+void work_on_passing(const char *name, const void *value, bool is_unmapped_pointer) {
+  if (work.argument_count < NAMED_ARGUMENTS)
+    work.argument_names[work.argument_count++] = name;
+  if (!is_unmapped_pointer || !value)
+    return;
+  struct loose_pointer pointer = {source_variable_name(name), value};
+  struct key key = {(uintptr_t)work.location, (uintptr_t)name, 0};
+  pthread_mutex_lock(&loose_mutex);
+  *(struct loose_pointer *)table_get_or_make(&loose_pointers, key, sizeof pointer) = pointer;
+  pthread_mutex_unlock(&loose_mutex);
+}
+
+const char *work_argument_name(size_t index) {
+  return index < work.argument_count ? source_variable_name(work.argument_names[index]) : NULL;
+}
+
+void work_on_mapped(int device, const void *address, size_t size, const char *name) {
+  blocks_add((struct block){BLOCK_MAPPING, (uintptr_t)address, size, device,
+                            source_variable_name(name), .made = work_place()});
+}
+
+void work_on_unmapped(const void *address) {
+  struct block block;
+  struct place place = work_place();
+  blocks_find(address, true, &place, &block);
+}
+
+// A GPU tells neither the address nor the instruction, so the likely pointers are named.
+void work_on_failed(int device, const char *location, const char *cause) {
+  if (!strcasestr(cause, "ILLEGAL_ADDRESS") && !strcasestr(cause, "memory"))
+    return;
+  finding_begin("a kernel touches unmapped memory");
+  finding_add("device %d has failed: %s", device, cause);
+  finding_add_at(source_of_construct(location), "the stream's latest kernel is");
+  pthread_mutex_lock(&loose_mutex);
+  FOR_EACH_ENTRY(entry, &loose_pointers) {
+    const struct loose_pointer *pointer = entry->value;
+    struct block block;
+    if (entry->key.first == (uintptr_t)location &&
+        (!blocks_find_near((uintptr_t)pointer->value, 0, &block) || block.has_ended))
+      finding_add("its pointer `%s` holds %p, which is not mapped",
+                  pointer->name ? pointer->name : "?", pointer->value);
+  }
+  finding_end();
+}

@@ -1,0 +1,14 @@
+// What each verb of the command does. The result is the exit status.
+#pragma once
+
+struct request {
+  const char *output; // -o, or NULL
+  char **command;     // the program and its arguments
+};
+
+int verb_info(const struct request *request);
+int verb_run(const struct request *request);
+int verb_dump(const struct request *request);
+int verb_trace(const struct request *request);
+int verb_profile(const struct request *request);
+int verb_check(const struct request *request);

@@ -1,0 +1,70 @@
+#include "record/devices.h"
+
+#include "record/recorder.h"
+#include "support/attach.h"
+
+#include <stdlib.h>
+
+// A buffer is lost in a crash, so it is small.
+enum { MOST_DEVICES = 64, BUFFER_BYTES = 64 * sizeof(ompt_record_ompt_t) };
+
+typedef int (*tomte_get_record_queue_t)(const ompt_record_ompt_t *record);
+
+static struct device {
+  ompt_device_t *handle;
+  ompt_get_record_ompt_t get_record;
+  ompt_advance_buffer_cursor_t advance;
+  tomte_get_record_queue_t get_queue;
+} devices[MOST_DEVICES];
+
+// Tomte's devices give times on the host's monotonic clock.
+static void add_record(int number, const ompt_record_ompt_t *record) {
+  int queue = devices[number].get_queue(record);
+  struct record span = {RECORD_SPAN, .thread = record_stream(number, queue),
+                        .begin = (int64_t)record->time};
+  if (record->type == ompt_callback_target_submit ||
+      record->type == ompt_callback_target_submit_emi) {
+    span.kind = ACTIVITY_KERNEL;
+    span.code = record->record.target_kernel.host_op_id;
+    span.span.end = (int64_t)record->record.target_kernel.end_time;
+  } else if (record->type == ompt_callback_target_data_op ||
+             record->type == ompt_callback_target_data_op_emi) {
+    const ompt_record_target_data_op_t *copy = &record->record.target_data_op;
+    span.kind = activity_of_data_op(copy->optype, copy->src_device_num, copy->dest_device_num);
+    span.code = (uintptr_t)copy->codeptr_ra;
+    span.name = copy->host_op_id;
+    span.span.end = (int64_t)copy->end_time;
+    span.span.bytes = copy->bytes;
+  }
+  // What ran on no stream ran on the thread that asked for it, which has recorded it.
+  if (span.kind != ACTIVITY_NONE && queue >= 0)
+    recorder_add_device_span(&span);
+}
+
+static void on_buffer_request(UNUSED int number, ompt_buffer_t **buffer, size_t *bytes) {
+  *buffer = allocate(*bytes = BUFFER_BYTES);
+}
+
+static void on_buffer_complete(int number, ompt_buffer_t *buffer, size_t bytes,
+                               ompt_buffer_cursor_t cursor, int owned) {
+  const struct device *device = &devices[number];
+  for (bool more = bytes > 0; more;
+       more = device->advance(device->handle, buffer, bytes, cursor, &cursor))
+    add_record(number, device->get_record(buffer, cursor));
+  if (owned)
+    free(buffer);
+}
+
+static void on_device_initialize(int number, UNUSED const char *type, ompt_device_t *handle,
+                                 ompt_function_lookup_t lookup, UNUSED const char *documentation) {
+  if (number >= MOST_DEVICES || !lookup || !LOOK_UP(lookup, tomte_get_record_queue))
+    return;
+  devices[number] = (struct device){handle, LOOK_UP(lookup, ompt_get_record_ompt),
+                                    LOOK_UP(lookup, ompt_advance_buffer_cursor),
+                                    LOOK_UP(lookup, tomte_get_record_queue)};
+  LOOK_UP(lookup, ompt_set_trace_ompt)(handle, true, ompt_callback_target_submit_emi);
+  LOOK_UP(lookup, ompt_set_trace_ompt)(handle, true, ompt_callback_target_data_op_emi);
+  LOOK_UP(lookup, ompt_start_trace)(handle, on_buffer_request, on_buffer_complete);
+}
+
+void devices_attach(void) { ATTACH(device_initialize); }

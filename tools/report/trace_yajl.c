@@ -1,0 +1,195 @@
+#include "report/trace.h"
+
+#include "activity/kind.h"
+#include "report/arrows.h"
+
+#include <locale.h>
+#include <omp-tools.h>
+#include <string.h>
+#include <yajl/yajl_gen.h>
+
+const bool trace_is_built = true;
+
+struct writer {
+  yajl_gen json;
+  FILE *out;
+  struct process *process;
+  int64_t origin;
+  uint64_t arrows;
+  struct table named_threads;
+  int workers, helpers, initial_threads;
+};
+
+// JSON must be UTF-8, and the names of files need not be.
+static void put_text(yajl_gen json, const char *text) {
+  char *ascii = mbstowcs(NULL, text, 0) == (size_t)-1 ? new_text("%s", text) : NULL;
+  for (char *letter = ascii; letter && *letter; letter++)
+    if (*letter & 0x80)
+      *letter = '?';
+  yajl_gen_string(json, (const unsigned char *)(ascii ? ascii : text), strlen(text));
+  free(ascii);
+}
+
+static void text_field(yajl_gen json, const char *key, const char *text) {
+  put_text(json, key);
+  put_text(json, text);
+}
+
+static void number_field(yajl_gen json, const char *key, int64_t number) {
+  put_text(json, key);
+  yajl_gen_integer(json, number);
+}
+
+// In microseconds, exactly.
+static void time_field(yajl_gen json, const char *key, int64_t nanoseconds) {
+  char digits[32];
+  nanoseconds = nanoseconds < 0 ? 0 : nanoseconds;
+  put_text(json, key);
+  yajl_gen_number(
+      json, digits,
+      snprintf(digits, sizeof digits, "%ld.%03ld", nanoseconds / 1000, nanoseconds % 1000));
+}
+
+static void begin_event(struct writer *writer, const char *phase, const char *name, int thread) {
+  yajl_gen_map_open(writer->json);
+  text_field(writer->json, "ph", phase);
+  text_field(writer->json, "name", name);
+  number_field(writer->json, "pid", writer->process->id);
+  number_field(writer->json, "tid", thread);
+}
+
+static void begin_arguments(struct writer *writer) {
+  put_text(writer->json, "args");
+  yajl_gen_map_open(writer->json);
+}
+
+// One event to a line, for grep.
+static void end_event(struct writer *writer) {
+  yajl_gen_map_close(writer->json);
+  fputc('\n', writer->out);
+}
+
+// Frees the name.
+static void write_name(struct writer *writer, const char *what, int thread, char *name) {
+  begin_event(writer, "M", what, thread);
+  begin_arguments(writer);
+  text_field(writer->json, "name", name);
+  yajl_gen_map_close(writer->json);
+  end_event(writer);
+  free(name);
+}
+
+static char *name_of_thread(struct writer *writer, const struct record *record) {
+  if (record->thread >= FIRST_STREAM)
+    return new_text("device %d stream %d", (record->thread - FIRST_STREAM) / STREAMS_PER_DEVICE,
+                    (record->thread - FIRST_STREAM) % STREAMS_PER_DEVICE);
+  int type = record->type == RECORD_THREAD ? record->thread_type : ompt_thread_initial;
+  if (type == ompt_thread_worker)
+    return new_text("worker %d", ++writer->workers);
+  if (type == ompt_thread_other)
+    return new_text("helper %d", ++writer->helpers);
+  return writer->initial_threads++ ? new_text("initial thread %d", writer->initial_threads)
+                                   : new_text("initial thread");
+}
+
+static void introduce_thread(struct writer *writer, const struct record *record) {
+  struct key key = {record->thread, 0, 0};
+  if (table_get(&writer->named_threads, key))
+    return;
+  table_put(&writer->named_threads, key, writer);
+  write_name(writer, "thread_name", record->thread, name_of_thread(writer, record));
+}
+
+static const char *category_of(enum activity_kind kind) {
+  if (activity_is_wait(kind))
+    return "wait";
+  if (activity_is_task(kind))
+    return "task";
+  if (activity_is_copy(kind))
+    return "transfer";
+  if (kind == ACTIVITY_KERNEL)
+    return "kernel";
+  return activity_is_target(kind) ? "target" : "region";
+}
+
+static int64_t end_of(const struct writer *writer, const struct record *span) {
+  return span->span.end ? span->span.end : writer->process->end;
+}
+
+static void write_span(struct writer *writer, const struct record *span) {
+  const struct source *source = recording_source(writer->process, span);
+  const char *variable = recording_variable(writer->process, span);
+  const char *detail = variable ? variable : source == &source_unknown ? "" : source->label;
+  char *name = new_text("%s%s%s", activity_name(span->kind), *detail ? " " : "", detail);
+  begin_event(writer, "X", name, span->thread);
+  free(name);
+  text_field(writer->json, "cat", category_of(span->kind));
+  time_field(writer->json, "ts", span->begin - writer->origin);
+  time_field(writer->json, "dur", end_of(writer, span) - span->begin);
+  begin_arguments(writer);
+  if (activity_is_copy(span->kind)) {
+    number_field(writer->json, "bytes", (int64_t)span->span.bytes);
+    text_field(writer->json, "at", source->label);
+  }
+  if (!span->span.end) {
+    put_text(writer->json, "unfinished");
+    yajl_gen_bool(writer->json, true);
+  }
+  yajl_gen_map_close(writer->json);
+  end_event(writer);
+}
+
+// Each end attaches to the innermost span around its time.
+static void write_arrow_end(struct writer *writer, const char *phase, int thread, int64_t time) {
+  begin_event(writer, phase, "dependence", thread);
+  text_field(writer->json, "cat", "dependence");
+  text_field(writer->json, "bp", "e");
+  number_field(writer->json, "id", (int64_t)writer->arrows);
+  time_field(writer->json, "ts", time - writer->origin);
+  end_event(writer);
+}
+
+static void write_arrow(const struct record *from, const struct record *to, void *argument) {
+  struct writer *writer = argument;
+  writer->arrows++;
+  // A target task may release its successor before it has returned.
+  int64_t start = end_of(writer, from) < to->begin ? end_of(writer, from) : to->begin;
+  write_arrow_end(writer, "s", from->thread, start - 1);
+  write_arrow_end(writer, "f", to->thread, to->begin + 1);
+}
+
+static void write_process(struct writer *writer, struct process *process) {
+  writer->process = process;
+  writer->workers = writer->helpers = writer->initial_threads = 0;
+  write_name(writer, "process_name", process->id,
+             process->rank < 0 ? new_text("%s", process->name)
+                               : new_text("%s, rank %d", process->name, process->rank));
+  FOR_EACH(item, &process->records) {
+    introduce_thread(writer, *item);
+    if ((*item)->type == RECORD_SPAN)
+      write_span(writer, *item);
+  }
+  arrows_visit(process, write_arrow, writer);
+  table_clear(&writer->named_threads);
+}
+
+static void print(void *out, const char *text, size_t length) {
+  fwrite_unlocked(text, 1, length, out);
+}
+
+void trace_write(FILE *out, struct process *processes, size_t count) {
+  struct writer writer = {yajl_gen_alloc(NULL), out, .origin = count ? processes->begin : 0};
+  if (!writer.json)
+    give_up("out of memory");
+  yajl_gen_config(writer.json, yajl_gen_print_callback, print, out);
+  setlocale(LC_CTYPE, "C.UTF-8"); // for put_text
+  yajl_gen_map_open(writer.json);
+  text_field(writer.json, "displayTimeUnit", "ns");
+  put_text(writer.json, "traceEvents");
+  yajl_gen_array_open(writer.json);
+  for (size_t index = 0; index < count; index++)
+    write_process(&writer, &processes[index]);
+  yajl_gen_array_close(writer.json);
+  end_event(&writer);
+  yajl_gen_free(writer.json);
+}
