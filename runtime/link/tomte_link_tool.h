@@ -54,6 +54,7 @@ struct device_tool_hooks {
 };
 
 struct tool_task;
+struct tool_target;
 
 #pragma GCC visibility push(default)
 
@@ -68,7 +69,10 @@ struct tool_context tomte_link_tool_context(void);
 
 // Writes a place in the program, as a source line if the location has one.
 void tomte_link_print_site(FILE *out, const char *location, const void *return_address);
-// Writes the stall report to stderr. The runtime need not know the calling thread.
-void tomte_link_report_stall(void);
+
+// The construct or routine that this thread is reporting, or NULL. A signal handler may read it,
+// so it needs static storage, of which there is too little for libomptarget's own variables.
+extern _Thread_local struct tool_target *tomte_link_tool_target
+    __attribute__((tls_model("initial-exec")));
 
 #pragma GCC visibility pop

@@ -24,6 +24,16 @@ static Dwfl_Module *open_file(const struct module *module) {
   return opened->file;
 }
 
+// Code that the compiler has made up is on line 0, as is clang's call that submits a target task.
+// It belongs to the line before it.
+static Dwarf_Line *line_at(Dwarf_Die *unit, Dwarf_Addr address) {
+  Dwarf_Line *line;
+  for (int number; (line = dwarf_getsrc_die(unit, address)); address--)
+    if (dwarf_lineno(line, &number) != 0 || number > 0 || dwarf_lineaddr(line, &address) != 0)
+      break;
+  return line;
+}
+
 // dwfl_module_getsrc needs .debug_aranges, which clang does not write.
 static void find_line(Dwfl_Module *file, uintptr_t address, struct debug_info *info) {
   Dwarf_Addr bias = 0;
@@ -31,9 +41,10 @@ static void find_line(Dwfl_Module *file, uintptr_t address, struct debug_info *i
   do
     unit = dwfl_module_nextcu(file, unit, &bias);
   while (unit && dwarf_haspc(unit, address - bias) <= 0);
-  Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-  if (!line || dwarf_lineno(line, &info->line) != 0 || info->line <= 0)
+  Dwarf_Line *line = unit ? line_at(unit, address - bias) : NULL;
+  if (!line)
     return;
+  dwarf_lineno(line, &info->line);
   Dwarf_Attribute attribute;
   info->directory = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
   info->file = dwarf_linesrc(line, NULL, NULL);

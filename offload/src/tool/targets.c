@@ -2,8 +2,7 @@
 
 #include "tool/callbacks.h"
 
-// A signal handler may read it, so its first use must not allocate.
-static _Thread_local __attribute__((tls_model("initial-exec"))) struct tool_target *selected;
+#define SELECTED tomte_link_tool_target
 
 static ompt_id_t new_id(void) {
   static _Atomic ompt_id_t latest;
@@ -21,9 +20,9 @@ void tool_target_init(struct tool_target *target, struct device *device, bool de
 }
 
 struct tool_target *tool_target_select(struct tool_target *target) {
-  struct tool_target *before = selected;
+  struct tool_target *before = SELECTED;
   atomic_signal_fence(memory_order_release);
-  selected = target;
+  SELECTED = target;
   return before;
 }
 
@@ -61,7 +60,7 @@ void tool_target_end(struct tool_target *target) {
   trace_collect(target->device);
 }
 
-struct span *tool_span_open(struct batch *batch) { return trace_open(selected->device, batch); }
+struct span *tool_span_open(struct batch *batch) { return trace_open(SELECTED->device, batch); }
 
 static bool uses_emi(const struct tool_operation *operation) {
   return operation->type ? IS_REGISTERED(target_data_op_emi) : IS_REGISTERED(target_submit_emi);
@@ -73,31 +72,31 @@ static void notify_emi(struct tool_operation *operation, ompt_scope_endpoint_t e
       endpoint == ompt_scope_begin && (operation->type == ompt_target_data_alloc ||
                                        operation->type == ompt_target_data_alloc_async);
   if (operation->type)
-    NOTIFY(target_data_op_emi, endpoint, selected->context.target_task, &selected->data,
+    NOTIFY(target_data_op_emi, endpoint, SELECTED->context.target_task, &SELECTED->data,
            &operation->id, operation->type, (void *)operation->from, operation->from_device,
            has_no_address ? NULL : (void *)operation->to, operation->to_device, operation->bytes,
-           selected->context.return_address);
+           SELECTED->context.return_address);
   else
-    NOTIFY(target_submit_emi, endpoint, &selected->data, &operation->id,
+    NOTIFY(target_submit_emi, endpoint, &SELECTED->data, &operation->id,
            operation->requested_teams);
 }
 
 static void notify_plain(const struct tool_operation *operation) {
   if (operation->type)
-    NOTIFY(target_data_op, id_of(selected), operation->id, operation->type, (void *)operation->from,
+    NOTIFY(target_data_op, id_of(SELECTED), operation->id, operation->type, (void *)operation->from,
            operation->from_device, (void *)operation->to, operation->to_device, operation->bytes,
-           selected->context.return_address);
+           SELECTED->context.return_address);
   else
-    NOTIFY(target_submit, id_of(selected), operation->id, operation->requested_teams);
+    NOTIFY(target_submit, id_of(SELECTED), operation->id, operation->requested_teams);
 }
 
 void tool_operation_begin(struct tool_operation *operation) {
   enum { ASYNCHRONOUS = ompt_target_data_alloc_async - ompt_target_data_alloc };
-  if (selected->deferred && operation->type)
+  if (SELECTED->deferred && operation->type)
     operation->type += ASYNCHRONOUS;
   bool emi = uses_emi(operation);
   operation->id = emi ? ompt_id_none : new_id();
-  selected->operation = operation;
+  SELECTED->operation = operation;
   if (emi)
     notify_emi(operation, ompt_scope_begin);
   else
@@ -106,8 +105,8 @@ void tool_operation_begin(struct tool_operation *operation) {
 
 void tool_operation_end(struct tool_operation *operation, struct span *span) {
   notify_emi(operation, ompt_scope_end);
-  selected->operation = NULL;
-  ompt_record_ompt_t record = {.target_id = id_of(selected)};
+  SELECTED->operation = NULL;
+  ompt_record_ompt_t record = {.target_id = id_of(SELECTED)};
   if (operation->type) {
     record.type = ompt_callback_target_data_op;
     record.record.target_data_op =
@@ -118,7 +117,7 @@ void tool_operation_end(struct tool_operation *operation, struct span *span) {
                                        .dest_addr = (void *)operation->to,
                                        .dest_device_num = operation->to_device,
                                        .bytes = operation->bytes,
-                                       .codeptr_ra = selected->context.return_address};
+                                       .codeptr_ra = SELECTED->context.return_address};
   } else {
     record.type = ompt_callback_target_submit;
     record.record.target_kernel = (ompt_record_target_kernel_t){
@@ -138,11 +137,11 @@ void tool_operation_instant(struct tool_operation operation) {
 bool tool_wants_maps(void) { return IS_REGISTERED(target_map_emi) || IS_REGISTERED(target_map); }
 
 void tool_maps(unsigned count, void **hosts, void **devices, size_t *sizes, unsigned *flags) {
-  const void *return_address = selected->context.return_address;
+  const void *return_address = SELECTED->context.return_address;
   if (IS_REGISTERED(target_map_emi))
-    NOTIFY(target_map_emi, &selected->data, count, hosts, devices, sizes, flags, return_address);
+    NOTIFY(target_map_emi, &SELECTED->data, count, hosts, devices, sizes, flags, return_address);
   else
-    NOTIFY(target_map, id_of(selected), count, hosts, devices, sizes, flags, return_address);
+    NOTIFY(target_map, id_of(SELECTED), count, hosts, devices, sizes, flags, return_address);
 }
 
 void tool_routine_begin(struct tool_routine *routine, struct device *device,
@@ -170,7 +169,7 @@ void tool_routine_instant(struct device *device, struct tool_operation operation
 }
 
 int tool_get_target_info(uint64_t *device_number, ompt_id_t *target_id, ompt_id_t *operation_id) {
-  const struct tool_target *target = selected;
+  const struct tool_target *target = SELECTED;
   if (!target || !target->id)
     return false;
   *device_number = target->device->number;
@@ -180,5 +179,5 @@ int tool_get_target_info(uint64_t *device_number, ompt_id_t *target_id, ompt_id_
 }
 
 const char *tool_get_variable(void) {
-  return selected && selected->operation ? selected->operation->name : NULL;
+  return SELECTED && SELECTED->operation ? SELECTED->operation->name : NULL;
 }

@@ -188,13 +188,6 @@ static uint64_t ompt_get_unique_id(void) {
   return atomic_fetch_add_explicit(&latest, 1, memory_order_relaxed) + 1;
 }
 
-static const char *tomte_get_location(void) {
-  const struct tool_task *task = task_if_any();
-  if (!task)
-    return NULL;
-  return return_address_of(task) ? PEEK(task->call.location) : PEEK(task->origin.location);
-}
-
 static const void *tomte_get_body(void) {
   const struct tool_task *task = task_if_any();
   return task && return_address_of(task) ? task->own.construct_body : NULL;
@@ -231,7 +224,6 @@ ompt_interface_fn_t inquiry_lookup(const char *name) {
                  {"ompt_get_num_devices", (ompt_interface_fn_t)devices_count},
                  ENTRY(ompt_get_target_info),
                  ENTRY(ompt_get_unique_id),
-                 ENTRY(tomte_get_location),
                  ENTRY(tomte_get_body),
                  ENTRY(tomte_get_variable)};
   for (size_t i = 0; i < sizeof entries / sizeof entries[0]; i++)

@@ -3,6 +3,8 @@
 #include "tool/inquiry.h"
 #include "tool/stall.h"
 
+FAST_THREAD_LOCAL struct tool_target *tomte_link_tool_target;
+
 const tool_callback_slot *tomte_link_tool_connect(const struct device_tool_hooks *hooks) {
   thread_current();
   return OBSERVED ? inquiry_connect_devices(hooks) : NULL;
@@ -20,5 +22,3 @@ struct tool_context tomte_link_tool_context(void) {
 void tomte_link_print_site(FILE *out, const char *location, const void *return_address) {
   stall_print_site(out, location, return_address);
 }
-
-void tomte_link_report_stall(void) { stall_report("asked for by a tool"); }
