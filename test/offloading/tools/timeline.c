@@ -1,9 +1,12 @@
 // Target constructs in a dump, a trace and a profile.
 // UNSUPPORTED: sanitizer, gpu
 // RUN: %compile -g
-// RUN: %build/bin/tomte dump %run | FileCheck %s --check-prefix=DUMP
-// RUN: %build/bin/tomte profile %run 2>&1 | FileCheck %s --check-prefix=PROFILE
-// RUN: %build/bin/tomte trace %run && python3 %root/test/tools/Inputs/read_trace.py trace.json | \
+// The command binds a program to the libraries of its own tree, so the late device needs a tree.
+// RUN: mkdir -p bin lib/tomte && cp %build/bin/tomte bin && ln -s %lib/* lib/tomte
+// RUN: %if late-device %{ln -sf %build/test/late_device/libomptarget.so lib/tomte%}
+// RUN: bin/tomte dump %run | FileCheck %s --check-prefix=DUMP
+// RUN: bin/tomte profile %run 2>&1 | FileCheck %s --check-prefix=PROFILE
+// RUN: bin/tomte trace %run && python3 %root/test/tools/Inputs/read_trace.py trace.json | \
 // RUN:   FileCheck %s --check-prefixes=TRACE%if late-device %{,STREAM%}
 
 #include "check.h"
@@ -12,6 +15,7 @@ enum { N = 1024, ROUNDS = 4 };
 static int table[N], sums[N];
 
 int main(void) {
+#line 15
 #pragma omp target enter data map(to : sums)
   for (int round = 0; round < ROUNDS; round++) {
 #pragma omp target map(to : table) nowait depend(inout : sums)
