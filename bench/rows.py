@@ -88,6 +88,7 @@ GPU_ROWS = [
     Row("kernels", "dot", Goal(over_floor=1.10)),
     *rows("kernels", "row_sums small_sum", Goal(over_floor=1.25)),
     *rows("kernels", "stencil sparse generic_mode", NOT_SLOWER),
+    Row("soak", "memory_after_million_regions", Goal(limit=1.05), "x"),
 ]
 
 TOOL_ROWS = [*rows("tools", "traced_task traced_dependent_task", Goal(limit=1.05), "x")]

@@ -3,6 +3,7 @@
 #include "problems.h"
 
 #include <omp.h>
+#include <sys/resource.h>
 
 static double *resident(long length) {
   double *values = allocate(length * sizeof *values);
@@ -131,6 +132,40 @@ static double product_per_region(int block_size, int size) {
 static double product_16(void) { return product_per_region(16, 192); }
 static double product_64(void) { return product_per_region(64, 512); }
 
+// Each thread runs a chain that alternates between resident data and data mapped every time.
+static void run_chains(long links) {
+#pragma omp parallel num_threads(LAUNCHERS)
+  {
+    double *values = resident(SMALL), mapped = 0;
+    for (long link = 0; link < links; link += 2) {
+      increment_later(values);
+#pragma omp target nowait map(mapped) depend(in : values[0]) depend(inout : mapped)
+      mapped += values[0];
+      if (link % BATCH == 0) {
+#pragma omp taskwait
+      }
+    }
+#pragma omp taskwait
+    double pairs = (double)links / 2;
+    CHECK_EQUAL(mapped, pairs * (pairs + 1) / 2);
+    check_and_free(values, SMALL, pairs);
+  }
+}
+
+static double peak_memory(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * usage.ru_maxrss;
+}
+
+static double memory_after_million_regions(void) {
+  enum { LINKS = 1000000 / LAUNCHERS };
+  run_chains(LINKS / 10);
+  double before = peak_memory();
+  run_chains(LINKS);
+  return peak_memory() / before;
+}
+
 ROWS(MEASURED(launch), REPEATED(launch_small_maps, 1), MEASURED(nowait_chain),
      MEASURED(nowait_independent), MEASURED(launch_16_threads), MEASURED(round_trip),
-     MEASURED(product_16), MEASURED(product_64))
+     MEASURED(product_16), MEASURED(product_64), MEASURED(memory_after_million_regions))

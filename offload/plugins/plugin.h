@@ -44,7 +44,6 @@ struct device_options {
 struct kernel_properties {
   uint32_t max_threads; // exact, and not rounded to a power of two
   uint32_t registers;   // per thread, for messages
-  uint32_t warp_size;   // or 0 for the device's. An AMD GPU of 32 lanes also runs kernels of 64.
   size_t static_shared_bytes;
 };
 

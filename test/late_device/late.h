@@ -6,12 +6,15 @@
 //   LATE_REFUSED_LAUNCH=n   refuses the nth launch
 //   LATE_FAULTY_LAUNCH=n    accepts the nth launch, and then stops as a GPU does after a fault
 //   LATE_NO_STAMPS=1        refuses to note times
+//   LATE_FAILED_CALL=n      fails the nth call that can fail, of whatever kind, and prints that
 //   LATE_LOG=1              prints each copy and launch
 #pragma once
 
 #include "plugin.h"
 
 long late_setting(const char *name, long otherwise);
+// An error if this is the call that is to fail.
+plugin_error late_sabotage(void);
 void late_require(bool condition, const char *rule);
 
 size_t late_memory_size(void);

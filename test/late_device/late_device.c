@@ -2,6 +2,7 @@
 
 #include "host/host.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,8 +21,36 @@ void late_require(bool condition, const char *rule) {
   }
 }
 
+plugin_error late_sabotage(void) {
+  static atomic_long calls;
+  if (++calls != late_setting("LATE_FAILED_CALL", 0))
+    return NULL;
+  (void)fprintf(stderr, "late: failing a call\n");
+  return "the late device was told to fail this call";
+}
+
+static plugin_error count_devices(int *count) {
+  return late_sabotage() ?: host_plugin.count_devices(count);
+}
+
+static plugin_error open_device(int index, const struct device_options *options,
+                                struct plugin_device **device) {
+  return late_sabotage() ?: host_plugin.open(index, options, device);
+}
+
+static plugin_error load_image(struct plugin_device *device, const void *image, size_t size,
+                               struct plugin_image **loaded) {
+  return late_sabotage() ?: host_plugin.load_image(device, image, size, loaded);
+}
+
+static plugin_error find_kernel(struct plugin_device *device, struct plugin_image *image,
+                                const char *name, struct plugin_kernel **kernel,
+                                struct kernel_properties *properties) {
+  return late_sabotage() ?: host_plugin.find_kernel(device, image, name, kernel, properties);
+}
+
 static plugin_error describe(int index, struct device_properties *properties) {
-  plugin_error error = host_plugin.describe(index, properties);
+  plugin_error error = late_sabotage() ?: host_plugin.describe(index, properties);
   (void)snprintf(properties->name, sizeof properties->name, "late device");
   properties->memory_bytes = late_memory_size();
   properties->max_queues = 6;
@@ -32,6 +61,10 @@ __attribute__((constructor)) static void derive_from_host(void) {
   late_plugin = host_plugin;
   late_plugin.name = "late";
   late_plugin.has_queues = late_plugin.copies_rows = true;
+  late_plugin.count_devices = count_devices;
+  late_plugin.open = open_device;
+  late_plugin.load_image = load_image;
+  late_plugin.find_kernel = find_kernel;
   late_plugin.describe = describe;
   late_plugin.allocate = late_allocate;
   late_plugin.release = late_release;

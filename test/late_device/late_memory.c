@@ -19,6 +19,9 @@ plugin_error late_allocate(struct plugin_device *device, enum memory_kind kind, 
                            void **address) {
   size_t counted = kind == MEMORY_DEVICE ? size : 0;
   *address = NULL;
+  plugin_error error = late_sabotage();
+  if (error)
+    return error;
   lock(&memory_lock);
   if (counted <= late_memory_size() - device_bytes)
     host_plugin.allocate(device, kind, size, address);

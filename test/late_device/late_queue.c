@@ -43,6 +43,11 @@ static struct late_queue *late(struct plugin_queue *queue) { return (struct late
 
 static plugin_error add(struct plugin_queue *handle, struct operation operation) {
   struct late_queue *queue = late(handle);
+  plugin_error error = operation.kind == END ? NULL : late_sabotage();
+  if (error) {
+    free(operation.launch.arguments);
+    return error;
+  }
   lock(&queues_lock);
   if (operation.kind == MARK) {
     late_require(operation.sequence > queue->marked, "marks rise");
@@ -106,6 +111,9 @@ static void *work(void *argument) {
 plugin_error late_create_queue(struct plugin_device *device, struct plugin_queue **handle) {
   (void)device;
   static atomic_uint created;
+  plugin_error error = late_sabotage();
+  if (error)
+    return error;
   struct late_queue *queue = host_allocate_zeroed(1, sizeof *queue);
   pthread_cond_init(&queue->has_work, NULL);
   queue->end = &queue->first;

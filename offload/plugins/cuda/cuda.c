@@ -10,15 +10,16 @@
 #include <stdlib.h>
 #include <sys/single_threaded.h>
 
-enum { HARDWARE_QUEUES = 32, VENDOR_NVIDIA = 11 };
+enum { STREAMS = 32, VENDOR_NVIDIA = 11 };
 
 static char driver_failure[512];
 
 static void start_driver(void) {
   // By default the driver spreads streams over 8 hardware queues, in which a chain of regions holds
-  // up other streams' work. Only the environment can raise that, and only a lone thread safely.
+  // up other streams' work. Each further one delays start-up, by about 20 ms on an H200. Only the
+  // environment can set the number, and only a lone thread can change that safely.
   if (__libc_single_threaded)
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", false);
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", false);
   plugin_error error = driver_open();
   if (error)
     (void)snprintf(driver_failure, sizeof driver_failure, "%s", error);
@@ -41,6 +42,8 @@ static plugin_error describe(int index, struct device_properties *properties) {
   if (error)
     return error;
 #define ATTRIBUTE(name) cuda_attribute(device, CU_DEVICE_ATTRIBUTE_##name)
+  if (!ATTRIBUTE(UNIFIED_ADDRESSING) || !ATTRIBUTE(CAN_USE_64_BIT_STREAM_MEM_OPS))
+    return "the GPU or its driver lacks unified addressing or 64-bit stream memory operations";
   *properties = (struct device_properties){.shared_bytes_per_team =
                                                ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
                                            .clock_hertz = 1000000000,
@@ -48,7 +51,7 @@ static plugin_error describe(int index, struct device_properties *properties) {
                                            .warp_size = ATTRIBUTE(WARP_SIZE),
                                            .max_threads = ATTRIBUTE(MAX_THREADS_PER_BLOCK),
                                            .max_teams = ATTRIBUTE(MAX_GRID_DIM_X),
-                                           .max_queues = HARDWARE_QUEUES,
+                                           .max_queues = STREAMS,
                                            .reads_host_memory = ATTRIBUTE(PAGEABLE_MEMORY_ACCESS)};
   (void)snprintf(properties->architecture, sizeof properties->architecture, "sm_%d%d",
                  ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR), ATTRIBUTE(COMPUTE_CAPABILITY_MINOR));

@@ -5,6 +5,11 @@
 struct driver driver;
 
 plugin_error driver_error(const char *call, CUresult result) {
+  // The driver can then no longer name its own errors.
+  if (result == CUDA_ERROR_DEINITIALIZED)
+    return plugin_fail("%s gave CUDA_ERROR_DEINITIALIZED (the driver has shut down, as it does "
+                       "before destructor functions run; offload from an atexit handler instead)",
+                       call);
   const char *name = NULL;
   const char *text = NULL;
   driver.cuGetErrorName(result, &name);

@@ -19,8 +19,7 @@ static const struct device *device_of(const struct kernel *kernel) { return kern
 // The threads of a block that are not in the team's parallel regions.
 static uint32_t main_warp(const struct kernel *kernel) {
   bool generic = kernel->environment.mode == KERNEL_MODE_GENERIC;
-  uint32_t own = kernel->properties.warp_size;
-  return !generic ? 0 : own ? own : device_of(kernel)->properties.warp_size;
+  return generic ? device_of(kernel)->properties.warp_size : 0;
 }
 
 static uint32_t largest_block(const struct kernel *kernel) {

@@ -7,7 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LANES = 12, LEAST_BYTES_PER_LANE = MIB };
+// On an H200 a chunk costs 14 µs on top of its bytes, and pinning its memory 0.6 ms a MiB, once.
+enum {
+  MAX_LANES = 8,
+  SMALLEST_CHUNK = MIB,
+  LARGEST_CHUNK = 4 * MIB,
+  LEAST_CHUNKS_PER_LANE = 4, // before chunks grow
+};
 
 struct lane {
   struct helper_job job;
@@ -17,6 +23,7 @@ struct lane {
 struct bulk {
   struct device *device;
   enum copy_direction direction;
+  size_t chunk_bytes;
   pthread_mutex_t lock; // guards the rest
   pthread_cond_t lanes_done;
   const struct segment *next;
@@ -29,7 +36,7 @@ struct bulk {
 static bool take_chunk(struct bulk *bulk, struct segments *chunk) {
   chunk->count = 0;
   lock(&bulk->lock);
-  for (size_t room = STAGING_LIMIT; bulk->segments_left && !bulk->failed;) {
+  for (size_t room = bulk->chunk_bytes; bulk->segments_left && !bulk->failed;) {
     struct segment piece = *bulk->next;
     size_t left = piece.size - bulk->offset;
     // Only a segment that starts a chunk is cut, which keeps the cuts aligned.
@@ -108,8 +115,12 @@ static void recruit(struct bulk *bulk, const struct segments *segments) {
   size_t bytes = 0;
   for (size_t index = 0; index < segments->count; index++)
     bytes += segments->items[index].pinned ? 0 : segments->items[index].size;
-  size_t lanes = smaller(bytes / LEAST_BYTES_PER_LANE, tomte_link_cpu_count());
+  size_t lanes = smaller(bytes / SMALLEST_CHUNK, tomte_link_cpu_count());
   lanes = smaller(lanes, smaller(MAX_LANES, bulk->device->queue_count));
+  bulk->chunk_bytes = SMALLEST_CHUNK;
+  while (bulk->chunk_bytes < LARGEST_CHUNK &&
+         bytes / (2 * bulk->chunk_bytes) >= MAX_LANES * LEAST_CHUNKS_PER_LANE)
+    bulk->chunk_bytes *= 2;
   for (size_t index = 1; index < lanes; index++) {
     bulk->lanes[index] = (struct lane){{.run = help}, bulk};
     lock(&bulk->lock);

@@ -10,20 +10,24 @@ enum {
   MARKED_AT_BURST_START = 8,
   MOST_UNMARKED_STEPS = 64,
   LONGEST_UNMARKED_NS = MILLISECOND,
-  // How long the watcher keeps a helper, and how long it stays when there is nothing to watch.
-  WATCH_TURN_NS = MILLISECOND,
+  // Waking often would slow the thread that launches.
+  NAP_IN_BURST_NS = 500 * MICROSECOND,
+  // After this long with nothing finished, the watcher looks for a fault, or leaves.
+  PATIENCE_NS = MILLISECOND,
 };
 
 static void watch(struct helper_job *job);
 
-// The watcher clears `watching` and then reads `outstanding`; a submitter adds to `outstanding`
-// and then reads `watching`. All four are sequentially consistent, so one of them sees the other.
-static _Alignas(CACHE_LINE) atomic_size_t outstanding;
+// The watcher clears `watching` and then reads `expected_count`; a submitter adds to that and then
+// reads `watching`. All four are sequentially consistent, so one of them sees the other.
+static _Alignas(CACHE_LINE) _Atomic uint64_t expected_count;
+static _Alignas(CACHE_LINE) _Atomic uint64_t finished_count;
 static _Alignas(CACHE_LINE) atomic_bool watching;
 static _Alignas(CACHE_LINE) atomic_bool polling;
 static struct helper_job watcher = {.run = watch};
 static _Thread_local bool has_left_unmarked;
-static int64_t last_progress_ns; // the watcher's own
+static uint64_t last_finished_count; // the watcher's own
+static int64_t last_progress_ns;     // the watcher's own
 
 void progress_note_deferred(struct queue *queue, bool wanted_soon) {
   struct device *device = queue->device;
@@ -59,7 +63,7 @@ static void mark_leftovers(struct device *device, int64_t now) {
   }
 }
 
-static bool poll_devices(void) {
+void progress_poll(void) {
   // Many threads may be waiting, and one is enough.
   if (!atomic_load_explicit(&polling, memory_order_relaxed) &&
       !atomic_exchange_explicit(&polling, true, memory_order_acquire)) {
@@ -80,11 +84,13 @@ static bool poll_devices(void) {
     due->finish(due);
   }
   if (count)
-    atomic_fetch_sub_explicit(&outstanding, count, memory_order_seq_cst);
-  return count != 0;
+    atomic_fetch_add_explicit(&finished_count, count, memory_order_seq_cst);
 }
 
-void progress_poll(void) { (void)poll_devices(); }
+static bool has_outstanding(void) {
+  uint64_t finished = atomic_load_explicit(&finished_count, memory_order_seq_cst);
+  return atomic_load_explicit(&expected_count, memory_order_seq_cst) != finished;
+}
 
 static void start_watching(void) {
   if (atomic_load_explicit(&watching, memory_order_seq_cst) ||
@@ -96,38 +102,60 @@ static void start_watching(void) {
 }
 
 void progress_expect(void) {
-  atomic_fetch_add_explicit(&outstanding, 1, memory_order_seq_cst);
+  atomic_fetch_add_explicit(&expected_count, 1, memory_order_seq_cst);
   start_watching();
 }
 
-static void nap(void *since_ns) { wait_nap(*(int64_t *)since_ns); }
+static bool is_in_burst(const struct device *device, int64_t now) {
+  return atomic_load_explicit(&device->burst_length, memory_order_relaxed) >
+             MARKED_AT_BURST_START &&
+         now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) < BURST_GAP_NS;
+}
 
-static void watch(struct helper_job *job) {
-  int64_t start = now_ns();
-  bool seen_work = false;
-  do {
-    tomte_link_block(nap, &last_progress_ns);
-    seen_work |= atomic_load_explicit(&outstanding, memory_order_relaxed) != 0;
-    if (poll_devices()) {
-      // What has finished may have made jobs that need this helper.
-      last_progress_ns = now_ns();
-      break;
+static void nap(void *unused) {
+  (void)unused;
+  int64_t now = now_ns();
+  for (int number = 0; number < device_count(); number++)
+    if (is_in_burst(device_at(number), now)) {
+      nanosleep(&(struct timespec){.tv_nsec = NAP_IN_BURST_NS}, NULL);
+      return;
     }
-  } while (now_ns() - start < WATCH_TURN_NS);
+  wait_nap(last_progress_ns);
+}
 
-  if (seen_work && now_ns() - last_progress_ns >= WATCH_TURN_NS)
-    for (int number = 0; number < device_count(); number++)
-      if (!device_at(number)->lost_in_fork)
-        queues_check(device_at(number));
-  if (seen_work && tomte_link_post_job(job))
-    return;
+static void check_devices(void) {
+  for (int number = 0; number < device_count(); number++)
+    if (!device_at(number)->lost_in_fork)
+      queues_check(device_at(number));
+}
+
+// Posting a job wakes a helper, so the watcher keeps its own until there is other work for it.
+static void watch(struct helper_job *job) {
+  for (;;) {
+    tomte_link_block(nap, NULL);
+    progress_poll();
+    uint64_t seen = atomic_load_explicit(&finished_count, memory_order_relaxed);
+    int64_t now = now_ns();
+    if (seen != last_finished_count) {
+      last_finished_count = seen;
+      last_progress_ns = now;
+    }
+    if (now - last_progress_ns >= PATIENCE_NS) {
+      if (!has_outstanding())
+        break;
+      check_devices();
+    }
+    if (tomte_link_helper_is_wanted() && tomte_link_post_job(job))
+      return;
+  }
   atomic_store_explicit(&watching, false, memory_order_seq_cst);
-  if (atomic_load_explicit(&outstanding, memory_order_seq_cst))
+  if (has_outstanding())
     start_watching();
 }
 
 void progress_reset_in_child(void) {
-  atomic_store_explicit(&outstanding, 0, memory_order_relaxed);
+  atomic_store_explicit(&expected_count, 0, memory_order_relaxed);
+  atomic_store_explicit(&finished_count, 0, memory_order_relaxed);
   atomic_store_explicit(&watching, false, memory_order_relaxed);
   atomic_store_explicit(&polling, false, memory_order_relaxed);
 }

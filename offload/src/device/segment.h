@@ -24,7 +24,7 @@ struct segments {
 enum {
   // Enough to bridge the padding between the items of one block.
   SEGMENT_MAX_GAP = 256,
-  // The most staging memory that a transfer takes at once. Anything larger is a bulk transfer.
+  // A transfer that needs more staging memory than this is a bulk transfer.
   STAGING_LIMIT = MIB,
 };
 

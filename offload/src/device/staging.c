@@ -92,8 +92,10 @@ static failure take_staging(struct batch *batch, size_t size, char **staging) {
   if (failed)
     return failed;
   block_push(&batch->blocks, block);
-  batch->staged_bytes += block->size;
-  atomic_fetch_add_explicit(&batch->device->staged_bytes, block->size, memory_order_relaxed);
+  if (batch->deferred) {
+    batch->staged_bytes += block->size;
+    atomic_fetch_add_explicit(&batch->device->staged_bytes, block->size, memory_order_relaxed);
+  }
   *staging = block->address;
   return NULL;
 }

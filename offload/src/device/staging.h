@@ -1,4 +1,4 @@
-// Adds a transfer of at most STAGING_LIMIT to a batch, in as few driver calls as it can.
+// Adds a transfer to a batch, through one staging block and in as few driver calls as it can.
 #pragma once
 
 #include "device/batch.h"

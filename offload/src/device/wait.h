@@ -8,7 +8,7 @@ void wait_for_ticket(struct device *device, device_ticket ticket);
 void wait_for_tickets(struct device *device, const struct ticket_set *tickets);
 // For all that has been submitted so far.
 void wait_for_device(struct device *device);
-// Until no more than `bytes` of staging memory are in use.
+// Until deferred work holds no more than `bytes` of staging memory.
 void wait_for_staging(struct device *device, size_t bytes);
 
 // Sleeps for a small part of the time since `since_ns`, so that a long wait costs little CPU and a

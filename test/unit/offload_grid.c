@@ -1,0 +1,58 @@
+// The grid that a GPU kernel gets, for a made-up GPU.
+#include "check.h"
+#include "construct/grid.h"
+
+#include <string.h>
+
+enum { MULTIPROCESSORS = 100, THREADS_EACH = 2048 };
+
+static uint32_t resident_teams(struct plugin_device *device, struct plugin_kernel *kernel,
+                               uint32_t threads, uint32_t shared) {
+  (void)device, (void)kernel, (void)shared;
+  return THREADS_EACH / threads;
+}
+
+static const struct plugin plugin = {.resident_teams = resident_teams};
+static struct device gpu = {.plugin = &plugin,
+                            .properties = {.shared_bytes_per_team = 1000,
+                                           .multiprocessors = MULTIPROCESSORS,
+                                           .warp_size = 32,
+                                           .max_threads = 1024,
+                                           .max_teams = 1 << 20}};
+static const struct image image = {.device = &gpu};
+static struct kernel kernel = {.image = &image,
+                               .properties = {384, 168, 200},
+                               .environment = {.mode = KERNEL_MODE_SPMD, .max_threads = 512}};
+static struct plugin_launch launch;
+
+static failure choose(uint32_t teams, uint32_t threads, uint64_t trips, uint32_t shared) {
+  return grid_choose(&kernel, &(struct grid_request){{teams}, {threads}, shared, trips}, NULL,
+                     &launch);
+}
+
+static bool gives(uint32_t teams, uint32_t threads, uint64_t trips, uint32_t blocks,
+                  uint32_t block) {
+  return !choose(teams, threads, trips, 0) && launch.teams[0] == blocks &&
+         launch.threads[0] == block;
+}
+
+int main(void) {
+  CHECK(gives(7, 384, 0, 7, 384) && gives(7, 512, 0, 7, 384) && gives(NO_TEAMS, 5, 99, 1, 5));
+  CHECK(gives(0, 128, 129, 2, 128) && gives(0, 128, 0, 16 * MULTIPROCESSORS, 128));
+  CHECK(!choose(0, 128, UINT64_MAX, 0) && launch.teams[0] % (16 * MULTIPROCESSORS) == 0);
+  CHECK(strstr(choose((1 << 20) + 1, 0, 0, 0), "num_teams(1048577) cannot be met"));
+  CHECK(!choose(1, 1, 0, 800) && strstr(choose(1, 1, 0, 801), "only 800"));
+
+  kernel.environment.reduction_size = 8;
+  CHECK(gives(0, 128, UINT64_MAX, 16 * MULTIPROCESSORS, 128));
+
+  kernel.environment = (struct kernel_environment){.mode = KERNEL_MODE_GENERIC, .max_threads = 128};
+  CHECK(gives(0, 0, 50, 50, 128) && gives(1, 10, 0, 1, 42));
+  CHECK_EQUAL(grid_kernel_limits(&kernel).threads, 96U);
+
+  kernel.environment = (struct kernel_environment){0};
+  kernel.bare = true;
+  CHECK(gives(2, 384, 0, 2, 384));
+  CHECK(strstr(choose(2, 512, 0, 0), "exactly 512 threads was asked for, but this kernel can have "
+                                     "only 384 on device 0: at 168 registers a thread"));
+}
