@@ -104,7 +104,7 @@ def host_suites(build: Build) -> dict[str, Suite]:
 
 
 def unit_suite(build: Build) -> Suite:
-    folders = ("runtime/src", "runtime/link", "offload/src", "offload/plugins", "")
+    folders = ("runtime/src", "runtime/link", "offload/src", "offload/plugins", "offload/device/include", "")
     includes = " ".join(f"-I{SOURCE_DIR / folder}" for folder in folders)
     flags = f"{C_FLAGS} {includes} -I{build.lib}/include {build.sanitizer_flags}"
     archives = sorted(build.root.glob("test/unit/lib*_objects.a"), reverse=True)

@@ -46,12 +46,16 @@ void late_release(struct plugin_device *device, enum memory_kind kind, void *add
   host_plugin.release(device, kind, address);
 }
 
+static bool is_of_kind(enum memory_kind kind, const void *address, size_t size) {
+  struct range *range = range_tree_neighbours(&allocations[kind], (uintptr_t)address).below;
+  return range && (uintptr_t)address + size <= range->end;
+}
+
 bool late_is_pinned(struct plugin_device *device, const void *address, size_t size) {
   (void)device;
   lock(&memory_lock);
-  struct range *range =
-      range_tree_neighbours(&allocations[MEMORY_PINNED], (uintptr_t)address).below;
-  bool pinned = range && (uintptr_t)address + size <= range->end;
+  bool pinned =
+      is_of_kind(MEMORY_PINNED, address, size) || is_of_kind(MEMORY_SHARED, address, size);
   unlock(&memory_lock);
   return pinned;
 }

@@ -61,8 +61,7 @@ static void advance(struct deferred *deferred) {
     park(deferred, obstacle.ticket);
     return;
   }
-  // With shared memory a successor could read results that are still in staging memory.
-  bool releases_early = !(construct->maps.shares_host_memory && construct->batch.deliveries);
+  bool releases_early = !construct->maps.stages_exposed_results;
   device_ticket ticket = stages_seal(construct, finish);
   OBSERVE(tool_target_end(&construct->observed));
   if (obstacle.failed)

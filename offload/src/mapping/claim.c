@@ -86,9 +86,29 @@ void item_add_segments(struct maps *maps, const struct item *item, enum copy_dir
 }
 
 // A direct copy could overtake an earlier one that is waiting in staging memory.
-bool item_is_direct(struct maps *maps, const struct item *item) {
+static bool is_direct(struct maps *maps, const struct item *item) {
   return !mapping_arrives_at(item->mapping, item->begin, item->size) &&
          transfer_is_direct(maps_device(maps), item->begin, item->size);
+}
+
+// The device orders a direct copy with the kernels around it. The host's half of a staged copy has
+// no such order, which matters if those kernels can use the host's bytes in place.
+static bool is_exposed(const struct maps *maps, const struct item *item) {
+  struct device *device = maps_device(maps);
+  return maps->shares_host_memory || item->pinned ||
+         device->plugin->is_pinned(device->handle, item->begin, item->size);
+}
+
+device_ticket item_plan_upload(struct maps *maps, struct item *item) {
+  item->pinned = is_direct(maps, item);
+  device_ticket pending = maps->batch->deferred && !item->pinned ? batch_pending(maps->batch) : 0;
+  return pending && is_exposed(maps, item) ? pending : 0;
+}
+
+void item_plan_download(struct maps *maps, struct item *item) {
+  item->pinned = is_direct(maps, item);
+  item->exposed = maps->batch->deferred && is_exposed(maps, item);
+  maps->stages_exposed_results |= item->exposed && !item->pinned;
 }
 
 failure item_not_present(const struct maps *maps, const struct item *item) {

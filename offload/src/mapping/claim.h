@@ -33,6 +33,8 @@ struct obstacle bulk_obstacle(const struct maps *maps);
 // Appends the item's copy to `segments`.
 void item_add_segments(struct maps *maps, const struct item *item, enum copy_direction direction,
                        struct segments *segments);
-// Whether the copy can bypass staging memory.
-bool item_is_direct(struct maps *maps, const struct item *item);
+// These choose between a direct copy and a staged one. The first gives a ticket that must be
+// complete before the host's bytes may be read, or 0.
+device_ticket item_plan_upload(struct maps *maps, struct item *item);
+void item_plan_download(struct maps *maps, struct item *item);
 failure item_not_present(const struct maps *maps, const struct item *item);

@@ -40,7 +40,7 @@ static void plan_copy(struct maps *maps, struct item *item) {
   batch_order_after(maps->batch, mapping->arrival);
   if (mapping->claim->leaves)
     mapping_order_after_uses(mapping, maps->batch);
-  item->pinned = item_is_direct(maps, item);
+  item_plan_download(maps, item);
   item_add_segments(maps, item, COPY_TO_HOST, &maps->segments);
 }
 
@@ -74,7 +74,7 @@ static void commit(struct maps *maps) {
     mapping->claim->returns = true;
     claim_expect_arrival(mapping->claim, item);
     if (mapping->claim->leaves && item->size == mapping_size(mapping))
-      mapping->mirrors_host = mapping->attachments.count == 0;
+      mapping->mirrors_host = mapping->attachments.count == 0 && !item->exposed;
     INFO(INFO_TRANSFER, number, "copying %s to the host: %zu bytes",
          label_variable(item->name).text, item->size);
   }

@@ -60,6 +60,7 @@ struct item {
   struct block *private_block;
   char *device_base;
   bool copies, attaches, pinned;
+  bool exposed; // a later kernel may use the host's bytes in place
 };
 
 struct items {

@@ -32,6 +32,7 @@ struct maps {
   bool shares_host_memory; // requires unified_shared_memory
   bool may_block;          // this thread may do a bulk transfer
   bool has_arrivals;
+  bool stages_exposed_results; // so successors must wait until the host has delivered them
 };
 
 // Why a step has not been taken. It has then changed nothing, and can be tried again.

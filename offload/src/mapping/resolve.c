@@ -197,7 +197,9 @@ static size_t plan_copies(struct attempt *attempt, struct item *item) {
   if (!item->copies)
     return 0;
   plan_write(attempt, mapping, item->begin, item->size);
-  item->pinned = item_is_direct(attempt->maps, item);
+  device_ticket writer = item_plan_upload(attempt->maps, item);
+  if (writer)
+    attempt->obstacle.ticket = writer;
   return staging_cost(item->size, item->pinned);
 }
 

@@ -42,11 +42,15 @@ static struct obstacle plan(struct maps *maps, struct segments *to_host) {
     if (item->type & MAP_TO && mapping_arrives_at(mapping, item->begin, item->size))
       return (struct obstacle){.ticket = mapping->arrival};
     batch_order_after(maps->batch, mapping->filled);
-    item->pinned = item_is_direct(maps, item);
-    if (item->type & MAP_TO)
+    if (item->type & MAP_TO) {
+      device_ticket writer = item_plan_upload(maps, item);
+      if (writer)
+        return (struct obstacle){.ticket = writer};
       item_add_segments(maps, item, COPY_TO_DEVICE, &maps->segments);
+    }
     if (item->type & MAP_FROM) {
       batch_order_after(maps->batch, mapping->arrival);
+      item_plan_download(maps, item);
       item_add_segments(maps, item, COPY_TO_HOST, to_host);
     }
   }

@@ -1,5 +1,6 @@
 // Dependences between regions on resident data: a long chain, a fork and join, regions that only
-// share a mapping, a host fallback in a chain, and many host threads at once.
+// share a mapping, a host fallback in a chain, pinned memory that is both mapped and used in place,
+// and many host threads at once.
 // RUN: %compile
 // RUN: %run
 // RUN: env LIBOMP_NUM_HIDDEN_HELPER_THREADS=1 %run
@@ -69,6 +70,20 @@ static void fallback_in_chain(void) {
   CHECK_EQUAL(x, want);
 }
 
+static void mapped_and_in_place(int count) {
+  unsigned *pinned = omp_calloc(count, sizeof *pinned, llvm_omp_target_host_mem_alloc), want = 0;
+  for (unsigned i = 0; i < 40; i++) {
+#pragma omp target nowait map(pinned[ : count]) depend(inout : pinned[0])
+    pinned[0] *= 3;
+#pragma omp target nowait is_device_ptr(pinned) depend(inout : pinned[0])
+    pinned[0] += i;
+    want = want * 3 + i;
+  }
+#pragma omp taskwait
+  CHECK_EQUAL(pinned[0], want);
+  omp_free(pinned, llvm_omp_target_host_mem_alloc);
+}
+
 static void *foreign_thread(void *unused) {
   long total = 0;
   for (int i = 1; i <= 20; i++) {
@@ -91,4 +106,6 @@ int main(void) {
   fork_and_join();
   shared_output();
   fallback_in_chain();
+  mapped_and_in_place(1);
+  mapped_and_in_place(100000);
 }
