@@ -8,6 +8,7 @@ plain CUDA. The status is 1 if Tomte gave a wrong result; a missed goal is only 
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -50,7 +51,7 @@ def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
     names = ["host", "tools", "device"]
     if IS_BUNDLE or options.bundle:
         names = ["gpu"]
-    elif options.list or Path("/dev/nvidiactl").exists():
+    elif options.list or shutil.which("nvidia-smi"):
         names.append("gpu")
     found = {n: [r for r in TABLES[n] if re.search(options.filter, r.full_name)] for n in names}
     return {name: rows for name, rows in found.items() if rows}

@@ -49,13 +49,12 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         env = test.config.environment | self.suite.environment | {"TEST_WRAPPER": self.wrapper}
-        has_device = not self.suite.device_file or self.suite.device_file.exists()
 
         code, log = lit.Test.PASS, ""
         marked = mark_run_phases(self.expand(test, script or default, folder))
         for number, (running, lines) in enumerate(itertools.groupby(marked, lambda m: m[0])):
             commands = [command for _, command in lines]
-            if running and (self.bundle or not has_device):
+            if running and (self.bundle or not self.suite.has_device):
                 code = BUILT
                 if self.bundle and not test.isExpectedToFail():
                     self.save(test, commands, folder, self.bundle, number)

@@ -73,8 +73,7 @@ class Suite:
     compilers: dict[str, str]
     libraries: str = "-lm -latomic"
     environment: dict[str, str] = field(default_factory=dict)
-    # A file that exists only on machines that can run the tests.
-    device_file: Path | None = None
+    has_device: bool = True
     # The names of files that are no part of the suite.
     left_out: tuple[str, ...] = ()
     # For files without RUN lines.
@@ -150,6 +149,15 @@ def amdgpu_suites(build: Build) -> dict[str, Suite]:
     }
 
 
+def has_driver(device_file: Path) -> bool:
+    """The file alone proves nothing: NVIDIA's libraries make it even where there is no driver."""
+    try:
+        device_file.open("rb").close()
+    except OSError:
+        return False
+    return True
+
+
 def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     features = ["clang", f"clang-{version}"]
     # A region that fell back to the host would pass most tests.
@@ -162,7 +170,8 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     )
 
     def gpu(vendor: str, device_file: Path, usual_arch: str) -> Suite:
-        arch = "native" if device_file.exists() else usual_arch
+        has_device = has_driver(device_file)
+        arch = "native" if has_device else usual_arch
         flags = f"--config={build.lib}/clang-{version}.cfg --offload-arch={arch}"
         return Suite(
             "offloading",
@@ -171,7 +180,7 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
             libraries="-lm",
             # Short programs start twice as fast with the driver's own number of hardware queues.
             environment=mandatory | {"CUDA_DEVICE_MAX_CONNECTIONS": "8"},
-            device_file=device_file,
+            has_device=has_device,
         )
 
     suites = {
