@@ -12,9 +12,12 @@ add_subdirectory(runtime)
 add_subdirectory(offload)
 add_subdirectory(offload/device)
 add_subdirectory(tools)
+include(cmake/package.cmake)
 
 option(TOMTE_TESTS "Set up the test suites" ${PROJECT_IS_TOP_LEVEL})
 if(TOMTE_TESTS)
   enable_testing()
   add_subdirectory(test)
 endif()
+
+include(cmake/package/summary.cmake)

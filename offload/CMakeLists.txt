@@ -24,8 +24,6 @@ if(TOMTE_CUDA_INCLUDE_DIR)
   target_sources(omptarget PRIVATE ${cuda})
   target_include_directories(omptarget SYSTEM PRIVATE ${TOMTE_CUDA_INCLUDE_DIR})
   target_compile_definitions(omptarget PRIVATE TOMTE_HAS_CUDA)
-else()
-  message(STATUS "CUDA plugin: left out, since cuda.h was not found")
 endif()
 
 add_subdirectory(plugins/amdgpu)

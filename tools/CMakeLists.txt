@@ -20,7 +20,6 @@ if(TOMTE_LIBDW AND TOMTE_LIBDW_INCLUDE_DIR)
   target_link_libraries(tomte_tool_support PRIVATE ${TOMTE_LIBDW})
 else()
   target_sources(tomte_tool_support PRIVATE support/debug_info_none.c)
-  message(STATUS "Source lines in the tools: left out, since libdw was not found")
 endif()
 
 # Builds lib/tomte/tools/libtomte-NAME.so from the folder NAME and any further sources.
@@ -63,7 +62,6 @@ if(TOMTE_YAJL AND TOMTE_YAJL_INCLUDE_DIR)
   target_link_libraries(tomte PRIVATE ${TOMTE_YAJL})
 else()
   target_sources(tomte PRIVATE report/trace_none.c)
-  message(STATUS "tomte trace: left out, since the JSON library YAJL was not found")
 endif()
 
 install(TARGETS tomte RUNTIME DESTINATION bin)

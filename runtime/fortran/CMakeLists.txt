@@ -17,7 +17,6 @@ function(tomte_add_fortran compiler program)
   install(DIRECTORY ${folder} DESTINATION ${TOMTE_INCLUDE_DIR})
 
   if(NOT program)
-    message(STATUS "omp_lib module for ${compiler}: left out, since that compiler was not found")
     return()
   endif()
   set(source ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/omp_lib.f90)

@@ -193,10 +193,29 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     return {name + ending: suite for name, suite in suites.items()}
 
 
+def mpi_suite(build: Build) -> Suite:
+    """Open MPI on this machine alone: shared memory and the loopback interface."""
+    environment = {
+        "OMP_TARGET_OFFLOAD": "mandatory",
+        "OMPI_CC": "clang-22",
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "OMPI_MCA_plm": "isolated",
+        "OMPI_MCA_pml": "ob1",
+        "OMPI_MCA_btl": "self,vader",
+        "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+        "OMPI_MCA_oob_tcp_if_include": "lo",
+    }
+    flags = f"{C_FLAGS} {build.openmp_flags} -fopenmp-targets=x86_64-pc-linux-gnu"
+    return Suite("mpi", [], {".c": f"mpicc.openmpi {flags}"}, environment=environment)
+
+
 def all_suites(build: Build) -> dict[str, Suite]:
     offload = offload_suites(build, 22) | offload_suites(build, 19)
     direct = {"models": Suite("models", [], {".pml": ""}), "unit": unit_suite(build)}
-    return host_suites(build) | offload | amdgpu_suites(build) | direct
+    adoption = {"package": Suite("package", [], {".test": ""}), "mpi": mpi_suite(build)}
+    return host_suites(build) | offload | amdgpu_suites(build) | direct | adoption
 
 
 def substitutions(build: Build) -> list[tuple[str, str]]:

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.20)
+project(FindsTomte C)
+find_package(Tomte 0.1 REQUIRED COMPONENTS Offload)
+add_executable(product ${EXAMPLES}/blocked_product.c)
+target_link_libraries(product Tomte::Offload)
+add_executable(runtime ../runtime.c)
+target_link_libraries(runtime Tomte::OpenMP)
+install(TARGETS runtime)
