@@ -71,6 +71,19 @@ static void explicit_lists(void) {
   expect(&form_cpu_affinity, "3-1", "refused");
 }
 
+static unsigned long share(int index, int count) {
+  struct cpu_mask cpus = allowed;
+  place_list_keep_share(&cpus, index, count, root);
+  return cpus.words[0];
+}
+
+static void shares_of_ranks(void) {
+  CHECK_EQUAL(share(1, 2), 0xaaaa); // a socket
+  CHECK_EQUAL(share(1, 8), 0x0404); // a core
+  CHECK_EQUAL(share(0, 3) ^ share(1, 3) ^ share(2, 3), 0xffff);
+  CHECK_EQUAL(share(3, 32), 0x0100);
+}
+
 static void kmp_affinity(void) {
   allowed.words[0] = 0x0f0f;
   expect(&form_kmp_affinity, "granularity=fine,compact", "{0},{8},{2},{10},{1},{9},{3},{11}");
@@ -96,6 +109,7 @@ int main(void) {
   build_machine();
   abstract_names();
   explicit_lists();
+  shares_of_ranks();
   kmp_affinity();
   without_sysfs();
 }

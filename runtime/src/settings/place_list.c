@@ -173,3 +173,16 @@ int place_list_build(struct place_list *list, const struct place_request *reques
   }
   return 0;
 }
+
+void place_list_keep_share(struct cpu_mask *cpus, int index, int count, const char *root) {
+  static const struct place_request threads = {
+      .source = PLACES_BY_LEVEL, .level = TOPOLOGY_THREAD, .limit = MAX_PLACES, .stride = 1};
+  struct place_list all = {0};
+  place_list_build(&all, &threads, cpus, root);
+  long first = (long)all.count * index / count;
+  long end = (long)all.count * (index + 1) / count;
+  for (int place = 0; place < all.count; place++)
+    if (place != first && (place < first || place >= end))
+      cpu_mask_subtract(cpus, &all.masks[place]);
+  place_list_clear(&all);
+}

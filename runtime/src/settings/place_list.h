@@ -40,3 +40,7 @@ struct place_request {
 // that left empty. `root` is as for topology_group.
 int place_list_build(struct place_list *list, const struct place_request *request,
                      const struct cpu_mask *allowed, const char *root);
+
+// Cuts `cpus` into `count` runs of neighbours in the hardware, and keeps one. With more runs than
+// CPUs, runs share a CPU.
+void place_list_keep_share(struct cpu_mask *cpus, int index, int count, const char *root);

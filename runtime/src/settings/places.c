@@ -2,28 +2,47 @@
 
 #include "base/message.h"
 #include "os/cpus.h"
+#include "os/launcher.h"
 #include "settings/place_list.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static struct cpu_mask process_mask;
 static struct place_list places;
 static int initial_place = -1;
+static struct local_rank sharer;
 
-void places_note_process_mask(void) { cpus_get_affinity(&process_mask); }
+void places_note_process_mask(void) {
+  cpus_get_affinity(&process_mask);
+  sharer = launcher_local_rank();
+  // A narrower mask is the launcher's doing, and nothing says who else has it.
+  if (sharer.count > 1 && cpu_mask_count(&process_mask) < sysconf(_SC_NPROCESSORS_ONLN))
+    sharer = (struct local_rank){0, 1};
+}
+
+int places_sharing_ranks(void) { return sharer.count; }
+
+// Ranks that all made their places of the whole node would bind their threads to the same few CPUs.
+static int build_places(const struct place_request *request) {
+  struct cpu_mask allowed = process_mask;
+  if (sharer.count > 1 && request->source != PLACES_NONE && request->source != PLACES_LISTED)
+    place_list_keep_share(&allowed, sharer.index, sharer.count, "");
+  return place_list_build(&places, request, &allowed, "");
+}
 
 void places_create(const struct place_request *request, bool bind_initial_threads) {
   static const struct place_request cores = {
       .source = PLACES_BY_LEVEL, .level = TOPOLOGY_CORE, .limit = MAX_PLACES, .stride = 1};
   if (places.count == 0) {
-    int dropped = place_list_build(&places, request, &process_mask, "");
+    int dropped = build_places(request);
     if (dropped > 0)
       message_warn(NULL, "%d of the %d listed places hold no CPU that this process may use; %s",
                    dropped, request->listed.count,
                    places.count ? "leaving them out" : "using the default");
   }
   if (places.count == 0 && bind_initial_threads)
-    place_list_build(&places, &cores, &process_mask, "");
+    build_places(&cores);
   initial_place = bind_initial_threads ? 0 : -1;
 }
 

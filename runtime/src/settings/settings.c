@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 // By variable: the text last accepted, which settings may point into, and who gave it.
 static struct {
@@ -18,7 +19,7 @@ static struct {
   const char *source;
 } accepted[VARIABLE_COUNT];
 
-static bool quota_limits_cpus;
+static const char *cpu_count_origin;
 
 static bool is_standard(const char *name) { return strncmp(name, "OMP_", 4) == 0; }
 
@@ -76,8 +77,11 @@ static void count_cpus(void) {
   places_note_process_mask();
   int in_mask = cpu_mask_count(places_process_mask());
   int quota = in_mask > 1 ? cpus_cgroup_quota("") : 1;
-  quota_limits_cpus = quota < in_mask;
-  settings.cpu_count = quota_limits_cpus ? quota : in_mask;
+  int ranks = places_sharing_ranks();
+  cpu_count_origin = ranks > 1         ? "share among the node's ranks"
+                     : quota < in_mask ? "cgroup quota"
+                                       : "affinity mask";
+  settings.cpu_count = MAX(MIN(quota, in_mask) / ranks, 1);
   settings.initial_icvs.team_size = settings.team_sizes[0] = settings.cpu_count;
 }
 
@@ -138,8 +142,7 @@ static void describe_origin(const struct variable *shown, char *origin, size_t s
       return;
     }
   }
-  const char *cpu_limit = quota_limits_cpus ? "cgroup quota" : "affinity mask";
-  snprintf(origin, size, "%s", shown->form == &form_team_sizes ? cpu_limit : "default");
+  snprintf(origin, size, "%s", shown->form == &form_team_sizes ? cpu_count_origin : "default");
 }
 
 // Does without settings_load, which may be the caller.

@@ -46,7 +46,7 @@ struct settings {
   int proc_bind_count;
   uint8_t proc_binds[MAX_ACTIVE_LEVELS];
 
-  int cpu_count;      // what the affinity mask and the cgroup quota leave to the process
+  int cpu_count;      // what the affinity mask, the cgroup quota and other ranks leave to us
   size_t stack_bytes; // 0 for the system's default
   bool cancellation;
   bool display_affinity;

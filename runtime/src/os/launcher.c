@@ -1,0 +1,20 @@
+#include "os/launcher.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+// -1 if the variable holds none.
+static int number_in(const char *variable) {
+  const char *text = getenv(variable);
+  char *end = NULL;
+  long number = text ? strtol(text, &end, 10) : -1;
+  return number >= 0 && number <= INT_MAX && end != text && !*end ? (int)number : -1;
+}
+
+struct local_rank launcher_local_rank(void) {
+  struct local_rank open_mpi = {number_in("OMPI_COMM_WORLD_LOCAL_RANK"),
+                                number_in("OMPI_COMM_WORLD_LOCAL_SIZE")};
+  struct local_rank hydra = {number_in("MPI_LOCALRANKID"), number_in("MPI_LOCALNRANKS")};
+  struct local_rank rank = open_mpi.count > 0 ? open_mpi : hydra;
+  return rank.index >= 0 && rank.index < rank.count ? rank : (struct local_rank){0, 1};
+}

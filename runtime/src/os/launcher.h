@@ -1,0 +1,10 @@
+// What an MPI launcher tells a process about its neighbours.
+#pragma once
+
+struct local_rank {
+  int index;
+  int count; // of the job's ranks on this node
+};
+
+// The first of one, if there is no launcher.
+struct local_rank launcher_local_rank(void);
