@@ -9,7 +9,7 @@ else()
   fortran_constants(8 omp_default_mem_space=99 omp_atv_all=19)
 endif()
 
-fortran_constants(4 openmp_version=202111 omp_initial_device=-1)
+fortran_constants(4 openmp_version=202111 omp_initial_device=-1 omp_unassigned_thread=-2)
 foreach(name integer logical sched proc_bind sync_hint lock_hint pause_resource control_tool
     control_tool_result alloctrait_key interop_fr interop_property interop_rc impex)
   fortran_constants(4 omp_${name}_kind=4)

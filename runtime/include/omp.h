@@ -130,6 +130,7 @@ typedef enum omp_impex_t {
 int omp_get_max_task_priority(void);
 int omp_in_explicit_task(void);
 int omp_in_final(void);
+enum { omp_unassigned_thread = -2 };
 int omp_is_free_agent(void);
 int omp_ancestor_is_free_agent(int level);
 void omp_fulfill_event(omp_event_handle_t event);

@@ -18,7 +18,7 @@ struct settings settings = {
     .offload = {.host_devices = 1},
     .tool = {.enabled = true, .libraries = "", .log = "disabled"},
     .affinity_format = "OMP: pid %P tid %i thread %n bound to OS proc set {%A}",
-    .threads_reserve = "structured(1)",
+    .reserve = {.structured = 1},
     .warnings = true,
     .library_mode = LIBRARY_THROUGHPUT,
 };

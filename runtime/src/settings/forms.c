@@ -203,18 +203,33 @@ const struct form form_affinity_format = {read_affinity_format, show_text,
                                           .accepted = "at most 4095 characters", .verbatim = true};
 
 static bool read_reserve(const char *text, void *field) {
-  const char *at = text;
-  int count;
-  do {
-    if (!(scan_word(&at, "structured") || scan_word(&at, "free_agent")) || !scan_symbol(&at, '(') ||
-        !scan_int(&at, 0, INT_MAX, &count) || !scan_symbol(&at, ')'))
-      return false;
-  } while (scan_symbol(&at, ','));
-  return scan_end(at) && read_text(text, field);
+  struct thread_reserve reserve = {.structured = 1};
+  if (!scan_int(&text, 0, INT_MAX, &reserve.structured))
+    do {
+      int *count = scan_word(&text, "structured")   ? &reserve.structured
+                   : scan_word(&text, "free_agent") ? &reserve.free_agents
+                                                    : NULL;
+      if (!count)
+        return false;
+      *count = RESERVE_ALL;
+      if (scan_symbol(&text, '(') &&
+          !(scan_int(&text, 0, INT_MAX, count) && scan_symbol(&text, ')')))
+        return false;
+    } while (scan_symbol(&text, ','));
+  if (!scan_end(text))
+    return false;
+  *(struct thread_reserve *)field = reserve;
+  return true;
 }
 
-const struct form form_reserve = {read_reserve, show_text,
-                                  .accepted = "counts such as structured(4),free_agent(2)"};
+static void show_reserve(FILE *out, const void *field) {
+  const struct thread_reserve *reserve = field;
+  fprintf(out, "structured(%d),free_agent(%d)", reserve->structured, reserve->free_agents);
+}
+
+const struct form form_reserve = {
+    read_reserve, show_reserve,
+    .accepted = "a count, structured, free_agent, or counts such as structured(4),free_agent(2)"};
 
 static bool read_nothing(const char *text, void *field) {
   (void)field;

@@ -27,6 +27,13 @@ struct allocator_request {
   uintptr_t values[ENVIRONMENT_TRAITS]; // of the traits with keys 1, 2 and so on
 };
 
+// OMP_THREADS_RESERVE.
+enum { RESERVE_ALL = INT32_MAX };
+struct thread_reserve {
+  int structured;
+  int free_agents;
+};
+
 struct tool_settings {
   bool enabled;
   bool debug;
@@ -64,7 +71,7 @@ struct settings {
   struct allocator_request allocator;
   struct place_request places;
   const char *affinity_format; // the initial one
-  const char *threads_reserve; // only displayed: with no free agents, teams may have every thread
+  struct thread_reserve reserve;
   bool affinity_to_stderr;
   bool warnings;
   bool display_extensions;

@@ -16,7 +16,7 @@ const struct variable variables[] = {
     {"KMP_ALL_THREADS", &form_limit, ICV(thread_limit), .overrides = "OMP_THREAD_LIMIT"},
     {"KMP_DEVICE_THREAD_LIMIT", &form_limit, ICV(thread_limit), .overrides = "OMP_THREAD_LIMIT"},
     {"OMP_THREAD_LIMIT", &form_limit, ICV(thread_limit)},
-    {"OMP_THREADS_RESERVE", &form_reserve, FIELD(threads_reserve)},
+    {"OMP_THREADS_RESERVE", &form_reserve, FIELD(reserve)},
     {"OMP_NUM_TEAMS", &form_shared_limit, FIELD(league_size)},
     {"OMP_TEAMS_THREAD_LIMIT", &form_shared_limit, FIELD(teams_thread_limit)},
     {"OMP_SCHEDULE", &form_schedule, WHOLE},

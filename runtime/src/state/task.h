@@ -38,9 +38,12 @@ enum task_flag {
   TASK_TARGET = 1 << 6,       // a deferred target task, run by a hidden helper
   TASK_ASYNCHRONOUS = 1 << 7, // a target task whose device works while the host goes on
   TASK_DATA_ON_HEAP = 1 << 8,
-  TASK_LARGE = 1 << 9,     // from the slab of large tasks
-  TASK_MUST_RUN = 1 << 10, // cancellation does not discard it
-  TASK_OBSERVED = 1 << 18, // the record of tool/tasks.h follows this one
+  TASK_LARGE = 1 << 9,      // from the slab of large tasks
+  TASK_MUST_RUN = 1 << 10,  // cancellation does not discard it
+  TASK_OBSERVED = 1 << 18,  // the record of tool/tasks.h follows this one
+  TASK_POOL = 1 << 19,      // a free agent may run it
+  TASK_AMID_POOL = 1 << 20, // it or an ancestor has threadset(omp_pool)
+  TASK_INHERITED = TASK_FINAL | TASK_AMID_POOL,
   // Set on submission.
   TASK_COUNTED = 1 << 11,   // in its parent's tally
   TASK_DEPENDENT = 1 << 12, // the dependence fields are valid
@@ -93,9 +96,9 @@ struct task {
   struct thread *home; // constant: whose slab this is from
 
   // For tasks that are counted.
-  struct tally *scope; // counts this task until its descendants are complete too
-  struct team *team;
-  int64_t deque_floor; // what this thread has queued from here on descends from this task
+  struct tally *scope;     // counts this task until its descendants are complete too
+  _Atomic uintptr_t venue; // see task_team
+  int64_t deque_floor;     // what this thread has queued from here on descends from this task
 
   // About its children, which write here when they finish on other threads.
   _Alignas(CACHE_LINE) struct tally tally;
@@ -124,6 +127,20 @@ _Static_assert(sizeof(struct task) == 5 * CACHE_LINE, "grouped by writer and by 
 
 static inline struct task *task_parent(const struct task *task) {
   return atomic_load_explicit(&task->parent, memory_order_relaxed);
+}
+
+// `venue` is the team's address, plus one for a pool task. Thieves read it as they do `parent`.
+static inline struct team *task_team(const struct task *task) {
+  return (struct team *)(atomic_load_explicit(&task->venue, memory_order_relaxed) & ~(uintptr_t)1);
+}
+
+static inline bool task_is_in_pool(const struct task *task) {
+  return atomic_load_explicit(&task->venue, memory_order_relaxed) & 1;
+}
+
+static inline void task_set_team(struct task *task, const struct team *team) {
+  atomic_store_explicit(&task->venue, (uintptr_t)team | ((task->flags & TASK_POOL) != 0),
+                        memory_order_relaxed);
 }
 
 static inline uint32_t task_depth(const struct task *task) {

@@ -1,6 +1,7 @@
 #include "state/team.h"
 
 #include "base/heap.h"
+#include "settings/settings.h"
 
 const struct member *member_ancestor(const struct member *member, int level) {
   if (level < 0 || level > member->team->level)
@@ -74,6 +75,15 @@ struct contention_group *team_begin_initial(struct thread *thread, const struct 
   team->contention_group = &team->own_group;
   member_begin(team->primary, icvs);
   return team->contention_group;
+}
+
+void team_begin_hidden_thread(struct thread *thread, const char *name) {
+  thread_self = thread;
+  pthread_setname_np(pthread_self(), name);
+  if (places_count())
+    places_unbind_thread();
+  team_begin_initial(thread, &settings.initial_icvs);
+  thread->member->placement.place = -1;
 }
 
 void team_end(struct thread *thread) {

@@ -120,6 +120,8 @@ struct team {
   _Atomic uint64_t cancelled_phase;     // in which the region was cancelled, or 0
   _Atomic uint64_t cancelled_workshare_phase;
   _Atomic int hungry_sleepers;
+  _Atomic int agents; // free agents that are its guests; task/free_agents.c has the protocol
+  _Atomic int agent_allowance;
 
   OWN_LINE struct inbox inbox;
   OWN_LINE struct gate barrier_root;
@@ -168,5 +170,7 @@ static inline void member_begin(struct member *member, const struct icvs *icvs) 
 struct team *team_take_solo(struct thread *thread);
 // Makes the thread an initial thread, in a contention group of its own, which is returned.
 struct contention_group *team_begin_initial(struct thread *thread, const struct icvs *icvs);
+// Makes a new thread of the runtime's own, which no place binds, an initial thread.
+void team_begin_hidden_thread(struct thread *thread, const char *name);
 // Goes back to the interrupted task, and keeps the team for later.
 void team_end(struct thread *thread);

@@ -25,7 +25,8 @@ struct thread {
   struct task *task;
   struct member *member; // of the innermost team
   struct gtid gtid;
-  bool is_initial;              // the program created it
+  bool is_initial; // the program created it
+  bool is_free_agent;
   int bound_place;              // -1 if the runtime has not bound it
   struct team *spare_teams;     // hot teams that it leads, the outermost first
   struct team *spare_solos;     // teams of one

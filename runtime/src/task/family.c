@@ -28,7 +28,7 @@ void family_count(struct thread *thread, struct task *task) {
   parent->tally.owed += TALLY_INCOMPLETE;
   enter_scope(task, parent);
   task->flags |= TASK_COUNTED;
-  task->team = member->team;
+  task_set_team(task, member->team);
   if (thread->small_tasks.free)
     task_prefetch(thread->small_tasks.free);
 

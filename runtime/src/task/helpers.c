@@ -217,12 +217,7 @@ static void *helper_main(void *argument) {
   struct helper *self = argument;
   while (atomic_load_explicit(&self->state, memory_order_seq_cst) == STARTING)
     sched_yield();
-  thread_self = self->thread;
-  pthread_setname_np(pthread_self(), "tomte-helper");
-  if (places_count())
-    places_unbind_thread();
-  team_begin_initial(self->thread, &settings.initial_icvs);
-  self->thread->member->placement.place = -1;
+  team_begin_hidden_thread(self->thread, "tomte-helper");
   OBSERVE(tool_thread_begin(ompt_thread_other));
   do {
     for (struct spinner spinner = {0};;) {

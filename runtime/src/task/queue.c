@@ -2,6 +2,7 @@
 
 #include "task/exclusion.h"
 #include "task/family.h"
+#include "task/free_agents.h"
 #include "task/helpers.h"
 #include "task/record.h"
 
@@ -46,7 +47,7 @@ static bool has_higher_priority(const struct inbox_link *link, const void *other
 }
 
 static void post_to_team(struct task *task) {
-  struct team *team = task->team;
+  struct team *team = task_team(task);
   inbox_add(&team->inbox, &task->link, has_higher_priority);
   // The task has no owner to fall back on. A sleeper that this wakes may be on its way out of the
   // team, or about to find other work, so wake them all.
@@ -68,7 +69,15 @@ void queue_ready(struct releaser *releaser, struct task *task) {
       releaser->next = task;
     else if (!helpers_submit(task))
       post_to_team(task);
-  } else if (!releaser->member || (task->flags & TASK_HAS_PRIORITY)) {
+  } else if (task->flags & TASK_POOL) {
+    struct team *team = task_team(task);
+    if (releaser->member && !(task->flags & TASK_HAS_PRIORITY))
+      queue_push(releaser->member, task);
+    else
+      post_to_team(task);
+    free_agents_offer(team);
+  } else if (!releaser->member || (task->flags & TASK_HAS_PRIORITY) ||
+             member_is_free_agent(releaser->member)) {
     post_to_team(task);
   } else if (!releaser->next) {
     releaser->next = task;
@@ -80,14 +89,19 @@ void queue_ready(struct releaser *releaser, struct task *task) {
 struct taker {
   const struct member *member;
   const struct task *ancestor;
+  bool among_agents;
 };
 
 // A thread that has yet to notice the end of a barrier or region must not start a task created
 // after it. Such a task has moved task_phase on before it was queued.
 static bool may_take(const struct taker *taker, const struct task *task) {
   const struct member *member = taker->member;
-  return atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) ==
-             member->position.phase &&
+  bool is_current = member_is_free_agent(member)
+                        ? task_is_in_pool(task)
+                        : atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) ==
+                              member->position.phase;
+  // By the time that a thief looks, a free agent's deque may be serving another team.
+  return is_current && (!taker->among_agents || task_team(task) == member->team) &&
          (!taker->ancestor || family_descends_from(task, taker->ancestor));
 }
 
@@ -137,16 +151,54 @@ static struct task *steal(struct thread *thread, const struct taker *taker) {
   return NULL;
 }
 
+static struct task *steal_from_agents(struct thread *thread, struct taker taker) {
+  const struct team *team = taker.member->team;
+  if (LIKELY(!atomic_load_explicit(&team->agents, memory_order_seq_cst)))
+    return NULL;
+  taker.among_agents = true;
+  int count = free_agents_limit(), first = (int)(next_random(thread) * count >> 16);
+  struct task *task = NULL;
+  for (int i = 0; !task && i < count; i++) {
+    struct member *victim = free_agents_helping(team, (first + i) % count);
+    if (victim && victim != taker.member)
+      task = steal_from(victim, &taker);
+  }
+  return task;
+}
+
 struct task *queue_take(struct thread *thread, const struct task *ancestor, bool *stolen) {
   struct member *member = thread->member;
-  struct taker taker = {member, ancestor};
+  struct taker taker = {.member = member, .ancestor = ancestor};
   *stolen = false;
   struct inbox_link *link = inbox_take(&member->team->inbox, may_take_link, &taker);
   if (link)
     return CONTAINER_OF(link, struct task, link);
   struct task *task = deque_pop(&member->deque, ancestor ? ancestor->deque_floor : 0);
-  if (task || member_team_size(member) == 1)
+  if (task)
     return task;
   *stolen = true;
-  return steal(thread, &taker);
+  if (member_team_size(member) > 1 || member_is_free_agent(member))
+    task = steal(thread, &taker);
+  return task ? task : steal_from_agents(thread, taker);
+}
+
+// A guest with no task may not read the team's size, so it looks at every member there has been.
+struct task *queue_take_as_guest(struct thread *thread, bool *stolen) {
+  struct member *guest = thread->member;
+  int members = 0;
+  while (team_member_if_any(guest->team, members))
+    members++;
+  guest->position.team_size = members;
+  return queue_take(thread, NULL, stolen);
+}
+
+bool queue_has_pool_task(const struct team *team) {
+  const struct member *member = NULL;
+  int64_t position = 0;
+  for (int number = 0; (member = team_member_if_any(team, number)); number++) {
+    const struct task *task = deque_peek(&member->deque, &position);
+    if (task && task_is_in_pool(task))
+      return true;
+  }
+  return false;
 }

@@ -31,5 +31,9 @@ void queue_ready(struct releaser *releaser, struct task *task);
 // A task that the thread may start: a descendant of `ancestor`, or any if that is NULL.
 struct task *queue_take(struct thread *thread, const struct task *ancestor, bool *stolen);
 
+// The same for a free agent between tasks, and whether it would find one in a member's deque.
+struct task *queue_take_as_guest(struct thread *thread, bool *stolen);
+bool queue_has_pool_task(const struct team *team);
+
 void queue_begin_hunger(struct member *member, bool takes_any_task);
 void queue_end_hunger(struct member *member);

@@ -28,7 +28,7 @@ ALWAYS_INLINE struct task *task_create(struct thread *thread, uint32_t flags,
   struct task *parent = thread->task;
   atomic_store_explicit(&task->parent, parent, memory_order_relaxed);
   atomic_store_explicit(&task->depth, task_depth(parent) + 1, memory_order_relaxed);
-  task->flags = flags | (parent->flags & TASK_FINAL);
+  task->flags = flags | (parent->flags & TASK_INHERITED);
   task->group = parent->group;
   task->entry = entry;
   task->children_created = 0;

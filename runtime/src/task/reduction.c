@@ -1,14 +1,15 @@
 #include "task/reduction.h"
 
 #include "base/heap.h"
+#include "task/free_agents.h"
 
 #include <stdlib.h>
 
 struct task_reductions {
   size_t item_count;
   size_t thread_count;
-  // For each item, one for each thread number, made by that thread when it first asks. Others
-  // only compare the pointers.
+  // For each item, one for each member and free agent, made by that thread when it first asks.
+  // Others only compare the pointers.
   void *_Atomic *copies;
   struct task_reduction_item items[];
 };
@@ -17,7 +18,8 @@ struct task_reduction_item *task_reductions_begin(struct thread *thread, size_t 
   struct task_reductions *reductions = heap_allocate(
       sizeof *reductions + count * sizeof reductions->items[0], _Alignof(struct task_reductions));
   reductions->item_count = count;
-  reductions->thread_count = member_team_size(thread->member);
+  reductions->thread_count =
+      member_team_size(thread->member) + (free_agents_allowance(thread) ? free_agents_limit() : 0);
   reductions->copies =
       heap_allocate_zeroed(count * reductions->thread_count * sizeof(void *), _Alignof(void *));
   thread->task->group->reductions = reductions;
@@ -39,13 +41,18 @@ static size_t find_item(const struct task_reductions *reductions, const void *ad
   return reductions->item_count;
 }
 
+static int seat_of(const struct member *member) {
+  return member_is_free_agent(member) ? member_team_size(member) + free_agents_index(member)
+                                      : member->number;
+}
+
 void *task_reductions_copy(const struct thread *thread, const struct taskgroup *group, void *item) {
   for (; group; group = group->outer) {
     const struct task_reductions *reductions = group->reductions;
     size_t index = reductions ? find_item(reductions, item) : 0;
     if (!reductions || index == reductions->item_count)
       continue;
-    void *_Atomic *slot = &copies_of(reductions, index)[thread->member->number];
+    void *_Atomic *slot = &copies_of(reductions, index)[seat_of(thread->member)];
     void *copy = atomic_load_explicit(slot, memory_order_relaxed);
     if (!copy) {
       const struct task_reduction_item *found = &reductions->items[index];

@@ -3,6 +3,7 @@
 #include "os/clock.h"
 #include "state/devices.h"
 #include "task/execute.h"
+#include "task/free_agents.h"
 
 // A steal costs its victim several cache misses. After a task too brief to repay them the thief
 // pauses, for longer each time, and the victim runs most such tasks as it creates them.
@@ -28,7 +29,7 @@ static void pause_after_brief_steal(struct thread *thread, const struct wait *wa
     processor_relax();
 }
 
-static void run(struct thread *thread, const struct wait *wait, struct task *task, bool stolen) {
+void scheduler_run(struct thread *thread, const struct wait *wait, struct task *task, bool stolen) {
   if (!stolen) {
     run_chain(thread, wait, task);
     return;
@@ -47,9 +48,11 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait, boo
   struct member *member = thread->member;
   if (wait->expect_wake)
     wait->expect_wake(wait->argument, &thread->parker);
-  // A worker that the team has left behind in an earlier region can run none of its tasks.
+  // A worker that the team has left behind in an earlier region can run none of its tasks. A free
+  // agent leaves them to the team.
   bool hungry = atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) <=
-                member->position.phase;
+                    member->position.phase &&
+                !member_is_free_agent(member);
   if (hungry)
     queue_begin_hunger(member, !wait->ancestor);
   parker_announce(&thread->parker);
@@ -83,7 +86,7 @@ bool scheduler_wait(struct thread *thread, const struct wait *wait) {
     if (!task && !spinner_again(&spinner))
       task = sleep_in(thread, wait, &stolen);
     if (task) {
-      run(thread, wait, task, stolen);
+      scheduler_run(thread, wait, task, stolen);
       spinner = (struct spinner){0};
     }
   }

@@ -1,6 +1,7 @@
 #include "task/submit.h"
 
 #include "task/family.h"
+#include "task/free_agents.h"
 #include "task/grain.h"
 #include "task/graph.h"
 #include "task/scheduler.h"
@@ -24,6 +25,16 @@ void submit_set_priority(struct task *task, int priority) {
   task->flags &= ~TASK_HAS_PRIORITY;
   if (task->priority > 0)
     task->flags |= TASK_HAS_PRIORITY;
+}
+
+void submit_set_pool(const struct thread *thread, struct task *task) {
+  int allowance = free_agents_allowance(thread);
+  if (!allowance)
+    return;
+  task->flags |= TASK_POOL | TASK_AMID_POOL;
+  _Atomic int *shown = &thread->member->team->agent_allowance;
+  if (atomic_load_explicit(shown, memory_order_relaxed) != allowance)
+    atomic_store_explicit(shown, allowance, memory_order_relaxed);
 }
 
 void submit_deferred(struct thread *thread, struct task *task) {
@@ -102,10 +113,17 @@ static void run_timed(struct thread *thread, struct task *task) {
   grain_record(entry, processor_rough_nanoseconds() - start);
 }
 
+static bool may_run(const struct member *member, const struct task *task) {
+  return (task->flags & TASK_POOL) || !member_is_free_agent(member);
+}
+
 static bool should_inline(struct member *member, const struct task *task) {
-  if ((task->flags & TASK_HAS_PRIORITY) && member_team_size(member) > 1)
+  bool alone = member_team_size(member) == 1 && !(task->flags & TASK_POOL);
+  if (!may_run(member, task))
+    return false;
+  if ((task->flags & TASK_HAS_PRIORITY) && !alone)
     return inbox_length(&member->team->inbox) >= PRIORITY_QUEUE_LIMIT;
-  return submit_should_inline(member, task);
+  return submit_enough_queued(member, task, alone);
 }
 
 static bool has_exclusion(struct dependence_list dependences) {
@@ -119,7 +137,7 @@ static bool has_exclusion(struct dependence_list dependences) {
 static bool try_inline(struct thread *thread, struct task *task, struct dependence_list dependences,
                        size_t *predecessor_count) {
   bool brief = dependences.count && !(task->flags & TASK_DETACHED) && grain_is_brief(task->entry) &&
-               task_depth(task) % GENERATIONS_PER_UNWIND != 0;
+               task_depth(task) % GENERATIONS_PER_UNWIND != 0 && may_run(thread->member, task);
   bool blocked = *predecessor_count ||
                  (has_exclusion(dependences) && find_predecessors(thread, dependences, true));
   if (blocked && !(brief && catch_up(thread))) {
@@ -158,7 +176,7 @@ static HOOK void report_creation(struct member *member, struct task *task,
                                  struct dependence_list dependences) {
   tool_task_create(task, dependences,
                    member_team_size(member) == 1 && !dependences.count &&
-                       !(task->flags & (TASK_TARGET | TASK_DETACHED)) &&
+                       !(task->flags & (TASK_TARGET | TASK_DETACHED | TASK_POOL)) &&
                        should_inline(member, task));
 }
 

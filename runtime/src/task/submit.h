@@ -16,12 +16,13 @@ enum {
   GENERATIONS_PER_UNWIND = 32,
 };
 
-// Whether enough is queued already for the task to run at once.
-ALWAYS_INLINE bool submit_should_inline(struct member *member, const struct task *task) {
+// Whether enough is queued already for the task to run at once. `alone`: nobody could steal it.
+ALWAYS_INLINE bool submit_enough_queued(struct member *member, const struct task *task,
+                                        bool alone) {
   uint32_t depth = task_depth(task);
   if (UNLIKELY(depth % GENERATIONS_PER_UNWIND == 0))
     return false;
-  if (member_team_size(member) == 1)
+  if (alone)
     return true;
   int64_t queued = deque_length(&member->deque);
   if (depth > SHALLOW_DEPTH && task_parent(task)->children_created <= CHILDREN_OF_A_PRODUCER)
@@ -34,6 +35,10 @@ ALWAYS_INLINE bool submit_should_inline(struct member *member, const struct task
   return false;
 }
 
+ALWAYS_INLINE bool submit_should_inline(struct member *member, const struct task *task) {
+  return submit_enough_queued(member, task, member_team_size(member) == 1);
+}
+
 void submit_deferred(struct thread *thread, struct task *task);
 // Any task. `undeferred` is a false `if` clause.
 void submit_general(struct thread *thread, struct task *task, struct dependence_list dependences,
@@ -41,7 +46,8 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
 
 // A task with no dependences and no false `if` clause.
 ALWAYS_INLINE void submit_independent(struct thread *thread, struct task *task) {
-  if (UNLIKELY(task->flags & (TASK_DETACHED | TASK_TARGET | TASK_HAS_PRIORITY | TASK_OBSERVED)))
+  if (UNLIKELY(task->flags &
+               (TASK_DETACHED | TASK_TARGET | TASK_HAS_PRIORITY | TASK_OBSERVED | TASK_AMID_POOL)))
     submit_general(thread, task, (struct dependence_list){0}, false);
   else if (submit_should_inline(thread->member, task) || (thread->task->flags & TASK_FINAL))
     execute_undeferred(thread, task);
@@ -56,3 +62,5 @@ void submit_await(struct thread *thread, struct task *task, struct dependence_li
 void submit_empty(struct thread *thread, struct dependence_list dependences, bool wait);
 
 void submit_set_priority(struct task *task, int priority);
+// threadset(omp_pool). Without free agents to be had, the task stays an ordinary one.
+void submit_set_pool(const struct thread *thread, struct task *task);

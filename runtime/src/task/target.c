@@ -69,7 +69,8 @@ static bool none_live(const void *tally) { return tally_outstanding(tally) == 0;
 static void fold(void *tally, struct parker *parker) { tally_fold(tally, parker); }
 
 static bool any_under_way(const struct thread *thread) {
-  return !helpers_are_idle() || atomic_load_explicit(&thread->held_tasks, memory_order_seq_cst) ||
+  return atomic_load_explicit(&thread->member->team->agents, memory_order_seq_cst) ||
+         !helpers_are_idle() || atomic_load_explicit(&thread->held_tasks, memory_order_seq_cst) ||
          !helpers_are_idle() || inbox_length(&thread->member->team->inbox) ||
          deque_length(&thread->member->deque);
 }

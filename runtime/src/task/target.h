@@ -19,5 +19,5 @@ void target_hold(struct task *task);
 void target_submitted(struct task *task, ticket work);
 void target_completed(struct task *task);
 
-// Waits for the children of an initial task for as long as any target task is under way.
+// Waits for the children of an initial task for as long as any target or pool task is under way.
 void target_drain(struct thread *thread);

@@ -6,6 +6,7 @@
 // It keeps the loop's record, and completes only when the last range has been run.
 #include "task/taskloop.h"
 
+#include "task/free_agents.h"
 #include "task/submit.h"
 #include "tool/work.h"
 
@@ -142,10 +143,13 @@ static void submit_whole(struct thread *thread, const struct taskloop *loop,
 
 void taskloop_run(struct thread *thread, const struct taskloop *loop) {
   int team_size = member_team_size(thread->member);
-  struct division division = divide(loop, team_size);
-  // The ranges are no tasks of the program's, so a tool is spared them.
-  if (!OBSERVED && loop->deferred && loop->pattern_lasts && loop->pattern.priority <= 0 &&
-      division.tasks > 1 && team_size > 1 && !(thread->task->flags & TASK_FINAL)) {
+  bool in_pool = loop->pattern.flags & TASK_POOL;
+  struct division division =
+      divide(loop, team_size + (in_pool ? free_agents_allowance(thread) : 0));
+  // The ranges are no tasks of the program's, so tools and free agents are spared them.
+  if (!OBSERVED && !in_pool && loop->deferred && loop->pattern_lasts &&
+      loop->pattern.priority <= 0 && division.tasks > 1 && team_size > 1 &&
+      !(thread->task->flags & TASK_FINAL)) {
     submit_whole(thread, loop, division);
     return;
   }

@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "loop/workshare.h"
 #include "settings/settings.h"
+#include "task/free_agents.h"
 #include "task/helpers.h"
 #include "team/barrier.h"
 #include "team/worker.h"
@@ -111,7 +112,8 @@ struct team *fork_prepare(struct thread *thread, const char *location) {
   int size = wanted_size(thread);
   int counted = 0;
   if (UNLIKELY(icvs->thread_limit != INT32_MAX)) {
-    counted = count_workers(thread->member->team->contention_group, icvs->thread_limit, size - 1);
+    counted = count_workers(thread->member->team->contention_group,
+                            free_agents_structured_limit(icvs->thread_limit), size - 1);
     size = counted + 1;
   }
   if (UNLIKELY(size > MAX_TEAM_SIZE)) {

@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "memory/threadprivate.h"
 #include "settings/settings.h"
+#include "task/free_agents.h"
 #include "task/helpers.h"
 #include "task/tally.h"
 #include "task/target.h"
@@ -40,6 +41,7 @@ static void on_thread_exit(void *record) {
 static void on_fork_in_child(void) {
   thread_forget_others();
   helpers_forget();
+  free_agents_forget();
   threadprivate_after_fork();
   OBSERVE(tool_after_fork());
   struct thread *thread = thread_self;
@@ -47,6 +49,7 @@ static void on_fork_in_child(void) {
     return;
   thread->spare_teams = NULL;
   atomic_store_explicit(&thread->held_tasks, 0, memory_order_relaxed);
+  atomic_store_explicit(&thread->member->team->agents, 0, memory_order_relaxed);
   if (is_outside_constructs(thread) && !thread->task->group &&
       tally_outstanding(&thread->task->tally) != 0) {
     struct icvs icvs = thread->task->icvs;
@@ -97,6 +100,7 @@ bool lifecycle_pause(struct thread *thread, bool hard) {
   if (hard || !threadprivate_in_use())
     worker_dismiss_all(thread);
   helpers_stop(worker_dismiss_all);
+  free_agents_stop(worker_dismiss_all);
   return true;
 }
 

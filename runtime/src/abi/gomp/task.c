@@ -122,7 +122,7 @@ EXPORT void GOMP_task(gomp_function *function, void *data, void (*copy)(void *to
                       int priority, void **event) {
   struct thread *thread = thread_current();
   if (UNLIKELY((flags & (FLAG_DEPEND | FLAG_PRIORITY | FLAG_DETACH)) || copy ||
-               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE) ||
+               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE || thread->is_free_agent) ||
       OBSERVED) {
     struct pattern pattern = {
         function, data, copy, bytes, alignment, flags, flags & FLAG_PRIORITY ? priority : 0};

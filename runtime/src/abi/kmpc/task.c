@@ -15,6 +15,9 @@ enum {
   KMPC_TASK_DESTRUCTORS = 0x8,
   KMPC_TASK_PROXY = 0x10,
   KMPC_TASK_PRIORITY = 0x20,
+  KMPC_TASK_POOL = 0x80,
+  KMPC_RARE_FLAGS = KMPC_TASK_FINAL | KMPC_TASK_DESTRUCTORS | KMPC_TASK_PROXY | KMPC_TASK_PRIORITY |
+                    KMPC_TASK_POOL,
 };
 
 static int32_t run_destructors(int32_t gtid, void *data) {
@@ -34,6 +37,8 @@ static NOINLINE void apply_rare_flags(struct task *task, int32_t flags) {
     execute_create_event(task);
   if ((flags & KMPC_TASK_PRIORITY) && settings.max_task_priority)
     task->flags |= TASK_HAS_PRIORITY;
+  if (flags & KMPC_TASK_POOL)
+    submit_set_pool(thread_self, task);
 }
 
 // The alignment of the private variables is not passed. libomp gives them a cache line.
@@ -48,9 +53,7 @@ EXPORT struct kmpc_task *__kmpc_omp_task_alloc(CALL_SITE, int32_t flags, size_t 
   data->routine = routine;
   data->part = 0;
   data->bytes = MIN(bytes, UINT32_MAX);
-  if (UNLIKELY(flags &
-               (KMPC_TASK_FINAL | KMPC_TASK_DESTRUCTORS | KMPC_TASK_PROXY | KMPC_TASK_PRIORITY)) ||
-      OBSERVED)
+  if (UNLIKELY(flags & KMPC_RARE_FLAGS) || OBSERVED)
     apply_rare_flags(task, flags);
   return data;
 }

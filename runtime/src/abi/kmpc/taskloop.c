@@ -19,7 +19,8 @@ EXPORT void __kmpc_taskloop_5(CALL_SITE, struct kmpc_task *data, int32_t deferre
   int64_t distance = (int64_t)(step > 0 ? *upper - *lower : *lower - *upper);
   struct task *task = task_of_data(data);
   struct taskloop loop = {
-      .pattern = {.flags = task->flags & (TASK_TAKES_GTID | TASK_FINAL | TASK_HAS_DESTRUCTOR),
+      .pattern = {.flags = task->flags & (TASK_TAKES_GTID | TASK_FINAL | TASK_HAS_DESTRUCTOR |
+                                          TASK_POOL | TASK_AMID_POOL),
                   .priority = task->flags & TASK_HAS_PRIORITY ? data->priority : 0,
                   .tool_flags = TASK_IS_OBSERVED(task) ? tool_task_declared(task) : 0,
                   .entry = task->entry,
