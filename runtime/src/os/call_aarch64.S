@@ -12,9 +12,7 @@ call_with_words:
         .cfi_offset x30, -8
         mov     x29, sp
         .cfi_def_cfa_register x29
-        cbz     x5, 0f
-        str     x29, [x5]
-0:      mov     x16, x0
+        mov     x16, x0
         mov     x0, x1
         mov     x1, x2
         // Copy all of `rest` to the stack, in at least six slots, and pop the first six.
@@ -26,7 +24,10 @@ call_with_words:
         ldr     x10, [x4, x3, lsl #3]
         str     x10, [sp, x3, lsl #3]
         cbnz    x3, 1b
-2:      ldp     x2, x3, [sp], #16
+2:      cbz     x5, 0f
+        add     x9, sp, #48
+        str     x9, [x5]
+0:      ldp     x2, x3, [sp], #16
         ldp     x4, x5, [sp], #16
         ldp     x6, x7, [sp], #16
         blr     x16

@@ -11,10 +11,7 @@ call_with_words:
         .cfi_offset %rbp, -16
         mov     %rsp, %rbp
         .cfi_def_cfa_register %rbp
-        test    %r9, %r9
-        jz      0f
-        mov     %rbp, (%r9)
-0:      mov     %rdi, %r11
+        mov     %rdi, %r11
         mov     %rsi, %rdi
         mov     %rdx, %rsi
         mov     %rcx, %rax
@@ -30,7 +27,11 @@ call_with_words:
         push    -8(%r10, %rax, 8)
         dec     %rax
         jmp     1b
-2:      jb      3f
+2:      test    %r9, %r9
+        jz      0f
+        mov     %rsp, (%r9)
+0:      cmp     $4, %rax
+        jb      3f
         mov     24(%r10), %r9
 3:      cmp     $3, %rax
         jb      4f

@@ -8,7 +8,7 @@ tool_callback_slot tool_callbacks[CALLBACK_COUNT];
 static void count_change(void) { SHOW(tool_self->changes, PEEK(tool_self->changes) + 1); }
 
 void task_record_clear(struct tool_task *task) {
-  task->own = (struct tool_task_private){0};
+  task->own = (struct tool_task_private){.frame = NO_FRAMES};
   SHOW(task->flags, 0);
   SHOW(task->parent, NULL);
   SHOW(task->group, NULL);
@@ -17,7 +17,6 @@ void task_record_clear(struct tool_task *task) {
 
 void task_set_program_frame(struct tool_task *task) {
   task->own.frame.exit_frame = current_task()->own.frame.enter_frame;
-  task->own.frame.exit_frame_flags = ompt_frame_application | ompt_frame_stackaddress;
 }
 
 void task_push(struct tool_task *task) {
@@ -46,8 +45,6 @@ struct tool_task *tool_enter(const struct tool_call *call) {
   struct tool_task *task = current_task();
   if (task->own.frame.enter_frame.ptr)
     return NULL;
-  task->own.frame.enter_frame_flags = ompt_frame_runtime | ompt_frame_cfa;
-  atomic_signal_fence(memory_order_release);
   task->own.frame.enter_frame.ptr = call->frame;
   task->own.barrier_kind = call->barrier ? call->barrier : ompt_sync_region_barrier_implementation;
   task->own.program_runs_region = call->program_runs_region;
@@ -77,7 +74,6 @@ void tool_call_body(void (*body)(void), void *first, void *second, size_t count,
                     void *const *rest) {
   ompt_frame_t *frame = &current_task()->own.frame;
   current_task()->own.body = (const char *)body;
-  frame->exit_frame_flags = ompt_frame_runtime | ompt_frame_framepointer;
   call_with_words(body, first, second, count, rest, &frame->exit_frame.ptr);
   frame->exit_frame.ptr = NULL;
 }

@@ -31,6 +31,12 @@ static inline void site_copy(struct site *to, const struct site *from) {
   site_set(to, PEEK(from->return_address), PEEK(from->location));
 }
 
+// A task's frames reach from that of its body to that of the entry point that it is in. Tools read
+// the flags even where there is no address.
+#define NO_FRAMES                                                                                  \
+  ((ompt_frame_t){.exit_frame_flags = ompt_frame_application | ompt_frame_cfa,                     \
+                  .enter_frame_flags = ompt_frame_runtime | ompt_frame_cfa})
+
 // A parallel or teams region, or the implicit one around an initial task.
 struct tool_region {
   ompt_data_t data;

@@ -83,7 +83,7 @@ void tool_implicit_task_end(void) {
 static void begin_final_barrier(ompt_sync_region_t kind) {
   struct tool_task *task = current_task();
   // The body has returned, even if it was the program that called it.
-  task->own.frame = (ompt_frame_t){0};
+  task->own.frame = NO_FRAMES;
   task->own.barrier_kind = kind;
   site_copy(&task->call, &task->origin);
   tool_barrier_begin();

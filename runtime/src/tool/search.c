@@ -87,6 +87,8 @@ static ompt_start_tool_result_t *try_libraries(const char *list) {
   return tool;
 }
 
+bool search_has_linked_tool(void) { return ompt_start_tool != NULL; }
+
 // dlsym also finds a library that was opened after this one.
 static ompt_start_tool_result_t *search(void) {
   void *linked = (void *)ompt_start_tool;

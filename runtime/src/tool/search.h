@@ -2,6 +2,9 @@
 #pragma once
 
 #include <omp-tools.h>
+#include <stdbool.h>
 
 // What the first tool to accept has returned, or NULL. Writes the log of OMP_TOOL_VERBOSE_INIT.
 ompt_start_tool_result_t *search_for_tool(void);
+// Whether the program, or a library that it started with, defines ompt_start_tool.
+bool search_has_linked_tool(void);

@@ -126,7 +126,7 @@ void tool_task_start_in_program(struct task *task) {
 // tool hears either `early_fulfill` and then `complete`, or `detach` and then `late_fulfill`.
 void tool_task_end(struct task *task, bool is_cancelled) {
   struct tool_task *record = record_of(task);
-  record->own.frame = (ompt_frame_t){0};
+  record->own.frame = NO_FRAMES;
   if (record->own.has_holds)
     mutex_lock(&record->own.hold_lock);
   record->own.has_ended = true;

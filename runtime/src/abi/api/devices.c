@@ -35,20 +35,12 @@ EXPORT int omp_get_device_from_uid(const char *uid) {
 
 enum { PAUSE_FAILED = 1 };
 
-static int pause_host(bool hard, bool stops_tool) {
-  if (!lifecycle_pause(thread_current(), hard))
-    return PAUSE_FAILED;
-  if (stops_tool)
-    lifecycle_stop_tool();
-  return 0;
-}
-
 EXPORT int omp_pause_resource(omp_pause_resource_t kind, int device_num) {
-  if (kind < omp_pause_soft || kind > omp_pause_stop_tool || !device_exists(device_num))
+  if (kind < omp_pause_soft || kind > omp_pause_hard || !device_exists(device_num))
     return PAUSE_FAILED;
-  bool hard = kind != omp_pause_soft;
+  bool hard = kind == omp_pause_hard;
   if (device_is_host(device_num))
-    return pause_host(hard, kind == omp_pause_stop_tool);
+    return lifecycle_pause(thread_current(), hard) ? 0 : PAUSE_FAILED;
   const struct offload_hooks *hooks = devices_hooks();
   return hooks ? hooks->pause(device_num, hard) : PAUSE_FAILED;
 }
@@ -58,9 +50,12 @@ EXPORT int omp_pause_resource_all(omp_pause_resource_t kind) {
     return PAUSE_FAILED;
   // LLVM's libomptarget has no way to pause a device, and that must not fail the host's pause.
   int device_count = devices_hooks() ? devices_count() : 0;
+  omp_pause_resource_t each = kind == omp_pause_stop_tool ? omp_pause_hard : kind;
   bool failed = false;
   for (int device = 0; device < device_count; device++)
-    failed |= omp_pause_resource(kind, device) != 0;
-  failed |= omp_pause_resource(kind, omp_initial_device) != 0;
+    failed |= omp_pause_resource(each, device) != 0;
+  failed |= omp_pause_resource(each, omp_initial_device) != 0;
+  if (kind == omp_pause_stop_tool && !failed)
+    lifecycle_stop_tool();
   return failed ? PAUSE_FAILED : 0;
 }

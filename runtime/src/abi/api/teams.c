@@ -2,6 +2,7 @@
 #include "abi/api/current.h"
 
 #include "base/message.h"
+#include "tool/search.h"
 
 // These are asked in inner loops, allocators and signal handlers, so they never adopt a thread.
 
@@ -12,7 +13,12 @@ EXPORT int omp_get_thread_num(void) {
 
 EXPORT int omp_get_num_threads(void) {
   const struct thread *thread = thread_self;
-  return LIKELY(thread) ? member_team_size(thread->member) : 1;
+  if (LIKELY(thread))
+    return member_team_size(thread->member);
+  // But programs that contain a tool call this one to start it.
+  if (search_has_linked_tool())
+    thread_current();
+  return 1;
 }
 
 EXPORT int omp_get_level(void) { return thread_self ? current_team()->level : 0; }
