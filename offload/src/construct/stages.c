@@ -90,7 +90,8 @@ static HOOK failure launch_observed(struct construct *construct) {
   if (construct->batch.device->plugin->runs_host_code)
     kernel.granted_teams = larger(kernel.requested_teams, 1);
   tool_operation_begin(&kernel);
-  struct span *span = tool_span_open(&construct->batch);
+  struct span *span = tool_span_create();
+  trace_open(span, &construct->batch);
   failure failed = launch(construct);
   trace_close(span);
   tool_operation_end(&kernel, failed ? NULL : span);

@@ -97,8 +97,7 @@ static failure fill(struct maps *maps) {
   }
   FOR_EACH_ITEM(item, maps) { add_copies(maps, item); }
   maps->pack = NULL;
-  OBSERVE(report_allocations(maps));
-  return maps_transfer(maps, COPY_TO_DEVICE, &maps->segments, transfer);
+  return OBSERVED ? report_filling(maps) : transfer(maps->batch, COPY_TO_DEVICE, &maps->segments);
 }
 
 static void publish_filled(struct maps *maps) {

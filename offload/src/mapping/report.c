@@ -41,22 +41,27 @@ static struct storage storage_of_item(const struct item *item) {
   return (struct storage){host, device, item->size, item->name};
 }
 
-static void report_privates(const struct maps *maps, ompt_target_data_op_t type) {
-  FOR_EACH_ITEM(item, maps) {
-    if (item->role == ITEM_PRIVATE && item->size)
-      tool_operation_instant(describe(maps, type, storage_of_item(item)));
-  }
+static void report_private(const struct maps *maps, const struct item *item,
+                           ompt_target_data_op_t type) {
+  if (item->role == ITEM_PRIVATE && item->size)
+    tool_operation_instant(describe(maps, type, storage_of_item(item)));
 }
 
 static bool is_new(const struct claim *claim) { return claim->fresh || claim->revived; }
 
-void report_allocations(const struct maps *maps) {
-  FOR_EACH_CLAIM(claim, maps) {
-    if (is_new(claim))
-      tool_operation_instant(
-          describe(maps, ompt_target_data_alloc, storage_of_mapping(claim->mapping)));
-  }
-  report_privates(maps, ompt_target_data_alloc);
+static void report_new_mappings(const struct maps *maps, size_t *reported, size_t end) {
+  for (; *reported < end; ++*reported)
+    if (is_new(&maps->claims[*reported]))
+      tool_operation_instant(describe(maps, ompt_target_data_alloc,
+                                      storage_of_mapping(maps->claims[*reported].mapping)));
+}
+
+// Claims are usually in the order of their items. Where they are not, all the rest are reported.
+static void report_allocation(const struct maps *maps, const struct item *item, size_t *reported) {
+  report_private(maps, item, ompt_target_data_alloc);
+  bool is_next = *reported < maps->claim_count && maps->claims[*reported].mapping == item->mapping;
+  if (item->mapping)
+    report_new_mappings(maps, reported, is_next ? *reported + 1 : maps->claim_count);
 }
 
 void report_deletions(const struct maps *maps, bool withdrawn) {
@@ -65,7 +70,7 @@ void report_deletions(const struct maps *maps, bool withdrawn) {
       tool_operation_instant(
           describe(maps, ompt_target_data_delete, storage_of_mapping(claim->mapping)));
   }
-  report_privates(maps, ompt_target_data_delete);
+  FOR_EACH_ITEM(item, maps) { report_private(maps, item, ompt_target_data_delete); }
 }
 
 static unsigned flags_of(const struct item *item, bool is_exit) {
@@ -112,28 +117,52 @@ static bool is_copied(const struct item *item, enum copy_direction direction) {
   return item->copies && item->type & (direction == COPY_TO_DEVICE ? MAP_TO : MAP_FROM);
 }
 
-// The items travel together. So the transfer is made during the first one's operation, and the
-// others, which follow at once, share its span.
-failure report_transfer(struct maps *maps, enum copy_direction direction, struct segments *segments,
-                        segment_copier *copy) {
+// The items travel together, and their operations share one span. They go to the device during the
+// last operation, when all have been allocated, and come back during the first.
+static const struct item *carrier_of(const struct maps *maps, enum copy_direction direction) {
+  const struct item *carrier = NULL;
+  FOR_EACH_ITEM(item, maps) {
+    if (is_copied(item, direction) && (!carrier || direction == COPY_TO_DEVICE))
+      carrier = item;
+  }
+  return carrier;
+}
+
+// With `reported_claims`, each item's allocation is reported before its transfer.
+static failure report_copies(struct maps *maps, enum copy_direction direction,
+                             struct segments *segments, segment_copier *copy,
+                             size_t *reported_claims) {
   ompt_target_data_op_t type = direction == COPY_TO_DEVICE ? ompt_target_data_transfer_to_device
                                                            : ompt_target_data_transfer_from_device;
-  struct span *span = NULL;
+  const struct item *carrier = carrier_of(maps, direction);
+  struct span *span = carrier ? tool_span_create() : NULL;
   failure failed = NULL;
-  bool is_made = false;
   FOR_EACH_ITEM(item, maps) {
+    if (reported_claims)
+      report_allocation(maps, item, reported_claims);
     if (!is_copied(item, direction))
       continue;
     struct tool_operation operation = describe(maps, type, storage_of_item(item));
     tool_operation_begin(&operation);
-    if (!is_made) {
-      span = tool_span_open(maps->batch);
+    if (item == carrier) {
+      trace_open(span, maps->batch);
       failed = copy(maps->batch, direction, segments);
       trace_close(span);
-      is_made = true;
     }
     tool_operation_end(&operation, span);
   }
   trace_submit(span);
-  return is_made ? failed : copy(maps->batch, direction, segments);
+  return carrier ? failed : copy(maps->batch, direction, segments);
+}
+
+failure report_transfer(struct maps *maps, enum copy_direction direction, struct segments *segments,
+                        segment_copier *copy) {
+  return report_copies(maps, direction, segments, copy, NULL);
+}
+
+failure report_filling(struct maps *maps) {
+  size_t reported = 0;
+  failure failed = report_copies(maps, COPY_TO_DEVICE, &maps->segments, transfer, &reported);
+  report_new_mappings(maps, &reported, maps->claim_count);
+  return failed;
 }

@@ -6,8 +6,8 @@
 #include "mapping/maps.h"
 #include "tool/hook.h"
 
-// Once the new mappings and the private items have their memory.
-HOOK void report_allocations(const struct maps *maps);
+// Transfers the segments of an entry, once the new mappings and private items have their memory.
+HOOK failure report_filling(struct maps *maps);
 // After an exit, or as maps_withdraw undoes an entry.
 HOOK void report_deletions(const struct maps *maps, bool withdrawn);
 HOOK void report_maps(const struct maps *maps, bool is_exit);

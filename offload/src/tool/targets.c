@@ -38,8 +38,7 @@ static void report_target(struct tool_target *target, ompt_scope_endpoint_t endp
            context->return_address);
   tool_target_select(outer);
 
-  struct span *span = trace_open(target->device, NULL);
-  trace_close(span);
+  struct span *span = trace_create_span(target->device);
   trace_add(span, &(ompt_record_ompt_t){.type = ompt_callback_target,
                                         .target_id = id_of(target),
                                         .record.target = {target->kind, endpoint, number,
@@ -60,7 +59,7 @@ void tool_target_end(struct tool_target *target) {
   trace_collect(target->device);
 }
 
-struct span *tool_span_open(struct batch *batch) { return trace_open(SELECTED->device, batch); }
+struct span *tool_span_create(void) { return trace_create_span(SELECTED->device); }
 
 static bool uses_emi(const struct tool_operation *operation) {
   return operation->type ? IS_REGISTERED(target_data_op_emi) : IS_REGISTERED(target_submit_emi);
@@ -128,8 +127,7 @@ void tool_operation_end(struct tool_operation *operation, struct span *span) {
 
 void tool_operation_instant(struct tool_operation operation) {
   tool_operation_begin(&operation);
-  struct span *span = tool_span_open(NULL);
-  trace_close(span);
+  struct span *span = tool_span_create();
   tool_operation_end(&operation, span);
   trace_submit(span);
 }
@@ -151,7 +149,8 @@ void tool_routine_begin(struct tool_routine *routine, struct device *device,
   routine->outer = tool_target_select(&routine->target);
   routine->operation = operation;
   tool_operation_begin(&routine->operation);
-  routine->span = tool_span_open(NULL);
+  routine->span = tool_span_create();
+  trace_open(routine->span, NULL);
 }
 
 void tool_routine_end(struct tool_routine *routine) {

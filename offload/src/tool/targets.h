@@ -37,10 +37,10 @@ HOOK void tool_target_end(struct tool_target *target);
 
 // These are about the selected target.
 
-// The device's part in one or more operations: see trace_open, which takes `batch`.
-HOOK struct span *tool_span_open(struct batch *batch);
+// The device's part in one or more operations.
+HOOK struct span *tool_span_create(void);
 HOOK void tool_operation_begin(struct tool_operation *operation);
-// `span` has been closed, and gets the record.
+// `span` gets the record.
 HOOK void tool_operation_end(struct tool_operation *operation, struct span *span);
 // Both of them, for an operation that takes the device no time.
 HOOK void tool_operation_instant(struct tool_operation operation);

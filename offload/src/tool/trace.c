@@ -58,19 +58,25 @@ static void add_stamp(struct span *span, struct plugin_queue *queue) {
     span->stamp_count++;
 }
 
-struct span *trace_open(struct device *device, struct batch *batch) {
+struct span *trace_create_span(struct device *device) {
   struct trace *trace = trace_of(device);
   if (!trace || !atomic_load_explicit(&trace->is_recording, memory_order_relaxed))
     return NULL;
   struct span *span = host_allocate_zeroed(1, sizeof *span);
   span->trace = trace;
+  span->times_ns[0] = span->times_ns[1] = now_ns();
+  return span;
+}
+
+void trace_open(struct span *span, struct batch *batch) {
+  if (!span)
+    return;
   span->times_ns[0] = now_ns();
-  if (batch && device->queue_count) {
+  if (batch && span->trace->device->queue_count) {
     span->batch = batch;
     add_stamp(span, batch_begin_step(batch));
     batch_end_step(batch);
   }
-  return span;
 }
 
 static void note_end(struct completion *completion) {

@@ -17,9 +17,12 @@ void trace_stop(struct device *device);
 // The entry points for a device.
 ompt_interface_fn_t trace_lookup(const char *name);
 
-// NULL unless the device is being traced. The four below do nothing with NULL. The span covers
-// the steps that are added to `batch` until it is closed, or with no batch, the host's time.
-struct span *trace_open(struct device *device, struct batch *batch);
+// NULL unless the device is being traced. The four below do nothing with NULL. A span that is
+// never opened is an instant.
+struct span *trace_create_span(struct device *device);
+// The span covers the steps that are added to `batch` until it is closed, or with no batch, the
+// host's time.
+void trace_open(struct span *span, struct batch *batch);
 void trace_close(struct span *span);
 // The record has a plain type, and no times.
 void trace_add(struct span *span, const ompt_record_ompt_t *record);
