@@ -64,6 +64,9 @@ else()
   target_sources(tomte PRIVATE report/trace_none.c)
 endif()
 
+configure_file(gdb/tomte-gdb.py ${TOMTE_BUILD_LIB_DIR}/tomte-gdb.py COPYONLY)
+install(FILES gdb/tomte-gdb.py DESTINATION ${TOMTE_LIB_DIR})
+
 install(TARGETS tomte RUNTIME DESTINATION bin)
 install(FILES command/tomte.1 DESTINATION share/man/man1)
 install(FILES command/completion.bash DESTINATION share/bash-completion/completions RENAME tomte)

@@ -2,10 +2,11 @@
 // tomte_link.h.
 #pragma once
 
+#include "tomte_inspector.h"
+
 #include <omp-tools.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdio.h>
 
 // What the tool has registered, by ompt_callbacks_t.
 typedef _Atomic(ompt_callback_t) tool_callback_slot;
@@ -50,7 +51,7 @@ struct device_tool_hooks {
   // Before the tool is finalized.
   void (*finalize)(void);
   // Adds the streams to a stall report. Takes no lock.
-  void (*report_streams)(FILE *out);
+  void (*report_streams)(const struct inspector *inspector);
 };
 
 struct tool_task;
@@ -66,9 +67,6 @@ const tool_callback_slot *tomte_link_tool_connect(const struct device_tool_hooks
 struct tool_task *tomte_link_tool_enter(const struct tool_call *call);
 void tomte_link_tool_leave(struct tool_task *task);
 struct tool_context tomte_link_tool_context(void);
-
-// Writes a place in the program, as a source line if the location has one.
-void tomte_link_print_site(FILE *out, const char *location, const void *return_address);
 
 // The construct or routine that this thread is reporting, or NULL. A signal handler may read it,
 // so it needs static storage, of which there is too little for libomptarget's own variables.

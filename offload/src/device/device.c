@@ -12,3 +12,9 @@ void device_publish(struct device *device) {
   devices[device->number] = device;
   atomic_store_explicit(&published, device->number + 1, memory_order_release);
 }
+
+const struct device *device_inspect(const struct inspector *inspector, int number) {
+  return number < INSPECT_VARIABLE(inspector, published)
+             ? INSPECT_VARIABLE(inspector, devices[number])
+             : NULL;
+}

@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/range_tree.h"
 #include "device/ticket.h"
+#include "tomte_inspector.h"
 
 #include <stdatomic.h>
 
@@ -48,3 +49,5 @@ struct device {
 int device_count(void);
 struct device *device_at(int number);
 void device_publish(struct device *device);
+// The record's address in the inspected process, or NULL past the last.
+const struct device *device_inspect(const struct inspector *inspector, int number);

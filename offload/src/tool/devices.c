@@ -1,10 +1,7 @@
 #include "tool/devices.h"
 
-#include "device/queue.h"
 #include "tool/callbacks.h"
 #include "tool/trace.h"
-
-#include <inttypes.h>
 
 static atomic_bool is_initialized[MAX_DEVICES];
 
@@ -35,30 +32,4 @@ void tool_device_load(const struct device *device, const void *bytes, size_t siz
 
 void tool_device_unload(const struct device *device, const void *bytes) {
   NOTIFY(device_unload, device->number, (uintptr_t)bytes);
-}
-
-static void report_stream(FILE *out, const struct queue *queue) {
-  uint64_t retired = atomic_load_explicit(&queue->retired, memory_order_acquire);
-  uint64_t unfinished = queue_submitted(queue) - retired;
-  const char *location = atomic_load_explicit(&queue->location, memory_order_relaxed);
-  if (!retired && !unfinished)
-    return;
-  fprintf(out, "  stream %u of device %d (%s) ", queue->index, queue->device->number,
-          queue->device->properties.name);
-  if (!unfinished) {
-    fputs("is idle\n", out);
-    return;
-  }
-  fprintf(out, "has %" PRIu64 " steps to finish\n", unfinished);
-  if (location) {
-    fputs("    its latest kernel is at ", out);
-    tomte_link_print_site(out, location, NULL);
-    fputc('\n', out);
-  }
-}
-
-void tool_report_streams(FILE *out) {
-  for (int number = 0; number < device_count(); number++)
-    for (unsigned index = 0; index < device_at(number)->queue_count; index++)
-      report_stream(out, &device_at(number)->queues[index]);
 }

@@ -1,4 +1,4 @@
-// Hooks for the life of devices and their images, and their part of the stall report.
+// Hooks for the life of devices and their images.
 #pragma once
 
 #include "device/device.h"
@@ -13,4 +13,3 @@ HOOK void tool_device_load(const struct device *device, const void *bytes, size_
 HOOK void tool_device_unload(const struct device *device, const void *bytes);
 
 void tool_finalize_devices(void);
-void tool_report_streams(FILE *out);

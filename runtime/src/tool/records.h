@@ -4,8 +4,6 @@
 // own signal handlers may walk it at any moment, so a record is filled in before it is pushed. The
 // stall report walks it from another thread, and reads the atomic fields only. It may meet a
 // record that has been reused, but never one that has been freed.
-//
-// gdb/tomte.py reads these records too.
 #pragma once
 
 #include "state/dependence.h"

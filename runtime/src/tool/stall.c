@@ -1,107 +1,93 @@
 // Nothing is stopped for the report, so threads that are not stalled may appear as they never were.
-// gdb/tomte.py writes the same report from outside the process, and a test compares the two.
 #include "tool/stall.h"
 
-#include "tool/inquiry.h"
 #include "tool/records.h"
 #include "tool/tasks.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <link.h>
+#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 // A stack that is being changed may seem to have a loop.
 enum { DEEPEST_STACK = 100000, MOST_NAMED = 8 };
 
+#define READ(field) INSPECT(inspector, field)
+#define PRINT(...) fprintf(inspector->out, __VA_ARGS__)
+
 #define FOR_EACH_THREAD(thread)                                                                    \
-  for (const struct tool_thread *thread = PEEK(tool_threads); thread; thread = (thread)->next)     \
-    if (PEEK((thread)->type) && PEEK((thread)->type) != ompt_thread_unknown)
+  for (const struct tool_thread *thread = INSPECT_VARIABLE(inspector, tool_threads); thread;       \
+       thread = READ((thread)->next))                                                              \
+    if (READ((thread)->type) && READ((thread)->type) != ompt_thread_unknown)
 
-struct code_query {
-  FILE *out;
-  uintptr_t address;
-};
-
-static int print_if_inside(struct dl_phdr_info *file, UNUSED size_t size, void *argument) {
-  const struct code_query *query = argument;
-  uintptr_t offset = query->address - file->dlpi_addr;
-  for (int i = 0; i < file->dlpi_phnum; i++) {
-    const ElfW(Phdr) *part = &file->dlpi_phdr[i];
-    if (part->p_type == PT_LOAD && offset - part->p_vaddr < part->p_memsz) {
-      fprintf(query->out, "%s+%#" PRIxPTR,
-              *file->dlpi_name ? file->dlpi_name : program_invocation_name, offset);
-      return true;
-    }
-  }
-  return false;
-}
-
-// Not dladdr, which waits for a dlopen that may be the very thing that hangs.
-void stall_print_site(FILE *out, const char *location, const void *return_address) {
+void stall_print_site(const struct inspector *inspector, const char *location,
+                      const void *return_address) {
+  char text[PATH_MAX];
   int file_end = 0, line_start = 0;
-  if (location)
-    (void)sscanf(location, ";%*[^;]%n;%*[^;];%n", &file_end, &line_start);
-  long line = line_start ? strtol(location + line_start, NULL, 10) : 0;
-  if (line > 0)
-    fprintf(out, "%.*s:%ld", file_end - 1, location + 1, line);
-  else if (!return_address || !dl_iterate_phdr(print_if_inside, &(struct code_query){
-                                                   out, (uintptr_t)return_address - 1}))
-    fputs("an unknown place", out);
+  inspect_text(inspector, location, text, sizeof text);
+  (void)sscanf(text, ";%*[^;]%n;%*[^;];%n", &file_end, &line_start);
+  long line = line_start ? strtol(text + line_start, NULL, 10) : 0;
+  if (line > 0) {
+    PRINT("%.*s:%ld", file_end - 1, text + 1, line);
+    return;
+  }
+  text[0] = '\0';
+  if (return_address)
+    inspector->name_code((const char *)return_address - 1, text, sizeof text);
+  PRINT("%s", text[0] ? text : "an unknown place");
 }
 
-static void print_at(FILE *out, const struct site *site) {
-  fputs(" at ", out);
-  stall_print_site(out, PEEK(site->location), PEEK(site->return_address));
+static void print_at(const struct inspector *inspector, const struct site *site) {
+  PRINT(" at ");
+  stall_print_site(inspector, READ(site->location), READ(site->return_address));
 }
 
-static void print_holder(FILE *out, ompt_wait_id_t mutex) {
+static void print_holder(const struct inspector *inspector, ompt_wait_id_t mutex) {
   FOR_EACH_THREAD(thread) {
-    for (int slot = 0; slot < PEEK(thread->held_count); slot++) {
-      if (PEEK(thread->held[slot].id) == mutex) {
-        fprintf(out, "    held by thread %d, which took it", PEEK(thread->gtid));
-        print_at(out, &thread->held[slot].site);
-        fputc('\n', out);
+    for (int slot = 0; slot < READ(thread->held_count); slot++) {
+      if (READ(thread->held[slot].id) == mutex) {
+        PRINT("    held by thread %d, which took it", READ(thread->gtid));
+        print_at(inspector, &thread->held[slot].site);
+        PRINT("\n");
       }
     }
   }
 }
 
 // Whether `task`, somewhere on the stack of `thread`, has to go on before `waiter` can.
-static bool holds_up(const struct tool_task *waiter, const struct tool_thread *thread,
-                     const struct tool_task *task) {
-  ompt_state_t state = PEEK(waiter->state);
+static bool holds_up(const struct inspector *inspector, const struct tool_task *waiter,
+                     const struct tool_thread *thread, const struct tool_task *task) {
+  ompt_state_t state = READ(waiter->state);
   if (state == ompt_state_wait_taskwait)
-    return PEEK(task->parent) == waiter;
+    return READ(task->parent) == waiter;
   if (state == ompt_state_wait_taskgroup)
-    return (uintptr_t)PEEK(task->group) == PEEK(waiter->wait_id);
+    return (uintptr_t)READ(task->group) == READ(waiter->wait_id);
   // The end of a region is not the same barrier as any other.
-  bool is_there = task == PEEK(thread->current) && PEEK(task->wait_id) == PEEK(waiter->wait_id) &&
-                  (PEEK(task->state) == ompt_state_wait_barrier_implicit_parallel) ==
+  bool is_there = task == READ(thread->current) && READ(task->wait_id) == READ(waiter->wait_id) &&
+                  (READ(task->state) == ompt_state_wait_barrier_implicit_parallel) ==
                       (state == ompt_state_wait_barrier_implicit_parallel);
-  return PEEK(task->region) == PEEK(waiter->region) && !is_there;
+  return READ(task->region) == READ(waiter->region) && !is_there;
 }
 
-static bool thread_holds_up(const struct tool_task *waiter, const struct tool_thread *thread) {
-  const struct tool_task *task = PEEK(thread->current);
-  for (int depth = 0; task && depth < DEEPEST_STACK; depth++, task = PEEK(task->below))
-    if (holds_up(waiter, thread, task))
+static bool thread_holds_up(const struct inspector *inspector, const struct tool_task *waiter,
+                            const struct tool_thread *thread) {
+  const struct tool_task *task = READ(thread->current);
+  for (int depth = 0; task && depth < DEEPEST_STACK; depth++, task = READ(task->below))
+    if (holds_up(inspector, waiter, thread, task))
       return true;
   return false;
 }
 
-static void print_awaited_threads(FILE *out, const struct tool_task *waiter) {
+static void print_awaited_threads(const struct inspector *inspector,
+                                  const struct tool_task *waiter) {
   int count = 0;
   FOR_EACH_THREAD(thread) {
-    if (thread_holds_up(waiter, thread) && count++ < MOST_NAMED)
-      fprintf(out, "%s thread %d", count == 1 ? "    held up by" : ",", PEEK(thread->gtid));
+    if (thread_holds_up(inspector, waiter, thread) && count++ < MOST_NAMED)
+      PRINT("%s thread %d", count == 1 ? "    held up by" : ",", READ(thread->gtid));
   }
   if (count > MOST_NAMED)
-    fprintf(out, " and %d more", count - MOST_NAMED);
+    PRINT(" and %d more", count - MOST_NAMED);
   if (count)
-    fputc('\n', out);
+    PRINT("\n");
 }
 
 static const char *describe(ompt_state_t state) {
@@ -124,56 +110,58 @@ static const char *describe(ompt_state_t state) {
       [ompt_state_wait_target_map] = "waits for the device to map data",
       [ompt_state_wait_target_update] = "waits for the device to copy data",
       [ompt_state_idle] = "is idle"};
-  return texts[state];
+  return (size_t)state < sizeof texts / sizeof texts[0] && texts[state] ? texts[state]
+                                                                        : "is in an unknown state";
 }
 
-static void print_context(FILE *out, const struct tool_task *task) {
-  const struct tool_region *region = PEEK(task->region);
-  if (PEEK(task->parent)) {
-    fputs("    in the task created", out);
-    print_at(out, &task->origin);
-    fputc('\n', out);
+static void print_context(const struct inspector *inspector, const struct tool_task *task) {
+  const struct tool_region *region = READ(task->region);
+  if (READ(task->parent)) {
+    PRINT("    in the task created");
+    print_at(inspector, &task->origin);
+    PRINT("\n");
   }
-  if (PEEK(region->flags) && !(PEEK(task->flags) & ompt_task_target)) {
-    fprintf(out, "    number %d of %d in the region", PEEK(task->number), PEEK(region->size));
-    print_at(out, &region->site);
-    fputc('\n', out);
+  if (READ(region->flags) && !(READ(task->flags) & ompt_task_target)) {
+    PRINT("    number %d of %d in the region", READ(task->number), READ(region->size));
+    print_at(inspector, &region->site);
+    PRINT("\n");
   }
 }
 
-static void print_thread(FILE *out, const struct tool_thread *thread) {
+static void print_thread(const struct inspector *inspector, const struct tool_thread *thread) {
   static const char *const types[] = {[0] = "ended",
                                       [ompt_thread_initial] = "initial",
                                       [ompt_thread_worker] = "worker",
                                       [ompt_thread_other] = "helper",
                                       [ompt_thread_unknown] = "starting"};
-  const struct tool_task *task = PEEK(thread->current);
-  ompt_state_t state = task ? PEEK(task->state) : ompt_state_idle;
-  fprintf(out, "  thread %d (%s, LWP %d", PEEK(thread->gtid), types[PEEK(thread->type)],
-          PEEK(thread->system_id));
-  if (PEEK(thread->first_data))
-    fprintf(out, ", OMPT id %" PRIu64, PEEK(thread->first_data));
-  fprintf(out, ") %s", describe(state));
+  const struct tool_task *task = READ(thread->current);
+  ompt_state_t state = task ? READ(task->state) : ompt_state_idle;
+  PRINT("  thread %d (%s, LWP %d", READ(thread->gtid),
+        types[MIN((unsigned)READ(thread->type), (unsigned)ompt_thread_unknown)],
+        READ(thread->system_id));
+  if (READ(thread->first_data))
+    PRINT(", OMPT id %" PRIu64, READ(thread->first_data));
+  PRINT(") %s", describe(state));
   if (state == ompt_state_wait_lock)
-    fprintf(out, " %#" PRIx64, PEEK(task->wait_id));
+    PRINT(" %#" PRIx64, READ(task->wait_id));
   if (state_is_wait(state))
-    print_at(out, &task->call);
-  fputc('\n', out);
+    print_at(inspector, &task->call);
+  PRINT("\n");
   if (state >= ompt_state_wait_mutex && state < ompt_state_wait_target)
-    print_holder(out, PEEK(task->wait_id));
+    print_holder(inspector, READ(task->wait_id));
   else if (state_is_wait(state) && state < ompt_state_wait_mutex)
-    print_awaited_threads(out, task);
+    print_awaited_threads(inspector, task);
   if (task)
-    print_context(out, task);
+    print_context(inspector, task);
 }
 
 // In the order of their numbers, whatever that of the records.
-static void print_threads(FILE *out) {
+void stall_print_threads(const struct inspector *inspector) {
   for (int previous = -1;;) {
     const struct tool_thread *next = NULL;
     int lowest = INT32_MAX;
     FOR_EACH_THREAD(thread) {
-      int gtid = PEEK(thread->gtid);
+      int gtid = READ(thread->gtid);
       if (gtid > previous && gtid < lowest) {
         next = thread;
         lowest = gtid;
@@ -181,42 +169,21 @@ static void print_threads(FILE *out) {
     }
     if (!next)
       return;
-    print_thread(out, next);
+    print_thread(inspector, next);
     previous = lowest;
   }
 }
 
-struct event_list {
-  FILE *out;
-  int count;
-};
-
-static void print_event(const struct tool_task *task, void *argument) {
-  struct event_list *list = argument;
-  if (list->count++ >= MOST_NAMED)
-    return;
-  fputs("  the event of the task created", list->out);
-  print_at(list->out, &task->origin);
-  fputs(" is not fulfilled\n", list->out);
-}
-
-// Not through stderr, whose lock a stalled thread may hold.
-void stall_report(const char *cause) {
-  char *text = NULL;
-  size_t length = 0;
-  FILE *out = open_memstream(&text, &length);
-  if (!out)
-    return;
-  fprintf(out, "tomte: stall report for process %d: %s\n", getpid(), cause);
-  print_threads(out);
-  struct event_list events = {out, 0};
-  tool_list_events(print_event, &events);
-  if (events.count > MOST_NAMED)
-    fprintf(out, "  nor are %d more events\n", events.count - MOST_NAMED);
-  const struct device_tool_hooks *devices = PEEK(tool_device_hooks);
-  if (devices)
-    devices->report_streams(out);
-  if (fclose(out) == 0)
-    (void)dprintf(STDERR_FILENO, "%s", text);
-  free(text);
+void stall_print_events(const struct inspector *inspector) {
+  int count = 0;
+  for (const struct tool_task *task = INSPECT_VARIABLE(inspector, tool_unfulfilled.first); task;
+       task = READ(task->next)) {
+    if (count++ >= MOST_NAMED)
+      continue;
+    PRINT("  the event of the task created");
+    print_at(inspector, &task->origin);
+    PRINT(" is not fulfilled\n");
+  }
+  if (count > MOST_NAMED)
+    PRINT("  nor are %d more events\n", count - MOST_NAMED);
 }

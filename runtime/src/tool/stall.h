@@ -1,10 +1,12 @@
-// The stall report: what every thread and stream is waiting for, and who keeps it waiting.
+// The lines of the stall report: what every thread is waiting for, and who keeps it waiting.
 #pragma once
 
-#include <stdio.h>
+#include "tomte_inspector.h"
 
-// Writes it to stderr, with `cause` in its heading. Any thread may call it.
-void stall_report(const char *cause);
+void stall_print_threads(const struct inspector *inspector);
+// Needs the lock of tool_unfulfilled, or a stopped process.
+void stall_print_events(const struct inspector *inspector);
 
-// A source line if the location has one. Otherwise a file and an offset, as addr2line takes them.
-void stall_print_site(FILE *out, const char *location, const void *return_address);
+// A source line if the location has one, and otherwise what the inspector calls the code.
+void stall_print_site(const struct inspector *inspector, const char *location,
+                      const void *return_address);

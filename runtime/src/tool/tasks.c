@@ -8,10 +8,7 @@
 
 _Static_assert(sizeof(struct tool_task) + sizeof(void *) <= TOOL_TASK_BYTES, "it has room");
 
-static struct {
-  struct mutex lock;
-  struct tool_task *first;
-} unfulfilled;
+struct tool_event_list tool_unfulfilled;
 
 static struct tool_task *record_of(struct task *task) { return (struct tool_task *)(task + 1); }
 
@@ -170,20 +167,20 @@ void tool_task_hold(struct task *task) {
 
 void tool_task_await_event(struct task *task) {
   struct tool_task *record = record_of(task);
-  mutex_lock(&unfulfilled.lock);
-  record->link = &unfulfilled.first;
-  if ((record->next = unfulfilled.first))
+  mutex_lock(&tool_unfulfilled.lock);
+  record->link = &tool_unfulfilled.first;
+  if ((record->next = tool_unfulfilled.first))
     record->next->link = &record->next;
-  unfulfilled.first = record;
-  mutex_unlock(&unfulfilled.lock);
+  tool_unfulfilled.first = record;
+  mutex_unlock(&tool_unfulfilled.lock);
 }
 
 static void unlist_event(struct tool_task *record) {
-  mutex_lock(&unfulfilled.lock);
+  mutex_lock(&tool_unfulfilled.lock);
   if (record->link && (*record->link = record->next))
     record->next->link = record->link;
   record->link = NULL;
-  mutex_unlock(&unfulfilled.lock);
+  mutex_unlock(&tool_unfulfilled.lock);
 }
 
 void tool_task_release_hold(struct task *task, bool is_event) {
@@ -199,11 +196,4 @@ void tool_task_release_hold(struct task *task, bool is_event) {
   mutex_unlock(&record->own.hold_lock);
 }
 
-void tool_list_events(void (*visit)(const struct tool_task *task, void *argument), void *argument) {
-  mutex_lock(&unfulfilled.lock);
-  for (const struct tool_task *task = unfulfilled.first; task; task = task->next)
-    visit(task, argument);
-  mutex_unlock(&unfulfilled.lock);
-}
-
-void tool_forget_events(void) { unfulfilled.lock = (struct mutex){0}; }
+void tool_forget_events(void) { tool_unfulfilled.lock = (struct mutex){0}; }

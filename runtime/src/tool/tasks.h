@@ -5,6 +5,7 @@
 #include "state/dependence.h"
 #include "state/task.h"
 #include "tool/hook.h"
+#include "wait/mutex.h"
 
 // The room that the tool's record needs. Its last word is left for the pointer before the data.
 enum { TOOL_TASK_BYTES = 4 * CACHE_LINE };
@@ -39,7 +40,10 @@ HOOK void tool_task_hold(struct task *task);
 HOOK void tool_task_await_event(struct task *task);
 HOOK void tool_task_release_hold(struct task *task, bool is_event);
 
-// Calls `visit` for each task whose event is not fulfilled.
-void tool_list_events(void (*visit)(const struct tool_task *task, void *argument), void *argument);
+// The tasks whose events are not fulfilled.
+extern struct tool_event_list {
+  struct mutex lock;
+  struct tool_task *first;
+} tool_unfulfilled;
 // In the child of a fork.
 void tool_forget_events(void);

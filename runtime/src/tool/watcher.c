@@ -5,8 +5,8 @@
 #include "base/message.h"
 #include "os/clock.h"
 #include "settings/settings.h"
+#include "tool/own_report.h"
 #include "tool/records.h"
-#include "tool/stall.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -53,7 +53,7 @@ static void look_for_stall(void) {
   char cause[80];
   (void)snprintf(cause, sizeof cause, "thread %d has waited for over %g s", PEEK(stalled->gtid),
                  (double)settings.tool.stall_nanoseconds / SECOND);
-  stall_report(cause);
+  own_report_write(cause);
   for (struct tool_thread *thread = PEEK(tool_threads); thread; thread = thread->next)
     thread->unchanged_since = REPORTED;
 }
@@ -65,7 +65,7 @@ static void *watch(UNUSED void *argument) {
     futex_wait(&requests, 0, interval ? clock_nanoseconds() + interval : NO_DEADLINE);
     uint32_t pending = atomic_exchange_explicit(&requests, 0, memory_order_relaxed);
     if (pending & REQUEST_REPORT)
-      stall_report("asked for by a signal");
+      own_report_write("asked for by a signal");
     if (pending & REQUEST_STOP)
       return NULL;
     if (interval)

@@ -1,4 +1,5 @@
-// libomptarget's way to the tool; tomte_link_tool.h has the contracts.
+// The way to the tool for libomptarget, and to its records for a debugger. tomte_link_tool.h and
+// tomte_inspector.h have the contracts.
 #include "abi/entry.h"
 #include "tool/inquiry.h"
 #include "tool/stall.h"
@@ -19,6 +20,12 @@ struct tool_context tomte_link_tool_context(void) {
   return tool_current_context();
 }
 
-void tomte_link_print_site(FILE *out, const char *location, const void *return_address) {
-  stall_print_site(out, location, return_address);
+void tomte_link_inspect_threads(const struct inspector *inspector) {
+  stall_print_threads(inspector);
+  stall_print_events(inspector);
+}
+
+void tomte_link_print_site(const struct inspector *inspector, const char *location,
+                           const void *return_address) {
+  stall_print_site(inspector, location, return_address);
 }
