@@ -35,6 +35,8 @@ struct offload_settings {
 const struct offload_settings *tomte_link_settings(void);
 // The CPUs that the affinity mask and the cgroup quota leave to the process.
 int tomte_link_cpu_count(void);
+// The device's nteams-var and teams-thread-limit-var, or 0.
+void tomte_link_league_defaults(int device, int *teams, int *team_threads);
 
 // Waiting.
 

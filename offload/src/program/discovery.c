@@ -125,8 +125,8 @@ failure discovery_open_slowly(struct device *device) {
                 device->number, device->properties.name);
   const struct offload_settings *settings = tomte_link_settings();
   struct device_options options = {settings->device_stack_bytes, settings->device_heap_bytes};
-  int default_teams = omp_get_max_teams();
-  int default_team_threads = omp_get_teams_thread_limit();
+  int default_teams = 0, default_team_threads = 0;
+  tomte_link_league_defaults(device->number, &default_teams, &default_team_threads);
   bool observed = OBSERVED;
   failure failed = NULL;
   lock(&device->open_lock);

@@ -23,37 +23,14 @@ static const char *cpu_count_origin;
 
 static bool is_standard(const char *name) { return strncmp(name, "OMP_", 4) == 0; }
 
-// Files of variables for containers keep the quotation marks that a shell would remove.
-static char *copy_trimmed(const char *text, size_t length) {
-  for (; length > 0 && scan_is_blank(*text); length--)
-    text++;
-  while (length > 0 && scan_is_blank(text[length - 1]))
-    length--;
-  bool quoted = length >= 2 && (*text == '"' || *text == '\'') && text[length - 1] == *text;
-  return quoted ? strndup(text + 1, length - 2) : strndup(text, length);
-}
-
 static void read_variable(int index, const char *name, const char *value, size_t length,
                           const char *source) {
   const struct variable *variable = &variables[index];
-  if (length > MAX_VALUE_LENGTH) {
-    message_warn_always(NULL, "ignoring %s: its value has %zu characters, and the limit is %d",
-                        name, length, MAX_VALUE_LENGTH);
-    return;
-  }
-  char *text = variable->form->verbatim ? strndup(value, length) : copy_trimmed(value, length);
-  if (!text)
-    message_fatal(NULL, "out of memory for the value of %s", name);
-
-  if (variable->form->read(text, (char *)&settings + variable->offset)) {
+  char *text = variable_read(variable, name, value, length, &settings);
+  if (text) {
     free(accepted[index].text);
     accepted[index].text = text;
     accepted[index].source = source;
-  } else {
-    enum { SHOWN = 60 };
-    message_warn_always(NULL, "ignoring %s=\"%.*s%s\": expected %s", name, SHOWN, text,
-                        strlen(text) > SHOWN ? "..." : "", variable->form->accepted);
-    free(text);
   }
   if (variable->offset == offsetof(struct settings, warnings))
     message_enable_warnings(settings.warnings);

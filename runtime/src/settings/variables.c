@@ -1,6 +1,11 @@
 #include "settings/variables.h"
 
+#include "base/message.h"
+#include "settings/scan.h"
 #include "settings/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 #define FIELD(member) .offset = offsetof(struct settings, member)
 #define ICV(member) FIELD(initial_icvs.member)
@@ -11,15 +16,15 @@ const struct variable variables[] = {
     {"KMP_SETTINGS", &form_boolean, FIELD(display_extensions)},
     {"OMP_DISPLAY_ENV", &form_display, FIELD(display_environment)},
 
-    {"OMP_NUM_THREADS", &form_team_sizes, WHOLE},
-    {"OMP_DYNAMIC", &form_boolean, ICV(dynamic)},
+    {"OMP_NUM_THREADS", &form_team_sizes, WHOLE, .per_device = true},
+    {"OMP_DYNAMIC", &form_boolean, ICV(dynamic), .per_device = true},
     {"KMP_ALL_THREADS", &form_limit, ICV(thread_limit), .overrides = "OMP_THREAD_LIMIT"},
     {"KMP_DEVICE_THREAD_LIMIT", &form_limit, ICV(thread_limit), .overrides = "OMP_THREAD_LIMIT"},
-    {"OMP_THREAD_LIMIT", &form_limit, ICV(thread_limit)},
+    {"OMP_THREAD_LIMIT", &form_limit, ICV(thread_limit), .per_device = true},
     {"OMP_THREADS_RESERVE", &form_reserve, FIELD(reserve)},
-    {"OMP_NUM_TEAMS", &form_shared_limit, FIELD(league_size)},
-    {"OMP_TEAMS_THREAD_LIMIT", &form_shared_limit, FIELD(teams_thread_limit)},
-    {"OMP_SCHEDULE", &form_schedule, WHOLE},
+    {"OMP_NUM_TEAMS", &form_shared_limit, FIELD(league_size), .per_device = true},
+    {"OMP_TEAMS_THREAD_LIMIT", &form_shared_limit, FIELD(teams_thread_limit), .per_device = true},
+    {"OMP_SCHEDULE", &form_schedule, WHOLE, .per_device = true},
     {"OMP_CANCELLATION", &form_boolean, FIELD(cancellation)},
     {"OMP_MAX_TASK_PRIORITY", &form_count, FIELD(max_task_priority)},
     {"OMP_ALLOCATOR", &form_allocator, WHOLE},
@@ -40,10 +45,10 @@ const struct variable variables[] = {
     {"OMP_PROC_BIND", &form_proc_bind, WHOLE},
     {"KMP_AFFINITY", &form_kmp_affinity, WHOLE, .overrides = "OMP_PLACES"},
 
-    {"OMP_NESTED", &form_nested, WHOLE},
-    {"OMP_MAX_ACTIVE_LEVELS", &form_active_levels, WHOLE},
+    {"OMP_NESTED", &form_nested, WHOLE, .per_device = true},
+    {"OMP_MAX_ACTIVE_LEVELS", &form_active_levels, WHOLE, .per_device = true},
 
-    {"OMP_DEFAULT_DEVICE", &form_device, ICV(default_device)},
+    {"OMP_DEFAULT_DEVICE", &form_device, ICV(default_device), .per_device = true},
     {"OMP_TARGET_OFFLOAD", &form_offload_policy, FIELD(offload.policy)},
     {"LIBOMP_NUM_HIDDEN_HELPER_THREADS", &form_helper_count, FIELD(helper_count)},
     {"LIBOMP_USE_HIDDEN_HELPER_TASK", &form_helper_switch, FIELD(helper_count),
@@ -66,3 +71,33 @@ const struct variable variables[] = {
 };
 
 _Static_assert(sizeof variables / sizeof *variables == VARIABLE_COUNT, "count the new variable");
+
+// Files of variables for containers keep the quotation marks that a shell would remove.
+static char *copy_trimmed(const char *text, size_t length) {
+  for (; length > 0 && scan_is_blank(*text); length--)
+    text++;
+  while (length > 0 && scan_is_blank(text[length - 1]))
+    length--;
+  bool quoted = length >= 2 && (*text == '"' || *text == '\'') && text[length - 1] == *text;
+  return quoted ? strndup(text + 1, length - 2) : strndup(text, length);
+}
+
+char *variable_read(const struct variable *variable, const char *name, const char *value,
+                    size_t length, struct settings *into) {
+  if (length > MAX_VALUE_LENGTH) {
+    message_warn_always(NULL, "ignoring %s: its value has %zu characters, and the limit is %d",
+                        name, length, MAX_VALUE_LENGTH);
+    return NULL;
+  }
+  char *text = variable->form->verbatim ? strndup(value, length) : copy_trimmed(value, length);
+  if (!text)
+    message_fatal(NULL, "out of memory for the value of %s", name);
+  if (variable->form->read(text, (char *)into + variable->offset))
+    return text;
+
+  enum { SHOWN = 60 };
+  message_warn_always(NULL, "ignoring %s=\"%.*s%s\": expected %s", name, SHOWN, text,
+                      strlen(text) > SHOWN ? "..." : "", variable->form->accepted);
+  free(text);
+  return NULL;
+}

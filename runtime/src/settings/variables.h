@@ -2,6 +2,7 @@
 #pragma once
 
 #include "settings/forms.h"
+#include "settings/settings.h"
 
 #include <stddef.h>
 
@@ -13,8 +14,14 @@ struct variable {
   const char *overrides;
   // Names code to load or a file to write, so set-user-ID programs ignore it.
   bool privileged;
+  bool per_device; // it has _DEV forms
 };
 
 // In the order of reading: where two set the same thing, the later wins.
 extern const struct variable variables[];
 enum { VARIABLE_COUNT = 47 };
+
+// Returns the value's text, which `into` may now point into and the caller owns; or warns, under
+// the spelling `name`, and returns NULL.
+char *variable_read(const struct variable *variable, const char *name, const char *value,
+                    size_t length, struct settings *into);

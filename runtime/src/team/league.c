@@ -2,7 +2,7 @@
 // are CPUs. Each takes a share of the teams and runs them in turn, each as a new initial thread.
 #include "team/league.h"
 
-#include "settings/settings.h"
+#include "settings/device_settings.h"
 #include "team/fork.h"
 #include "tool/regions.h"
 
@@ -14,12 +14,12 @@ struct league {
   struct tool_region *observed;
 };
 
-static int clause_or_icv(int clause, const _Atomic int *icv) {
-  return clause > 0 ? clause : atomic_load_explicit(icv, memory_order_relaxed);
+static int choose_size(int device, int clause) {
+  return MAX(clause > 0 ? clause : device_league_size(device), 1);
 }
 
-static void limit_threads(struct icvs *icvs, int clause) {
-  int limit = clause_or_icv(clause, &settings.teams_thread_limit);
+static void limit_threads(struct icvs *icvs, int device, int clause) {
+  int limit = clause > 0 ? clause : device_teams_thread_limit(device);
   if (limit > 0)
     icvs->thread_limit = limit;
   icvs->team_size = MIN(icvs->team_size, icvs->thread_limit);
@@ -41,18 +41,18 @@ static void run_share(struct thread *thread, void *const *words) {
 }
 
 void league_run(struct thread *thread, const struct region *region) {
-  struct league league = {
-      .region = region,
-      .outer = thread->member->team->contention_group,
-      .icvs = thread->task->icvs,
-      .size = MAX(clause_or_icv(thread->clauses.league_size, &settings.league_size), 1)};
+  const struct contention_group *outer = thread->member->team->contention_group;
+  struct league league = {.region = region,
+                          .outer = outer,
+                          .icvs = thread->task->icvs,
+                          .size = choose_size(outer->device, thread->clauses.league_size)};
   int cpus = league.outer->shares_cpus ? fork_affordable_size(thread) : settings.cpu_count;
   int threads = MIN(league.size, cpus);
   if (league.outer->shares_cpus)
     league.icvs.team_size = MIN(league.icvs.team_size, cpus / threads);
   else
     league.icvs.team_size = MAX(league.icvs.team_size / threads, 1);
-  limit_threads(&league.icvs, thread->clauses.thread_limit);
+  limit_threads(&league.icvs, outer->device, thread->clauses.thread_limit);
   thread->clauses = (struct fork_clauses){0};
   OBSERVE(league.observed = tool_league_begin(league.size));
   fork_run(thread, fork_prepare_hidden(thread, threads), &(struct region){run_share, {&league}});
@@ -64,14 +64,14 @@ bool league_step(struct thread *thread, int size, int thread_limit, bool first) 
   if (!first)
     return group->team_number + 1 < group->league_size && ++group->team_number;
   group->team_number = 0;
-  group->league_size = MAX(clause_or_icv(size, &settings.league_size), 1);
-  limit_threads(&thread->task->icvs, thread_limit);
+  group->league_size = choose_size(group->device, size);
+  limit_threads(&thread->task->icvs, group->device, thread_limit);
   return true;
 }
 
 void league_run_target(struct thread *thread, int device, int thread_limit, void (*body)(void *),
                        void *argument) {
-  struct icvs icvs = device < 0 ? thread->task->icvs : settings.initial_icvs;
+  struct icvs icvs = device < 0 ? thread->task->icvs : device_settings(device)->initial_icvs;
   if (thread_limit > 0)
     icvs.thread_limit = thread_limit;
   bool inside_team = thread->member->team->active_level > 0;

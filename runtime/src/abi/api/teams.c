@@ -2,6 +2,7 @@
 #include "abi/api/current.h"
 
 #include "base/message.h"
+#include "settings/device_settings.h"
 #include "tool/search.h"
 
 // These are asked in inner loops, allocators and signal handlers, so they never adopt a thread.
@@ -90,6 +91,8 @@ EXPORT void omp_get_schedule(omp_sched_t *kind, int *chunk_size) {
 EXPORT int omp_get_num_teams(void) { return current_team()->contention_group->league_size; }
 EXPORT int omp_get_team_num(void) { return current_team()->contention_group->team_number; }
 
+static int current_device(void) { return current_team()->contention_group->device; }
+
 static void set_league_limit(_Atomic int *limit, int value, const char *routine) {
   if (value < 0)
     message_warn(NULL, "ignoring %s(%d): expected a positive number", routine, value);
@@ -98,17 +101,13 @@ static void set_league_limit(_Atomic int *limit, int value, const char *routine)
 }
 
 EXPORT void omp_set_num_teams(int num_teams) {
-  set_league_limit(&loaded_settings()->league_size, num_teams, __func__);
+  set_league_limit(&device_settings(current_device())->league_size, num_teams, __func__);
 }
 
 EXPORT void omp_set_teams_thread_limit(int thread_limit) {
-  set_league_limit(&loaded_settings()->teams_thread_limit, thread_limit, __func__);
+  set_league_limit(&device_settings(current_device())->teams_thread_limit, thread_limit, __func__);
 }
 
-EXPORT int omp_get_max_teams(void) {
-  return atomic_load_explicit(&loaded_settings()->league_size, memory_order_relaxed);
-}
+EXPORT int omp_get_max_teams(void) { return device_league_size(current_device()); }
 
-EXPORT int omp_get_teams_thread_limit(void) {
-  return atomic_load_explicit(&loaded_settings()->teams_thread_limit, memory_order_relaxed);
-}
+EXPORT int omp_get_teams_thread_limit(void) { return device_teams_thread_limit(current_device()); }

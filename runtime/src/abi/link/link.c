@@ -1,6 +1,6 @@
 // libomptarget's way into this library; tomte_link.h has the contracts.
 #include "base/message.h"
-#include "settings/settings.h"
+#include "settings/device_settings.h"
 #include "state/devices.h"
 #include "task/helpers.h"
 #include "task/target.h"
@@ -30,6 +30,12 @@ const struct offload_settings *tomte_link_settings(void) {
 int tomte_link_cpu_count(void) {
   settings_load();
   return settings.cpu_count;
+}
+
+void tomte_link_league_defaults(int device, int *teams, int *team_threads) {
+  settings_load();
+  *teams = device_league_size(device);
+  *team_threads = device_teams_thread_limit(device);
 }
 
 bool tomte_link_spin(bool (*done)(void *), void *argument) {
