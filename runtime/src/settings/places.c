@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "os/cpus.h"
 #include "os/launcher.h"
+#include "os/other_libgomp.h"
 #include "settings/place_list.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ static struct local_rank sharer;
 
 void places_note_process_mask(void) {
   cpus_get_affinity(&process_mask);
+  other_libgomp_widen(&process_mask);
   sharer = launcher_local_rank();
   // A narrower mask is the launcher's doing, and nothing says who else has it.
   if (sharer.count > 1 && cpu_mask_count(&process_mask) < sysconf(_SC_NPROCESSORS_ONLN))
