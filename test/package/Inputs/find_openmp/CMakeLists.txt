@@ -2,6 +2,10 @@
 cmake_minimum_required(VERSION 3.16)
 project(FindsOpenMP C Fortran)
 find_package(OpenMP 4.5 REQUIRED)
+# find_package passes a compiler whose version of OpenMP it could not learn.
+if(NOT OpenMP_C_SPEC_DATE OR NOT OpenMP_Fortran_SPEC_DATE)
+  message(FATAL_ERROR "The version of OpenMP is unknown")
+endif()
 
 add_executable(by_target ../runtime.c)
 target_link_libraries(by_target OpenMP::OpenMP_C)
