@@ -13,13 +13,19 @@ enum { SMALL_TASK_DATA = 2 * CACHE_LINE, LARGE_TASK_DATA = 8 * CACHE_LINE };
 struct task *task_allocate_slowly(struct thread *thread, size_t data_bytes, size_t alignment);
 void task_free_slowly(const struct thread *thread, struct task *task);
 
+// Never so in an observed process.
+ALWAYS_INLINE bool task_is_quick_to_create(const struct thread *thread, size_t data_bytes,
+                                           size_t alignment) {
+  return data_bytes <= SMALL_TASK_DATA && alignment <= CACHE_LINE && thread->small_tasks.free;
+}
+
 // A child of the current task, with room for its data. The caller fills that in and submits it.
 ALWAYS_INLINE struct task *task_create(struct thread *thread, uint32_t flags,
                                        union task_entry entry, size_t data_bytes,
                                        size_t alignment) {
   struct task *task = NULL;
-  if (LIKELY(data_bytes <= SMALL_TASK_DATA && alignment <= CACHE_LINE &&
-             (task = slab_take(&thread->small_tasks)))) {
+  if (LIKELY(task_is_quick_to_create(thread, data_bytes, alignment))) {
+    task = slab_take(&thread->small_tasks);
     task->data = task + 1;
   } else {
     task = task_allocate_slowly(thread, data_bytes, alignment);
@@ -45,16 +51,19 @@ static inline void task_free(struct thread *thread, struct task *task) {
     task_free_slowly(thread, task);
 }
 
-// Returns the task's data. Most is a few words, for which inline moves beat a call.
-ALWAYS_INLINE void *task_copy_data(struct task *task, const void *from, size_t bytes) {
+// Most data is a few words, for which inline moves beat a call.
+ALWAYS_INLINE void task_copy_bytes(char *to, const char *from, size_t bytes) {
   enum { MOVE = 16 };
-  char *to = task->data;
-  if (bytes < MOVE || bytes > SMALL_TASK_DATA)
-    return bytes ? memcpy(to, from, bytes) : to;
+  if (bytes < MOVE || bytes > SMALL_TASK_DATA) {
+    if (bytes == sizeof(void *))
+      memcpy(to, from, sizeof(void *));
+    else if (bytes)
+      memcpy(to, from, bytes);
+    return;
+  }
   for (size_t done = 0; done + MOVE < bytes; done += MOVE)
-    memcpy(to + done, (const char *)from + done, MOVE);
-  memcpy(to + bytes - MOVE, (const char *)from + bytes - MOVE, MOVE);
-  return to;
+    memcpy(to + done, from + done, MOVE);
+  memcpy(to + bytes - MOVE, from + bytes - MOVE, MOVE);
 }
 
 // For a record that another core may have used last: overlaps the misses on its lines, all but the

@@ -13,6 +13,9 @@
 // The default number of tasks, and the most of the loop that a thread keeps to itself while others
 // are idle. Enough to even out iterations of unequal cost.
 enum { PARTS_PER_THREAD = 8 };
+// Less work than this is finished sooner than a thief could take half of it. That is an estimate
+// from the tasks so far, so it is made again after a few more.
+enum { NANOSECONDS_WORTH_SHARING = 1500, TASKS_PER_ESTIMATE = 64 };
 
 struct division {
   uint64_t tasks;
@@ -25,6 +28,7 @@ struct whole {
   struct division division;
   struct task *task;
   _Alignas(CACHE_LINE) _Atomic uint64_t tasks_left;
+  _Atomic uint64_t nanoseconds_per_task; // in the range that ended last, or 0
 };
 
 struct range {
@@ -53,23 +57,63 @@ static struct task *create(struct thread *thread, const struct task_pattern *pat
   return task;
 }
 
-ALWAYS_INLINE void fill(struct task *task, const struct taskloop *loop, struct division division,
-                        uint64_t number) {
+// The first iteration of a task, or `trips` after the last.
+ALWAYS_INLINE uint64_t first_of(const struct taskloop *loop, struct division division,
+                                uint64_t number) {
+  return number == division.tasks ? loop->trips
+                                  : number * division.size + MIN(number, division.larger_tasks);
+}
+
+ALWAYS_INLINE void set_bounds(const struct taskloop *loop, uint64_t *words, uint64_t first,
+                              uint64_t end) {
   const struct task_pattern *pattern = &loop->pattern;
-  uint64_t first = number * division.size + MIN(number, division.larger_tasks);
-  uint64_t end = first + MIN(division.size + (number < division.larger_tasks), loop->trips - first);
+  words[pattern->first_word] = loop->first + first * loop->step;
+  words[pattern->bound_word] = loop->first + (end - pattern->bound_is_inclusive) * loop->step;
+}
+
+static void fill(struct task *task, const struct taskloop *loop, uint64_t first, uint64_t end) {
+  const struct task_pattern *pattern = &loop->pattern;
   uint64_t *words = task->data;
   OBSERVE_TASK(task, tool_task_set_chunk(task, first, end - first));
   if (UNLIKELY(pattern->copy))
     pattern->copy(words, pattern->data);
   else
-    task_copy_data(task, pattern->data, pattern->bytes);
+    task_copy_bytes(task->data, pattern->data, pattern->bytes);
   if (pattern->starts_with_pointer)
     words[0] = *(uint64_t *)pattern->data - (uintptr_t)pattern->data + (uintptr_t)words;
-  words[pattern->first_word] = loop->first + first * loop->step;
-  words[pattern->bound_word] = loop->first + (end - pattern->bound_is_inclusive) * loop->step;
+  set_bounds(loop, words, first, end);
   if (UNLIKELY(pattern->complete_copy))
     pattern->complete_copy(words, pattern->data, end == loop->trips);
+}
+
+// Runs the tasks from `number` to before `end` in one record, or up to one that leaves a trace in
+// it. Returns the next number.
+static uint64_t run_tasks(struct thread *thread, const struct whole *whole, uint64_t number,
+                          uint64_t end) {
+  const struct taskloop *loop = &whole->loop;
+  const struct task_pattern *pattern = &loop->pattern;
+  const struct division division = whole->division;
+  struct task *task = create(thread, pattern);
+  const struct icvs icvs = task->icvs;
+  // A body changes nothing before its bounds.
+  size_t kept = (pattern->bound_word + 1) * sizeof(uint64_t), renewed = pattern->bytes - kept;
+  uint64_t boundary = first_of(loop, division, number + 1);
+  fill(task, loop, first_of(loop, division, number), boundary);
+  if (pattern->complete_copy)
+    end = number + 1;
+  for (;;) {
+    execute_begin(thread, task);
+    if (++number == end || UNLIKELY(task->flags & TASK_NEEDS_ENDING))
+      break;
+    task->icvs = icvs;
+    if (renewed)
+      task_copy_bytes((char *)task->data + kept, (const char *)pattern->data + kept, renewed);
+    uint64_t first = boundary;
+    boundary = first_of(loop, division, number + 1);
+    set_bounds(loop, task->data, first, boundary);
+  }
+  execute_end_undeferred(thread, task);
+  return number;
 }
 
 static void destroy_pattern(struct thread *thread, const struct task_pattern *pattern) {
@@ -95,32 +139,31 @@ static NOINLINE uint64_t queue_halves(struct thread *thread, struct range range,
   return range.end;
 }
 
+// 0 if there is nothing to go by yet.
+static uint64_t nanoseconds_per_task(const struct range *range, uint64_t start, uint64_t next) {
+  if (next == range->begin)
+    return atomic_load_explicit(&range->whole->nanoseconds_per_task, memory_order_relaxed);
+  return (processor_rough_nanoseconds() - start) / (next - range->begin) + 1;
+}
+
 static void run_range(void *data) {
   struct thread *thread = thread_self;
   const struct member *member = thread->member;
-  struct task *self = thread->task;
   struct range range = *(struct range *)data;
   struct whole *whole = range.whole;
-  const struct division division = whole->division;
-  uint64_t part = MAX(division.tasks / PARTS_PER_THREAD / member_team_size(member), 1);
-  struct task *task = NULL;
-  for (uint64_t number = range.begin; number < range.end; number++) {
-    if (range.end - number > 1 && (part == 1 || deque_length(&member->deque) == 0))
-      range.end = queue_halves(thread, (struct range){whole, number, range.end}, part);
-    // A task that left no trace lends its record to the next.
-    if (task)
-      task->icvs = self->icvs;
-    else
-      task = create(thread, &whole->loop.pattern);
-    fill(task, &whole->loop, division, number);
-    execute_begin(thread, task);
-    if (UNLIKELY(task->flags & TASK_NEEDS_ENDING) || number + 1 == range.end) {
-      execute_end_undeferred(thread, task);
-      task = NULL;
-    }
-    thread->task = self;
+  uint64_t part = MAX(whole->division.tasks / PARTS_PER_THREAD / member_team_size(member), 1);
+  uint64_t start = processor_rough_nanoseconds();
+  for (uint64_t number = range.begin; number < range.end;) {
+    uint64_t each = nanoseconds_per_task(&range, start, number);
+    uint64_t brief = each ? MAX(NANOSECONDS_WORTH_SHARING / each, 1) : 1;
+    if (range.end - number > brief && (part == 1 || deque_length(&member->deque) == 0))
+      range.end = queue_halves(thread, (struct range){whole, number, range.end}, MAX(part, brief));
+    uint64_t batch = MIN(MIN(brief, part), MIN(TASKS_PER_ESTIMATE, range.end - number));
+    number = run_tasks(thread, whole, number, number + batch);
   }
   uint64_t done = range.end - range.begin;
+  atomic_store_explicit(&whole->nanoseconds_per_task, nanoseconds_per_task(&range, start, range.end),
+                        memory_order_relaxed);
   if (atomic_fetch_sub_explicit(&whole->tasks_left, done, memory_order_acq_rel) == done) {
     destroy_pattern(thread, &whole->loop.pattern);
     execute_release_hold(whole->task);
@@ -136,7 +179,7 @@ static void submit_whole(struct thread *thread, const struct taskloop *loop,
                          struct division division) {
   struct task *task = task_create(thread, 0, (union task_entry){.plain = run_whole},
                                   sizeof(struct whole), _Alignof(struct whole));
-  *(struct whole *)task->data = (struct whole){*loop, division, task, division.tasks};
+  *(struct whole *)task->data = (struct whole){*loop, division, task, division.tasks, 0};
   execute_add_hold(task);
   submit_independent(thread, task);
 }
@@ -157,7 +200,7 @@ void taskloop_run(struct thread *thread, const struct taskloop *loop) {
   for (uint64_t number = 0; number < division.tasks; number++) {
     struct task *task = create(thread, &loop->pattern);
     OBSERVE_TASK(task, tool_task_declare(task, loop->pattern.tool_flags));
-    fill(task, loop, division, number);
+    fill(task, loop, first_of(loop, division, number), first_of(loop, division, number + 1));
     if (loop->deferred)
       submit_independent(thread, task);
     else

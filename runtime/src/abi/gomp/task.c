@@ -92,7 +92,7 @@ ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
   if (UNLIKELY(pattern->copy))
     pattern->copy(task->data, pattern->data);
   else
-    task_copy_data(task, pattern->data, pattern->bytes);
+    task_copy_bytes(task->data, pattern->data, pattern->bytes);
 }
 
 static NOINLINE void submit_with_clauses(struct thread *thread, const struct pattern *pattern,

@@ -24,7 +24,7 @@ static int32_t run_destructors(int32_t gtid, void *data) {
   return ((struct kmpc_task *)data)->destructors(gtid, data);
 }
 
-static NOINLINE void apply_rare_flags(struct task *task, int32_t flags) {
+static void apply_flags(struct task *task, int32_t flags) {
   if (!(flags & KMPC_TASK_TIED))
     OBSERVE_TASK(task, tool_task_declare(task, ompt_task_untied));
   if (flags & KMPC_TASK_FINAL)
@@ -42,20 +42,34 @@ static NOINLINE void apply_rare_flags(struct task *task, int32_t flags) {
 }
 
 // The alignment of the private variables is not passed. libomp gives them a cache line.
-EXPORT struct kmpc_task *__kmpc_omp_task_alloc(CALL_SITE, int32_t flags, size_t task_bytes,
-                                               size_t shareds_bytes, kmpc_routine *routine) {
-  size_t shareds_offset = round_up(task_bytes, sizeof(void *));
-  size_t bytes = shareds_offset + shareds_bytes;
-  struct task *task = task_create(thread_current(), TASK_TAKES_GTID,
-                                  (union task_entry){.with_gtid = routine}, bytes, CACHE_LINE);
+ALWAYS_INLINE struct kmpc_task *allocate(struct thread *thread, size_t shareds_offset, size_t bytes,
+                                         kmpc_routine *routine) {
+  struct task *task =
+      task_create(thread, TASK_TAKES_GTID, (union task_entry){.with_gtid = routine}, bytes, CACHE_LINE);
   struct kmpc_task *data = task->data;
   data->shareds = (char *)data + shareds_offset;
   data->routine = routine;
   data->part = 0;
   data->bytes = MIN(bytes, UINT32_MAX);
-  if (UNLIKELY(flags & KMPC_RARE_FLAGS) || OBSERVED)
-    apply_rare_flags(task, flags);
   return data;
+}
+
+static NOINLINE struct kmpc_task *allocate_slowly(int32_t flags, size_t shareds_offset, size_t bytes,
+                                                  kmpc_routine *routine) {
+  struct kmpc_task *data = allocate(thread_current(), shareds_offset, bytes, routine);
+  apply_flags(task_of_data(data), flags);
+  return data;
+}
+
+// The common case calls nothing, and so saves no registers.
+EXPORT struct kmpc_task *__kmpc_omp_task_alloc(CALL_SITE, int32_t flags, size_t task_bytes,
+                                               size_t shareds_bytes, kmpc_routine *routine) {
+  struct thread *thread = thread_self;
+  size_t shareds_offset = round_up(task_bytes, sizeof(void *));
+  size_t bytes = shareds_offset + shareds_bytes;
+  if (UNLIKELY(!thread || (flags & KMPC_RARE_FLAGS) || !task_is_quick_to_create(thread, bytes, CACHE_LINE)))
+    return allocate_slowly(flags, shareds_offset, bytes, routine);
+  return allocate(thread, shareds_offset, bytes, routine);
 }
 
 EXPORT struct kmpc_task *__kmpc_omp_target_task_alloc(CALL_SITE, int32_t flags, size_t task_bytes,
