@@ -62,6 +62,7 @@ struct settings {
 
   // How long a waiting thread spins before it sleeps: 0 when passive, INT64_MAX when active.
   _Atomic int64_t spin_nanoseconds;
+  atomic_bool spin_is_exact; // the user chose it
   // nteams-var and teams-thread-limit-var; 0 if not set.
   _Atomic int league_size;
   _Atomic int teams_thread_limit;
@@ -96,6 +97,7 @@ void settings_display(bool verbose);
 
 // Changes that both variables and routines make.
 void settings_set_binding(struct settings *into, enum proc_bind policy);
+void settings_set_spin(struct settings *into, int64_t nanoseconds);
 void settings_set_library_mode(struct settings *into, enum library_mode mode);
 // Raises a stack size to the least that a thread can run the runtime on.
 size_t settings_usable_stack(size_t bytes);

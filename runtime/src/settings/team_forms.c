@@ -157,10 +157,6 @@ const struct form form_schedule = {
     read_schedule, show_schedule,
     .accepted = "[monotonic:|nonmonotonic:]static|dynamic|guided|auto[,chunk]"};
 
-static void set_spin(struct settings *into, int64_t nanoseconds) {
-  atomic_store_explicit(&into->spin_nanoseconds, nanoseconds, memory_order_relaxed);
-}
-
 static int64_t spin_of(const struct settings *from) {
   return atomic_load_explicit(&from->spin_nanoseconds, memory_order_relaxed);
 }
@@ -169,7 +165,7 @@ static bool read_wait_policy(const char *text, void *field) {
   bool active = scan_word(&text, "active");
   if ((!active && !scan_word(&text, "passive")) || !scan_end(text))
     return false;
-  set_spin(field, active ? INT64_MAX : 0);
+  settings_set_spin(field, active ? INT64_MAX : 0);
   return true;
 }
 
@@ -190,7 +186,7 @@ static bool read_spin(const char *text, const struct keyword *units, int unit, i
     return false;
   for (; unit > 0; unit--)
     scale *= 1000;
-  set_spin(into, count > INT64_MAX / scale ? INT64_MAX : count * scale);
+  settings_set_spin(into, count > INT64_MAX / scale ? INT64_MAX : count * scale);
   return true;
 }
 

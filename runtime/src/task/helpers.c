@@ -289,6 +289,7 @@ void helpers_block(void (*block)(void *), void *argument) {
   census_offer_cpu();
   block(argument);
   census_add(1);
+  spinner_note_sleep();
   if (doing_light_work) {
     add(&helpers.workers[LIGHT], 1);
     add(&helpers.blocked_workers, -1);

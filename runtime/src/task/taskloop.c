@@ -162,8 +162,8 @@ static void run_range(void *data) {
     number = run_tasks(thread, whole, number, number + batch);
   }
   uint64_t done = range.end - range.begin;
-  atomic_store_explicit(&whole->nanoseconds_per_task, nanoseconds_per_task(&range, start, range.end),
-                        memory_order_relaxed);
+  atomic_store_explicit(&whole->nanoseconds_per_task,
+                        nanoseconds_per_task(&range, start, range.end), memory_order_relaxed);
   if (atomic_fetch_sub_explicit(&whole->tasks_left, done, memory_order_acq_rel) == done) {
     destroy_pattern(thread, &whole->loop.pattern);
     execute_release_hold(whole->task);

@@ -57,6 +57,8 @@ static void take_place(struct member *member) {
 void worker_enter_region(struct member *member) {
   const struct team *team = member->team;
   member_begin(member, &team->icvs);
+  if (member_team_size(member) > 1)
+    spinner_team_size = member_team_size(member);
   if (UNLIKELY(team->proc_bind != BIND_FALSE))
     take_place(member);
   else

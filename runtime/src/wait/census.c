@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "os/futex.h"
 #include "settings/settings.h"
+#include "wait/spinner.h"
 
 static struct {
   OWN_LINE _Atomic int awake;
@@ -38,4 +39,5 @@ void census_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadli
   census_offer_cpu();
   futex_wait(word, expected, deadline);
   census_add(1);
+  spinner_note_sleep();
 }

@@ -26,6 +26,7 @@ void parker_sleep(struct parker *parker, int64_t deadline) {
     if (deadline != NO_DEADLINE && clock_nanoseconds() >= deadline)
       parker_cancel(parker);
   }
+  spinner_note_sleep();
 }
 
 void parker_wake_announced(struct parker *parker) {

@@ -15,15 +15,20 @@
 struct spinner {
   uint32_t polls;
   int64_t start;
+  int64_t last_look;
   int64_t last_yield;
 };
 
 // Whether the latest yield let another thread run: spinning would then only keep it waiting.
 extern FAST_THREAD_LOCAL bool spinner_shares_cpu;
+// Of the latest team of several that the thread was in.
+extern FAST_THREAD_LOCAL int spinner_team_size;
 
 enum { POLLS_PER_CLOCK_READ = 64 };
 
 bool spinner_consult_clock(struct spinner *spinner);
+// The thread has just woken.
+void spinner_note_sleep(void);
 
 // Lets a moment pass. False when it is time to sleep.
 static inline bool spinner_again(struct spinner *spinner) {

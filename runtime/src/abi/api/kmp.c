@@ -36,7 +36,7 @@ EXPORT int kmp_get_blocktime(void) {
 
 EXPORT void kmp_set_blocktime(int milliseconds) {
   int64_t spin = milliseconds == INT_MAX ? INT64_MAX : (int64_t)MAX(milliseconds, 0) * MILLISECOND;
-  atomic_store_explicit(&loaded_settings()->spin_nanoseconds, spin, memory_order_relaxed);
+  settings_set_spin(loaded_settings(), spin);
 }
 
 EXPORT int kmp_get_library(void) { return loaded_settings()->library_mode; }

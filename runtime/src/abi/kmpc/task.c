@@ -44,8 +44,8 @@ static void apply_flags(struct task *task, int32_t flags) {
 // The alignment of the private variables is not passed. libomp gives them a cache line.
 ALWAYS_INLINE struct kmpc_task *allocate(struct thread *thread, size_t shareds_offset, size_t bytes,
                                          kmpc_routine *routine) {
-  struct task *task =
-      task_create(thread, TASK_TAKES_GTID, (union task_entry){.with_gtid = routine}, bytes, CACHE_LINE);
+  struct task *task = task_create(thread, TASK_TAKES_GTID, (union task_entry){.with_gtid = routine},
+                                  bytes, CACHE_LINE);
   struct kmpc_task *data = task->data;
   data->shareds = (char *)data + shareds_offset;
   data->routine = routine;
@@ -54,8 +54,8 @@ ALWAYS_INLINE struct kmpc_task *allocate(struct thread *thread, size_t shareds_o
   return data;
 }
 
-static NOINLINE struct kmpc_task *allocate_slowly(int32_t flags, size_t shareds_offset, size_t bytes,
-                                                  kmpc_routine *routine) {
+static NOINLINE struct kmpc_task *allocate_slowly(int32_t flags, size_t shareds_offset,
+                                                  size_t bytes, kmpc_routine *routine) {
   struct kmpc_task *data = allocate(thread_current(), shareds_offset, bytes, routine);
   apply_flags(task_of_data(data), flags);
   return data;
@@ -67,7 +67,8 @@ EXPORT struct kmpc_task *__kmpc_omp_task_alloc(CALL_SITE, int32_t flags, size_t 
   struct thread *thread = thread_self;
   size_t shareds_offset = round_up(task_bytes, sizeof(void *));
   size_t bytes = shareds_offset + shareds_bytes;
-  if (UNLIKELY(!thread || (flags & KMPC_RARE_FLAGS) || !task_is_quick_to_create(thread, bytes, CACHE_LINE)))
+  if (UNLIKELY(!thread || (flags & KMPC_RARE_FLAGS) ||
+               !task_is_quick_to_create(thread, bytes, CACHE_LINE)))
     return allocate_slowly(flags, shareds_offset, bytes, routine);
   return allocate(thread, shareds_offset, bytes, routine);
 }
