@@ -16,7 +16,7 @@ with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program
 
 .DELETE_ON_ERROR:
 .PHONY: host tools device gpu-tomte gpu-llvm gpu-drop-in gpu-cuda
-host: $(call with_start,$(out)/host-clang $(out)/host-gcc) $(out)/host-floor
+host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor)
 tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
 gpu-tomte gpu-llvm gpu-cuda: %: $(out)/%
@@ -63,7 +63,7 @@ $(out)/%-plain: support/first_region.c $(headers)
 
 inputs = $(filter %.c %.cu %.o,$^) -o $@
 common := $(out)/bench.o $(out)/start_cost.o $(headers)
-host_inputs := $(common) $(out)/leaves.o $(out)/visits.o \
+host_inputs := $(common) $(out)/leaves.o $(out)/neighbour.o $(out)/visits.o \
   $(patsubst %,host/%.c,constructs tasks real_work programs shared_machine scaling)
 clang := clang-22 $(flags) -fopenmp -isystem $(PEERS)/host/include -L$(PEERS)/host/libomp
 
@@ -74,8 +74,11 @@ $(out)/host-clang $(out)/host-clang-first-region: | $(PEERS)/host/ready
 	$(clang) $(inputs) -Wl,--as-needed -lm
 $(out)/host-gcc $(out)/host-gcc-first-region:
 	gcc $(flags) -fopenmp $(inputs) -Wl,--as-needed -lm
-$(out)/host-floor: $(out)/floor.o $(common)
-	gcc $(inputs)
+$(out)/host-floor: $(out)/floor.o $(out)/leaves.o $(out)/neighbour.o $(common)
+	gcc $(inputs) -lm
+# glibc's libdl is empty.
+$(out)/host-floor-first-region: host/floor_start.c $(headers)
+	gcc $(flags) $(inputs) -Wl,--no-as-needed -l:libdl.so.2
 
 $(out)/tracing: tools/tracing.c $(out)/bench.o $(headers)
 	gcc $(flags) -fopenmp $(inputs)

@@ -35,30 +35,36 @@ def describe(goal: Goal, unit: str) -> str:
         goal.over_floor and f"{goal.over_floor:g} floors",
         goal.limit and f"<= {with_unit(goal.limit, unit)}",
     ]
-    return ", ".join(part for part in parts if part)
+    alternative = f" or {goal.or_floor:g} floors" if goal.or_floor else ""
+    return ", ".join(part for part in parts if part) + alternative
+
+
+def ratio_by_round(ours: list[float | None], theirs: list[float | None]) -> float | None:
+    """Runs in one round are close in time, so a slow spell of the machine cancels out."""
+    pairs = zip(ours, theirs, strict=False)
+    return median([a / b for a, b in pairs if a and b and a > 0 and b > 0])
 
 
 class Comparison:
-    """One row's medians: Tomte's builds against the best peer and the floor."""
+    """One row: Tomte's builds against the best peer and the floor."""
 
     def __init__(self, row: Row, values: dict[Contender, list[float | None]]) -> None:
-        def medians(role: str) -> dict[Contender, float]:
-            found = {c: median(v) for c, v in values.items() if c.role == role}
-            return {c: value for c, value in found.items() if value is not None}
+        ours = {c: v for c, v in values.items() if c.role == "tomte"}
 
         def ratios(role: str) -> dict[Contender, float]:
-            best = min(medians(role).values(), default=0)
-            if best <= 0 or row.unit not in SCALES:
-                return {}
-            return {c: value / best for c, value in self.ours.items() if value > 0}
+            others = [v for c, v in values.items() if c.role == role and row.unit in SCALES]
+            found = {c: [ratio_by_round(v, other) or 0 for other in others] for c, v in ours.items()}
+            return {c: max(all_) for c, all_ in found.items() if any(all_)}
 
         self.goal = row.goal
-        self.ours = medians("tomte")
+        self.ours = {c: middle for c, v in ours.items() if (middle := median(v)) is not None}
         self.speedups = {c: 1 / ratio for c, ratio in ratios("peer").items()}
         self.over_floor = ratios("floor")
 
     def missed(self) -> bool:
         speedup, over_floor, limit = self.goal.speedup, self.goal.over_floor, self.goal.limit
+        if self.over_floor and max(self.over_floor.values()) <= (self.goal.or_floor or 0):
+            return False
         return bool(
             (speedup and any(ratio < speedup for ratio in self.speedups.values()))
             or (over_floor and any(ratio > over_floor for ratio in self.over_floor.values()))

@@ -11,6 +11,8 @@ class Goal:
     speedup: float | None = None  # at least this over the best peer
     over_floor: float | None = None  # at most this multiple of the floor
     limit: float | None = None  # at most this, in the row's unit
+    # Where the hardware does not allow the above, this multiple of the floor will do.
+    or_floor: float | None = None
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,12 @@ HOST_ROWS = [
     *rows("work", "region_after_serial_work", LEVEL),
     *(Row("programs", f"{program}_fine", Goal(1.5)) for program in PROGRAMS),
     *(Row("programs", f"{program}_coarse", NOT_SLOWER) for program in PROGRAMS),
-    Row("sharing", "barriers_beside_busy_process", Goal(2)),
+    Row("sharing", "barriers_beside_busy_process", Goal(2, or_floor=1.15)),
     Row("sharing", "barriers_confined_to_one_cpu", NOT_SLOWER),
     Row("sharing", "idle_cpu", Goal(limit=0.01), "CPUs"),
     *rows("sharing", "cpu_between_regions cpu_while_waiting", Goal(limit=0.15), "CPUs"),
     Row("sharing", "cpu_while_passive", Goal(limit=0.02), "CPUs", {"OMP_WAIT_POLICY": "passive"}),
-    Row("start", "start_time", Goal(limit=0.5e-3)),
+    Row("start", "start_time", Goal(limit=0.5e-3, or_floor=1.15)),
     Row("start", "start_memory", Goal(), "B"),
     *(
         Row("scaling", f"{work}_{cost}", Goal(limit=1.15), "x")

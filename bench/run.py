@@ -28,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("filter", nargs="?", default="", help="regular expression for GROUP/ROW")
     add("--list", action="store_true", help="list the rows")
-    add("--rounds", type=int, help="turns that each contender gets (default 5, on a GPU 3)")
+    add("--rounds", type=int, help="turns that each contender gets (default 9, on a GPU 3)")
     add("--quick", dest="rounds", action="store_const", const=1, help="one round")
     add(
         "--only", metavar="NAMES", help="columns to measure, with commas (default: all but drop-in)"
@@ -95,7 +95,7 @@ def compare(table: str, rows: list[Row], options: argparse.Namespace) -> bool:
     if options.prepare or options.bundle:
         return True
     # A row gets a fresh process, except on a GPU, whose driver takes longer to start than a row.
-    batches, rounds = ([rows], 3) if table == "gpu" else ([[row] for row in rows], 5)
+    batches, rounds = ([rows], 3) if table == "gpu" else ([[row] for row in rows], 9)
     runner = Runner(options.build / "bench", options.timeout)
     results = runner.measure(batches, chosen, options.rounds or rounds)
     print(report.table(results, chosen), end="\n\n", flush=True)

@@ -1,5 +1,7 @@
 // What the hardware allows: threads that spin on plain flags and do nothing that OpenMP requires.
 #include "bench.h"
+#include "leaves.h"
+#include "neighbour.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -26,13 +28,10 @@ static void publish(flag *f, long value) {
 
 // Two spinning threads that started on one CPU would take turns by time slices.
 static void keep_to_own_cpu(int member) {
-  cpu_set_t own;
-  CPU_ZERO(&own);
   int cpu = -1;
   for (int found = 0; found <= member; found += CPU_ISSET(cpu, &cpus))
     cpu++;
-  CPU_SET(cpu, &own);
-  CHECK(!sched_setaffinity(0, sizeof own, &own));
+  keep_to_cpu(cpu);
 }
 
 static void *start_member(void *own) {
@@ -68,10 +67,21 @@ static void fork_and_join(int member) {
     }
 }
 
+static void pass_barrier(long round) {
+  if (atomic_fetch_add(&go.value, 1) + 1 < round * size)
+    wait_for(&go, round * size);
+}
+
 static void count_arrivals(__attribute__((unused)) int member) {
   for (long round = 1; round <= repetitions; round++)
-    if (atomic_fetch_add(&go.value, 1) + 1 < round * size)
-      wait_for(&go, round * size);
+    pass_barrier(round);
+}
+
+static void work_in_steps(int member) {
+  for (long round = 1; round <= repetitions; round++) {
+    CHECK(child_of(member, 0, ROUNDS_PER_STEP));
+    pass_barrier(round);
+  }
 }
 
 static void take_turns(int member) {
@@ -104,5 +114,15 @@ static void lock_uncontended(long count) {
   }
 }
 
+static double seconds_per_step(void) {
+  enum { STEPS = 70000 };
+  double start = now();
+  run_team(work_in_steps, STEPS);
+  CHECK_EQUAL(atomic_load(&go.value), STEPS * size);
+  return (now() - start) / STEPS;
+}
+
+static double barriers_beside_busy_process(void) { return beside_busy_process(seconds_per_step); }
+
 ROWS(REPEATED(parallel, 1), REPEATED(barrier, 1), REPEATED(ordered, 1),
-     REPEATED(lock_uncontended, 1))
+     REPEATED(lock_uncontended, 1), MEASURED(barriers_beside_busy_process), MEASURED(start_time))

@@ -1,21 +1,12 @@
 // How the runtime behaves towards a machine that it does not have to itself.
 #include "bench.h"
 #include "leaves.h"
+#include "neighbour.h"
 #include "visits.h"
 
 #include <omp.h>
 #include <sched.h>
-#include <signal.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static void keep_to_cpu(int cpu) {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(cpu, &one);
-  CHECK(!sched_setaffinity(0, sizeof one, &one));
-}
 
 // Steps of about 2 us between barriers, for many time slices. The mean counts, since the loss
 // comes in rare long waits.
@@ -26,7 +17,7 @@ static double seconds_per_step(void) {
 #pragma omp parallel
   while (!stop) {
     for (int i = 0; i < 16; i++) {
-      if (child_of(i, 0, 1000))
+      if (child_of(i, 0, ROUNDS_PER_STEP))
         visit();
 #pragma omp barrier
     }
@@ -38,20 +29,7 @@ static double seconds_per_step(void) {
   return seconds / steps;
 }
 
-static double barriers_beside_busy_process(void) {
-  pid_t neighbour = fork();
-  CHECK(neighbour >= 0);
-  if (neighbour == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    keep_to_cpu(sched_getcpu());
-    compute_for(60);
-    _exit(0);
-  }
-  double seconds = seconds_per_step();
-  kill(neighbour, SIGKILL);
-  waitpid(neighbour, NULL, 0);
-  return seconds;
-}
+static double barriers_beside_busy_process(void) { return beside_busy_process(seconds_per_step); }
 
 static double barriers_confined_to_one_cpu(void) {
   int cpu = sched_getcpu();
