@@ -150,6 +150,7 @@ struct plugin {
   uint64_t (*reached)(struct plugin_queue *queue);
   // Holds back later work until `other`, a queue of the same device, has reached `sequence`.
   // A mark at or above it has been placed, and the first such mark is the one to wait for.
+  // After a failure the caller waits on the host.
   plugin_error (*follow)(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);
   // Reports a fault that will keep marks from being reached. Does not block. Called between naps.
   plugin_error (*check)(struct plugin_queue *queue);

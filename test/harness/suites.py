@@ -178,8 +178,7 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
             [*features, "gpu", vendor],
             clang(version, f"{flags} -Wno-unknown-cuda-version"),
             libraries="-lm",
-            # Short programs start twice as fast with the driver's own number of hardware queues.
-            environment=mandatory | {"CUDA_DEVICE_MAX_CONNECTIONS": "8"},
+            environment=mandatory,
             has_device=has_device,
         )
 

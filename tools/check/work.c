@@ -90,7 +90,7 @@ void work_on_failed(int device, const char *location, const char *cause) {
     return;
   finding_begin("a kernel touches unmapped memory");
   finding_add("device %d has failed: %s", device, cause);
-  finding_add_at(source_of_construct(location), "the stream's latest kernel is");
+  finding_add_at(source_of_construct(location), "the kernel is");
   pthread_mutex_lock(&loose_mutex);
   FOR_EACH_ENTRY(entry, &loose_pointers) {
     const struct loose_pointer *pointer = entry->value;

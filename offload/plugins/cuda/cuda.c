@@ -5,35 +5,14 @@
 
 #include <elf.h>
 #include <omp.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/single_threaded.h>
 
 enum { STREAMS = 32, VENDOR_NVIDIA = 11 };
 
-static char driver_failure[512];
-
-static void start_driver(void) {
-  // By default the driver spreads streams over 8 hardware queues, in which a chain of regions holds
-  // up other streams' work. Each further one delays start-up, by about 20 ms on an H200. Only the
-  // environment can set the number, and only a lone thread can change that safely.
-  if (__libc_single_threaded)
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", false);
-  plugin_error error = driver_open();
-  if (error)
-    (void)snprintf(driver_failure, sizeof driver_failure, "%s", error);
-}
-
-// The driver shuts down in an exit handler that cuInit registers. Starting it before main keeps it
-// alive for the program's own exit handlers and static destructors.
-static void expect_use(void) {
-  static pthread_once_t started = PTHREAD_ONCE_INIT;
-  pthread_once(&started, start_driver);
-}
-
 static plugin_error count_devices(int *count) {
-  return *driver_failure ? driver_failure : CUDA(cuDeviceGetCount, count);
+  plugin_error error = driver_start();
+  return error ? error : CUDA(cuDeviceGetCount, count);
 }
 
 static plugin_error describe(int index, struct device_properties *properties) {
@@ -94,6 +73,7 @@ static plugin_error open_device(int index, const struct device_options *options,
 static plugin_error allocate(struct plugin_device *device, enum memory_kind kind, size_t size,
                              void **address) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   CUdeviceptr pointer = 0;
   void *pinned = NULL;
   CUresult result;
@@ -110,6 +90,7 @@ static plugin_error allocate(struct plugin_device *device, enum memory_kind kind
 
 static void release(struct plugin_device *device, enum memory_kind kind, void *address) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   if (kind == MEMORY_PINNED)
     driver.cuMemFreeHost(address);
   else
@@ -135,12 +116,14 @@ static bool is_pinned(struct plugin_device *device, const void *address, size_t 
 
 static plugin_error pin(struct plugin_device *device, void *address, size_t size) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   return CUDA(cuMemHostRegister, address, size,
               CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
 }
 
 static void unpin(struct plugin_device *device, void *address) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   driver.cuMemHostUnregister(address);
 }
 
@@ -162,7 +145,7 @@ const struct plugin cuda_plugin = {
     .foreign_runtime_name = "cuda",
     .vendor = VENDOR_NVIDIA,
     .vendor_name = "nvidia",
-    .expect_use = expect_use,
+    .expect_use = driver_preload,
     .count_devices = count_devices,
     .describe = describe,
     .accepts = cuda_accepts,

@@ -21,9 +21,9 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
   X(cuMemHostRegister) X(cuMemHostUnregister) X(cuPointerGetAttributes) X(cuMemcpyHtoD) \
   X(cuMemcpyDtoH) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) \
   X(cuMemcpy2DAsync) X(cuMemsetD8Async) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy) \
-  X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWriteValue64) X(cuStreamWaitValue64) \
+  X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWriteValue64) X(cuStreamWaitEvent) \
   X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy) \
-  X(cuEventElapsedTime)
+  X(cuEventElapsedTime) X(cuThreadExchangeStreamCaptureMode)
 // clang-format on
 
 #define DRIVER_FIELD(name) __typeof__(name) *name;
@@ -32,7 +32,9 @@ extern struct driver {
 } driver;
 #undef DRIVER_FIELD
 
-plugin_error driver_open(void);
+// Loads the library, but does not start the driver.
+void driver_preload(void);
+plugin_error driver_start(void);
 plugin_error driver_error(const char *call, CUresult result);
 
 // Calls a driver function, and gives a plugin_error.
@@ -71,3 +73,15 @@ static inline void driver_leave(CUcontext *previous) {
 #define IN_CONTEXT(device)                                                                         \
   __attribute__((cleanup(driver_leave), unused)) CUcontext previous_context =                      \
       driver_enter((const struct cuda_device *)(device))
+
+static inline CUstreamCaptureMode driver_swap_capture_mode(const CUstreamCaptureMode *wanted) {
+  CUstreamCaptureMode mode = *wanted;
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  return mode;
+}
+
+// While the program captures a graph from a stream of its own, calls that allocate or synchronise
+// fail on every thread and spoil the capture. This lifts that rule until the end of the block.
+#define BESIDE_CAPTURES()                                                                          \
+  __attribute__((cleanup(driver_swap_capture_mode), unused)) CUstreamCaptureMode previous_mode =   \
+      driver_swap_capture_mode(&(CUstreamCaptureMode){CU_STREAM_CAPTURE_MODE_RELAXED})

@@ -41,6 +41,7 @@ plugin_error cuda_accepts(int index, const void *image, size_t size) {
 
 void cuda_unload_image(struct plugin_device *device, struct plugin_image *image) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   struct cuda_module *module = (struct cuda_module *)image;
   for (struct cuda_kernel *kernel = module->kernels, *next; kernel; kernel = next) {
     next = kernel->next;
@@ -55,6 +56,7 @@ void cuda_unload_image(struct plugin_device *device, struct plugin_image *image)
 plugin_error cuda_load_image(struct plugin_device *device, const void *image, size_t size,
                              struct plugin_image **loaded) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   struct elf_image elf;
   (void)elf_open(&elf, image, size);
   struct cuda_module *module = calloc(1, sizeof *module);

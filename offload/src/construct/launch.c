@@ -63,9 +63,9 @@ static failure submit(struct batch *batch, const struct kernel *kernel,
     batch_begin_step(batch);
   }
   struct queue *queue = batch->queue;
-  if (queue)
-    atomic_store_explicit(&queue->location, location, memory_order_relaxed);
   failure failed = batch->device->plugin->launch(queue ? queue->handle : NULL, launch);
+  if (queue && !failed)
+    fault_note_launch(queue, location, kernel->name, &batch->after);
   batch_end_step(batch);
   return failed ? fail("device %d refused to launch %u teams of %u threads: %s",
                        batch->device->number, launch->teams[0], launch->threads[0], failed)

@@ -175,6 +175,9 @@ struct obstacle stages_advance(struct construct *construct) {
   struct tool_target *outer = OBSERVED ? tool_target_select(&construct->observed) : NULL;
   struct obstacle obstacle = advance(construct);
   OBSERVE(tool_target_select(outer));
+  // After a kernel's fault the driver fails every call, which is no error of this construct.
+  if (obstacle.failed && !construct->batch.device->lost_in_fork)
+    fault_check(construct->batch.device);
   return obstacle;
 }
 

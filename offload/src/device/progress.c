@@ -126,7 +126,7 @@ static void nap(void *unused) {
 static void check_devices(void) {
   for (int number = 0; number < device_count(); number++)
     if (!device_at(number)->lost_in_fork)
-      queues_check(device_at(number));
+      fault_check(device_at(number));
 }
 
 // Posting a job wakes a helper, so the watcher keeps its own until there is other work for it.

@@ -1,8 +1,6 @@
 #include "device/queue.h"
 
 #include "device/pool.h"
-#include "device_abi.h"
-#include "tomte_checker.h"
 
 #include <string.h>
 
@@ -40,15 +38,6 @@ void queues_close(struct device *device) {
   }
 }
 
-static _Noreturn void queue_fail(struct queue *queue, failure failed) {
-  struct device *device = queue->device;
-  const struct device_fault *fault = device->fault ? (void *)device->fault->address : NULL;
-  const char *location = atomic_load_explicit(&queue->location, memory_order_relaxed);
-  TELL_CHECKER(failed, device->number, location, failed);
-  tomte_link_fatal(location, "device %d (%s) has failed: %s", device->number,
-                   device->properties.name, fault && fault->raised ? fault->text : failed);
-}
-
 device_ticket ticket_set_pending(const struct device *device, const struct ticket_set *set) {
   FOR_EACH_BIT(index, set->queues) {
     if (!ticket_complete(device, set->latest[index]))
@@ -63,7 +52,7 @@ void queue_lock(struct queue *queue) {
     struct device *device = queue->device;
     failure failed = device->plugin->create_queue(device->handle, &queue->handle);
     if (failed)
-      queue_fail(queue, failed);
+      fault_report(queue->device, failed);
   }
 }
 
@@ -77,7 +66,7 @@ void queue_mark(struct queue *queue) {
   uint64_t sequence = queue_submitted(queue);
   failure failed = queue->device->plugin->mark(queue->handle, sequence);
   if (failed)
-    queue_fail(queue, failed);
+    fault_report(queue->device, failed);
   // Brings `handle` to those who poll or follow.
   atomic_store_explicit(&queue->marked, sequence, memory_order_release);
 }
@@ -162,6 +151,7 @@ static bool has_mark_pending(struct queue *queue) {
 }
 
 static void retire_reached(struct queue *queue, uint64_t reached) {
+  atomic_store_explicit(&queue->passed_mark, reached, memory_order_relaxed);
   struct completion *first = NULL;
   struct completion *last = NULL;
   for (struct completion *due; (due = take_due(queue, reached));) {
@@ -191,23 +181,4 @@ void queue_poll(struct queue *queue) {
 void queues_poll(struct device *device) {
   for (unsigned index = 0; index < device->queue_count; index++)
     queue_poll(&device->queues[index]);
-}
-
-// A fault stops every queue, so blame one that was running a kernel.
-void queues_check(struct device *device) {
-  struct queue *suspect = NULL;
-  failure failed = NULL;
-  for (unsigned index = 0; index < device->queue_count; index++) {
-    struct queue *queue = &device->queues[index];
-    if (queue_idle(queue) || pthread_mutex_trylock(&queue->submit_lock) != 0)
-      continue;
-    failure fault = queue->handle ? device->plugin->check(queue->handle) : NULL;
-    unlock(&queue->submit_lock);
-    if (fault && !(suspect && atomic_load_explicit(&suspect->location, memory_order_relaxed))) {
-      suspect = queue;
-      failed = fault;
-    }
-  }
-  if (suspect)
-    queue_fail(suspect, failed);
 }

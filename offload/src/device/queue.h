@@ -16,7 +16,7 @@
 // Lock order: a submit lock, then the mapping table's or the list's. Never two submit locks.
 #pragma once
 
-#include "device/device.h"
+#include "device/fault.h"
 
 struct completion {
   struct completion *next;
@@ -35,8 +35,7 @@ struct queue {
   _Atomic uint64_t submitted;
   atomic_uint users; // batches that have chosen it and are not yet sealed
   _Atomic int64_t last_deferred_ns;
-  _Atomic(const char *) location; // of the last kernel, for the message if it faults
-  struct block *scratch;          // for reductions
+  struct block *scratch; // for reductions
 
   // Read by every poll.
   _Alignas(CACHE_LINE) _Atomic uint64_t marked;
@@ -46,10 +45,12 @@ struct queue {
 
   // Written by threads that poll.
   _Alignas(CACHE_LINE) _Atomic uint64_t retired;
+  _Atomic uint64_t passed_mark; // the last that a poll has seen
   atomic_bool retiring;
 
   _Alignas(CACHE_LINE) pthread_mutex_t list_lock;
   struct completion *first, *last; // by sequence
+  struct launch_log launches;      // a submitter may read it without this lock
 };
 
 void queues_create(struct device *device);
@@ -89,6 +90,3 @@ void queue_poll(struct queue *queue);
 void queues_poll(struct device *device);
 // Takes all the completions that are due to be finished, oldest first.
 struct completion *queues_take_finished(void);
-
-// Ends the program if the device has faulted, since nothing on it will complete any more.
-void queues_check(struct device *device);

@@ -30,7 +30,7 @@ void wait_nap(int64_t since_ns) {
 static void nap_until_done(void *argument) {
   struct wait *wait = argument;
   while (!wait->done(wait)) {
-    queues_check(wait->device);
+    fault_check(wait->device);
     wait_nap(wait->since_ns);
     queues_poll(wait->device);
   }

@@ -121,8 +121,9 @@ failure discovery_explain(bool *mismatch) {
 
 failure discovery_open_slowly(struct device *device) {
   if (device->lost_in_fork)
-    return fail("device %d (%s) was in use before fork, and its driver does not work in the child",
-                device->number, device->properties.name);
+    return fail(
+        "the driver of device %d (%s) was started before fork, and does not work in the child",
+        device->number, device->properties.name);
   const struct offload_settings *settings = tomte_link_settings();
   struct device_options options = {settings->device_stack_bytes, settings->device_heap_bytes};
   int default_teams = 0, default_team_threads = 0;
@@ -158,7 +159,8 @@ void discovery_reset_in_child(void) {
   for (int number = 0; number < device_count(); number++) {
     struct device *device = device_at(number);
     lock_init(&device->open_lock);
-    if (device->queue_count && atomic_exchange_explicit(&device->open, false, memory_order_relaxed))
-      device->lost_in_fork = true;
+    device->lost_in_fork = device->queue_count != 0;
+    if (device->lost_in_fork)
+      atomic_store_explicit(&device->open, false, memory_order_relaxed);
   }
 }

@@ -135,16 +135,6 @@ static void end_program(const struct library_descriptor *descriptor) {
   }
 }
 
-static void forget_file(struct device *device, const struct file *file) {
-  query_forget_names(device, file->begin, file->end);
-  for (unsigned index = 0; index < device->queue_count; index++) {
-    _Atomic(const char *) *location = &device->queues[index].location;
-    uintptr_t address = (uintptr_t)atomic_load_explicit(location, memory_order_relaxed);
-    if (file->begin <= address && address < file->end)
-      atomic_store_explicit(location, NULL, memory_order_relaxed);
-  }
-}
-
 void lifecycle_unregister(const struct library_descriptor *descriptor) {
   tomte_link_drain_tasks();
   struct file file = {.address = (uintptr_t)descriptor};
@@ -157,5 +147,5 @@ void lifecycle_unregister(const struct library_descriptor *descriptor) {
   if (library)
     loader_unload_library(library);
   for (int number = 0; number < device_count(); number++)
-    forget_file(device_at(number), &file);
+    query_forget_names(device_at(number), file.begin, file.end);
 }

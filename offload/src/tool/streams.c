@@ -6,11 +6,20 @@
 
 #define READ(field) INSPECT(inspector, field)
 
+// Its location, or NULL if it has finished.
+static const char *latest_kernel(const struct inspector *inspector, const struct queue *queue) {
+  size_t count = READ(queue->launches.count);
+  if (!count)
+    return NULL;
+  const struct launch_note *note = &READ(queue->launches.items)[count - 1];
+  return READ(note->last_mark) >= READ(queue->passed_mark) ? READ(note->location) : NULL;
+}
+
 static void report_stream(const struct inspector *inspector, const struct device *device,
                           const struct queue *queue) {
   uint64_t retired = READ(queue->retired);
   uint64_t unfinished = READ(queue->submitted) - retired;
-  const char *location = READ(queue->location);
+  const char *location = latest_kernel(inspector, queue);
   if (!retired && !unfinished)
     return;
   char name[sizeof device->properties.name];

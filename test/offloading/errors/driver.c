@@ -6,6 +6,7 @@
 // RUN: env LATE_FAULTY_LAUNCH=3 not %run chain 2>&1 | FileCheck %s --check-prefix=FAULT
 // RUN: env LATE_FAULTY_LAUNCH=3 LIBOMP_USE_HIDDEN_HELPER_TASK=0 not %run chain 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=FAULT
+// RUN: env LATE_FAULTY_LAUNCH=2 not %run fork_and_join 2>&1 | FileCheck %s --check-prefix=MIDDLE
 #include "check.h"
 
 #include <string.h>
@@ -49,10 +50,28 @@ static void chain(void) {
   printf("%d regions ran\n", x);
 }
 
+// The kernel before the fault has finished, and those after it, on any queue, have not begun.
+static void fork_and_join(void) {
+  static int x, parts[3];
+#pragma omp target enter data map(to : x, parts)
+#pragma omp target nowait map(x) depend(inout : x)
+  x = 1;
+  // MIDDLE: driver.c:[[#@LINE+1]]:{{.*}} it was running {{[a-z_0-9]*}}_l[[#@LINE+1]] ({{[^ ]*}}){{$}}
+#pragma omp target nowait map(x) depend(inout : x)
+  x++;
+  for (int i = 0; i < 3; i++) {
+#pragma omp target nowait map(x) depend(in : x)
+    parts[i] = x;
+  }
+#pragma omp taskwait
+}
+
 int main(int argc, char **argv) {
   CHECK_EQUAL(argc, 2);
   if (strcmp(argv[1], "memory") == 0)
     grow();
-  else
+  else if (strcmp(argv[1], "chain") == 0)
     chain();
+  else
+    fork_and_join();
 }

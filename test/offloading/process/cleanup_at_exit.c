@@ -3,9 +3,7 @@
 // use, or with an argument from a destructor function.
 // RUN: %compile
 // RUN: %run | FileCheck %s
-// RUN: %if nvptx %{ not %} %run destructor 2>&1 | FileCheck %s %if nvptx %{ --check-prefix=GONE %}
-// NVIDIA's driver has shut itself down by the time that destructor functions run.
-// GONE: CUDA_ERROR_DEINITIALIZED
+// RUN: %run destructor | FileCheck %s
 // CHECK: PASS
 #include <omp.h>
 #include <stdio.h>

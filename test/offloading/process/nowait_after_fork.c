@@ -1,40 +1,28 @@
-// A process that has finished a deferred target region forks. The child and the
-// parent must both be able to run more of them and exit normally. Meant for a
-// device that is the host processor, since GPU drivers do not survive fork.
-// REQUIRES: host-device
+// A child that is forked before the first target region can use any device. One that is forked
+// later can use the host device, and is told why it cannot use a GPU. The parent is unharmed.
+// UNSUPPORTED: amdgcn, tsan
 // RUN: %compile
-// RUN: %run | FileCheck %s
-// RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run | FileCheck %s
-// CHECK: PASS
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
+// RUN: %run %if host-device %{ 0 %} %else %{ 1 2>&1 | FileCheck %s %}
+// RUN: %if host-device %{ env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run 0 %}
+// CHECK: error: {{.*}} was started before fork, and does not work in the child
+#include "child.h"
 
-static int square(int x) {
+static void square(void) {
+  int x = 9;
 #pragma omp target nowait map(tofrom : x)
   x *= x;
 #pragma omp taskwait
-  return x;
+  CHECK_EQUAL(x, 81);
 }
 
-int main(void) {
-  for (int i = 2; i < 6; i++) {
-    if (square(i) != i * i) {
-      puts("FAIL: wrong value in the parent");
-      return 1;
-    }
-    int status = -1;
-    pid_t pid = fork();
-    if (pid == 0) {
-      alarm(4);
-      exit(square(9) != 81);
-    }
-    if (pid < 0 || waitpid(pid, &status, 0) != pid || status) {
-      printf("FAIL: child wait status %#x\n", status);
-      return 1;
-    }
+int main(int argc, char **argv) {
+  CHECK_EQUAL(argc, 2);
+#pragma omp parallel
+  CHECK(getpid() > 0);
+  CHECK_EQUAL(status_of_child(square), 0);
+  for (int round = 0; round < 3; round++) {
+    square();
+    CHECK_EQUAL(status_of_child(square), strtol(argv[1], NULL, 10));
   }
-  puts("PASS");
-  return 0;
+  square();
 }

@@ -1,0 +1,114 @@
+#include "device/fault.h"
+
+#include "base/info.h"
+#include "device/pool.h"
+#include "device/queue.h"
+#include "device_abi.h"
+#include "tomte_checker.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_NAMED = 8 };
+
+static uint64_t passed_mark(const struct queue *queue) {
+  return atomic_load_explicit(&queue->passed_mark, memory_order_relaxed);
+}
+
+// A launch is over once a later mark has been reached. Dropping half at a time keeps this cheap.
+static void drop_finished(struct launch_log *log, uint64_t passed) {
+  size_t half = log->count / 2;
+  if (!half || log->items[half - 1].last_mark >= passed)
+    return;
+  log->count -= half;
+  memmove(log->items, log->items + half, log->count * sizeof *log->items);
+}
+
+static device_ticket pending_elsewhere(const struct queue *queue, const struct ticket_set *after) {
+  FOR_EACH_BIT(index, after->queues & ~(1U << queue->index)) {
+    if (!ticket_complete(queue->device, after->latest[index]))
+      return after->latest[index];
+  }
+  return 0;
+}
+
+void fault_note_launch(struct queue *queue, const char *location, const char *name,
+                       const struct ticket_set *after) {
+  struct launch_log *log = &queue->launches;
+  uint64_t last_mark = atomic_load_explicit(&queue->marked, memory_order_relaxed);
+  const struct launch_note *last = log->count ? &log->items[log->count - 1] : NULL;
+  if (last && last->name == name && last->last_mark == last_mark)
+    return;
+  lock(&queue->list_lock);
+  if (log->count == log->capacity)
+    drop_finished(log, passed_mark(queue));
+  *APPEND(log) = (struct launch_note){location, name, last_mark, pending_elsewhere(queue, after)};
+  unlock(&queue->list_lock);
+}
+
+static uint64_t reached(struct queue *queue) {
+  uint64_t passed = passed_mark(queue);
+  if (atomic_load_explicit(&queue->marked, memory_order_acquire) == passed)
+    return passed;
+  return larger(passed, queue->device->plugin->reached(queue->handle));
+}
+
+static void add_once(struct launch_log *suspects, const struct launch_note *note) {
+  for (size_t index = 0; index < suspects->count; index++)
+    if (suspects->items[index].name == note->name)
+      return;
+  *APPEND(suspects) = *note;
+}
+
+// Those between the last mark reached and the next, up to one that was still held back.
+static void add_suspects(struct queue *queue, struct launch_log *suspects) {
+  uint64_t mark = reached(queue);
+  lock(&queue->list_lock);
+  for (size_t index = 0; index < queue->launches.count; index++) {
+    const struct launch_note *note = &queue->launches.items[index];
+    if (note->last_mark != mark)
+      continue;
+    if (!ticket_complete(queue->device, note->after) &&
+        reached(&queue->device->queues[ticket_queue(note->after)]) < ticket_sequence(note->after))
+      break;
+    add_once(suspects, note);
+  }
+  unlock(&queue->list_lock);
+}
+
+static void describe(const struct launch_log *suspects, char *text, size_t size) {
+  FILE *out = fmemopen(text, size - 1, "w");
+  for (size_t index = 0; out && index < smaller(suspects->count, MOST_NAMED); index++)
+    (void)fprintf(out, "%s %s (%s)", index ? " or" : "; it was running",
+                  suspects->items[index].name,
+                  label_location(suspects->items[index].location).text);
+  if (out && suspects->count > MOST_NAMED)
+    (void)fprintf(out, " or one of %zu more", suspects->count - MOST_NAMED);
+  if (out)
+    (void)fclose(out);
+}
+
+void fault_report(struct device *device, failure cause) {
+  struct launch_log suspects = {0};
+  for (unsigned index = 0; index < device->queue_count; index++)
+    add_suspects(&device->queues[index], &suspects);
+  char kernels[2 * KIB] = "";
+  describe(&suspects, kernels, sizeof kernels);
+  const char *location = suspects.count == 1 ? suspects.items->location : NULL;
+  const struct device_fault *own = device->fault ? (void *)device->fault->address : NULL;
+  TELL_CHECKER(failed, device->number, location, cause);
+  tomte_link_fatal(location, "device %d (%s) has failed: %s%s", device->number,
+                   device->properties.name, own && own->raised ? own->text : cause, kernels);
+}
+
+void fault_check(struct device *device) {
+  for (unsigned index = 0; index < device->queue_count; index++) {
+    struct queue *queue = &device->queues[index];
+    if (queue_idle(queue) || pthread_mutex_trylock(&queue->submit_lock) != 0)
+      continue;
+    failure cause = queue->handle ? device->plugin->check(queue->handle) : NULL;
+    unlock(&queue->submit_lock);
+    if (cause)
+      fault_report(device, cause);
+  }
+}
