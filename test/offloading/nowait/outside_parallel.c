@@ -18,7 +18,7 @@ int main(void) {
     int x = 2;
 #pragma omp target nowait map(tofrom : x) depend(out : x) is_device_ptr(gate)
     {
-      while (__atomic_load_n(gate, __ATOMIC_ACQUIRE) < round)
+      while (__atomic_load_n(gate, __ATOMIC_RELAXED) < round)
         ;
       x *= 10;
     }
