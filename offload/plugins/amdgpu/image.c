@@ -16,12 +16,10 @@ struct amdgpu_image {
 plugin_error amdgpu_image_accepted(const struct amdgpu_agent *agent, const void *bytes,
                                    size_t size) {
   struct code_metadata metadata;
-  TRY(amdgpu_metadata_read(bytes, size, &metadata));
-  plugin_error error = NULL;
-  if (!amdgpu_agent_runs(agent, metadata.target))
-    error = plugin_fail("the image is for %s", metadata.target);
-  amdgpu_metadata_free(&metadata);
-  return error;
+  TRY(amdgpu_metadata_check(bytes, size, &metadata));
+  return amdgpu_agent_runs(agent, metadata.target)
+             ? NULL
+             : plugin_fail("the image is for %s", metadata.target);
 }
 
 static plugin_error load_executable(struct amdgpu_image *image, const void *bytes, size_t size) {

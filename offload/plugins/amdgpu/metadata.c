@@ -76,7 +76,9 @@ static struct kernel_metadata read_kernel(struct msgpack *cursor) {
 
 static plugin_error read_kernels(struct msgpack *cursor, struct code_metadata *metadata) {
   uint32_t count = msgpack_read_array(cursor);
-  if (count == 0)
+  for (; count > 0 && !metadata->lists_kernels && !cursor->failed; count--)
+    (void)read_kernel(cursor);
+  if (count == 0 || cursor->failed)
     return NULL;
   struct kernel_metadata *grown =
       reallocarray(metadata->kernels, metadata->kernel_count + count, sizeof *grown);
@@ -159,8 +161,13 @@ static int compare_names(const void *left, const void *right) {
   return memcmp(a.bytes, b.bytes, a.length);
 }
 
-plugin_error amdgpu_metadata_read(const void *image, size_t size, struct code_metadata *metadata) {
+plugin_error amdgpu_metadata_check(const void *image, size_t size, struct code_metadata *metadata) {
   *metadata = (struct code_metadata){0};
+  return read_image(image, size, metadata);
+}
+
+plugin_error amdgpu_metadata_read(const void *image, size_t size, struct code_metadata *metadata) {
+  *metadata = (struct code_metadata){.lists_kernels = true};
   plugin_error error = read_image(image, size, metadata);
   if (error)
     amdgpu_metadata_free(metadata);

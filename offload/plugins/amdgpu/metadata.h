@@ -18,9 +18,12 @@ struct code_metadata {
   char target[AMDGPU_TARGET_SIZE];
   struct kernel_metadata *kernels; // sorted by name
   size_t kernel_count;
+  bool lists_kernels;
 };
 
 plugin_error amdgpu_metadata_read(const void *image, size_t size, struct code_metadata *metadata);
+// The same without the list of kernels. It allocates nothing, so its answer never varies.
+plugin_error amdgpu_metadata_check(const void *image, size_t size, struct code_metadata *metadata);
 void amdgpu_metadata_free(struct code_metadata *metadata);
 const struct kernel_metadata *amdgpu_metadata_find(const struct code_metadata *metadata,
                                                    const char *name);

@@ -110,7 +110,7 @@ static void run_blocking(struct device *device, const struct construct_request *
 void construct_run(struct device *device, const struct construct_request *request) {
   struct target_task *task =
       request->nowait && device->queue_count ? tomte_link_target_task() : NULL;
-  if (task)
+  if (task && progress_is_possible())
     run_deferred(device, request, task);
   else
     run_blocking(device, request);

@@ -101,6 +101,21 @@ static void start_watching(void) {
     tomte_link_fatal(NULL, "no helper thread could be started to complete deferred regions");
 }
 
+static bool has_helper;
+
+static void do_nothing(struct helper_job *job) { (void)job; }
+
+static void look_for_helper(void) {
+  static struct helper_job probe = {.run = do_nothing};
+  has_helper = tomte_link_post_job(&probe);
+}
+
+bool progress_is_possible(void) {
+  static pthread_once_t looked = PTHREAD_ONCE_INIT;
+  pthread_once(&looked, look_for_helper);
+  return has_helper;
+}
+
 void progress_expect(void) {
   atomic_fetch_add_explicit(&expected_count, 1, memory_order_seq_cst);
   start_watching();

@@ -4,6 +4,8 @@
 
 #include "device/queue.h"
 
+// False if no helper can be started, in which case nothing may be deferred.
+bool progress_is_possible(void);
 // Call before adding a completion that has `finish`.
 void progress_expect(void);
 // For deferred work just submitted, with the submit lock held: places a mark if one is worthwhile.
