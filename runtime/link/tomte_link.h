@@ -96,7 +96,7 @@ struct target_task *tomte_link_target_task(void);
 size_t tomte_link_target_task_after_count(const struct target_task *task);
 device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index);
 void tomte_link_target_task_hold(struct target_task *task);
-void tomte_link_target_task_submitted(struct target_task *task, device_ticket ticket);
+void tomte_link_target_task_submitted(struct target_task *task, device_ticket work);
 void tomte_link_target_task_completed(struct target_task *task);
 
 // Before an image goes away: if the caller is an initial thread outside any construct, waits for

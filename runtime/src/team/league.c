@@ -61,8 +61,11 @@ void league_run(struct thread *thread, const struct region *region) {
 
 bool league_step(struct thread *thread, int size, int thread_limit, bool first) {
   struct contention_group *group = thread->member->team->contention_group;
-  if (!first)
-    return group->team_number + 1 < group->league_size && ++group->team_number;
+  if (!first) {
+    bool has_next = group->team_number + 1 < group->league_size;
+    group->team_number += has_next;
+    return has_next;
+  }
   group->team_number = 0;
   group->league_size = choose_size(group->device, size);
   limit_threads(&thread->task->icvs, group->device, thread_limit);

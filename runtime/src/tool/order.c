@@ -15,7 +15,8 @@ void order_acquire(const void *point) {
     __tsan_acquire(point);
 }
 
-// The detector keeps a clock of about 1 KiB for each point in use. Sharing one can only hide a race.
+// The detector keeps a clock of about 1 KiB for each point in use. Sharing one can only hide a
+// race.
 enum { POINT_BITS = 15 };
 
 const void *order_point(const void *scope, uint64_t key) {

@@ -30,5 +30,5 @@ void *gomp_share_memory(struct member *member, size_t bytes, uintptr_t *handle);
 void gomp_release_memory(struct member *member, uintptr_t handle);
 
 // Opens the taskgroup of a worksharing construct with task reductions.
-void gomp_begin_workshare_reductions(struct thread *thread, uintptr_t *reductions);
+void gomp_begin_workshare_reductions(struct thread *thread, uintptr_t *words);
 EXPORT void GOMP_taskgroup_reduction_register(uintptr_t *reductions);

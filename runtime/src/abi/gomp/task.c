@@ -91,7 +91,7 @@ ALWAYS_INLINE struct task *create(struct thread *thread, const struct pattern *p
 ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
   if (UNLIKELY(pattern->copy))
     pattern->copy(task->data, pattern->data);
-  else
+  else if (pattern->data)
     task_copy_bytes(task->data, pattern->data, pattern->bytes);
 }
 

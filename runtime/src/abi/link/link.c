@@ -76,9 +76,9 @@ struct target_task *tomte_link_target_task(void) {
   return task->flags & TASK_TARGET ? (struct target_task *)task : NULL;
 }
 
-size_t tomte_link_target_task_after_count(const struct target_task *handle) {
-  const struct task *task = (const struct task *)handle;
-  return task->flags & TASK_DEPENDENT ? task->edge_count : 0;
+size_t tomte_link_target_task_after_count(const struct target_task *task) {
+  const struct task *record = (const struct task *)task;
+  return record->flags & TASK_DEPENDENT ? record->edge_count : 0;
 }
 
 device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index) {
