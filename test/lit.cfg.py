@@ -20,6 +20,8 @@ config.excludes = {"Inputs", "support", "harness", "offloading", "unit", "amdgpu
 config.excludes |= {"late_device", "mpi"}
 config.excludes |= set(suite.left_out)
 config.available_features = set(suite.features) | build.features
+if suites.ARCHER:
+    config.available_features.add("archer")
 config.substitutions = suites.substitutions(build)
 config.environment["PATH"] = os.pathsep.join([str(suites.LLVM_BIN), os.environ["PATH"]])
 if "TOMTE_TEST_CASES" in os.environ:

@@ -6,6 +6,7 @@ from pathlib import Path
 TEST_DIR = Path(__file__).resolve().parent.parent
 SOURCE_DIR = TEST_DIR.parent
 LLVM_BIN = Path("/usr/lib/llvm-22/bin")
+ARCHER = max(Path("/usr/lib").glob("llvm-*/lib/libarcher.so"), default=None)
 CXX_FLAGS = f"-O2 -g1 -Wall -Wno-comment -Werror -I{TEST_DIR}/support"
 # The mock of libhsa runs a program's x86-64 kernels in place of its AMDGPU ones.
 WITH_TWIN = (
@@ -227,6 +228,7 @@ def substitutions(build: Build) -> list[tuple[str, str]]:
         ("%code-object-19", f"clang-19 {kernels}"),
         ("%clang", f"clang-22 {C_FLAGS} {build.clang_flags}"),
         ("%gcc", f"{build.gnu_prefix}gcc {C_FLAGS} {build.openmp_flags}"),
+        ("%archer", str(ARCHER)),
         ("%lib", str(build.lib)),
         ("%build", str(build.root)),
         ("%root", str(SOURCE_DIR)),

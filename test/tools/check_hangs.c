@@ -1,6 +1,6 @@
 // Each kind of hang gets its diagnosis, and waits that only look like one get none.
 // The cases run side by side, since each lasts for seconds.
-// UNSUPPORTED: sanitizer
+// UNSUPPORTED: sanitizer, emulated
 // RUN: %compile -O0
 // RUN: set +x; run() { %build/bin/tomte check %run $1 > ${2:-$1} 2>&1; echo "status $?" >> ${2:-$1}; }; \
 // RUN:   for name in relock reenter cycle barrier guarded_barrier event abandoned unhurried \

@@ -1,5 +1,5 @@
 // The command's arguments, `info`, and how `run` starts a program.
-// UNSUPPORTED: sanitizer, clang
+// UNSUPPORTED: sanitizer, emulated, clang
 // DEFINE: %{tomte} = %build/bin/tomte
 // DEFINE: %{status} = bash -c '"$@"; echo "status $?"' bash
 

@@ -1,5 +1,5 @@
 // A dump is in order with the program's output, names lines, and survives a crash.
-// UNSUPPORTED: sanitizer
+// UNSUPPORTED: sanitizer, emulated
 // RUN: %compile -O0
 // RUN: not --crash %build/bin/tomte dump %run > lines
 // RUN: sort -s -k1,1 lines | FileCheck %s

@@ -1,5 +1,5 @@
 // A profile counts constructs by line, and tells who waited.
-// UNSUPPORTED: sanitizer
+// UNSUPPORTED: sanitizer, emulated
 // RUN: %compile -O0
 // RUN: %build/bin/tomte profile %run 2>&1 | FileCheck %s
 // RUN: %build/bin/tomte profile -o table %run 2>&1 | grep -x 'tomte: wrote table'

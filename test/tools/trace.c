@@ -1,5 +1,5 @@
 // A trace has every task and dependence, outlives its program, and is written for each rank.
-// UNSUPPORTED: sanitizer
+// UNSUPPORTED: sanitizer, emulated
 // DEFINE: %{trace} = env TMPDIR=scratch %build/bin/tomte trace
 // DEFINE: %{read} = python3 %S/Inputs/read_trace.py
 // RUN: %compile -O0

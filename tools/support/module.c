@@ -57,5 +57,5 @@ bool module_is_runtime(const struct module *module) {
 }
 
 bool module_is_device_image(const struct module *module) {
-  return starts_with(module->path, "/proc/self/fd/");
+  return starts_with(module->path, "/proc/");
 }

@@ -29,7 +29,7 @@ struct host_image {
   struct link_map *map;
   // The loader knows the image by this descriptor's path, so it must not be reused meanwhile.
   int file;
-  char path[32];
+  char path[40];
 };
 
 static plugin_error count_devices(int *count) {
@@ -73,8 +73,13 @@ static plugin_error write_file(int file, const char *bytes, size_t size) {
   return NULL;
 }
 
+// A debugger opens the file by this name too. Under /proc/self it would get a pipe of its own, and
+// hang. In a container, the number that /proc knows need not be getpid's.
 static plugin_error open_library(struct host_image *loaded) {
-  (void)snprintf(loaded->path, sizeof loaded->path, "/proc/self/fd/%d", loaded->file);
+  char process[12] = "";
+  if (readlink("/proc/self", process, sizeof process - 1) < 0)
+    return plugin_fail("reading /proc/self: %s", strerror(errno));
+  (void)snprintf(loaded->path, sizeof loaded->path, "/proc/%s/fd/%d", process, loaded->file);
   loaded->library = dlopen(loaded->path, RTLD_NOW | RTLD_LOCAL);
   if (!loaded->library || dlinfo(loaded->library, RTLD_DI_LINKMAP, &loaded->map) != 0)
     return plugin_fail("dlopen: %s", dlerror());

@@ -52,7 +52,6 @@ struct tool_task *tool_enter(const struct tool_call *call) {
   bool is_tail_call = call->return_address == call_with_words_resumes;
   site_set(&task->call, is_tail_call ? task->own.body + 1 : call->return_address, call->location);
   task->own.construct_body = call->body;
-  site_set(&task->call, call->return_address, call->location);
   if (call->state)
     task_set_state(task, call->state, NULL);
   return task;
@@ -70,10 +69,14 @@ void tool_leave(struct tool_task *entered) {
   task->own.frame.enter_frame.ptr = NULL;
 }
 
+// The later parts of an undeferred untied task are called from the entry point that ends it.
 void tool_call_body(void (*body)(void), void *first, void *second, size_t count,
                     void *const *rest) {
-  ompt_frame_t *frame = &current_task()->own.frame;
-  current_task()->own.body = (const char *)body;
-  call_with_words(body, first, second, count, rest, &frame->exit_frame.ptr);
-  frame->exit_frame.ptr = NULL;
+  struct tool_task_private *own = &current_task()->own;
+  void *entered = own->frame.enter_frame.ptr;
+  own->frame.enter_frame.ptr = NULL;
+  own->body = (const char *)body;
+  call_with_words(body, first, second, count, rest, &own->frame.exit_frame.ptr);
+  own->frame.exit_frame.ptr = NULL;
+  own->frame.enter_frame.ptr = entered;
 }

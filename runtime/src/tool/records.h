@@ -68,6 +68,7 @@ struct tool_task {
     const char *body; // if the runtime calls it
     ompt_sync_region_t barrier_kind;
     bool program_runs_region, is_yielding;
+    bool has_seen_cancel;       // of its parallel region
     const void *construct_body; // of the call that it is in
     char *next_barrier;         // in the region; the one that waits for this task, or its children
 

@@ -64,14 +64,23 @@ static void begin_task(struct tool_region *region, int number, int flags) {
          PEEK(region->flags) ? number : 1, flags);
 }
 
-void tool_implicit_task_end(void) {
+// The specification has no region here. But an implicit one has no other end, so libomp names it,
+// and Archer 14 relies on that.
+void tool_report_implicit_task_end(void) {
   struct tool_task *task = current_task();
   struct tool_region *region = PEEK(task->region);
   int flags = PEEK(task->flags);
+  bool is_implicit = !PEEK(region->flags);
+  NOTIFY(implicit_task, ompt_scope_end, is_implicit ? &region->data : NULL, &task->own.data,
+         flags & ompt_task_initial ? 0 : PEEK(region->size), is_implicit ? 1 : PEEK(task->number),
+         flags);
+}
+
+void tool_implicit_task_end(void) {
+  struct tool_task *task = current_task();
+  struct tool_region *region = PEEK(task->region);
   tool_work_end();
-  NOTIFY(implicit_task, ompt_scope_end, NULL, &task->own.data,
-         flags & ompt_task_initial ? 0 : PEEK(region->size),
-         PEEK(region->flags) ? PEEK(task->number) : 1, flags);
+  tool_report_implicit_task_end();
   order_release(&region->join);
   task_pop();
   task->next = tool_self->free_tasks;

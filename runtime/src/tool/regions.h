@@ -31,3 +31,5 @@ HOOK void tool_initial_join_begin(void);
 HOOK void tool_initial_join_end(void);
 
 HOOK void tool_implicit_task_end(void);
+// Only tells the tool, and keeps the records.
+HOOK void tool_report_implicit_task_end(void);

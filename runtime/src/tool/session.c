@@ -5,6 +5,7 @@
 #include "tool/inquiry.h"
 #include "tool/order.h"
 #include "tool/records.h"
+#include "tool/regions.h"
 #include "tool/search.h"
 #include "tool/tasks.h"
 #include "tool/threads.h"
@@ -55,7 +56,7 @@ static void report_thread_end(void) {
   struct tool_task *task = tool_self ? current_task() : NULL;
   if (!task || PEEK(task->below) || PEEK(tool_self->type) != ompt_thread_initial)
     return;
-  NOTIFY(implicit_task, ompt_scope_end, NULL, &task->own.data, 0, 1, ompt_task_initial);
+  tool_report_implicit_task_end();
   NOTIFY(thread_end, &tool_self->data);
 }
 

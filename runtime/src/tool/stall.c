@@ -125,6 +125,10 @@ static void print_context(const struct inspector *inspector, const struct tool_t
     PRINT("    number %d of %d in the region", READ(task->number), READ(region->size));
     print_at(inspector, &region->site);
     PRINT("\n");
+  } else if (!READ(region->flags) && READ(region->site.return_address)) {
+    PRINT("    in the target region");
+    print_at(inspector, &region->site);
+    PRINT("\n");
   }
 }
 

@@ -119,8 +119,14 @@ void tool_reduction_end(const void *source) {
   order_release(source);
 }
 
+// clang's code passes one more barrier on its way out of a cancelled region.
 void tool_cancel(int flags) {
   struct tool_task *task = current_task();
+  if (flags & ompt_cancel_parallel) {
+    if (task->own.has_seen_cancel)
+      return;
+    task->own.has_seen_cancel = true;
+  }
   NOTIFY(cancel, &task->own.data, flags, return_address_of(task));
 }
 

@@ -106,7 +106,7 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
                              ompt_data_t *task, unsigned size, unsigned index, int flags) {
   bool begins = endpoint == ompt_scope_begin;
   CHECK_EQUAL(task->value, begins ? 0 : RUNNING);
-  CHECK(begins ? parallel && (index < size || (flags & ompt_task_initial)) : !parallel);
+  CHECK(flags & ompt_task_initial || (begins ? parallel && index < size : !parallel));
   task->value = RUNNING;
   CHECK_EQUAL(get_parallel_info(0, &parallel, NULL), 2);
   __atomic_fetch_add(&parallel->value, begins ? 1 : -1, __ATOMIC_RELAXED);

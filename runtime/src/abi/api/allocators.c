@@ -1,6 +1,7 @@
 // Routines for allocators and memory spaces.
 #include "abi/api/current.h"
 #include "abi/api/devices.h"
+#include "abi/entry.h"
 #include "memory/allocation.h"
 #include "memory/allocator.h"
 #include "tomte_checker.h"
@@ -23,8 +24,10 @@ EXPORT omp_allocator_handle_t omp_get_default_allocator(void) {
 }
 
 EXPORT void *omp_aligned_alloc(size_t alignment, size_t size, omp_allocator_handle_t allocator) {
+  const struct icvs *icvs = current_icvs();
+  ENTRY_SCOPE();
   return allocation_create(
-      current_icvs(), (struct allocation_request){allocator, size, alignment, .zeroed = false});
+      icvs, (struct allocation_request){allocator, size, alignment, .zeroed = false});
 }
 
 EXPORT void *omp_aligned_calloc(size_t alignment, size_t nmemb, size_t size,
@@ -32,8 +35,10 @@ EXPORT void *omp_aligned_calloc(size_t alignment, size_t nmemb, size_t size,
   size_t bytes;
   if (__builtin_mul_overflow(nmemb, size, &bytes))
     bytes = SIZE_MAX; // fails in the way that the allocator's fallback says
+  const struct icvs *icvs = current_icvs();
+  ENTRY_SCOPE();
   return allocation_create(
-      current_icvs(), (struct allocation_request){allocator, bytes, alignment, .zeroed = true});
+      icvs, (struct allocation_request){allocator, bytes, alignment, .zeroed = true});
 }
 
 EXPORT void *omp_alloc(size_t size, omp_allocator_handle_t allocator) {
@@ -46,12 +51,13 @@ EXPORT void *omp_calloc(size_t nmemb, size_t size, omp_allocator_handle_t alloca
 
 EXPORT void *omp_realloc(void *ptr, size_t size, omp_allocator_handle_t allocator,
                          UNUSED omp_allocator_handle_t free_allocator) {
+  ENTRY_SCOPE();
   return allocation_resize(current_icvs(), ptr, size, allocator);
 }
 
 EXPORT void omp_free(void *ptr, omp_allocator_handle_t allocator) {
   TELL_CHECKER(naming_allocator, ptr, allocator);
-  allocation_free(ptr);
+  ENTRY(allocation_free(ptr));
 }
 
 static bool is_space(omp_memspace_handle_t space) {

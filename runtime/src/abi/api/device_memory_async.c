@@ -5,6 +5,7 @@
 // clang's objects; libgomp's versions of these names therefore lead to the gomp_* functions.
 #include "abi/api/current.h"
 #include "abi/api/devices.h"
+#include "abi/entry.h"
 #include "base/message.h"
 #include "os/offload_library.h"
 #include "task/submit.h"
@@ -28,7 +29,7 @@ struct transfer {
 
 static struct transfer *create_task(void (*run)(void *), struct transfer transfer) {
   size_t bytes = sizeof transfer + sizeof(size_t) * RECTANGLE_ARRAYS * transfer.dimension_count;
-  struct task *task = task_create(thread_current(), 0, (union task_entry){.plain = run}, bytes,
+  struct task *task = task_create(thread_self, 0, (union task_entry){.plain = run}, bytes,
                                   _Alignof(struct transfer));
   return memcpy(task->data, &transfer, sizeof transfer);
 }
@@ -67,6 +68,8 @@ EXPORT int gomp_target_memcpy_async(void *dst, const void *src, size_t length, s
                                     int depobj_count) {
   if (!device_exists(dst_device_num) || !device_exists(src_device_num))
     return EINVAL;
+  thread_current();
+  ENTRY_SCOPE();
   struct transfer copy = {
       dst, src, length, dst_offset, src_offset, dst_device_num, .src_device = src_device_num};
   submit(create_task(run_copy, copy), depobj_count);
@@ -83,6 +86,8 @@ EXPORT int gomp_target_memcpy_rect_async(void *dst, const void *src, size_t elem
                                   src_device_num);
   if (!device_exists(dst_device_num) || !device_exists(src_device_num) || num_dims < 1)
     return EINVAL;
+  thread_current();
+  ENTRY_SCOPE();
   struct transfer *copy = create_task(
       run_rectangle, (struct transfer){dst, src, element_size, .dst_device = dst_device_num,
                                        .src_device = src_device_num, .dimension_count = num_dims});
@@ -96,6 +101,8 @@ EXPORT int gomp_target_memcpy_rect_async(void *dst, const void *src, size_t elem
 
 EXPORT void *gomp_target_memset_async(void *ptr, int val, size_t count, int device_num,
                                       int depobj_count) {
+  thread_current();
+  ENTRY_SCOPE();
   struct transfer fill = {.dst = ptr, .size = count, .dst_device = device_num, .value = val};
   submit(create_task(run_fill, fill), depobj_count);
   return ptr;

@@ -1,17 +1,19 @@
 // What gcc and gfortran call for `allocate` and `allocators`.
+#include "abi/entry.h"
 #include "memory/address_map.h"
 #include "memory/allocation.h"
 #include "state/task.h"
-#include "team/lifecycle.h"
 
 EXPORT void *GOMP_alloc(size_t alignment, size_t bytes, omp_allocator_handle_t allocator) {
   struct allocation_request request = {
       .allocator = allocator, .bytes = bytes, .alignment = alignment};
-  return allocation_create_or_fail(&thread_current()->task->icvs, request);
+  struct thread *thread = thread_current();
+  ENTRY_SCOPE();
+  return allocation_create_or_fail(&thread->task->icvs, request);
 }
 
 EXPORT void GOMP_free(void *memory, UNUSED omp_allocator_handle_t allocator) {
-  allocation_free(memory);
+  ENTRY(allocation_free(memory));
 }
 
 // A Fortran scalar has no descriptor to say whether its memory is from GOMP_alloc or malloc.

@@ -1,14 +1,16 @@
 // What clang and flang call for `allocate` and `uses_allocators`.
+#include "abi/entry.h"
 #include "memory/allocation.h"
 #include "memory/allocator.h"
 #include "state/task.h"
-#include "team/lifecycle.h"
 
 EXPORT void *__kmpc_aligned_alloc(UNUSED int32_t gtid, size_t alignment, size_t bytes,
                                   omp_allocator_handle_t allocator) {
   struct allocation_request request = {
       .allocator = allocator, .bytes = bytes, .alignment = alignment};
-  return allocation_create_or_fail(&thread_current()->task->icvs, request);
+  struct thread *thread = thread_current();
+  ENTRY_SCOPE();
+  return allocation_create_or_fail(&thread->task->icvs, request);
 }
 
 EXPORT void *__kmpc_alloc(int32_t gtid, size_t bytes, omp_allocator_handle_t allocator) {
@@ -17,7 +19,7 @@ EXPORT void *__kmpc_alloc(int32_t gtid, size_t bytes, omp_allocator_handle_t all
 
 EXPORT void __kmpc_free(UNUSED int32_t gtid, void *memory,
                         UNUSED omp_allocator_handle_t allocator) {
-  allocation_free(memory);
+  ENTRY(allocation_free(memory));
 }
 
 EXPORT omp_allocator_handle_t __kmpc_init_allocator(UNUSED int32_t gtid,
