@@ -16,6 +16,7 @@ void stages_init(struct construct *construct, struct device *device,
                  const struct construct_request *request, bool deferred) {
   batch_init(&construct->batch, device, deferred);
   construct->batch.on_retire = release;
+  construct->batch.has_kernel = request->kind == CONSTRUCT_TARGET;
   construct->maps = (struct maps){.batch = &construct->batch,
                                   .for_kernel = request->kind == CONSTRUCT_TARGET,
                                   .shares_host_memory = registry_requires(REQUIRES_SHARED_MEMORY),
@@ -61,10 +62,10 @@ static struct obstacle decode(struct construct *construct) {
   device_ticket pending = items_have_mappers(arguments) ? batch_pending(&construct->batch) : 0;
   if (pending)
     return (struct obstacle){.ticket = pending};
-  items_decode(&construct->maps.items, arguments);
+  failure failed = items_decode(&construct->maps.items, arguments);
   if (info_wanted(INFO_ARGUMENTS))
     print_items(construct);
-  return (struct obstacle){0};
+  return (struct obstacle){.failed = failed};
 }
 
 static void return_addresses(struct construct *construct) {

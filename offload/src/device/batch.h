@@ -12,6 +12,7 @@ struct batch {
   struct queue *queue;  // chosen at the first step
   device_ticket ticket; // of the latest step
   bool deferred;
+  bool has_kernel;
 
   // Given back as the batch retires.
   struct block *blocks;

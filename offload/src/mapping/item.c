@@ -1,5 +1,7 @@
 #include "mapping/item.h"
 
+#include "mapping/strided.h"
+
 #include <string.h>
 
 typedef void mapper_function(void *handle, void *base, void *begin, int64_t size, uint64_t type,
@@ -10,11 +12,6 @@ struct mapper_handle {
   size_t first;
   uint32_t inherited; // modifiers that clang's mappers do not pass on
   const char *name;
-};
-
-// One dimension of a strided section, outermost first. The last describes a single element.
-struct dimension {
-  uint64_t offset, count, stride;
 };
 
 static enum item_role role_of(uint32_t type, size_t size) {
@@ -66,26 +63,7 @@ static void expand_mapper(struct items *items, mapper_function *mapper, void *ba
   mapper(&handle, base, whole.begin, (int64_t)whole.size, whole.type, whole.name);
 }
 
-// Clang gives a dimension's first index, and its step times its element size. Only in the
-// innermost dimension is that size known; elsewhere the step is taken to be 1.
-static void expand_strided(struct items *items, const struct item *whole, char *begin,
-                           const struct dimension *dimension, size_t depth) {
-  const struct dimension *element = &dimension[depth - 1];
-  size_t element_size = element->count * element->stride;
-  bool innermost = depth <= 2;
-  begin += dimension->offset * (innermost ? element_size : dimension->stride);
-  if (innermost && dimension->stride == element_size) {
-    add(items, begin, begin, dimension->count * element_size, whole->type, whole->name);
-    return;
-  }
-  for (uint64_t index = 0; index < dimension->count; index++, begin += dimension->stride)
-    if (innermost)
-      add(items, begin, begin, element_size, whole->type, whole->name);
-    else
-      expand_strided(items, whole, begin, dimension + 1, depth - 1);
-}
-
-void items_decode(struct items *items, const struct map_arguments *arguments) {
+failure items_decode(struct items *items, const struct map_arguments *arguments) {
   *items = (struct items){.capacity = arguments->count};
   if (arguments->count)
     items->items = host_allocate(arguments->count * sizeof *items->items);
@@ -96,9 +74,9 @@ void items_decode(struct items *items, const struct map_arguments *arguments) {
     size_t size = arguments->sizes[index];
     const char *name = arguments->names ? arguments->names[index] : NULL;
     if (type & MAP_STRIDED) {
-      struct item whole = {.type = type & ~MAP_POINTER_AND_OBJECT, .name = name};
-      expand_strided(items, &whole, type & MAP_POINTER_AND_OBJECT ? *(char **)base : base, begin,
-                     size);
+      failure failed = strided_expand(items, arguments, index);
+      if (failed)
+        return failed;
       continue;
     }
     struct item *item = add(items, base, begin, size, type, name);
@@ -106,6 +84,7 @@ void items_decode(struct items *items, const struct map_arguments *arguments) {
     if (arguments->mappers && arguments->mappers[index] && item->role == ITEM_STORAGE)
       expand_mapper(items, (mapper_function *)arguments->mappers[index], base);
   }
+  return NULL;
 }
 
 bool items_have_mappers(const struct map_arguments *arguments) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/basics.h"
+#include "base/failure.h"
 
 #include <stdbool.h>
 
@@ -69,7 +70,7 @@ struct items {
 };
 
 // Runs the mappers, which are program code and read host memory.
-void items_decode(struct items *items, const struct map_arguments *arguments);
+failure items_decode(struct items *items, const struct map_arguments *arguments);
 bool items_have_mappers(const struct map_arguments *arguments);
 
 // For mappers, whose `handle` is ours.

@@ -5,6 +5,7 @@
 #include "check.h"
 
 #include <omp.h>
+#include <string.h>
 
 enum { ROWS = 6, COLUMNS = 200 };
 
@@ -30,6 +31,47 @@ static void strides(void) {
       CHECK_EQUAL(m[r][c], c == 1 || c == 3 ? -1 : r * COLUMNS + c);
 }
 
+// Clang describes each of these in a different way.
+static void odd_sections(int three) {
+  static struct {
+    int first;
+    char bytes[ROWS][8];
+  } member;
+  static char bytes[ROWS][8];
+#pragma omp target enter data map(to : member, bytes)
+  memset(bytes, 1, sizeof bytes);
+  memset(member.bytes, 1, sizeof bytes);
+#pragma omp target update to(bytes[1 : 2][4 : three])
+#pragma omp target update to(bytes[3 : 3][0 : 1])
+#pragma omp target update to(bytes[0 : 2][1 : three - 3])
+#if __clang_major__ > 19
+#pragma omp target update to(member.bytes[1 : 2][4 : three])
+#pragma omp target update to(member.bytes[3 : 3][0 : 1])
+#endif
+#pragma omp target exit data map(from : member, bytes)
+  for (int r = 0; r < ROWS; r++)
+    for (int c = 0; c < 8; c++) {
+      int updated = r >= 3 ? c == 0 : r >= 1 && c >= 4 && c < 7;
+      CHECK_EQUAL(bytes[r][c], updated);
+      CHECK_EQUAL(member.bytes[r][c], __clang_major__ > 19 && updated);
+    }
+}
+
+// The copies around a deferred kernel, at every alignment of their start and end.
+static void ragged(void) {
+  static unsigned char bytes[20000];
+  for (int i = 0; i < 34; i++) {
+    int start = i % 17, length = 1 + i * i * 17;
+    memset(bytes, i, sizeof bytes);
+#pragma omp target nowait map(bytes[start : length])
+    for (int j = start; j < start + length; j++)
+      bytes[j] += j;
+#pragma omp taskwait
+    for (int j = 0; j < (int)sizeof bytes; j++)
+      CHECK_EQUAL(bytes[j], (unsigned char)(j >= start && j < start + length ? i + j : i));
+  }
+}
+
 static void large(int n) {
   int *v = malloc(n * sizeof *v);
   for (int i = 0; i < n; i++)
@@ -50,6 +92,8 @@ static void large(int n) {
 
 int main(void) {
   strides();
+  odd_sections(3);
+  ragged();
   large(262144);
   large(262081);
   large(5000003);
