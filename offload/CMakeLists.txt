@@ -13,7 +13,7 @@ target_link_libraries(omptarget_common INTERFACE omp)
 target_link_options(omptarget_common INTERFACE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-tomte_add_library(omptarget plugins/list.c plugins/exit_order.c)
+tomte_add_library(omptarget plugins/list.c plugins/driver_library.c)
 target_link_libraries(omptarget PRIVATE omptarget_common)
 tomte_add_aliases(libomptarget.so libomptarget.so.19.1 libomptarget.so.22.1)
 

@@ -14,6 +14,14 @@
 typedef const char *plugin_error;
 __attribute__((format(printf, 1, 2))) plugin_error plugin_fail(const char *format, ...);
 
+// Returns from the calling function if `step`, a plugin_error, is an error.
+#define TRY(step)                                                                                  \
+  do {                                                                                             \
+    plugin_error step_error = (step);                                                              \
+    if (step_error)                                                                                \
+      return step_error;                                                                           \
+  } while (0)
+
 // Handles. Each plugin casts them to records of its own.
 struct plugin_device;
 struct plugin_image;
@@ -63,6 +71,8 @@ struct plugin_copy {
   const void *from;
   size_t size;
   size_t rows, to_pitch, from_pitch;
+  // The host side came from `allocate`, and the copy serves a kernel that nobody is waiting for.
+  bool may_use_kernel;
 };
 
 struct plugin_launch {

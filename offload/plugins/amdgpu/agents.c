@@ -29,11 +29,6 @@ static hsa_status_t stop_on(plugin_error error, plugin_error *kept) {
 
 // ---- Target ids --------------------------------------------------------------------------------
 
-const char *amdgpu_target_of(const char *isa_name) {
-  const char *dashes = strstr(isa_name, "--");
-  return dashes ? dashes + 2 : isa_name;
-}
-
 // A feature that the code leaves out may be on or off.
 static bool target_matches(const char *code, const char *agent) {
   size_t length = strcspn(code, ":");

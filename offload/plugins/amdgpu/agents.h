@@ -2,8 +2,9 @@
 #pragma once
 
 #include "library.h"
+#include "metadata.h"
 
-enum { AMDGPU_MAX_TARGETS = 4, AMDGPU_TARGET_SIZE = 96 };
+enum { AMDGPU_MAX_TARGETS = 4 };
 
 struct amdgpu_agent {
   hsa_agent_t handle;
@@ -22,6 +23,4 @@ extern int amdgpu_agent_count;
 
 plugin_error amdgpu_agents_find(void);
 bool amdgpu_agent_can_reach(hsa_agent_t agent, hsa_amd_memory_pool_t pool);
-// The target id at the end of an ISA name such as "amdgcn-amd-amdhsa--gfx90a:xnack-".
-const char *amdgpu_target_of(const char *isa_name);
 bool amdgpu_agent_runs(const struct amdgpu_agent *agent, const char *target);

@@ -1,7 +1,7 @@
 // Code objects: whether a GPU runs one, loading it, and its kernels and globals.
 #pragma once
 
-#include "metadata.h"
+#include "agents.h"
 
 struct amdgpu_image;
 

@@ -1,8 +1,8 @@
 #include "library.h"
 
+#include "driver_library.h"
+
 #include <dlfcn.h>
-#include <errno.h>
-#include <unistd.h>
 
 #define LIBRARY_NAME "libhsa-runtime64.so.1"
 
@@ -23,24 +23,14 @@ static plugin_error find_functions(void *library) {
   return NULL;
 }
 
-static void *load(void) { return dlopen(LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL); }
+void amdgpu_library_preload(void) { driver_library_preload(LIBRARY_NAME, NULL); }
 
-void amdgpu_library_preload(void) {
-  if (!load())
-    (void)dlerror(); // not the program's to see
-}
-
-// Loaded before the program starts, the library outlasts the program's destructor functions too.
-// Only machines with AMD's driver pay for that.
-__attribute__((constructor)) static void preload_where_useful(void) {
-  int kept = errno;
-  if (access("/dev/kfd", R_OK | W_OK) == 0)
-    amdgpu_library_preload();
-  errno = kept;
+__attribute__((constructor)) static void preload_at_start(void) {
+  driver_library_preload(LIBRARY_NAME, "/dev/kfd");
 }
 
 plugin_error amdgpu_library_open(void) {
-  void *library = load();
+  void *library = driver_library_open(LIBRARY_NAME);
   if (!library)
     return plugin_fail("%s", dlerror());
   TRY(find_functions(library));

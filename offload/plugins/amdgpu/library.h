@@ -48,8 +48,7 @@ extern struct hsa_functions {
 #undef DECLARE
 } hsa;
 
-// Loads the library and no more. Its static destructors then run after the exit handlers that are
-// registered later, such as the one that unloads the program's images.
+// Loads the library and no more.
 void amdgpu_library_preload(void);
 // Opens and initialises the runtime. It is never shut down: exit handlers may still use a device.
 plugin_error amdgpu_library_open(void);
@@ -58,11 +57,3 @@ plugin_error amdgpu_library_open(void);
 plugin_error amdgpu_status_error(const char *what, hsa_status_t status);
 
 #define CALL_HSA(name, ...) amdgpu_status_error("hsa_" #name, hsa.name(__VA_ARGS__))
-
-// Returns from the calling function if `step`, a plugin_error, is an error.
-#define TRY(step)                                                                                  \
-  do {                                                                                             \
-    plugin_error step_error = (step);                                                              \
-    if (step_error)                                                                                \
-      return step_error;                                                                           \
-  } while (0)

@@ -90,6 +90,11 @@ static plugin_error read_kernels(struct msgpack *cursor, struct code_metadata *m
   return NULL;
 }
 
+const char *amdgpu_target_of(const char *isa_name) {
+  const char *dashes = strstr(isa_name, "--");
+  return dashes ? dashes + 2 : isa_name;
+}
+
 static void read_target(struct msgpack *cursor, struct code_metadata *metadata) {
   struct msgpack_text text = msgpack_read_text(cursor);
   char name[sizeof metadata->target] = "";

@@ -1,8 +1,10 @@
 // What a code object says of itself, in its ELF header and its NT_AMDGPU_METADATA notes.
 #pragma once
 
-#include "agents.h"
 #include "msgpack.h"
+#include "plugin.h"
+
+enum { AMDGPU_TARGET_SIZE = 96 };
 
 struct kernel_metadata {
   struct msgpack_text name; // inside the image
@@ -21,6 +23,8 @@ struct code_metadata {
   bool lists_kernels;
 };
 
+// The target id at the end of an ISA name such as "amdgcn-amd-amdhsa--gfx90a:xnack-".
+const char *amdgpu_target_of(const char *isa_name);
 plugin_error amdgpu_metadata_read(const void *image, size_t size, struct code_metadata *metadata);
 // The same without the list of kernels. It allocates nothing, so its answer never varies.
 plugin_error amdgpu_metadata_check(const void *image, size_t size, struct code_metadata *metadata);

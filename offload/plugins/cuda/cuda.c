@@ -1,4 +1,5 @@
 // NVIDIA GPUs through the CUDA Driver API: devices and their memory.
+#include "cuda/copy_kernel.h"
 #include "cuda/module.h"
 #include "cuda/stamp.h"
 #include "cuda/stream.h"
@@ -42,6 +43,7 @@ static plugin_error describe(int index, struct device_properties *properties) {
 static void close_device(struct plugin_device *handle) {
   struct cuda_device *device = (struct cuda_device *)handle;
   cuda_release_anchor(device);
+  copy_kernel_unload(device);
   driver.cuDevicePrimaryCtxRelease(device->handle);
   free(device);
 }
@@ -67,6 +69,8 @@ static plugin_error open_device(int index, const struct device_options *options,
   *handle = (struct plugin_device *)device;
   if ((error = set_limits(device, options)))
     close_device(*handle);
+  else
+    copy_kernel_load(device);
   return error;
 }
 

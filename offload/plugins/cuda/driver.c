@@ -1,10 +1,8 @@
 #include "cuda/driver.h"
 
-#include "exit_order.h"
+#include "driver_library.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <unistd.h>
 
 struct driver driver;
 
@@ -30,29 +28,16 @@ plugin_error driver_error(const char *call, CUresult result) {
   if (!(driver.name = dlsym(library, TEXT_OF(name))))                                              \
     return plugin_fail("the CUDA driver is too old: it lacks " TEXT_OF(name));
 
-static void *load(void) {
-  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-  if (library)
-    postpone_exit_handlers(library);
-  return library;
-}
+#define LIBRARY_NAME "libcuda.so.1"
 
-void driver_preload(void) {
-  if (!load())
-    (void)dlerror(); // not the program's to see
-}
+void driver_preload(void) { driver_library_preload(LIBRARY_NAME, NULL); }
 
-// The library's own static destructors come after the program's destructor functions only if it is
-// loaded before the program starts. Only machines with NVIDIA's driver pay for that.
-__attribute__((constructor)) static void preload_where_useful(void) {
-  int kept = errno;
-  if (access("/dev/nvidiactl", R_OK | W_OK) == 0)
-    driver_preload();
-  errno = kept;
+__attribute__((constructor)) static void preload_at_start(void) {
+  driver_library_preload(LIBRARY_NAME, "/dev/nvidiactl");
 }
 
 plugin_error driver_start(void) {
-  void *library = load();
+  void *library = driver_library_open(LIBRARY_NAME);
   if (!library)
     return plugin_fail("%s", dlerror());
   DRIVER_FUNCTIONS(FIND)

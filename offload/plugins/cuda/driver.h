@@ -46,6 +46,8 @@ static inline plugin_error driver_check(const char *call, CUresult result) {
 struct cuda_device {
   CUdevice handle;
   CUcontext context; // the primary one, which the program's own CUDA code uses too
+  CUmodule copy_module;
+  CUfunction copy_kernel; // may be NULL
   struct cuda_anchor {
     CUstream stream;
     CUevent event;

@@ -5,6 +5,7 @@
 // mark gets its event only if it is followed, or if more work comes before it has been reached.
 #include "cuda/stream.h"
 
+#include "cuda/copy_kernel.h"
 #include "cuda/module.h"
 
 #include <pthread.h>
@@ -134,6 +135,8 @@ plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *cop
   CUdeviceptr from = (CUdeviceptr)copy->from;
   if (copy->rows > 1)
     return copy_rows(stream, copy);
+  if (copy_kernel_suits(stream->device, copy))
+    return copy_kernel_launch(stream->device, stream->handle, copy);
   if (copy->direction == COPY_TO_DEVICE)
     return CUDA(cuMemcpyHtoDAsync, to, copy->from, copy->size, stream->handle);
   if (copy->direction == COPY_TO_HOST)

@@ -71,7 +71,9 @@ plugin_error structors_list(CUmodule module, const struct elf_image *elf, const 
   for (size_t index = 0; index < count && !error; index++)
     error = copy_entry(module, search.found[index].name, *array + index * sizeof *array);
   free(search.found);
-  if (error || (error = set_bound(module, kind, "start", *array)) ||
+  // Clang 19's loop runs no destructor unless the last one lies above the start.
+  CUdeviceptr start = *array - (count == 1 && strcmp(kind, "fini") == 0);
+  if (error || (error = set_bound(module, kind, "start", start)) ||
       (error = set_bound(module, kind, "end", *array + count * sizeof *array)))
     return error;
   // A copy from pageable memory may return before it has landed.

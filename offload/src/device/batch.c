@@ -50,7 +50,8 @@ static struct queue *choose_queue(const struct batch *batch) {
   if (!batch->deferred && last_blocking < device->queue_count &&
       claim_if_idle(&device->queues[last_blocking]))
     return &device->queues[last_blocking];
-  for (unsigned index = lowest; index < device->queue_count; index++)
+  unsigned end = batch->deferred ? 1 + progress_useful_queues(device) : device->queue_count;
+  for (unsigned index = lowest; index < end; index++)
     if (claim_if_idle(&device->queues[index])) {
       if (!batch->deferred)
         last_blocking = index;
@@ -58,8 +59,8 @@ static struct queue *choose_queue(const struct batch *batch) {
     }
   unsigned shared = 0;
   if (batch->deferred)
-    shared = 1 + atomic_fetch_add_explicit(&device->next_queue, 1, memory_order_relaxed) %
-                     (device->queue_count - 1);
+    shared =
+        1 + atomic_fetch_add_explicit(&device->next_queue, 1, memory_order_relaxed) % (end - 1);
   atomic_fetch_add_explicit(&device->queues[shared].users, 1, memory_order_relaxed);
   return &device->queues[shared];
 }

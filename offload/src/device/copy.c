@@ -70,7 +70,8 @@ static failure walk(struct gather *gather, int depth, char *to, const char *from
     struct plugin_copy rows = {COPY_ON_DEVICE, to, from, copy->size, .rows = 1};
     if (left)
       rows = (struct plugin_copy){
-          COPY_ON_DEVICE, to, from, copy->size, outer->count, outer->to_pitch, outer->from_pitch};
+          COPY_ON_DEVICE,   to, from, copy->size, .rows = outer->count, outer->to_pitch,
+          outer->from_pitch};
     return transfer_on_device_now(gather->to_device, rows);
   }
   if (!left)

@@ -11,10 +11,6 @@
 
 enum { MOST_NAMED = 8 };
 
-static uint64_t passed_mark(const struct queue *queue) {
-  return atomic_load_explicit(&queue->passed_mark, memory_order_relaxed);
-}
-
 // A launch is over once a later mark has been reached. Dropping half at a time keeps this cheap.
 static void drop_finished(struct launch_log *log, uint64_t passed) {
   size_t half = log->count / 2;
@@ -41,16 +37,9 @@ void fault_note_launch(struct queue *queue, const char *location, const char *na
     return;
   lock(&queue->list_lock);
   if (log->count == log->capacity)
-    drop_finished(log, passed_mark(queue));
+    drop_finished(log, atomic_load_explicit(&queue->passed_mark, memory_order_relaxed));
   *APPEND(log) = (struct launch_note){location, name, last_mark, pending_elsewhere(queue, after)};
   unlock(&queue->list_lock);
-}
-
-static uint64_t reached(struct queue *queue) {
-  uint64_t passed = passed_mark(queue);
-  if (atomic_load_explicit(&queue->marked, memory_order_acquire) == passed)
-    return passed;
-  return larger(passed, queue->device->plugin->reached(queue->handle));
 }
 
 static void add_once(struct launch_log *suspects, const struct launch_note *note) {
@@ -62,14 +51,15 @@ static void add_once(struct launch_log *suspects, const struct launch_note *note
 
 // Those between the last mark reached and the next, up to one that was still held back.
 static void add_suspects(struct queue *queue, struct launch_log *suspects) {
-  uint64_t mark = reached(queue);
+  uint64_t mark = queue_reached(queue);
   lock(&queue->list_lock);
   for (size_t index = 0; index < queue->launches.count; index++) {
     const struct launch_note *note = &queue->launches.items[index];
     if (note->last_mark != mark)
       continue;
     if (!ticket_complete(queue->device, note->after) &&
-        reached(&queue->device->queues[ticket_queue(note->after)]) < ticket_sequence(note->after))
+        queue_reached(&queue->device->queues[ticket_queue(note->after)]) <
+            ticket_sequence(note->after))
       break;
     add_once(suspects, note);
   }

@@ -7,7 +7,8 @@
 
 enum {
   BURST_GAP_NS = 25 * MICROSECOND, // a few launches
-  MARKED_AT_BURST_START = 8,
+  MARKED_AT_BURST_START = 4,
+  QUEUES_IN_LIGHT_BURST = 4,
   MOST_UNMARKED_STEPS = 64,
   LONGEST_UNMARKED_NS = MILLISECOND,
   // Waking often would slow the thread that launches.
@@ -44,6 +45,15 @@ void progress_note_deferred(struct queue *queue, bool wanted_soon) {
     queue_mark(queue);
   else
     has_left_unmarked = true;
+}
+
+// Every queue that a burst touches needs a mark at its end. If the device keeps up, few will do.
+unsigned progress_useful_queues(struct device *device) {
+  struct queue *first = &device->queues[1];
+  bool is_light =
+      atomic_load_explicit(&device->burst_length, memory_order_relaxed) >= MARKED_AT_BURST_START &&
+      queue_reached(first) >= atomic_load_explicit(&first->marked, memory_order_relaxed);
+  return smaller(device->queue_count - 1, is_light ? QUEUES_IN_LIGHT_BURST : MAX_QUEUES);
 }
 
 static void mark_leftovers(struct device *device, int64_t now) {

@@ -10,6 +10,8 @@ bool progress_is_possible(void);
 void progress_expect(void);
 // For deferred work just submitted, with the submit lock held: places a mark if one is worthwhile.
 void progress_note_deferred(struct queue *queue, bool wanted_soon);
+// How many queues, after queue 0, independent deferred work should be spread over just now.
+unsigned progress_useful_queues(struct device *device);
 // Never waits. May run program code.
 void progress_poll(void);
 void progress_reset_in_child(void);

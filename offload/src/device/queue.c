@@ -71,6 +71,13 @@ void queue_mark(struct queue *queue) {
   atomic_store_explicit(&queue->marked, sequence, memory_order_release);
 }
 
+uint64_t queue_reached(struct queue *queue) {
+  uint64_t passed = atomic_load_explicit(&queue->passed_mark, memory_order_relaxed);
+  if (atomic_load_explicit(&queue->marked, memory_order_acquire) <= passed)
+    return passed;
+  return larger(passed, queue->device->plugin->reached(queue->handle));
+}
+
 static bool is_marked(struct queue *queue, uint64_t sequence) {
   return atomic_load_explicit(&queue->marked, memory_order_acquire) >= sequence;
 }

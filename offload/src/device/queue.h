@@ -81,6 +81,8 @@ void queue_lock(struct queue *queue);
 device_ticket queue_next_ticket(struct queue *queue);
 void queue_mark(struct queue *queue);
 
+// The last mark that the device has passed. Retires nothing.
+uint64_t queue_reached(struct queue *queue);
 // Makes sure that the ticket will be reached without more being submitted.
 void ticket_mark(struct device *device, device_ticket ticket);
 // If its sequence is already retired, the completion is only finished.

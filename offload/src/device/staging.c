@@ -71,8 +71,9 @@ static void stage_run(const struct segment *first, struct run run, char *staging
   }
 }
 
-static failure copy_run(struct batch *batch, enum copy_direction direction, char *device,
-                        char *host, struct run run) {
+static failure copy_run(struct batch *batch, enum copy_direction direction,
+                        const struct segment *first, char *host, struct run run) {
+  char *device = first->device;
   bool up = direction == COPY_TO_DEVICE;
   struct plugin_copy copy = {.direction = direction,
                              .to = up ? device : host,
@@ -80,7 +81,9 @@ static failure copy_run(struct batch *batch, enum copy_direction direction, char
                              .size = run.size,
                              .rows = run.rows,
                              .to_pitch = up ? run.pitch : run.size,
-                             .from_pitch = up ? run.size : run.pitch};
+                             .from_pitch = up ? run.size : run.pitch,
+                             .may_use_kernel =
+                                 batch->deferred && batch->has_kernel && !first->pinned};
   failure failed = batch->device->plugin->copy(batch_begin_step(batch), &copy);
   batch_end_step(batch);
   return failed;
@@ -122,7 +125,7 @@ failure staging_submit(struct batch *batch, enum copy_direction direction,
       stage_run(first, run, staging, delivery);
       staging += round_up(run.size * run.rows, CACHE_LINE);
     }
-    failed = copy_run(batch, direction, first->device, host, run);
+    failed = copy_run(batch, direction, first, host, run);
     index += run.segments;
   }
   if (failed && delivery)

@@ -2,9 +2,10 @@
 // down before all that the program had registered by then. Starting it before main is no cure,
 // since a started driver is of no use to a forked child and has already read its environment.
 // So the library's own import of __cxa_atexit is pointed here.
-#include "exit_order.h"
+#include "driver_library.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ static uintptr_t dynamic_entry(const struct link_map *map, Elf64_Sxword tag) {
   return entry->d_un.d_val;
 }
 
-void postpone_exit_handlers(void *library) {
+static void postpone_exit_handlers(void *library) {
   struct link_map *map;
   if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
     return;
@@ -64,4 +65,18 @@ void postpone_exit_handlers(void *library) {
         mprotect((void *)(slot & -page), page, PROT_READ | PROT_WRITE) == 0)
       *(__typeof__(keep_handler) **)slot = keep_handler;
   }
+}
+
+void *driver_library_open(const char *name) {
+  void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+  if (library)
+    postpone_exit_handlers(library);
+  return library;
+}
+
+void driver_library_preload(const char *name, const char *device_file) {
+  int kept = errno;
+  if ((!device_file || access(device_file, R_OK | W_OK) == 0) && !driver_library_open(name))
+    (void)dlerror(); // not the program's to see
+  errno = kept;
 }

@@ -15,7 +15,7 @@ static void second(void) { puts("second of the driver"); }
 int start(void) { return atexit(first) || atexit(second); }
 #else
 #include "check.h"
-#include "exit_order.h"
+#include "driver_library.h"
 
 #include <dlfcn.h>
 
@@ -23,9 +23,8 @@ static void handler(void) { puts("exit handler"); }
 
 int main(void) {
   CHECK(!atexit(handler));
-  void *driver = dlopen("./driver.so", RTLD_NOW);
+  void *driver = driver_library_open("./driver.so");
   CHECK(driver);
-  postpone_exit_handlers(driver);
   CHECK(!((int (*)(void))dlsym(driver, "start"))());
 }
 #endif
