@@ -91,6 +91,7 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
 
         def relocate(text: str) -> str:
             text = text.replace(str(source), source.name)
+            text = text.replace(str(self.build.root / "bin"), "$BUNDLE/bin")
             return text.replace(str(self.build.lib), "$BUNDLE/lib")
 
         plan = {"commands": list(map(relocate, commands)), "environment": self.suite.environment}

@@ -25,6 +25,10 @@ int main(void) {
     if (omp_get_thread_num() == 0)
       usleep(100000);
   }
+  // Each of the two inner teams counts.
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+  usleep(1);
   return count_down(25) != 25;
 }
 // CHECK: Profile of test (process
@@ -32,4 +36,5 @@ int main(void) {
 // CHECK-DAG: profile.c:{{2[3-5]}} parallel 3 {{.*s .*s ([1-4]?[0-9]|50)% ([1-4][0-9]|50)%}} - -
 // CHECK-DAG: profile.c:{{2[3-5]}} join 3
 // CHECK-DAG: profile.c:{{1[45]}} task 25
+// CHECK-DAG: profile.c:{{3[01]}} parallel 2
 // CHECK-DAG: profile.c:16 taskwait 25

@@ -54,7 +54,7 @@ static bool is_built[COUNT_OF(gpu_plugins)];
 static void show_device(const char *plugin, const struct device_properties *device,
                         const char *reason) {
   for (size_t index = 0; index < COUNT_OF(gpu_plugins); index++)
-    is_built[index] |= strcmp(plugin, gpu_plugins[index]) == 0;
+    is_built[index] |= strcasecmp(plugin, gpu_plugins[index]) == 0;
   if (!device) {
     printf("  %s: no device: %s\n", plugin, reason);
     return;

@@ -15,6 +15,7 @@ struct frame {
   struct record *record; // may be NULL
   int64_t begin;
   int64_t task_time, wait_time; // the thread's, at the beginning
+  bool is_primary;              // the thread, in its innermost team
 };
 
 struct recorder {
@@ -81,7 +82,7 @@ void recorder_begin_thread(ompt_thread_t type) {
                                               .begin = now_ns(), .thread_type = type});
 }
 
-static struct record *total_for(struct recorder *recorder, const struct record *span) {
+static struct record *total_for(struct recorder *recorder, const struct record *span, bool counts) {
   struct key key = {span->code, span->name,
                     (uint64_t)span->thread << 16 | span->construct << 8 | span->kind};
   struct record *total = table_get(&recorder->totals, key);
@@ -93,7 +94,7 @@ static struct record *total_for(struct recorder *recorder, const struct record *
     table_put(&recorder->totals, key, total);
   }
   if (total) {
-    total->total.count++;
+    total->total.count += counts;
     total->total.bytes += span->span.bytes;
   }
   return total;
@@ -124,7 +125,10 @@ static struct record *open_record(struct recorder *recorder, const struct activi
     *activity->operation = activity->kind == ACTIVITY_KERNEL ? span.code : span.name;
   if (!keeps_totals)
     return log_append(&recorder->log, &span);
-  struct record *total = total_for(recorder, &span);
+  // A construct that the whole team meets is counted once.
+  bool by_team = activity_is_shared(frame->kind) || frame->kind == ACTIVITY_BARRIER ||
+                 frame->kind == ACTIVITY_JOIN;
+  struct record *total = total_for(recorder, &span, frame->is_primary || !by_team);
   if (total && !total->begin)
     total->begin = frame->begin;
   if (total && activity_is_copy(activity->kind))
@@ -135,12 +139,17 @@ static struct record *open_record(struct recorder *recorder, const struct activi
 void activity_on_begin(const struct activity *activity) {
   struct recorder *recorder = current();
   const void *code = activity->code;
+  const struct frame *outer =
+      recorder->frames.count ? &recorder->frames.items[recorder->frames.count - 1] : NULL;
   // After a tail call the enclosing construct is the nearest thing known.
   if (!log_know_code(&recorder->log, code))
-    code = recorder->frames.count ? recorder->frames.items[recorder->frames.count - 1].code : NULL;
+    code = outer ? outer->code : NULL;
+  bool is_primary = activity->kind == ACTIVITY_PARALLEL || activity->kind == ACTIVITY_TEAMS
+                        ? activity->number == 0
+                        : activity->kind == ACTIVITY_INITIAL || !outer || outer->is_primary;
   struct frame *frame = APPEND(&recorder->frames);
-  *frame = (struct frame){activity->kind,      activity->subject,  code, NULL, now_ns(),
-                          recorder->task_time, recorder->wait_time};
+  *frame = (struct frame){activity->kind,      activity->subject,   code,      NULL, now_ns(),
+                          recorder->task_time, recorder->wait_time, is_primary};
   if (activity->kind != ACTIVITY_INITIAL && !atomic_load_explicit(&is_paused, memory_order_relaxed))
     frame->record = open_record(recorder, activity, frame);
 }
@@ -207,6 +216,6 @@ void recorder_add_device_span(const struct record *span) {
   struct record *total = NULL;
   if (!keeps_totals)
     log_append(&recorder->log, span);
-  else if ((total = total_for(recorder, span)))
+  else if ((total = total_for(recorder, span, true)))
     total->total.time += span->span.end - span->begin;
 }

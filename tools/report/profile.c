@@ -61,8 +61,6 @@ static void sum_shares(struct row *row) {
     row->sum.count += share->count;
     row->sum.time += share->time;
     row->sum.waited += share->waited;
-    if (share->count > row->most.count)
-      row->most.count = share->count;
     if (share->time > row->most.time)
       row->most.time = share->time;
     if (share->time - share->waited > row->most_work)
@@ -90,14 +88,11 @@ static void write_row(FILE *out, const struct row *row, int width) {
     waiting = amount_as_percentage((double)row->sum.waited / (double)row->sum.time);
     imbalance = amount_as_percentage(1 - mean_work / (double)row->most_work);
   }
-  // Every member of a team meets the same construct.
-  bool by_team =
-      activity_is_shared(row->kind) || row->kind == ACTIVITY_BARRIER || row->kind == ACTIVITY_JOIN;
   char *name = new_text("%s%s", activity_name(row->kind), row->on_device ? " (stream)" : "");
-  fprintf(out, ROW_FORMAT("lu"), width, row->place, name,
-          by_team ? row->most.count : row->sum.count, amount_of_time(row->most.time).text,
-          amount_of_time(row->sum.time).text, waiting.text, imbalance.text,
-          bytes_or_dash(row->bytes_to_device).text, bytes_or_dash(row->bytes_to_host).text);
+  fprintf(out, ROW_FORMAT("lu"), width, row->place, name, row->sum.count,
+          amount_of_time(row->most.time).text, amount_of_time(row->sum.time).text, waiting.text,
+          imbalance.text, bytes_or_dash(row->bytes_to_device).text,
+          bytes_or_dash(row->bytes_to_host).text);
   free(name);
 }
 

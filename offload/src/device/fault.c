@@ -35,6 +35,8 @@ void fault_note_launch(struct queue *queue, const char *location, const char *na
   const struct launch_note *last = log->count ? &log->items[log->count - 1] : NULL;
   if (last && last->name == name && last->last_mark == last_mark)
     return;
+  atomic_store_explicit(&queue->latest_location, location, memory_order_relaxed);
+  atomic_store_explicit(&queue->latest_last_mark, last_mark, memory_order_relaxed);
   lock(&queue->list_lock);
   if (log->count == log->capacity)
     drop_finished(log, atomic_load_explicit(&queue->passed_mark, memory_order_relaxed));

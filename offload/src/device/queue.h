@@ -51,6 +51,9 @@ struct queue {
   _Alignas(CACHE_LINE) pthread_mutex_t list_lock;
   struct completion *first, *last; // by sequence
   struct launch_log launches;      // a submitter may read it without this lock
+  // Of the last launch, for the stall report, which cannot follow a log that moves.
+  _Atomic(const char *) latest_location;
+  _Atomic uint64_t latest_last_mark;
 };
 
 void queues_create(struct device *device);

@@ -8,11 +8,8 @@
 
 // Its location, or NULL if it has finished.
 static const char *latest_kernel(const struct inspector *inspector, const struct queue *queue) {
-  size_t count = READ(queue->launches.count);
-  if (!count)
-    return NULL;
-  const struct launch_note *note = &READ(queue->launches.items)[count - 1];
-  return READ(note->last_mark) >= READ(queue->passed_mark) ? READ(note->location) : NULL;
+  return READ(queue->latest_last_mark) >= READ(queue->passed_mark) ? READ(queue->latest_location)
+                                                                   : NULL;
 }
 
 static void report_stream(const struct inspector *inspector, const struct device *device,

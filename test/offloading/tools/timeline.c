@@ -1,13 +1,15 @@
 // Target constructs in a dump, a trace and a profile.
-// UNSUPPORTED: sanitizer, gpu
+// UNSUPPORTED: sanitizer, amdgcn, clang-19
+// DEFINE: %{tomte} = env PATH=bin:%build/bin:$PATH tomte
 // RUN: %compile -g
+// RUN: cp %root/test/tools/Inputs/read_trace.py .
 // The command binds a program to the libraries of its own tree, so the late device needs a tree.
-// RUN: mkdir -p bin lib/tomte && cp %build/bin/tomte bin && ln -s %lib/* lib/tomte
-// RUN: %if late-device %{ln -sf %build/test/late_device/libomptarget.so lib/tomte%}
-// RUN: bin/tomte dump %run | FileCheck %s --check-prefix=DUMP
-// RUN: bin/tomte profile %run 2>&1 | FileCheck %s --check-prefix=PROFILE
-// RUN: bin/tomte trace %run && python3 %root/test/tools/Inputs/read_trace.py trace.json | \
-// RUN:   FileCheck %s --check-prefixes=TRACE%if late-device %{,STREAM%}
+// RUN: %if late-device %{ mkdir -p bin lib/tomte && cp %build/bin/tomte bin && \
+// RUN:   ln -s %lib/* lib/tomte && ln -sf %build/test/late_device/libomptarget.so lib/tomte %}
+// RUN: %{tomte} dump %run | FileCheck %s --check-prefix=DUMP
+// RUN: %{tomte} profile %run 2>&1 | FileCheck %s --check-prefix=PROFILE
+// RUN: %{tomte} trace %run && python3 read_trace.py trace.json | \
+// RUN:   FileCheck %s --check-prefixes=TRACE%if !host-device %{,STREAM%}
 
 #include "check.h"
 
