@@ -51,6 +51,7 @@ static void close_device(struct plugin_device *handle) {
 // The heap is that of the driver's own malloc, which LLVM's device runtime uses.
 static plugin_error set_limits(struct cuda_device *device, const struct device_options *options) {
   IN_CONTEXT(device);
+  device->has_chosen_stack = options->stack_bytes != 0;
   plugin_error error =
       options->stack_bytes ? CUDA(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, options->stack_bytes) : NULL;
   if (!error && options->heap_bytes)

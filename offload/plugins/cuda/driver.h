@@ -15,6 +15,7 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
   X(cuInit) X(cuGetErrorName) X(cuGetErrorString) X(cuDeviceGetCount) X(cuDeviceGet) \
   X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceTotalMem) X(cuDevicePrimaryCtxRetain) \
   X(cuDevicePrimaryCtxRelease) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxSetLimit) \
+  X(cuCtxGetLimit) \
   X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetGlobal) X(cuModuleGetFunction) \
   X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
   X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemHostAlloc) X(cuMemFree) X(cuMemFreeHost) \
@@ -48,6 +49,7 @@ struct cuda_device {
   CUcontext context; // the primary one, which the program's own CUDA code uses too
   CUmodule copy_module;
   CUfunction copy_kernel; // may be NULL
+  bool has_chosen_stack;  // by LIBOMPTARGET_STACK_SIZE
   struct cuda_anchor {
     CUstream stream;
     CUevent event;

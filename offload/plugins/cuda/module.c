@@ -1,5 +1,6 @@
 #include "cuda/module.h"
 
+#include "cuda/stack.h"
 #include "cuda/structors.h"
 #include "elf_image.h"
 
@@ -66,6 +67,8 @@ plugin_error cuda_load_image(struct plugin_device *device, const void *image, si
     free(module);
     return error;
   }
+  if (!((struct cuda_device *)device)->has_chosen_stack)
+    stack_make_room_for(&elf);
   module->prints = memmem(image, size, "vprintf", sizeof "vprintf") != NULL;
   if ((error = structors_list(module->handle, &elf, "init", &module->constructors)) ||
       (error = structors_list(module->handle, &elf, "fini", &module->destructors))) {
