@@ -1,8 +1,11 @@
 # The GPU side of the runtime, as bitcode for each clang and each vendor, and the configuration
 # files that make clang use Tomte.
 
-file(GLOB common_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/*/*.c)
-list(FILTER common_sources EXCLUDE REGEX "_(nvptx|amdgcn)\\.c$")
+file(GLOB all_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/src CONFIGURE_DEPENDS src/*/*.c)
+set(nvptx_sources ${all_sources})
+set(amdgcn_sources ${all_sources})
+list(FILTER nvptx_sources EXCLUDE REGEX "_amdgcn\\.c$")
+list(FILTER amdgcn_sources EXCLUDE REGEX "_nvptx\\.c$")
 
 set(nvptx_triple nvptx64-nvidia-cuda)
 set(amdgcn_triple amdgcn-amd-amdhsa)
@@ -66,11 +69,10 @@ endfunction()
 function(add_device_runtime version)
   set(folder ${TOMTE_BUILD_LIB_DIR}/clang-${version})
   file(MAKE_DIRECTORY ${folder})
-  add_bitcode(${folder}/libomptarget-nvptx.bc ${TOMTE_CLANG_${version}} nvptx
-    ${common_sources} libc/print_nvptx.c)
+  add_bitcode(${folder}/libomptarget-nvptx.bc ${TOMTE_CLANG_${version}} nvptx ${nvptx_sources})
   list(APPEND products ${folder}/libomptarget-nvptx.bc)
   foreach(vendor nvptx amdgcn)
-    add_member(${version} ${vendor} ${common_sources} libc/print_${vendor}.c state.c)
+    add_member(${version} ${vendor} ${${vendor}_sources} state.c)
     if(version GREATER 19)
       file(MAKE_DIRECTORY ${folder}/${vendor})
       add_archive(${folder}/${vendor}/libompdevice.a S ${members})

@@ -3,7 +3,7 @@
 #include "base/fault.h"
 #include "gpu/gpu.h"
 
-NOINLINE bool __kmpc_tomte_differ(uint32_t first, uint32_t second) { return first != second; }
+NOINLINE uint32_t __kmpc_tomte_subtract(uint32_t first, uint32_t second) { return first - second; }
 
 // LIST_n(item, i) is "item(i), item(i + 1), ..." with n items.
 #define LIST_4(item, i) item(i), item((i) + 1), item((i) + 2), item((i) + 3)

@@ -21,14 +21,17 @@ void tomte_call_outlined(outlined_function outlined, int32_t *level, int32_t *un
 extern outlined_function tomte_some_region;
 
 // The optimiser drops NOINLINE from names that start with __kmpc, once it has run.
-bool __kmpc_tomte_differ(uint32_t first, uint32_t second);
+uint32_t __kmpc_tomte_subtract(uint32_t first, uint32_t second);
 
 INLINE void call_outlined(outlined_function outlined, int32_t level, void **arguments,
                           size_t count) {
-
-  bool never = __kmpc_tomte_differ(gpu_thread(), gpu_thread());
+  uint32_t zero_once_inlined = __kmpc_tomte_subtract(gpu_thread(), gpu_thread());
+  bool never = zero_once_inlined != 0;
   if (never)
     tomte_some_region = outlined;
+  // Also never, but that shows only in an optimised caller, which loses the spare arguments too.
+  if (gpu_block() << (zero_once_inlined + 1) != gpu_block() << 1)
+    gpu_admit_spare_arguments();
   // Zero for every count, but the compiler has to know the count to see that.
   size_t zero = (count * count * count - count) % 3;
 

@@ -1,6 +1,5 @@
 // Parallel regions. In an SPMD kernel every thread arrives here and goes straight on. In a generic
 // kernel the main thread arrives alone and wakes the workers.
-#include "base/fault.h"
 #include "base/heap.h"
 #include "constructs/outlined.h"
 #include "team/barrier.h"
@@ -45,6 +44,7 @@ INLINE void meet_at_region_edge(enum kernel_mode mode, uint32_t size, uint32_t s
     gpu_aligned_barrier();
 }
 
+// Clang 22 drops the strict modifier on GPUs, with a warning, so is_strict is always false.
 ALWAYS_INLINE void __kmpc_parallel_60(const struct ident *place, int32_t gtid, int32_t is_enabled,
                                       int32_t requested, int32_t binding,
                                       outlined_function outlined, region_wrapper wrapper,
@@ -54,10 +54,6 @@ ALWAYS_INLINE void __kmpc_parallel_60(const struct ident *place, int32_t gtid, i
   int32_t outer_level = tomte_may_nest ? gtid : LEVEL_TEAM;
   bool is_outermost = outer_level == LEVEL_TEAM;
   uint32_t size = is_outermost ? choose_size(mode, is_enabled, requested) : 1;
-  if (is_strict && is_enabled && (uint32_t)requested > threads_in_region(size))
-    fail_with_number("a parallel region cannot have the %u threads that its strict num_threads "
-                     "clause asks for",
-                     requested);
 
   bool whole_block_is_here = is_outermost && mode != KERNEL_MODE_GENERIC;
   if (whole_block_is_here) {

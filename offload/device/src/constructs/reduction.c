@@ -27,7 +27,7 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(const struct ident 
   uint32_t threads = team_size_at(is_surely_in_region ? LEVEL_REGION : thread_level());
   if (threads == 1)
     return true;
-  reduce_threads(list, shuffle, gather, threads);
+  reduce_threads(list, size, shuffle, gather, threads);
   return gpu_thread() == 0;
 }
 
@@ -90,7 +90,7 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
 #pragma nounroll
   for (uint32_t number = 0;; number++) {
     if (all_fold && lists > 1)
-      reduce_threads(list, shuffle, gather, lists);
+      reduce_threads(list, size, shuffle, gather, lists);
     // In a kernel turned SPMD all threads must take the same path through the team's code.
     if (number == rounds)
       return !all_fold || thread == 0;
@@ -104,10 +104,14 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
       gpu_aligned_barrier();
     if (!tomte_team_is_last)
       return false;
-    lists = MIN(round.count, folders);
+    // Neighbouring slots share a cache line, which spares each folder most of its waits.
+    uint32_t each = (round.count - 1) / folders + 1;
+    lists = (round.count - 1) / each + 1;
     if (thread < lists) {
-      load(slots, (int32_t)(round.first + thread * round.spacing), list);
-      for (uint32_t i = thread + folders; i < round.count; i += folders)
+      uint32_t end = MIN((thread + 1) * each, round.count);
+      load(slots, (int32_t)(round.first + thread * each * round.spacing), list);
+#pragma nounroll
+      for (uint32_t i = thread * each + 1; i < end; i++)
         combine(slots, (int32_t)(round.first + i * round.spacing), list);
     }
     if (mode != KERNEL_MODE_GENERIC)

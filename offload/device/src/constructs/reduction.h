@@ -25,25 +25,41 @@ enum { COMBINE_IF_EVEN = 2 };
 // Copies the list of each warp's first lane to the thread with that warp's number, with barriers.
 typedef void (*gather_function)(void *list, int32_t warps);
 
-// Unrolled, its lane tests are hoisted into registers, which costs kernels a quarter of their
-// occupancy.
-INLINE void reduce_lanes(void *list, shuffle_function shuffle, uint32_t lanes) {
+// Up to so many bytes, the steps of a warp's reduction are worth writing out.
+enum { SMALL_REDUCTION = 16 };
+
+// `lanes_on` counts the lanes that have a list, from this one up.
+INLINE void combine_lanes(void *list, shuffle_function shuffle, uint32_t distance,
+                          int32_t lanes_on) {
+  shuffle(list, (int16_t)((int32_t)distance >= lanes_on), (int16_t)distance, COMBINE_IF_EVEN);
+}
+
+// Combines the lists of a warp, which has at most `most` of them, into its first lane's.
+INLINE void reduce_lanes(void *list, shuffle_function shuffle, int32_t lanes_on, uint32_t most) {
 #pragma nounroll
-  for (uint32_t distance = 1; distance < lanes; distance *= 2)
-    shuffle(list, (int16_t)(gpu_lane() + distance >= lanes), (int16_t)distance, COMBINE_IF_EVEN);
+  for (uint32_t distance = 1; distance < most; distance *= 2)
+    combine_lanes(list, shuffle, distance, lanes_on);
 }
 
 // Combines the lists of the first `count` threads into thread 0's. The whole region takes part.
-INLINE void reduce_threads(void *list, shuffle_function shuffle, gather_function gather,
-                           uint32_t count) {
-  uint32_t warp_start = gpu_thread() - gpu_lane();
-  if (count > warp_start)
-    reduce_lanes(list, shuffle, MIN(count - warp_start, gpu_warp_size()));
+INLINE void reduce_threads(void *list, uint64_t size, shuffle_function shuffle,
+                           gather_function gather, uint32_t count) {
+  uint32_t thread = gpu_thread_here();
+  int32_t lanes_on = (int32_t)(MIN(count, (thread | (gpu_warp_size() - 1)) + 1) - thread);
+  if (size <= SMALL_REDUCTION) {
+#pragma unroll
+    for (uint32_t distance = 1; distance < GPU_MAX_WARP_SIZE; distance *= 2)
+      if (distance < gpu_warp_size())
+        combine_lanes(list, shuffle, distance, lanes_on);
+  } else {
+    reduce_lanes(list, shuffle, lanes_on, MIN(count, gpu_warp_size()));
+  }
   if (count <= gpu_warp_size())
     return;
-  gather(list, (int32_t)gpu_warps_for(count));
-  if (warp_start == 0)
-    reduce_lanes(list, shuffle, gpu_warps_for(count));
+  uint32_t warps = gpu_warps_for(count);
+  gather(list, (int32_t)warps);
+  if (thread < gpu_warp_size())
+    reduce_lanes(list, shuffle, (int32_t)(warps - thread), warps);
 }
 
 #endif

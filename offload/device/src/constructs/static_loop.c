@@ -33,6 +33,14 @@ INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t i
   // The upper limit keeps the products below in range.
   uint64_t chunk = MIN(MAX(loop.chunk, (int64_t)1), (int64_t)1 << 32);
   if (__builtin_expect(chunk * parts > loop.headroom, false)) {
+    // In `distribute parallel for` with chunks of one, clang's code ignores the end of the span.
+    // So fewer threads take part, as many as make a stride that cannot wrap the counter.
+    if (chunk == 1) {
+      parts = (uint32_t)loop.headroom;
+      return (struct share){{index < parts ? index : loop.count, 1},
+                            parts,
+                            (uint32_t)(loop.count - 1) % parts == index};
+    }
     // The last stride would wrap the counter, so there must be only one round of chunks.
     chunk = MAX(chunk, (uint64_t)((uint32_t)loop.count / parts) + 1);
     uint64_t start = MIN(index * chunk, loop.count);
@@ -75,12 +83,9 @@ INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
   return share;
 }
 
-// Clang's own test ends a signed loop with chunks of one even if the counter wraps, and no loop
-// gets to the end of 64 bits.
-#define HEADROOM(type, maximum, upper, is_for)                                                     \
-  (sizeof(type) == 8 || ((is_for) && (maximum) == INT32_MAX && chunk == 1)                         \
-       ? UINT64_MAX                                                                                \
-       : (uint64_t)((maximum) - (upper)))
+// No loop gets to the end of 64 bits.
+#define HEADROOM(type, maximum, upper)                                                             \
+  (sizeof(type) == 8 ? UINT64_MAX : (uint64_t)((maximum) - (upper)))
 
 #define DEFINE_STATIC_INIT(name, type, signed_type, maximum, is_for)                               \
   ALWAYS_INLINE void name(const struct ident *place, int32_t level, int32_t schedule,              \
@@ -89,7 +94,7 @@ INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
     type first = *lower;                                                                           \
     uint64_t count = sizeof(type) == 8 ? (uint64_t)*upper - first + 1                              \
                                        : (uint32_t)((uint32_t)*upper - first + 1);                 \
-    struct static_loop loop = {schedule, count, chunk, HEADROOM(type, maximum, *upper, is_for)};   \
+    struct static_loop loop = {schedule, count, chunk, HEADROOM(type, maximum, *upper)};           \
     struct share share = (is_for) ? share_of_thread(loop, level) : share_of_team(loop, is_last);   \
     *lower = (type)(first + share.span.start);                                                     \
     *upper = (type)(first + share.span.start + share.span.count - 1);                              \

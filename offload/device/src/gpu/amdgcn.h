@@ -15,6 +15,7 @@ INLINE const __attribute__((address_space(4))) struct hidden_arguments *hidden_a
 }
 
 INLINE uint32_t gpu_thread(void) { return __builtin_amdgcn_workitem_id_x(); }
+INLINE uint32_t gpu_thread_here(void) { return gpu_thread(); }
 INLINE uint32_t gpu_block_size(void) { return hidden_arguments()->block_size[0]; }
 INLINE uint32_t gpu_block(void) { return __builtin_amdgcn_workgroup_id_x(); }
 INLINE uint32_t gpu_block_count(void) { return hidden_arguments()->block_count[0]; }
@@ -58,6 +59,9 @@ INLINE void gpu_fence_system(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""
 INLINE void gpu_pause(void) { __builtin_amdgcn_s_sleep(2); }
 
 INLINE uint64_t gpu_clock(void) { return __builtin_readsteadycounter(); }
+
+// Indirect calls are taken to reach any function already.
+INLINE void gpu_admit_spare_arguments(void) {}
 
 // The stack grows up, so a caller's variable ends below this function's frame.
 static inline NOINLINE size_t gpu_stack_variable_bound(const char *variable) {

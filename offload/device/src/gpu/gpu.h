@@ -20,7 +20,7 @@
 #define SHARED __attribute__((address_space(3)))
 #define UNINITIALIZED __attribute__((loader_uninitialized))
 
-enum { GPU_MAX_BLOCK_SIZE = 1024 };
+enum { GPU_MAX_BLOCK_SIZE = 1024, GPU_MAX_WARP_SIZE = 64 };
 
 // A bit for each lane of a warp.
 typedef uint64_t lane_mask;

@@ -5,6 +5,14 @@
 enum { GPU_LANES_IN_LOCKSTEP = false };
 
 INLINE uint32_t gpu_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
+
+// The same, but what is derived from it is not hoisted out of loops, where it would hold registers.
+INLINE uint32_t gpu_thread_here(void) {
+  uint32_t thread;
+  __asm__ volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+  return thread;
+}
+
 INLINE uint32_t gpu_block_size(void) { return __nvvm_read_ptx_sreg_ntid_x(); }
 INLINE uint32_t gpu_block(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
 INLINE uint32_t gpu_block_count(void) { return __nvvm_read_ptx_sreg_nctaid_x(); }
@@ -49,6 +57,11 @@ INLINE uint64_t gpu_clock(void) {
   __asm__ volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
   return nanoseconds;
 }
+
+// Must never run. Code that could call it may call functions of 3 to 258 parameters through a type
+// that has more.
+void tomte_admit_spare_arguments(void);
+INLINE void gpu_admit_spare_arguments(void) { tomte_admit_spare_arguments(); }
 
 // An upper bound on the size of a caller's variable, or 0 if it is not on this thread's stack.
 // The stack grows down from the end of the local window and holds at most 512 KiB.
