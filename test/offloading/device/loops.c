@@ -1,0 +1,179 @@
+// Every schedule, with counters of every width: each iteration runs once, in the right place.
+// REQUIRES: gpu
+// RUN: %compile
+// RUN: %run
+#include "expect.h"
+
+#include <limits.h>
+
+enum { MOST = 3000, THREADS = 70 };
+static const int counts[] = {1, 69, 70, 71, MOST};
+
+static void expect_once(int *visits, int count) {
+  for (int i = 0; i < MOST; i++) {
+    EXPECT(visits[i] == (i < count));
+    visits[i] = 0;
+  }
+}
+
+#define VISIT(type, ...)                                                                           \
+  PRAGMA(omp for lastprivate(last) __VA_ARGS__)                                                    \
+  for (type i = 0; i < (type)count; i++) {                                                         \
+    PRAGMA(omp atomic)                                                                             \
+    visits[i]++;                                                                                   \
+    last = (int)i;                                                                                 \
+  }                                                                                                \
+  PRAGMA(omp single) {                                                                             \
+    expect_once(visits, count);                                                                    \
+    EXPECT(last == count - 1);                                                                     \
+    last = -1;                                                                                     \
+  }
+
+static void run_schedules(int threads, int count, int *visits) {
+  int last = -1;
+#pragma omp parallel num_threads(threads)
+  {
+    VISIT(int, schedule(static))
+    VISIT(unsigned, schedule(static, 7))
+    VISIT(long, schedule(static, 1))
+    VISIT(int, schedule(static, INT_MAX))
+    VISIT(int, schedule(dynamic))
+    VISIT(unsigned long, schedule(monotonic : dynamic, 5))
+    VISIT(unsigned, schedule(guided, 2))
+    VISIT(long, schedule(auto))
+    for (int kind = omp_sched_static; kind <= omp_sched_auto; kind++)
+      for (int chunk = 0; chunk < 4; chunk += 3) {
+        omp_set_schedule((omp_sched_t)kind, chunk);
+        VISIT(int, schedule(runtime))
+      }
+  }
+}
+
+TEST(worksharing_schedules) {
+  int visits[MOST] = {0};
+  for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+    for (int threads = 1; threads <= THREADS; threads += THREADS - 1) {
+      int count = counts[i];
+#pragma omp target thread_limit(256)
+      run_schedules(threads, count, visits);
+    }
+}
+
+TEST(static_chunks_go_round) {
+#pragma omp target parallel for num_threads(THREADS) schedule(static, 3)
+  for (int i = 0; i < MOST; i++)
+    EXPECT(omp_get_thread_num() == i / 3 % THREADS);
+
+  int sum = 0;
+#pragma omp target teams distribute parallel for num_teams(5) dist_schedule(static, 128)           \
+    reduction(+ : sum)
+  for (int i = 0; i < MOST; i++) {
+    EXPECT(omp_get_team_num() == i / 128 % 5);
+    sum++;
+  }
+  EXPECT(sum == MOST);
+}
+
+#define DISTRIBUTE(type, ...)                                                                      \
+  last = -1;                                                                                       \
+  PRAGMA(omp target teams distribute __VA_ARGS__ lastprivate(last) map(last) num_teams(4))         \
+  for (type i = 0; i < (type)count; i++) {                                                         \
+    visits[i]++;                                                                                   \
+    last = (int)i;                                                                                 \
+  }                                                                                                \
+  expect_once(visits, count);                                                                      \
+  EXPECT(last == count - 1);
+
+TEST(distribute_schedules) {
+  int visits[MOST] = {0}, last;
+  for (size_t c = 0; c < sizeof counts / sizeof *counts; c++) {
+    int count = counts[c];
+    DISTRIBUTE(int, dist_schedule(static))
+    DISTRIBUTE(unsigned, dist_schedule(static, 9))
+
+    DISTRIBUTE(int, parallel for)
+    DISTRIBUTE(unsigned long, parallel for dist_schedule(static))
+    DISTRIBUTE(long, parallel for schedule(static) num_threads(THREADS))
+    DISTRIBUTE(unsigned, parallel for schedule(dynamic, 2) dist_schedule(static, 500))
+  }
+}
+
+#ifdef __OPTIMIZE__ // or it takes too long
+TEST(counters_near_their_limit) {
+  long count = 0;
+#pragma omp target teams distribute parallel for reduction(+ : count)
+  for (int i = 0; i < INT_MAX; i++)
+    count++;
+  EXPECT(count == INT_MAX);
+#pragma omp target teams distribute parallel for reduction(+ : count)
+  for (unsigned i = 0; i < UINT_MAX - 1; i++)
+    count--;
+  EXPECT(count == (long)INT_MAX - (UINT_MAX - 1));
+}
+#endif
+
+TEST(dynamic_loops_nest_and_overlap) {
+  int total = 0;
+#pragma omp target parallel reduction(+ : total) map(total)
+  for (int round = 0; round < 10; round++) {
+#pragma omp for schedule(dynamic) nowait
+    for (int i = 0; i < 200; i++) {
+#pragma omp parallel for schedule(dynamic) reduction(+ : total)
+      for (int j = 0; j < 3; j++)
+        total += i;
+    }
+  }
+  EXPECT(total == 10 * 3 * (199 * 200 / 2));
+}
+
+#define IN_ORDER(holds, ...)                                                                       \
+  PRAGMA(omp for ordered __VA_ARGS__)                                                              \
+  for (int i = 0; i < 300; i++) {                                                                  \
+    EXPECT(holds);                                                                                 \
+    if (i % 4 != 3) {                                                                              \
+      PRAGMA(omp ordered)                                                                          \
+      EXPECT(next++ % 225 == i - i / 4);                                                           \
+    }                                                                                              \
+  }
+
+TEST(ordered_loops) {
+  int next = 0;
+#pragma omp target parallel num_threads(THREADS) map(next)
+  {
+    IN_ORDER(true, schedule(static));
+    IN_ORDER(omp_get_thread_num() == i / 2 % THREADS, schedule(static, 2));
+    IN_ORDER(true, schedule(dynamic));
+    IN_ORDER(true, schedule(runtime));
+  }
+  EXPECT(next == 4 * 225);
+}
+
+TEST(doacross_loops) {
+  int chain[MOST] = {0};
+#pragma omp target parallel
+  {
+#pragma omp for ordered(1)
+    for (int i = 1; i < MOST; i++) {
+#pragma omp ordered depend(sink : i - 1)
+      chain[i] = chain[i - 1] + 1;
+#pragma omp ordered depend(source)
+    }
+#pragma omp for schedule(static, 1)
+    for (int i = 0; i < MOST; i++)
+      EXPECT(chain[i] == i && omp_get_thread_num() == i % omp_get_num_threads());
+  }
+}
+
+TEST(sections_run_once) {
+  int runs[3] = {0}, last = 0;
+#pragma omp target parallel map(last)
+#pragma omp sections lastprivate(last)
+  {
+    runs[0]++, last = 1;
+#pragma omp section
+    runs[1]++, last = 2;
+#pragma omp section
+    runs[2]++, last = 3;
+  }
+  EXPECT(runs[0] == 1 && runs[1] == 1 && runs[2] == 1 && last == 3);
+}
