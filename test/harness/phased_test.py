@@ -38,6 +38,7 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
         self.build = build
         self.bundle = Path(params["bundle"]).resolve() if "bundle" in params else None
         self.limit = float(params.get("timeout", 120))
+        self.repeat = int(params.get("repeat", 1))
         self.wrapper = params.get("wrapper", build.emulator)
 
     def execute(self, test: Any, _lit_config: Any) -> Any:
@@ -59,10 +60,11 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
                 if self.bundle and not test.isExpectedToFail():
                     self.save(test, commands, folder, self.bundle, number)
                 continue
-            outcome = run_commands(commands, folder, env, self.limit)
+            for _ in range(self.repeat if running else 1):
+                outcome = run_commands(commands, folder, env, self.limit)
+                if not outcome.passed:
+                    return lit.Test.Result(lit.Test.FAIL, log + outcome.log)
             log += outcome.log
-            if not outcome.passed:
-                return lit.Test.Result(lit.Test.FAIL, log)
         return lit.Test.Result(code, log)
 
     def expand(self, test: Any, script: list[Any], folder: Path) -> list[str]:
