@@ -68,7 +68,8 @@ struct span stealing_next(struct member *member) {
       return chunk_at(stolen.begin * loop->chunk, loop->chunk, loop->trips);
     }
   }
-  if (atomic_exchange_explicit(&loop->shared->progress, 1, memory_order_relaxed))
+  if (atomic_load_explicit(&loop->shared->progress, memory_order_relaxed) ||
+      atomic_exchange_explicit(&loop->shared->progress, 1, memory_order_relaxed))
     return (struct span){0, 0};
   loop->method = LOOP_LAST_CHUNK_TAKEN;
   return chunk_at(last_chunk(loop) * loop->chunk, loop->chunk, loop->trips);

@@ -1,6 +1,7 @@
 #include "loop/workshare.h"
 
 #include "base/heap.h"
+#include "state/tree.h"
 
 #include <stdlib.h>
 
@@ -42,14 +43,32 @@ static void clear(const struct team *team, struct workshare *slot, int ranges) {
   if (atomic_load_explicit(&slot->ordered_turn, memory_order_relaxed))
     atomic_store_explicit(&slot->ordered_turn, 0, memory_order_relaxed);
   atomic_store_explicit(&slot->progress, 0, memory_order_relaxed);
-  atomic_store_explicit(&slot->leavers, 0, memory_order_relaxed);
+}
+
+// Returns whether the member is the last. Each count is reset by the last to add to it.
+static bool count_leaver(const struct member *member, struct workshare *slot) {
+  const struct team *team = member->team;
+  int size = member_team_size(member);
+  for (int stride = 1; stride < size; stride *= TREE_RADIX) {
+    int first = tree_first_sibling(member->number, stride);
+    int siblings = tree_sibling_count(first, stride, size);
+    if (siblings == 1)
+      continue;
+    _Atomic uint8_t *count =
+        stride * TREE_RADIX >= size
+            ? &slot->leavers
+            : &team_member(team, first + stride)->leavers[slot - team->workshares];
+    if (atomic_fetch_add_explicit(count, 1, memory_order_acq_rel) + 1 < siblings)
+      return false;
+    atomic_store_explicit(count, 0, memory_order_relaxed);
+  }
+  return true;
 }
 
 void workshare_leave(struct member *member, struct workshare *slot, bool used_ranges) {
-  int size = member_team_size(member);
-  if ((int)atomic_fetch_add_explicit(&slot->leavers, 1, memory_order_acq_rel) + 1 < size)
+  if (!count_leaver(member, slot))
     return;
-  clear(member->team, slot, used_ranges ? size : 0);
+  clear(member->team, slot, used_ranges ? member_team_size(member) : 0);
   uint16_t lap = (atomic_load_explicit(&slot->lap, memory_order_relaxed) + 1) % LAPS;
   atomic_store_explicit(&slot->lap, lap, memory_order_seq_cst);
   event_notify(&slot->changed);
@@ -81,6 +100,9 @@ void workshare_reset(struct team *team) {
   for (int i = 0; i < WORKSHARE_SLOTS; i++) {
     clear(team, &team->workshares[i], team->size);
     atomic_store_explicit(&team->workshares[i].lap, 0, memory_order_relaxed);
+    atomic_store_explicit(&team->workshares[i].leavers, 0, memory_order_relaxed);
+    for (int number = 0; number < team->size; number++)
+      atomic_store_explicit(&team_member(team, number)->leavers[i], 0, memory_order_relaxed);
   }
   atomic_store_explicit(&team->barrier_root.singles, 0, memory_order_relaxed);
   team->primary->position.singles = 0;

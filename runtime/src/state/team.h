@@ -48,7 +48,7 @@ struct go_line {
 _Static_assert(sizeof(struct go_line) == CACHE_LINE, "one miss for a fork");
 _Static_assert(MAX_TEAM_SIZE <= UINT16_MAX, "fits the go line");
 
-// Forks, barriers, joins and reductions all follow one tree; see team/tree.h.
+// Forks, barriers, joins and reductions all follow one tree; see state/tree.h.
 enum { TREE_RADIX = 4 };
 
 // A node of the tree at which threads meet; team/barrier.c has the protocol.
@@ -77,6 +77,7 @@ struct member {
   OWN_LINE struct go_line go;
   OWN_LINE struct gate barrier_gate;
   OWN_LINE struct gate join_gate;
+  OWN_LINE _Atomic uint8_t leavers[WORKSHARE_SLOTS]; // at the same node as the gates
   OWN_LINE void *_Atomic reduction_data;
   struct parker *_Atomic hungry; // set while it sleeps and would run tasks
   atomic_bool takes_any_task;

@@ -20,7 +20,7 @@
 #include "task/scheduler.h"
 #include "task/tally.h"
 #include "task/taskwait.h"
-#include "team/tree.h"
+#include "state/tree.h"
 #include "tool/waits.h"
 
 enum { GENERATION = 1 << 8 };

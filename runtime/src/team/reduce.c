@@ -5,7 +5,7 @@
 #include "team/reduce.h"
 
 #include "settings/settings.h"
-#include "team/tree.h"
+#include "state/tree.h"
 #include "tool/order.h"
 #include "tool/waits.h"
 

@@ -9,7 +9,7 @@
 #include "state/affinity_display.h"
 #include "task/scheduler.h"
 #include "team/barrier.h"
-#include "team/tree.h"
+#include "state/tree.h"
 #include "tool/threads.h"
 #include "wait/census.h"
 
