@@ -6,7 +6,7 @@
 // UNSUPPORTED: sanitizer, emulated
 // RUN: clang-22 -g -O1 -D_GNU_SOURCE -DTOMTE_VERSION='""' -fsanitize=fuzzer,address,undefined \
 // RUN:   -fno-sanitize-recover=all -I%root/runtime/{src,link,include} -I%root/test/support %s -o %t \
-// RUN:   %root/runtime/src/{settings/*,os/{cpu*,topology,kernel_file,launcher},base/{heap,message}}.c
+// RUN:   %root/runtime/src/{settings/*,os/{cpu*,topology,kernel_file,launcher,other_libgomp},base/{heap,message}}.c
 // RUN: %run -seed=1 -runs=10000 -max_len=200 -dict=%S/settings.dict
 #include "settings/settings.h"
 #include "check.h"

@@ -45,6 +45,36 @@ static void arrays_and_sections(int length) {
   free(part);
 }
 
+// The thread that ends the group has run none of its tasks.
+static void section_filled_by_others(int size) {
+  int length = size + 4, *part = calloc(length, sizeof *part), done = 0;
+#pragma omp parallel num_threads(2)
+#pragma omp masked
+#pragma omp taskgroup task_reduction(+ : part[ : length])
+  {
+#pragma omp task in_reduction(+ : part[ : length])
+    part[length - 1]++, count_up(&done);
+    AWAIT(&done, 1);
+  }
+  CHECK_EQUAL(part[length - 1], 1);
+  free(part);
+}
+
+static void sections_of_other_lengths_inside(int length) {
+  int *part = calloc(length, sizeof *part);
+#pragma omp taskgroup task_reduction(+ : part[ : length])
+  for (int i = 0; i < 2; i++) {
+#pragma omp task in_reduction(+ : part[ : length])
+    {
+      part[length - 1]++;
+      if (length > 1)
+        sections_of_other_lengths_inside(length - 1);
+    }
+  }
+  CHECK_EQUAL(part[length - 1], 2);
+  free(part);
+}
+
 // An inner task knows the item only by its parent's private copy.
 static void nested_tasks_and_groups(void) {
   long outer = 0;
@@ -79,6 +109,7 @@ static void loops_of_tasks(int trips) {
 static void all_groups(int size) {
   several_items_in_a_group(size);
   arrays_and_sections(size + 2);
+  sections_of_other_lengths_inside(5);
   nested_tasks_and_groups();
   loops_of_tasks(0);
   loops_of_tasks(500);
@@ -133,5 +164,6 @@ static void task_modifier_on_worksharing(int size) {
 
 int main(void) {
   all_groups(1);
-  AT_TEAM_SIZES(groups_in_several_threads, task_modifier_on_parallel, task_modifier_on_worksharing);
+  AT_TEAM_SIZES(section_filled_by_others, groups_in_several_threads, task_modifier_on_parallel,
+                task_modifier_on_worksharing);
 }

@@ -3,8 +3,8 @@
 // All threads meet the same constructs in the same order, so the n-th uses slot n modulo
 // WORKSHARE_SLOTS, in lap n / WORKSHARE_SLOTS. Each thread works out the construct's parameters
 // for itself, and the shared part starts as zeroes, so nobody waits for a first thread to set it
-// up. Leavers are counted up the tree of the team, and the last zeroes the slot and advances its lap, which a thread that has run a
-// whole lap ahead waits for.
+// up. Leavers are counted up the tree of the team, and the last zeroes the slot and advances its
+// lap, which a thread that has run a whole lap ahead waits for.
 #pragma once
 
 #include "state/team.h"

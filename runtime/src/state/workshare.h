@@ -9,7 +9,7 @@ enum { WORKSHARE_SLOTS = 8 };
 // What a team shares during one construct; loop/workshare.h has the protocol.
 struct workshare {
   OWN_LINE _Atomic uint64_t progress; // iterations handed out, or whether any are left to steal
-  _Atomic uint8_t leavers; // at the root of the tree
+  _Atomic uint8_t leavers;            // at the root of the tree
   _Atomic uint16_t lap;
   atomic_bool memory_claimed;
   void *_Atomic memory;

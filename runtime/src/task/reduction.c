@@ -2,8 +2,10 @@
 
 #include "base/heap.h"
 #include "task/free_agents.h"
+#include "task/reduction_length.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct task_reductions {
   size_t item_count;
@@ -41,6 +43,17 @@ static size_t find_item(const struct task_reductions *reductions, const void *ad
   return reductions->item_count;
 }
 
+static void *create_copy(struct task_reduction_item *item) {
+  void *copy = heap_allocate(item->bytes, CACHE_LINE);
+  if (atomic_load_explicit(&item->needs_length, memory_order_relaxed) &&
+      atomic_exchange_explicit(&item->needs_length, false, memory_order_relaxed))
+    item->length = reduction_length_find(item, copy);
+  memset(copy, 0, item->bytes);
+  if (item->initialise)
+    item->initialise(copy, item->original);
+  return copy;
+}
+
 static int seat_of(const struct member *member) {
   return member_is_free_agent(member) ? member_team_size(member) + free_agents_index(member)
                                       : member->number;
@@ -48,17 +61,14 @@ static int seat_of(const struct member *member) {
 
 void *task_reductions_copy(const struct thread *thread, const struct taskgroup *group, void *item) {
   for (; group; group = group->outer) {
-    const struct task_reductions *reductions = group->reductions;
+    struct task_reductions *reductions = group->reductions;
     size_t index = reductions ? find_item(reductions, item) : 0;
     if (!reductions || index == reductions->item_count)
       continue;
     void *_Atomic *slot = &copies_of(reductions, index)[seat_of(thread->member)];
     void *copy = atomic_load_explicit(slot, memory_order_relaxed);
     if (!copy) {
-      const struct task_reduction_item *found = &reductions->items[index];
-      copy = heap_allocate_zeroed(found->bytes, CACHE_LINE);
-      if (found->initialise)
-        found->initialise(copy, found->original);
+      copy = create_copy(&reductions->items[index]);
       atomic_store_explicit(slot, copy, memory_order_relaxed);
     }
     return copy;
@@ -66,10 +76,11 @@ void *task_reductions_copy(const struct thread *thread, const struct taskgroup *
   return NULL;
 }
 
-void task_reductions_finish(struct task_reductions *reductions) {
-  for (size_t i = 0; i < reductions->item_count * reductions->thread_count; i++) {
-    const struct task_reduction_item *item = &reductions->items[i / reductions->thread_count];
-    void *copy = atomic_load_explicit(&reductions->copies[i], memory_order_relaxed);
+static void combine_copies(const struct task_reductions *reductions, size_t index) {
+  const struct task_reduction_item *item = &reductions->items[index];
+  struct hidden_length before = reduction_length_swap(item, item->length);
+  for (size_t seat = 0; seat < reductions->thread_count; seat++) {
+    void *copy = atomic_load_explicit(&copies_of(reductions, index)[seat], memory_order_relaxed);
     if (!copy)
       continue;
     item->combine(item->shared, copy);
@@ -77,6 +88,12 @@ void task_reductions_finish(struct task_reductions *reductions) {
       item->finalise(copy);
     free(copy);
   }
+  reduction_length_swap(item, before);
+}
+
+void task_reductions_finish(struct task_reductions *reductions) {
+  for (size_t index = 0; index < reductions->item_count; index++)
+    combine_copies(reductions, index);
   free((void *)reductions->copies);
   free(reductions);
 }

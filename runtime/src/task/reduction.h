@@ -3,6 +3,13 @@
 
 #include "state/team.h"
 
+// See task/reduction_length.h.
+struct hidden_length {
+  bool is_found;
+  size_t word; // in the module's thread-local storage
+  uint64_t value;
+};
+
 struct task_reduction_item {
   void *shared;   // receives the result, and names the item
   void *original; // what the initialiser may read
@@ -10,6 +17,8 @@ struct task_reduction_item {
   void (*initialise)(void *copy, void *original); // NULL for zeroes
   void (*finalise)(void *copy);                   // may be NULL
   void (*combine)(void *into, void *from);
+  atomic_bool needs_length; // until a task has looked for it
+  struct hidden_length length;
 };
 
 // Makes room for `count` items in the current taskgroup, for the caller to fill in.

@@ -17,10 +17,10 @@
 // The join has gates of its own, since a cancelled region may leave the barrier's half full.
 #include "team/barrier.h"
 
+#include "state/tree.h"
 #include "task/scheduler.h"
 #include "task/tally.h"
 #include "task/taskwait.h"
-#include "state/tree.h"
 #include "tool/waits.h"
 
 enum { GENERATION = 1 << 8 };

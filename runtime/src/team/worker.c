@@ -7,9 +7,9 @@
 #include "memory/threadprivate.h"
 #include "settings/settings.h"
 #include "state/affinity_display.h"
+#include "state/tree.h"
 #include "task/scheduler.h"
 #include "team/barrier.h"
-#include "state/tree.h"
 #include "tool/threads.h"
 #include "wait/census.h"
 

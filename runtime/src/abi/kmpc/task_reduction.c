@@ -23,23 +23,32 @@ struct kmpc_old_reduction_item {
   uint32_t flags;
 };
 
+static struct task_reduction_item decode_item(const struct kmpc_reduction_item *item) {
+  enum { VARIABLE_LENGTH = 1 };
+  return (struct task_reduction_item){.shared = item->shared,
+                                      .original = item->original ? item->original : item->shared,
+                                      .bytes = item->bytes,
+                                      .initialise = item->initialise,
+                                      .finalise = item->finalise,
+                                      .combine = item->combine,
+                                      .needs_length =
+                                          item->initialise && (item->flags & VARIABLE_LENGTH)};
+}
+
 EXPORT void *__kmpc_taskred_init(UNUSED int32_t gtid, int32_t count,
                                  const struct kmpc_reduction_item *given) {
   struct task_reduction_item *items = task_reductions_begin(thread_self, count);
-  for (const struct kmpc_reduction_item *item = given; item < given + count; item++)
-    *items++ =
-        (struct task_reduction_item){item->shared,   item->original ? item->original : item->shared,
-                                     item->bytes,    item->initialise,
-                                     item->finalise, item->combine};
+  for (int32_t i = 0; i < count; i++)
+    items[i] = decode_item(&given[i]);
   return thread_self->task->group;
 }
 
 EXPORT void *__kmpc_task_reduction_init(UNUSED int32_t gtid, int32_t count,
                                         const struct kmpc_old_reduction_item *given) {
   struct task_reduction_item *items = task_reductions_begin(thread_self, count);
-  for (const struct kmpc_old_reduction_item *item = given; item < given + count; item++)
-    *items++ = (struct task_reduction_item){item->shared,     item->shared,   item->bytes,
-                                            item->initialise, item->finalise, item->combine};
+  for (const struct kmpc_old_reduction_item *old = given; old < given + count; old++)
+    *items++ = decode_item(&(struct kmpc_reduction_item){
+        old->shared, NULL, old->bytes, old->initialise, old->finalise, old->combine, old->flags});
   return thread_self->task->group;
 }
 
