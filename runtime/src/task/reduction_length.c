@@ -6,19 +6,23 @@
 
 enum { UNTOUCHED = 0xa5 };
 
-// The right variable is the one that, when zero, leaves the initialiser nothing to do.
+// The right variable is the one that, when smaller, makes the initialiser stop early. Zero is the
+// last resort, since UBSan objects to it.
 static bool holds_length(uint64_t *variable, const struct task_reduction_item *item,
                          unsigned char *scratch) {
   uint64_t value = *variable;
   if (!value || item->bytes % value)
     return false;
   memset(scratch, UNTOUCHED, item->bytes);
-  *variable = 0;
+  *variable = value > 1;
   item->initialise(scratch, item->original);
   if (item->finalise)
     item->finalise(scratch);
   *variable = value;
-  return scratch[0] == UNTOUCHED && memcmp(scratch, scratch + 1, item->bytes - 1) == 0;
+  for (size_t i = value > 1 ? item->bytes / value : 0; i < item->bytes; i++)
+    if (scratch[i] != UNTOUCHED)
+      return false;
+  return true;
 }
 
 // It is a common symbol, and linkers put those last.
