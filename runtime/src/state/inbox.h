@@ -4,12 +4,21 @@
 
 #include "state/task.h"
 
+// The items of one priority, the oldest first.
+struct inbox_level {
+  struct inbox_link *first;
+  struct inbox_link *last;
+  int priority;
+};
+
 // All zero is an empty inbox.
 struct inbox {
   struct mutex lock;
   _Atomic uint32_t length;
-  struct inbox_link *first;
-  struct inbox_link *last;
+  struct inbox_level plain;
+  struct inbox_level *levels; // in rising order; the last is not empty
+  uint32_t level_count;
+  uint32_t level_capacity;
 };
 
 typedef bool inbox_test(const struct inbox_link *item, const void *argument);
@@ -19,8 +28,6 @@ static inline uint32_t inbox_length(const struct inbox *inbox) {
   return atomic_load_explicit(&inbox->length, memory_order_seq_cst);
 }
 
-// Adds `item` before the first one that it `overtakes`, which may be NULL. The items must already
-// be in that order.
-void inbox_add(struct inbox *inbox, struct inbox_link *item, inbox_test *overtakes);
-// Removes the first item that `suits`, which may be NULL.
+void inbox_add(struct inbox *inbox, struct inbox_link *item, int priority);
+// Of the items that suit, removes the oldest of the highest priority. `suits` may be NULL.
 struct inbox_link *inbox_take(struct inbox *inbox, inbox_test *suits, const void *argument);

@@ -128,6 +128,7 @@ struct team {
   OWN_LINE struct gate barrier_root;
   void *copyprivate_data;
   OWN_LINE struct gate join_root;
+  OWN_LINE struct mutex reduction_lock;
   struct workshare workshares[WORKSHARE_SLOTS];
 };
 

@@ -37,18 +37,9 @@ void queue_feed_sleeper(struct team *team) {
   }
 }
 
-static int priority_of(const struct inbox_link *link) {
-  const struct task *task = CONTAINER_OF(link, const struct task, link);
-  return task->flags & TASK_HAS_PRIORITY ? task->priority : 0;
-}
-
-static bool has_higher_priority(const struct inbox_link *link, const void *other) {
-  return priority_of(link) > priority_of(other);
-}
-
 static void post_to_team(struct task *task) {
   struct team *team = task_team(task);
-  inbox_add(&team->inbox, &task->link, has_higher_priority);
+  inbox_add(&team->inbox, &task->link, task->flags & TASK_HAS_PRIORITY ? task->priority : 0);
   // The task has no owner to fall back on. A sleeper that this wakes may be on its way out of the
   // team, or about to find other work, so wake them all.
   struct member *member = NULL;

@@ -39,10 +39,11 @@ struct task *task_allocate_slowly(struct thread *thread, size_t data_bytes, size
   task->data = (char *)(task + 1) + reserved;
   ((struct task **)task->data)[-1] = task;
   if (!fits) {
-    alignment = MAX(alignment, CACHE_LINE);
-    char *allocation = heap_allocate(alignment + data_bytes, alignment);
+    // Aligned by hand, since aligned_alloc passes by malloc's cache for the thread.
+    char *allocation = heap_allocate(sizeof(struct heap_prefix) + alignment + data_bytes, 1);
     task->flags |= TASK_DATA_ON_HEAP;
-    task->data = allocation + alignment;
+    task->data =
+        (void *)round_up((uintptr_t)allocation + sizeof(struct heap_prefix), MAX(alignment, 1));
     ((struct heap_prefix *)task->data)[-1] = (struct heap_prefix){allocation, task};
   }
   OBSERVE(tool_task_allocate(task, data_bytes));

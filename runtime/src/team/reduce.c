@@ -60,11 +60,10 @@ static enum reduce_action choose_action(struct thread *thread, const struct redu
   // A cancelled thread would never offer its values, and the teams of a league may run in turn.
   if (size > TREE_RADIX && !settings.cancellation)
     return reduce_up_tree(thread, reduction);
-  // Compiled code may not say when it has finished its atomic operations, and a tool has to know.
-  if (reduction->may_be_atomic && size > 1 && !OBSERVED)
-    return REDUCE_ATOMICALLY;
-  mutex_lock(reduction->lock);
-  member->reduction_lock = reduction->lock;
+  // Compiled code could use atomics instead. That saves a tenth for a scalar, but takes 17 times as
+  // long for an array of 256, and nothing says which it is.
+  member->reduction_lock = size > 1 ? &member->team->reduction_lock : reduction->lock;
+  mutex_lock(member->reduction_lock);
   return REDUCE_COMBINE;
 }
 

@@ -104,14 +104,11 @@ EXPORT void __kmpc_end_critical(CALL_SITE, struct mutex *name) {
     mutex_unlock(name);
 }
 
-EXPORT int32_t __kmpc_reduce_nowait(CALL_SITE, int32_t count, size_t bytes, void *values,
-                                    void (*combine)(void *into, void *from), struct mutex *lock) {
-  enum { HAS_ATOMIC_CODE = 0x10 };
-  // An array section adds its length to the list, and would take an atomic for each element.
-  bool has_sections = bytes > count * sizeof(void *);
-  bool may_be_atomic = ident && (ident->flags & HAS_ATOMIC_CODE) && !has_sections;
+EXPORT int32_t __kmpc_reduce_nowait(CALL_SITE, UNUSED int32_t count, UNUSED size_t bytes,
+                                    void *values, void (*combine)(void *into, void *from),
+                                    struct mutex *lock) {
   ENTRY_SCOPE(AT_IDENT);
-  return reduce_begin(thread_current(), &(struct reduction){values, combine, lock, may_be_atomic});
+  return reduce_begin(thread_current(), &(struct reduction){values, combine, lock});
 }
 
 EXPORT void __kmpc_end_reduce_nowait(CALL_SITE, UNUSED struct mutex *lock) {
