@@ -1,6 +1,6 @@
 // Free-agent threads help with threadset(omp_pool) tasks, on the CPUs that teams leave unused.
 // REQUIRES: clang
-// RUN: %compile -fopenmp-version=60
+// RUN: %compile -fopenmp-version=60 %if emulated %{ -DEMULATED %}
 // RUN: env OMP_NUM_THREADS=4 %run 3 4
 // RUN: env OMP_NUM_THREADS=1 %run 0 4
 // RUN: env OMP_NUM_THREADS=64 OMP_MAX_TASK_PRIORITY=2 OMP_WAIT_POLICY=passive %run 63 4
@@ -132,7 +132,7 @@ int main(int argc, char **argv) {
 
   CHECK_EQUAL(omp_pause_resource_all(omp_pause_hard), 0);
   agents_run_at_once();
-#ifndef SANITIZED
+#if !defined(SANITIZED) && !defined(EMULATED) // neither supports threads after a fork
   CHECK_EQUAL(status_of_child(agents_run_at_once), 0);
 #endif
 }
