@@ -71,7 +71,8 @@ struct plugin_copy {
   const void *from;
   size_t size;
   size_t rows, to_pitch, from_pitch;
-  // The host side came from `allocate`, and the copy serves a kernel that nobody is waiting for.
+  // The host side came from `allocate`, and the copy serves a kernel: one that nobody is waiting
+  // for, or one whose small result it fetches.
   bool may_use_kernel;
 };
 

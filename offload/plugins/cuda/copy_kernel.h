@@ -1,6 +1,6 @@
 // Small copies around a deferred kernel are made by a kernel too. The copy engines have only a few
 // channels for all streams, in which a copy that waits for its own stream's kernel holds up all the
-// others.
+// others. A few bytes of results also arrive sooner this way.
 #pragma once
 
 #include "cuda/driver.h"

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+// On an H200 a kernel brings a reduction's result back 5 microseconds sooner than a copy engine.
+enum { SMALL_RESULT_BYTES = 256 };
+
 // Segments that one driver call moves: either one stretch of device memory, or equal rows at a
 // constant pitch. In staging memory the rows lie end to end.
 struct run {
@@ -75,6 +78,7 @@ static failure copy_run(struct batch *batch, enum copy_direction direction,
                         const struct segment *first, char *host, struct run run) {
   char *device = first->device;
   bool up = direction == COPY_TO_DEVICE;
+  bool is_small_result = !up && run.size <= SMALL_RESULT_BYTES;
   struct plugin_copy copy = {.direction = direction,
                              .to = up ? device : host,
                              .from = up ? host : device,
@@ -82,8 +86,8 @@ static failure copy_run(struct batch *batch, enum copy_direction direction,
                              .rows = run.rows,
                              .to_pitch = up ? run.pitch : run.size,
                              .from_pitch = up ? run.size : run.pitch,
-                             .may_use_kernel =
-                                 batch->deferred && batch->has_kernel && !first->pinned};
+                             .may_use_kernel = batch->has_kernel && !first->pinned &&
+                                               (batch->deferred || is_small_result)};
   failure failed = batch->device->plugin->copy(batch_begin_step(batch), &copy);
   batch_end_step(batch);
   return failed;
