@@ -19,7 +19,7 @@ static struct device gpu = {.plugin = &plugin,
                                            .warp_size = 32,
                                            .max_threads = 1024,
                                            .max_teams = 1 << 20}};
-static const struct image image = {.device = &gpu};
+static struct image image = {.device = &gpu};
 static struct kernel kernel = {.image = &image,
                                .properties = {384, 168, 200},
                                .environment = {.mode = KERNEL_MODE_SPMD, .max_threads = 512}};
@@ -39,7 +39,8 @@ static bool gives(uint32_t teams, uint32_t threads, uint64_t trips, uint32_t blo
 int main(void) {
   CHECK(gives(7, 384, 0, 7, 384) && gives(7, 512, 0, 7, 384) && gives(NO_TEAMS, 5, 99, 1, 5));
   CHECK(gives(0, 128, 129, 2, 128) && gives(0, 128, 0, 16 * MULTIPROCESSORS, 128));
-  CHECK(!choose(0, 128, UINT64_MAX, 0) && launch.teams[0] % (16 * MULTIPROCESSORS) == 0);
+  CHECK(gives(0, 128, 30000 * 128UL, 16 * 16 * MULTIPROCESSORS, 128));
+  CHECK(gives(0, 128, 80000 * 128UL, 40000, 128) && gives(0, 128, UINT64_MAX, 1 << 20, 128));
   CHECK(strstr(choose((1 << 20) + 1, 0, 0, 0), "num_teams(1048577) cannot be met"));
   CHECK(!choose(1, 1, 0, 800) && strstr(choose(1, 1, 0, 801), "only 800"));
 
@@ -49,6 +50,12 @@ int main(void) {
   kernel.environment = (struct kernel_environment){.mode = KERNEL_MODE_GENERIC, .max_threads = 128};
   CHECK(gives(0, 0, 50, 50, 128) && gives(1, 10, 0, 1, 42));
   CHECK_EQUAL(grid_kernel_limits(&kernel).threads, 96U);
+
+  kernel.environment.mode = KERNEL_MODE_TURNED_SPMD;
+  CHECK(gives(0, 0, 50000, 4 * 16 * MULTIPROCESSORS, 128));
+  image.takes_any_team_size = true;
+  CHECK(gives(0, 0, 50000, 4 * 32 * MULTIPROCESSORS, 64) && gives(0, 0, 5000, 5000, 128));
+  CHECK(gives(0, 128, 50000, 4 * 16 * MULTIPROCESSORS, 128) && gives(9, 0, 50000, 9, 128));
 
   kernel.environment = (struct kernel_environment){0};
   kernel.bare = true;

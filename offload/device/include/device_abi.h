@@ -59,6 +59,10 @@ static inline size_t reduction_slots_size(const struct kernel_environment *kerne
   return (teams > length ? teams : length) * (size_t)kernel->reduction_size;
 }
 
+// The optimiser leaves this symbol in an image only if one of its parallel regions may ask for a
+// number of threads. Without it, nothing in the image counts on more threads than it is given.
+#define SIZED_REGIONS_SYMBOL "tomte_has_sized_regions"
+
 // Grids and blocks are one-dimensional, except for ompx_bare kernels, which use no runtime.
 // Dynamic shared memory is the launch's own: sharedMemBytes for CUDA, and for HSA the part of the
 // group segment beyond the kernel's fixed size. The runtime takes none of it.

@@ -17,6 +17,7 @@
 CONSTANT struct device_environment tomte_environment __attribute__((used, retain, weak));
 
 uint32_t tomte_fault_claimed, tomte_fault_written;
+volatile bool tomte_has_sized_regions;
 outlined_function tomte_some_region;
 int32_t tomte_max_teams, tomte_teams_thread_limit;
 

@@ -5,6 +5,11 @@
 enum {
   // How many times over a default grid may fill the device. More than once evens out the tail.
   WAVES = 16,
+  // A loop that outgrows those gets a team for so many iterations of each thread: on an H200, a
+  // triad of 100 Mi elements then takes 583 microseconds rather than 603.
+  ITERATIONS_IN_LONG_LOOP = 2,
+  // Where a team takes whole iterations, starting one costs more than the tail does.
+  WAVES_OF_WHOLE_TEAMS = 4,
   // A team's share in a reduction costs about as much as this many iterations of each thread.
   LEAST_ITERATIONS_IN_REDUCTION = 4,
   MOST_REDUCTION_BYTES = 64 * MIB,
@@ -70,14 +75,15 @@ static uint32_t choose_threads(const struct kernel *kernel, const struct grid_re
 }
 
 static uint64_t resident_teams(struct kernel *kernel, const struct plugin_launch *launch) {
+  _Atomic uint64_t *residency = &kernel->residency[launch->threads[0] != largest_block(kernel)];
   const struct device *device = device_of(kernel);
   uint64_t question = (uint64_t)launch->dynamic_shared_bytes << 16 | launch->threads[0];
-  uint64_t known = atomic_load_explicit(&kernel->residency, memory_order_relaxed);
+  uint64_t known = atomic_load_explicit(residency, memory_order_relaxed);
   if (known >> 16 != question) {
     known = question << 16 |
             device->plugin->resident_teams(device->handle, kernel->handle, launch->threads[0],
                                            launch->dynamic_shared_bytes);
-    atomic_store_explicit(&kernel->residency, known, memory_order_relaxed);
+    atomic_store_explicit(residency, known, memory_order_relaxed);
   }
   return (known & UINT16_MAX) * device->properties.multiprocessors;
 }
@@ -95,14 +101,30 @@ static uint64_t default_teams(struct kernel *kernel, uint64_t trip_count,
     if (counts_threads && needed > device_of(kernel)->properties.multiprocessors)
       needed = larger(divide_up(needed, LEAST_ITERATIONS_IN_REDUCTION),
                       device_of(kernel)->properties.multiprocessors);
+  } else if (trip_count && environment->mode == KERNEL_MODE_TURNED_SPMD) {
+    teams *= WAVES_OF_WHOLE_TEAMS;
   } else if (trip_count) {
-    teams *= WAVES;
+    teams = larger(teams * WAVES, counts_threads ? needed / ITERATIONS_IN_LONG_LOOP : 0);
   }
   if (environment->max_teams > 0)
     teams = smaller(teams, environment->max_teams);
   if (device_of(kernel)->default_teams > 0)
     teams = smaller(teams, device_of(kernel)->default_teams);
   return larger(trip_count ? smaller(teams, needed) : teams, 1);
+}
+
+// A team that takes whole iterations meets at several barriers in each. Half the threads halve that
+// cost, which pays if twice as many teams fit the device and there is plenty of work for them all.
+static void halve_teams_if_it_pays(struct kernel *kernel, uint64_t trip_count,
+                                   struct plugin_launch *launch) {
+  if (kernel->environment.mode != KERNEL_MODE_TURNED_SPMD || !kernel->image->takes_any_team_size ||
+      launch->threads[0] % (2 * device_of(kernel)->properties.warp_size) != 0)
+    return;
+  uint64_t twice = 2 * resident_teams(kernel, launch);
+  struct plugin_launch halved = *launch;
+  halved.threads[0] /= 2;
+  if (trip_count >= WAVES_OF_WHOLE_TEAMS * twice && resident_teams(kernel, &halved) >= twice)
+    *launch = halved;
 }
 
 static failure choose_for_runtime(struct kernel *kernel, const struct grid_request *request,
@@ -117,6 +139,9 @@ static failure choose_for_runtime(struct kernel *kernel, const struct grid_reque
   if (asked > most)
     return fail("num_teams(%d) cannot be met: device %d allows 1 to %u teams", (int32_t)asked,
                 device_of(kernel)->number, most);
+  if (!asked && !request->threads[0] && !device_of(kernel)->default_team_threads &&
+      !device_of(kernel)->default_teams)
+    halve_teams_if_it_pays(kernel, request->trip_count, launch);
   launch->teams[0] =
       asked ? asked : smaller(default_teams(kernel, request->trip_count, launch), most);
   return NULL;

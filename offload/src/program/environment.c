@@ -115,6 +115,10 @@ failure environment_write(struct image *image) {
           properties->multiprocessors * 2 * properties->max_threads / properties->warp_size};
   if (size > sizeof environment)
     return fail("its device runtime is newer than this library");
+  // A stripped AMD image would lack the symbol in any case.
+  image->takes_any_team_size = size > offsetof(struct device_environment, heap) &&
+                               image->elf.header.e_machine == EM_CUDA &&
+                               !symbol_size(image, SIZED_REGIONS_SYMBOL);
   failure failed = write_llvm_pool(image);
   if (!failed && size && image->indirect_calls.count)
     failed = upload_indirect_calls(image, &environment);

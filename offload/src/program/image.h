@@ -13,8 +13,9 @@ struct kernel {
   struct kernel_properties properties;
   bool bare; // has no environment, and takes its grid as given
   struct kernel_environment environment;
-  // The last answer of the plugin's resident_teams, together with the question.
-  _Atomic uint64_t residency;
+  // The last answers of the plugin's resident_teams, each together with its question: for the
+  // largest block, and for any other.
+  _Atomic uint64_t residency[2];
 };
 
 struct indirect_call {
@@ -33,6 +34,7 @@ struct image {
   } indirect_calls;
   struct block *blocks;
   bool constructed;
+  bool takes_any_team_size;           // see SIZED_REGIONS_SYMBOL
   _Atomic(struct kernel *) kernels[]; // for each of the library's regions, found on first use
 };
 

@@ -7,6 +7,7 @@
 // RUN: %compile -Wl,--save-temps -o beside -DREPORTING_KERNELS
 // RUN: %S/Inputs/kernel_report.sh alone > alone.report
 // RUN: %S/Inputs/kernel_report.sh beside > beside.report
+// RUN: not grep -q tomte_has_sized_regions alone.*.img
 // RUN: FileCheck %s < alone.report
 // RUN: FileCheck %s < beside.report
 // RUN: grep -q '^reporting ' beside.report

@@ -80,6 +80,16 @@ TEST(largest_and_smallest_teams) {
   }
 }
 
+// Loops this long get smaller teams, but not where a region asks for its size.
+TEST(long_loops_keep_their_team_size) {
+#pragma omp target teams distribute
+  for (int i = 0; i < 40000; i++) {
+    int size = 96 - i % 2;
+#pragma omp parallel num_threads(size)
+    EXPECT(omp_get_num_threads() == size);
+  }
+}
+
 TEST(icvs_belong_to_tasks) {
 #pragma omp target teams num_teams(2) thread_limit(256)
   {

@@ -72,6 +72,7 @@ INLINE uint64_t claim_granules(uint64_t *bitmap, uint64_t first, uint64_t end) {
 }
 
 INLINE bool find_granules(struct heap heap, uint64_t count, uint64_t *first) {
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the caller has seen that the block can fit
   uint64_t at = relaxed_add(heap.cursor, count, IN_DEVICE) % heap.granule_count;
   for (uint64_t skipped = 0; skipped < heap.granule_count;) {
     uint64_t next =

@@ -23,6 +23,7 @@ INLINE uint16_t task_mark(void) { return (uint16_t)(thread_level() + task_state(
 
 INLINE void acquire_for_thread(uint32_t *lock) {
   uint32_t mark = thread_mark();
+  // NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): only lanes in lockstep read it
   for (uint32_t holder; (holder = spin_lock_try(lock, mark)) != 0; gpu_pause())
     if (GPU_LANES_IN_LOCKSTEP && holder / gpu_warp_size() == mark / gpu_warp_size())
       fail("a thread waits for a lock held in its own wavefront, which would never end; "

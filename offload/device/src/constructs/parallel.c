@@ -13,6 +13,8 @@ INLINE uint32_t choose_size(enum kernel_mode mode, bool is_enabled, int32_t requ
     return 1;
   if (requested <= 0)
     requested = icvs.threads;
+  if (requested > 0)
+    (void)tomte_has_sized_regions;
   if (requested > 0 && (uint32_t)requested < limit)
     return requested;
   return mode == KERNEL_MODE_GENERIC ? limit : WHOLE_BLOCK;

@@ -36,7 +36,7 @@ INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t i
     // In `distribute parallel for` with chunks of one, clang's code ignores the end of the span.
     // So fewer threads take part, as many as make a stride that cannot wrap the counter.
     if (chunk == 1) {
-      parts = (uint32_t)loop.headroom;
+      parts = (uint32_t)loop.headroom > 0 ? (uint32_t)loop.headroom : 1;
       return (struct share){{index < parts ? index : loop.count, 1},
                             parts,
                             (uint32_t)(loop.count - 1) % parts == index};

@@ -5,6 +5,8 @@
 
 #include "team/record.h"
 
+extern volatile bool tomte_has_sized_regions __asm__(SIZED_REGIONS_SYMBOL);
+
 // Returns what region_leave needs.
 INLINE struct task_state region_enter(int32_t outer_level) {
   struct task_state outer = {0};
