@@ -15,11 +15,11 @@ headers := $(wildcard */*.h ../test/support/*.h ../examples/*.h) Makefile
 with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program)-plain)
 
 .DELETE_ON_ERROR:
-.PHONY: host tools device gpu-tomte gpu-llvm gpu-drop-in gpu-cuda
+.PHONY: host tools device gpu-tomte gpu-clang19 gpu-llvm gpu-drop-in gpu-cuda
 host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor)
 tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
-gpu-tomte gpu-llvm gpu-cuda: %: $(out)/%
+gpu-tomte gpu-clang19 gpu-llvm gpu-cuda: %: $(out)/%
 gpu-drop-in: gpu-llvm
 $(shell mkdir -p $(out) $(PEERS))
 
@@ -93,8 +93,11 @@ gpu_inputs := offload/launches.c offload/kernels.c $(common)
 gpu_flags := $(filter-out -O2 -g1,$(flags)) -O3 --offload-arch=$(GPU_ARCH) -Wno-unknown-cuda-version
 llvm_19 := $(PEERS)/llvm-19/usr/lib/llvm-19/lib
 
-$(out)/gpu-tomte: $(gpu_inputs) $(shell find $(tomte) -name '*.cfg' -o -name '*.a' -o -name '*.bc')
-	clang-22 --config=$(tomte)/clang-22.cfg $(gpu_flags) $(inputs)
+$(out)/gpu-tomte: compiler := clang-22
+$(out)/gpu-clang19: compiler := clang-19
+$(out)/gpu-tomte $(out)/gpu-clang19: $(gpu_inputs) \
+  $(shell find $(tomte) -name '*.cfg' -o -name '*.a' -o -name '*.bc')
+	$(compiler) --config=$(tomte)/$(compiler).cfg $(gpu_flags) $(inputs)
 $(out)/gpu-llvm: $(gpu_inputs) | $(PEERS)/llvm-19/ready $(PEERS)/cuda-12/ready
 	PATH=$(PEERS)/cuda-12/bin:$$PATH clang-19 $(gpu_flags) -fopenmp -foffload-lto $(inputs) \
 	  --cuda-path=$(PEERS)/cuda-12 -isystem $(llvm_19)/clang/19/include -L$(llvm_19)

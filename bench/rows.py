@@ -118,6 +118,7 @@ def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
         ],
         "gpu": [
             Contender("tomte", "tomte", "gpu-tomte", (tomte,)),
+            Contender("clang19", "tomte", "gpu-clang19", (tomte,)),
             # LLVM's program, with its device runtime inside, on our two libraries.
             Contender("drop-in", "tomte", "gpu-llvm", (tomte,)),
             Contender("llvm", "peer", "gpu-llvm", (peers / "llvm-19/usr/lib/llvm-19/lib",)),

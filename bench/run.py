@@ -31,7 +31,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=int, help="turns that each contender gets (default 9, on a GPU 3)")
     add("--quick", dest="rounds", action="store_const", const=1, help="one round")
     add(
-        "--only", metavar="NAMES", help="columns to measure, with commas (default: all but drop-in)"
+        "--only",
+        metavar="NAMES",
+        help="columns to measure, with commas (default: all but clang19 and drop-in)",
     )
     add("--timeout", type=float, default=30, help="seconds for one process")
     add("--build", type=Path, default=HERE.parent / "build", help="Tomte's build tree")
@@ -60,7 +62,7 @@ def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
 def chosen_contenders(table: str, options: argparse.Namespace) -> list[Contender]:
     known = contenders(table, options.build / "lib/tomte", options.peers)
     if not options.only:
-        return [contender for contender in known if contender.name != "drop-in"]
+        return [contender for contender in known if contender.name not in ("clang19", "drop-in")]
     chosen = [contender for contender in known if contender.name in options.only.split(",")]
     if not chosen:
         sys.exit(f"the {table} rows have the columns {', '.join(c.name for c in known)}")
