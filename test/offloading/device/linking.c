@@ -11,6 +11,8 @@
 
 // RUN: build -O0 -g --offload-arch=sm_90 -o debug -Wl,--save-temps
 // RUN: %S/Inputs/kernel_report.sh debug | FileCheck %s
+// RUN: %if clang-22 %{ build -O1 --offload-arch=sm_90 -o light -Wl,--save-temps %}
+// RUN: %if clang-22 %{ %S/Inputs/kernel_report.sh light | FileCheck %s %}
 // CHECK: main {{.*}} stack={{[23][0-9][0-9][0-9][0-9]}} shared
 #include <stdio.h>
 #include <stdlib.h>
