@@ -17,12 +17,9 @@ from script import Outcome, run_commands
 BUNDLE = Path(__file__).resolve().parent
 TESTS = BUNDLE / "tests"
 # Driver calls that fail are no fault in themselves: the runtime retries when memory is short.
-SANITIZER = (
-    "compute-sanitizer --report-api-errors no --require-cuda-init no"
-    " --error-exitcode 97 --log-file %p.report"
-)
-# These tests run without the sanitizer, which would report their faults and change the messages.
-FAULT_ON_PURPOSE = {"gpu.c", "faults.c", "check_gpu.c"}
+SANITIZER = "compute-sanitizer --report-api-errors no --error-exitcode 97 --log-file %p.report"
+# These run without it. It would object that they fault on purpose, or end without using the GPU.
+NOT_SANITIZED = {"gpu.c", "faults.c", "check_gpu.c", "information.c"}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -47,7 +44,7 @@ def run_phase(phase: Path, options: argparse.Namespace) -> Outcome:
     plan = json.loads((phase / "plan.json").read_text())
     env = os.environ | plan["environment"]
     env["BUNDLE"] = str(BUNDLE)
-    is_sanitized = options.sanitize and phase.parent.name not in FAULT_ON_PURPOSE
+    is_sanitized = options.sanitize and phase.parent.name not in NOT_SANITIZED
     env["TEST_WRAPPER"] = f"{SANITIZER} --tool {options.sanitize}" if is_sanitized else ""
     for variable, folder in ("PATH", "bin"), ("LD_LIBRARY_PATH", "lib"):
         env[variable] = os.pathsep.join(filter(None, [str(BUNDLE / folder), env.get(variable)]))

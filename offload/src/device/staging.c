@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-// On an H200 a kernel brings a reduction's result back 5 microseconds sooner than a copy engine.
+// On an H200 a kernel brings a reduction's result back 3 to 5 microseconds sooner than a copy
+// engine.
 enum { SMALL_RESULT_BYTES = 256 };
 
 // Segments that one driver call moves: either one stretch of device memory, or equal rows at a
