@@ -6,6 +6,9 @@
 // RUN:   env OMP_PROC_BIND=spread OMP_PLACES=threads %run
 // RUN: mpirun.openmpi -n 2 --bind-to none %run
 // RUN: mpirun.openmpi -n 2 --bind-to none env OMP_PROC_BIND=spread OMP_PLACES=threads %run
+// Each rank writes a trace of its own.
+// RUN: mpirun.openmpi -n 2 --bind-to none %build/bin/tomte trace -o t.json %run
+// RUN: grep -q 'rank 0' t.rank0.json && grep -q 'rank 1' t.rank1.json
 
 // MPICH's launcher has other names for the same facts, and OMP_NUM_THREADS overrides the share.
 // RUN: export MPI_LOCALNRANKS=9000 MPI_LOCALRANKID=7
