@@ -46,6 +46,8 @@ static bool take_chunk(struct log *log) {
   if (chunk == MAP_FAILED) {
     stop(file_path, errno);
   } else {
+    // One call costs less than a fault for each page. Older kernels refuse, and take the faults.
+    (void)madvise(chunk, RECORDING_CHUNK_BYTES, MADV_POPULATE_WRITE);
     log->next = chunk;
     log->end = chunk + RECORDING_CHUNK_BYTES / sizeof *chunk;
   }

@@ -20,9 +20,16 @@ struct writer {
   int workers, helpers, initial_threads;
 };
 
+// mbstowcs is slow, and nearly all text is ASCII.
+static bool is_utf8(const char *text) {
+  while (*text && !(*text & 0x80))
+    text++;
+  return !*text || mbstowcs(NULL, text, 0) != (size_t)-1;
+}
+
 // JSON must be UTF-8, and the names of files need not be.
 static void put_text(yajl_gen json, const char *text) {
-  char *ascii = mbstowcs(NULL, text, 0) == (size_t)-1 ? new_text("%s", text) : NULL;
+  char *ascii = is_utf8(text) ? NULL : new_text("%s", text);
   for (char *letter = ascii; letter && *letter; letter++)
     if (*letter & 0x80)
       *letter = '?';
@@ -182,7 +189,7 @@ void trace_write(FILE *out, struct process *processes, size_t count) {
   if (!writer.json)
     give_up("out of memory");
   yajl_gen_config(writer.json, yajl_gen_print_callback, print, out);
-  setlocale(LC_CTYPE, "C.UTF-8"); // for put_text
+  setlocale(LC_CTYPE, "C.UTF-8"); // for is_utf8
   yajl_gen_map_open(writer.json);
   text_field(writer.json, "displayTimeUnit", "ns");
   put_text(writer.json, "traceEvents");

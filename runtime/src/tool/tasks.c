@@ -41,15 +41,17 @@ static void notify_dependences(struct tool_task *record, struct dependence_list 
       [DEPEND_ALL_MEMORY] = ompt_dependence_type_out_all_memory};
   if (!PEEK(tool_callbacks[ompt_callback_dependences]))
     return;
-  ompt_dependence_t *items =
-      heap_allocate(dependences.count * sizeof *items, _Alignof(ompt_dependence_t));
+  ompt_dependence_t few[16], *items = few;
+  if (dependences.count > sizeof few / sizeof few[0])
+    items = heap_allocate(dependences.count * sizeof *items, _Alignof(ompt_dependence_t));
   for (size_t i = 0; i < dependences.count; i++) {
     struct dependence item = dependences.items[i];
     void *address = item.kind == DEPEND_ALL_MEMORY ? NULL : (void *)item.address;
     items[i] = (ompt_dependence_t){{.ptr = address}, types[item.kind]};
   }
   NOTIFY(dependences, &record->own.data, items, (int)dependences.count);
-  free(items);
+  if (items != few)
+    free(items);
 }
 
 static struct dependence_list duplicate(struct dependence_list list) {
