@@ -5,7 +5,7 @@
 #include <omp.h>
 #include <string.h>
 
-enum { TASKS = 10000, TURNS = 5 };
+enum { TASKS = 10000, TURNS = 15 };
 static const double task_seconds = 10e-6;
 
 // Every thread makes its own tasks, so that all of the cost is on the path that is timed.
@@ -43,13 +43,13 @@ static double run_row(const char *prefix, const char *name) {
 }
 
 static double slowdown_of(const char *name) {
-  double with[TURNS], without[TURNS];
+  double ratios[TURNS];
   setenv("PROGRAM", program_invocation_name, 1);
   for (int i = 0; i < TURNS; i++) {
-    with[i] = run_row("\"${PROGRAM%/*}/../bin/tomte\" trace -o /dev/null", name);
-    without[i] = run_row("", name);
+    ratios[i] = run_row("\"${PROGRAM%/*}/../bin/tomte\" trace -o /dev/null", name);
+    ratios[i] /= run_row("", name);
   }
-  return median(with, TURNS) / median(without, TURNS);
+  return median(ratios, TURNS);
 }
 
 static double traced_task(void) { return slowdown_of("plain_task"); }
