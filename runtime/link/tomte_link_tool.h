@@ -7,6 +7,7 @@
 #include <omp-tools.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <string.h>
 
 // What the tool has registered, by ompt_callbacks_t.
 typedef _Atomic(ompt_callback_t) tool_callback_slot;
@@ -22,6 +23,20 @@ typedef _Atomic(ompt_callback_t) tool_callback_slot;
     if (callback_)                                                                                 \
       callback_(__VA_ARGS__);                                                                      \
   } while (0)
+
+// A row of the table behind a lookup function. The last has no name.
+struct tool_entry {
+  const char *name;
+  ompt_interface_fn_t function;
+};
+#define TOOL_ENTRY(function) {#function, (ompt_interface_fn_t)(function)}
+
+static inline ompt_interface_fn_t tool_entry_find(const struct tool_entry *table,
+                                                  const char *name) {
+  while (table->name && strcmp(table->name, name) != 0)
+    table++;
+  return table->function;
+}
 
 // The program's call of an entry point.
 struct tool_call {

@@ -35,9 +35,10 @@ static void ordered(void) {
       value++;
 #pragma omp single
     {
-      for (int i = 0; i < 20; i++)
+      for (int i = 0; i < 20; i++) {
 #pragma omp task depend(inout : value)
         value++;
+      }
 #pragma omp taskwait
       value++;
 #pragma omp taskgroup

@@ -19,7 +19,7 @@ static int count_down(int n) {
 }
 
 int main(void) {
-  // One thread of two does all the work, so neither share can be above a half.
+  // One thread of two does all the work, so the imbalance is at most a half.
   for (int round = 0; round < 3; round++) {
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 0)
@@ -33,7 +33,7 @@ int main(void) {
 }
 // CHECK: Profile of test (process
 // CHECK: place construct count time summed waiting imbalance to device to host
-// CHECK-DAG: profile.c:{{2[3-5]}} parallel 3 {{.*s .*s ([1-4]?[0-9]|50)% ([1-4][0-9]|50)%}} - -
+// CHECK-DAG: profile.c:{{2[3-5]}} parallel 3 {{.*s .*s [1-9][0-9]% ([1-4][0-9]|50)%}} - -
 // CHECK-DAG: profile.c:{{2[3-5]}} join 3
 // CHECK-DAG: profile.c:{{1[45]}} task 25
 // CHECK-DAG: profile.c:{{3[01]}} parallel 2

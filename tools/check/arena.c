@@ -49,8 +49,9 @@ static int protection(void) { return users ? PROT_READ | PROT_WRITE : PROT_NONE;
 
 // At the matching offset, so that the kernel joins it with its neighbours.
 static void restore_gap(struct extent pages) {
-  (void)mmap(pages.address, pages.size, protection(), MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED,
-             empty_file, pages.address - arena);
+  if (mmap(pages.address, pages.size, protection(), MAP_PRIVATE | MAP_NORESERVE | MAP_FIXED,
+           empty_file, pages.address - arena) == MAP_FAILED)
+    madvise(pages.address, pages.size, MADV_DONTNEED); // unguarded, but at least not a leak
 }
 
 static bool create(void) {

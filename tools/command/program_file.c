@@ -43,7 +43,7 @@ static bool table_defines(struct image image, const Elf64_Shdr *table, const Elf
   for (size_t index = 0; symbols && index < count; index++) {
     const Elf64_Sym *symbol = &symbols[index];
     const char *text = ARRAY_IN(image, char, texts->sh_offset + symbol->st_name, strlen(name) + 1);
-    if (symbol->st_shndx != SHN_UNDEF && text && strncmp(text, name, strlen(name) + 1) == 0)
+    if (symbol->st_shndx != SHN_UNDEF && text && memcmp(text, name, strlen(name) + 1) == 0)
       return true;
   }
   return false;

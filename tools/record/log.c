@@ -49,7 +49,7 @@ static bool take_chunk(struct log *log) {
     // One call costs less than a fault for each page. Older kernels refuse, and take the faults.
     (void)madvise(chunk, RECORDING_CHUNK_BYTES, MADV_POPULATE_WRITE);
     log->next = chunk;
-    log->end = chunk + RECORDING_CHUNK_BYTES / sizeof *chunk;
+    log->end = chunk + RECORDS_IN_CHUNK;
   }
   if (file >= 0)
     close(file);
@@ -58,7 +58,7 @@ static bool take_chunk(struct log *log) {
 }
 
 static struct record *take_records(struct log *log, int count) {
-  if (log->end - log->next < count && !take_chunk(log))
+  if ((!log->next || log->end - log->next < count) && !take_chunk(log))
     return NULL;
   return (log->next += count) - count;
 }

@@ -45,9 +45,9 @@ static void read_file(int file, struct process *process) {
   const struct record *first = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
   if (first == MAP_FAILED)
     give_up("cannot read the recording: %s", strerror(errno));
-  const size_t in_chunk = RECORDING_CHUNK_BYTES / sizeof *first;
-  for (off_t chunk = 0; chunk < status.st_size / RECORDING_CHUNK_BYTES; chunk++, first += in_chunk)
-    for (const struct record *record = first; record < first + in_chunk && record->type;
+  for (off_t chunk = 0; chunk < status.st_size / RECORDING_CHUNK_BYTES;
+       chunk++, first += RECORDS_IN_CHUNK)
+    for (const struct record *record = first; record < first + RECORDS_IN_CHUNK && record->type;
          record += 1 + record->text_records)
       add_record(process, record);
 }
@@ -83,9 +83,11 @@ struct recording recording_read(const char *folder, int64_t end) {
   for (const struct dirent *entry; (entry = readdir(listing));) {
     if (strncmp(entry->d_name, RECORDING_FILE_PREFIX, strlen(RECORDING_FILE_PREFIX)) != 0)
       continue;
-    int file = openat(dirfd(listing), entry->d_name, O_RDONLY | O_CLOEXEC);
+    char *path = new_text("%s/%s", folder, entry->d_name);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
       give_up("cannot read the recording in %s: %s", folder, strerror(errno));
+    free(path);
     struct process process = {.end = end};
     read_file(file, &process);
     close(file);
@@ -108,8 +110,11 @@ void recording_remove_folder(const char *folder) {
   DIR *listing = opendir(folder);
   if (!listing)
     return;
-  for (const struct dirent *entry; (entry = readdir(listing));)
-    unlinkat(dirfd(listing), entry->d_name, 0);
+  for (const struct dirent *entry; (entry = readdir(listing));) {
+    char *path = new_text("%s/%s", folder, entry->d_name);
+    unlink(path);
+    free(path);
+  }
   closedir(listing);
   rmdir(folder);
 }

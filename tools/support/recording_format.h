@@ -65,6 +65,7 @@ struct record {
   };
 };
 _Static_assert(sizeof(struct record) == 64, "one cache line");
+enum { RECORDS_IN_CHUNK = RECORDING_CHUNK_BYTES / sizeof(struct record) };
 
 // A device's streams stand in for threads, with numbers beyond any that Linux gives out.
 enum { FIRST_STREAM = 1 << 23, STREAMS_PER_DEVICE = 1 << 10 };

@@ -103,9 +103,10 @@ void tool_operation_begin(struct tool_operation *operation) {
 }
 
 void tool_operation_end(struct tool_operation *operation, struct span *span) {
+  struct tool_target *target = SELECTED;
   notify_emi(operation, ompt_scope_end);
-  SELECTED->operation = NULL;
-  ompt_record_ompt_t record = {.target_id = id_of(SELECTED)};
+  target->operation = NULL;
+  ompt_record_ompt_t record = {.target_id = id_of(target)};
   if (operation->type) {
     record.type = ompt_callback_target_data_op;
     record.record.target_data_op =
@@ -116,7 +117,7 @@ void tool_operation_end(struct tool_operation *operation, struct span *span) {
                                        .dest_addr = (void *)operation->to,
                                        .dest_device_num = operation->to_device,
                                        .bytes = operation->bytes,
-                                       .codeptr_ra = SELECTED->context.return_address};
+                                       .codeptr_ra = target->context.return_address};
   } else {
     record.type = ompt_callback_target_submit;
     record.record.target_kernel = (ompt_record_target_kernel_t){
@@ -129,7 +130,7 @@ void tool_operation_instant(struct tool_operation operation) {
   tool_operation_begin(&operation);
   struct span *span = tool_span_create();
   tool_operation_end(&operation, span);
-  trace_submit(span);
+  trace_submit(span); // NOLINT(clang-analyzer-core.StackAddressEscape): the end has cleared it
 }
 
 bool tool_wants_maps(void) { return IS_REGISTERED(target_map_emi) || IS_REGISTERED(target_map); }

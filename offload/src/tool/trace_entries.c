@@ -1,7 +1,7 @@
 // The entry points that a tool looks up for a device. A cursor is the index of a record.
 #include "tool/trace_state.h"
 
-#include <string.h>
+#include "tomte_link_tool.h"
 
 static int ompt_get_device_num_procs(ompt_device_t *handle) {
   const struct device *device = handle;
@@ -117,30 +117,22 @@ static ompt_record_abstract_t *ompt_get_record_abstract(void *native_record) {
 }
 
 ompt_interface_fn_t trace_lookup(const char *name) {
-#define ENTRY(function)                                                                            \
-  {                                                                                                \
-    #function, (ompt_interface_fn_t)(function)                                                     \
-  }
-  static const struct {
-    const char *name;
-    ompt_interface_fn_t function;
-  } entries[] = {ENTRY(ompt_get_device_num_procs),
-                 ENTRY(ompt_get_device_time),
-                 ENTRY(ompt_translate_time),
-                 ENTRY(ompt_set_trace_ompt),
-                 ENTRY(ompt_set_trace_native),
-                 ENTRY(ompt_start_trace),
-                 ENTRY(ompt_pause_trace),
-                 ENTRY(ompt_flush_trace),
-                 ENTRY(ompt_stop_trace),
-                 ENTRY(ompt_advance_buffer_cursor),
-                 ENTRY(ompt_get_record_type),
-                 ENTRY(ompt_get_record_ompt),
-                 ENTRY(ompt_get_record_native),
-                 ENTRY(ompt_get_record_abstract),
-                 {"tomte_get_record_queue", (ompt_interface_fn_t)record_queue}};
-  for (size_t index = 0; index < sizeof entries / sizeof entries[0]; index++)
-    if (strcmp(entries[index].name, name) == 0)
-      return entries[index].function;
-  return NULL;
+  static const struct tool_entry entries[] = {
+      TOOL_ENTRY(ompt_get_device_num_procs),
+      TOOL_ENTRY(ompt_get_device_time),
+      TOOL_ENTRY(ompt_translate_time),
+      TOOL_ENTRY(ompt_set_trace_ompt),
+      TOOL_ENTRY(ompt_set_trace_native),
+      TOOL_ENTRY(ompt_start_trace),
+      TOOL_ENTRY(ompt_pause_trace),
+      TOOL_ENTRY(ompt_flush_trace),
+      TOOL_ENTRY(ompt_stop_trace),
+      TOOL_ENTRY(ompt_advance_buffer_cursor),
+      TOOL_ENTRY(ompt_get_record_type),
+      TOOL_ENTRY(ompt_get_record_ompt),
+      TOOL_ENTRY(ompt_get_record_native),
+      TOOL_ENTRY(ompt_get_record_abstract),
+      {"tomte_get_record_queue", (ompt_interface_fn_t)record_queue},
+      {0}};
+  return tool_entry_find(entries, name);
 }

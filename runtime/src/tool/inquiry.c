@@ -8,7 +8,6 @@
 #include "tool/records.h"
 
 #include <sched.h>
-#include <string.h>
 
 enum { NO_SUCH_LEVEL = 0, INFORMATION_GIVEN = 2 };
 
@@ -199,37 +198,29 @@ static const char *tomte_get_variable(void) {
 }
 
 ompt_interface_fn_t inquiry_lookup(const char *name) {
-#define ENTRY(function)                                                                            \
-  {                                                                                                \
-    #function, (ompt_interface_fn_t)(function)                                                     \
-  }
-  static const struct {
-    const char *name;
-    ompt_interface_fn_t function;
-  } entries[] = {ENTRY(ompt_set_callback),
-                 ENTRY(ompt_get_callback),
-                 ENTRY(ompt_enumerate_states),
-                 ENTRY(ompt_enumerate_mutex_impls),
-                 ENTRY(ompt_get_thread_data),
-                 ENTRY(ompt_get_state),
-                 ENTRY(ompt_get_parallel_info),
-                 ENTRY(ompt_get_task_info),
-                 ENTRY(ompt_get_task_memory),
-                 ENTRY(ompt_get_num_procs),
-                 ENTRY(ompt_get_proc_id),
-                 {"ompt_get_num_places", (ompt_interface_fn_t)places_count},
-                 ENTRY(ompt_get_place_proc_ids),
-                 ENTRY(ompt_get_place_num),
-                 ENTRY(ompt_get_partition_place_nums),
-                 {"ompt_get_num_devices", (ompt_interface_fn_t)devices_count},
-                 ENTRY(ompt_get_target_info),
-                 ENTRY(ompt_get_unique_id),
-                 ENTRY(tomte_get_body),
-                 ENTRY(tomte_get_variable)};
-  for (size_t i = 0; i < sizeof entries / sizeof entries[0]; i++)
-    if (strcmp(entries[i].name, name) == 0)
-      return entries[i].function;
-  return NULL;
+  static const struct tool_entry entries[] = {
+      TOOL_ENTRY(ompt_set_callback),
+      TOOL_ENTRY(ompt_get_callback),
+      TOOL_ENTRY(ompt_enumerate_states),
+      TOOL_ENTRY(ompt_enumerate_mutex_impls),
+      TOOL_ENTRY(ompt_get_thread_data),
+      TOOL_ENTRY(ompt_get_state),
+      TOOL_ENTRY(ompt_get_parallel_info),
+      TOOL_ENTRY(ompt_get_task_info),
+      TOOL_ENTRY(ompt_get_task_memory),
+      TOOL_ENTRY(ompt_get_num_procs),
+      TOOL_ENTRY(ompt_get_proc_id),
+      {"ompt_get_num_places", (ompt_interface_fn_t)places_count},
+      TOOL_ENTRY(ompt_get_place_proc_ids),
+      TOOL_ENTRY(ompt_get_place_num),
+      TOOL_ENTRY(ompt_get_partition_place_nums),
+      {"ompt_get_num_devices", (ompt_interface_fn_t)devices_count},
+      TOOL_ENTRY(ompt_get_target_info),
+      TOOL_ENTRY(ompt_get_unique_id),
+      TOOL_ENTRY(tomte_get_body),
+      TOOL_ENTRY(tomte_get_variable),
+      {0}};
+  return tool_entry_find(entries, name);
 }
 
 const tool_callback_slot *inquiry_connect_devices(const struct device_tool_hooks *hooks) {
