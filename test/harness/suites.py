@@ -174,10 +174,14 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
         has_device = has_driver(device_file)
         arch = "native" if has_device else usual_arch
         flags = f"--config={build.lib}/clang-{version}.cfg --offload-arch={arch}"
+        compilers = clang(version, f"{flags} -Wno-unknown-cuda-version")
+        if (version, vendor) == (22, "nvptx"):
+            flang = f"flang-22 --config={build.lib}/flang-22.cfg"
+            compilers[".f90"] = f"{flang} -O2 --offload-arch={arch}"
         return Suite(
             "offloading",
             [*features, "gpu", vendor],
-            clang(version, f"{flags} -Wno-unknown-cuda-version"),
+            compilers,
             libraries="-lm",
             environment=mandatory,
             has_device=has_device,

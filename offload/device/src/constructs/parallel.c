@@ -53,6 +53,11 @@ ALWAYS_INLINE void __kmpc_parallel_60(const struct ident *place, int32_t gtid, i
                                       void **arguments, size_t count, int32_t is_strict) {
   // Regions in a kernel written as SPMD have no wrapper, which shows as soon as this is inlined.
   enum kernel_mode mode = wrapper ? tomte_mode : KERNEL_MODE_SPMD;
+  // flang gives none in a generic kernel either, so the workers cannot be handed the region.
+  if (!wrapper && kernel_is_generic()) {
+    mode = KERNEL_MODE_GENERIC;
+    is_enabled = false;
+  }
   int32_t outer_level = tomte_may_nest ? gtid : LEVEL_TEAM;
   bool is_outermost = outer_level == LEVEL_TEAM;
   uint32_t size = is_outermost ? choose_size(mode, is_enabled, requested) : 1;
