@@ -1,8 +1,6 @@
 // A stencil on a torus that is cut into one slab of rows for each MPI rank. While the device
 // computes a slab's inner rows, a detached task exchanges its edge rows with the neighbours.
-//
-//   OMPI_CC=clang-22 mpicc --config=PREFIX/lib/tomte/clang-22.cfg -O2 --offload-arch=sm_90 *.c
-//   mpirun -n 4 ./a.out
+// docs/clusters.md shows how to build and run it.
 #include <mpi.h>
 #include <omp.h>
 #include <pthread.h>
