@@ -53,7 +53,7 @@ static unsigned stencil(row above, row here, row below, int x) {
 static void start_exchange(int old) {
   // clang takes only one section of an array in a construct, so each row gets a name.
   row *rows = slabs[old].rows, *top = &rows[1], *bottom = &rows[ROWS];
-  row *above = top - 1, *below = bottom + 1;
+  row *above = top - 1, *below = bottom + 1; // NOLINT(*DeadStores): read by a map clause
   omp_event_handle_t arrived = 0;
 #pragma omp target update from(top[0 : 1], bottom[0 : 1]) nowait depend(in : slabs[old].edges)     \
     depend(out : slabs[old].ghosts)
