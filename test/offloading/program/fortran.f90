@@ -1,5 +1,8 @@
 ! flang's kernels use loop entry points of their own, and its arrays are mapped with descriptors.
-! RUN: %compile
+! RUN: %compile -cpp -DNESTING
+! RUN: %run
+! Without nesting nvlink finds no recursion, and gives each kernel just the stack that it works out.
+! RUN: %compile -cpp
 ! RUN: %run
 program kernels
   use omp_lib
@@ -33,6 +36,7 @@ program kernels
   end do
   if (total /= n * n + 5) error stop 'reduction'
 
+#ifdef NESTING
   !$omp target teams distribute
   do wide = 1, n
     !$omp parallel do
@@ -66,4 +70,5 @@ program kernels
   end do
   !$omp end target parallel
   if (any(b(:, 1) /= 0)) error stop 'two loops in a region'
+#endif
 end program

@@ -26,6 +26,8 @@ ALWAYS_INLINE void tomte_call_outlined(outlined_function outlined, int32_t *leve
     outlined = tomte_some_region;
   if (count == 0)
     ((void (*)(int32_t *, int32_t *))outlined)(level, unused);
+  else if (count == 1) // Exact, for flang: without LTO nothing admits spare arguments.
+    ((void (*)(int32_t *, int32_t *, void *))outlined)(level, unused, arguments[0]);
   else if (count <= 32)
     CALL_WITH(LIST_32);
   else if (count <= 256)
