@@ -7,7 +7,7 @@ function(tomte_configure_tool target)
     ${PROJECT_SOURCE_DIR}/runtime/src ${PROJECT_SOURCE_DIR}/offload/plugins)
 endfunction()
 
-add_library(tomte_tool_support STATIC activity/kind.c
+add_library(tomte_tool_support STATIC ${PROJECT_SOURCE_DIR}/runtime/src/os/launcher.c activity/kind.c
   support/basics.c support/module.c support/rank.c support/source.c support/table.c)
 tomte_configure_tool(tomte_tool_support)
 set_target_properties(tomte_tool_support PROPERTIES POSITION_INDEPENDENT_CODE ON)

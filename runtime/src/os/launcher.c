@@ -3,8 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-// -1 if the variable holds none.
-static int number_in(const char *variable) {
+int launcher_number(const char *variable) {
   const char *text = getenv(variable);
   char *end = NULL;
   long number = text ? strtol(text, &end, 10) : -1;
@@ -12,9 +11,10 @@ static int number_in(const char *variable) {
 }
 
 struct local_rank launcher_local_rank(void) {
-  struct local_rank open_mpi = {number_in("OMPI_COMM_WORLD_LOCAL_RANK"),
-                                number_in("OMPI_COMM_WORLD_LOCAL_SIZE")};
-  struct local_rank hydra = {number_in("MPI_LOCALRANKID"), number_in("MPI_LOCALNRANKS")};
+  struct local_rank open_mpi = {launcher_number("OMPI_COMM_WORLD_LOCAL_RANK"),
+                                launcher_number("OMPI_COMM_WORLD_LOCAL_SIZE")};
+  struct local_rank hydra = {launcher_number("MPI_LOCALRANKID"),
+                             launcher_number("MPI_LOCALNRANKS")};
   struct local_rank rank = open_mpi.count > 0 ? open_mpi : hydra;
   return rank.index >= 0 && rank.index < rank.count ? rank : (struct local_rank){0, 1};
 }
