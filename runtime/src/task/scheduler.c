@@ -4,6 +4,7 @@
 #include "state/devices.h"
 #include "task/execute.h"
 #include "task/free_agents.h"
+#include "wait/census.h"
 
 // A steal costs its victim several cache misses. After a task too brief to repay them the thief
 // pauses, for longer each time, and the victim runs most such tasks as it creates them.
@@ -71,6 +72,11 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait, boo
   return task;
 }
 
+// A thread with no teammates is waiting for helpers, whose regions count on having its CPU.
+static bool is_in_the_way(const struct thread *thread) {
+  return UNLIKELY(thread->member->team->size == 1) && census_free_cpus() < 0;
+}
+
 bool scheduler_wait(struct thread *thread, const struct wait *wait) {
   struct spinner spinner = {0};
   while (!wait->done(wait->argument)) {
@@ -83,7 +89,7 @@ bool scheduler_wait(struct thread *thread, const struct wait *wait) {
       if (!task && atomic_load_explicit(&thread->held_tasks, memory_order_relaxed))
         devices_hooks()->poll();
     }
-    if (!task && !spinner_again(&spinner))
+    if (!task && (is_in_the_way(thread) || !spinner_again(&spinner)))
       task = sleep_in(thread, wait, &stolen);
     if (task) {
       scheduler_run(thread, wait, task, stolen);
