@@ -9,7 +9,7 @@ enum {
   BURST_GAP_NS = 25 * MICROSECOND, // a few launches
   MARKED_AT_BURST_START = 4,
   QUEUES_IN_LIGHT_BURST = 4,
-  MOST_UNMARKED_STEPS = 64,
+  MOST_UNMARKED_STEPS = 128,
   LONGEST_UNMARKED_NS = MILLISECOND,
   // Waking often would slow the thread that launches.
   NAP_IN_BURST_NS = 500 * MICROSECOND,
