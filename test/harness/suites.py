@@ -61,6 +61,19 @@ class Build:
         return f"-Xarch_host -fsanitize={self.sanitize} -fno-sanitize-recover=all -DSANITIZED"
 
     @property
+    def shared_sanitizer_flags(self) -> str:
+        """Clang links a host device's image, a shared object, with the program's own archives."""
+        if not self.sanitize:
+            return ""
+        folder = LLVM_BIN.parent / "lib/clang/22/lib/linux"
+        library = f"libclang_rt.{'tsan' if 'tsan' in self.features else 'asan'}-x86_64"
+        return (
+            f"{self.sanitizer_flags} -fno-sanitize-link-runtime -Wno-unused-command-line-argument"
+            " -Xarch_host -fno-sanitize=undefined"  # its checks in map clauses crash clang
+            f" -L{folder} -Wl,-rpath,{folder} -l:{library}.so"
+        )
+
+    @property
     def openmp_flags(self) -> str:
         """Selects Tomte's headers and libraries with any compiler."""
         return f"-fopenmp -I{self.lib}/include -L{self.lib} -Wl,-rpath,{self.lib}"
@@ -167,7 +180,7 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     x86 = clang(
         version,
         f"{build.openmp_flags} -L{build.lib}/clang-{version} -fopenmp-targets=x86_64-pc-linux-gnu"
-        f" {build.sanitizer_flags}",
+        f" {build.shared_sanitizer_flags}",
     )
 
     def gpu(vendor: str, device_file: Path, usual_arch: str) -> Suite:

@@ -20,7 +20,8 @@ void stages_init(struct construct *construct, struct device *device,
   construct->maps = (struct maps){.batch = &construct->batch,
                                   .for_kernel = request->kind == CONSTRUCT_TARGET,
                                   .shares_host_memory = registry_requires(REQUIRES_SHARED_MEMORY),
-                                  .may_block = !deferred};
+                                  .may_block = !deferred,
+                                  .may_be_late = request->nowait};
   construct->request = *request;
   construct->stage = STAGE_PREPARE;
   OBSERVE(tool_target_init(&construct->observed, device, deferred));

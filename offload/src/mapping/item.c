@@ -33,7 +33,7 @@ static struct item *add(struct items *items, char *base, char *begin, size_t siz
     item->pointer_size = type & MAP_ATTACH ? larger(size, sizeof(void *)) : sizeof(void *);
     if (item->role == ITEM_LOOKUP)
       item->base = begin;
-    else
+    else if (item->role != ITEM_ATTACH)
       memcpy(&item->base, base, sizeof item->base);
   }
   if (item->role == ITEM_ATTACH)

@@ -31,6 +31,7 @@ struct maps {
   bool for_kernel;
   bool shares_host_memory; // requires unified_shared_memory
   bool may_block;          // this thread may do a bulk transfer
+  bool may_be_late;        // the function that met the construct may have returned
   bool has_arrivals;
   bool stages_exposed_results; // so successors must wait until the host has delivered them
 };

@@ -4,6 +4,7 @@
 #include "mapping/claim.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct attempt {
   struct maps *maps;
@@ -115,6 +116,22 @@ static void resolve_all_storage(struct attempt *attempt) {
   } while (attempt->merged && !stopped(attempt));
 }
 
+// Clang names the pointer even if it is a local variable that a deferred construct outlives. So it
+// is read only if it is mapped, and even then another variable may have taken its place. False if
+// it no longer holds the base of what it pointed at.
+static bool read_attached(const struct maps *maps, struct item *item) {
+  memcpy(&item->base, item->pointer, sizeof item->base);
+  bool has_pointee = false;
+  for (const struct item *other = maps->items.items; maps->may_be_late && other < item; other++) {
+    if (other->role == ITEM_ATTACH || other->begin != item->begin)
+      continue;
+    if (other->base == item->base)
+      return true;
+    has_pointee = true;
+  }
+  return !has_pointee;
+}
+
 static void resolve_pointers(struct attempt *attempt, struct item *item) {
   struct table *table = attempt->table;
   if (item->pointer && item->role != ITEM_PRIVATE) {
@@ -122,6 +139,8 @@ static void resolve_pointers(struct attempt *attempt, struct item *item) {
     if (holder && mapping_contains(holder, item->pointer, item->pointer_size))
       item->pointer_mapping = holder;
   }
+  if (item->role == ITEM_ATTACH && item->pointer_mapping && !read_attached(attempt->maps, item))
+    item->pointer_mapping = NULL;
   if (item->role == ITEM_POINTER)
     item->mapping = table_find_pointee(table, item->begin);
   else if (item->role == ITEM_LOOKUP)

@@ -84,6 +84,26 @@ static void mapped_and_in_place(int count) {
   omp_free(pinned, llvm_omp_target_host_mem_alloc);
 }
 
+// Clang 22 passes the address of `pointer`, where something else may be by the time the region
+// runs.
+static void pointer_replaced(void) {
+  int value = 1, *pointer = &value, order = 0, *seen = NULL;
+  omp_event_handle_t event = 0;
+#pragma omp task depend(out : order) detach(event)
+  order++;
+#pragma omp target nowait map(pointer[ : 1]) depend(in : order)
+  ++*pointer;
+  int **place = &pointer;
+  pointer = &order;
+#pragma omp target enter data map(to : place[ : 1])
+  omp_fulfill_event(event);
+#pragma omp taskwait
+#pragma omp target map(from : seen)
+  seen = *place;
+#pragma omp target exit data map(release : place[ : 1])
+  CHECK(value == 2 && seen == &order);
+}
+
 static void *foreign_thread(void *unused) {
   long total = 0;
   for (int i = 1; i <= 20; i++) {
@@ -106,6 +126,7 @@ int main(void) {
   fork_and_join();
   shared_output();
   fallback_in_chain();
+  pointer_replaced();
   mapped_and_in_place(1);
   mapped_and_in_place(100000);
 }
