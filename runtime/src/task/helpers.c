@@ -230,6 +230,7 @@ static void *helper_main(void *argument) {
         break;
     }
   } while (rest(self));
+  message_forget_last_error();
   OBSERVE(tool_thread_end());
   team_end(self->thread);
   parker_cancel(&self->thread->parker);

@@ -74,7 +74,7 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait, boo
 
 // A thread with no teammates is waiting for helpers, whose regions count on having its CPU.
 static bool is_in_the_way(const struct thread *thread) {
-  return UNLIKELY(thread->member->position.team_size == 1) && census_free_cpus() < 0;
+  return UNLIKELY(member_team_size(thread->member) == 1) && census_free_cpus() < 0;
 }
 
 bool scheduler_wait(struct thread *thread, const struct wait *wait) {

@@ -95,6 +95,7 @@ static void *worker_main(void *argument) {
     barrier_join(thread);
   }
   threadprivate_release(thread);
+  message_forget_last_error();
   OBSERVE(tool_thread_end());
   // A destructor of the program's thread-local data that calls the runtime starts afresh.
   thread_self = NULL;
