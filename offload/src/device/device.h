@@ -31,6 +31,7 @@ struct device {
   pthread_mutex_t open_lock;
   atomic_bool open;
   bool lost_in_fork;
+  atomic_bool lacks_shared_memory; // although the program requires it
   // The version of the registry whose variables are all in the table.
   _Atomic uint64_t loaded_version;
 

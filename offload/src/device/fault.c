@@ -88,9 +88,13 @@ void fault_report(struct device *device, failure cause) {
   describe(&suspects, kernels, sizeof kernels);
   const char *location = suspects.count == 1 ? suspects.items->location : NULL;
   const struct device_fault *own = device->fault ? (void *)device->fault->address : NULL;
+  const char *hint = atomic_load_explicit(&device->lacks_shared_memory, memory_order_relaxed)
+                         ? ". The program requires unified_shared_memory, but this device can "
+                           "reach only pinned and managed host memory"
+                         : "";
   TELL_CHECKER(failed, device->number, location, cause);
-  tomte_link_fatal(location, "device %d (%s) has failed: %s%s", device->number,
-                   device->properties.name, own && own->raised ? own->text : cause, kernels);
+  tomte_link_fatal(location, "device %d (%s) has failed: %s%s%s", device->number,
+                   device->properties.name, own && own->raised ? own->text : cause, kernels, hint);
 }
 
 void fault_check(struct device *device) {

@@ -56,6 +56,8 @@ failure loader_prepare_slowly(struct device *device) {
     return failed;
   lock(&registry.lock);
   uint64_t version = registry_version();
+  if (registry_requires(REQUIRES_SHARED_MEMORY) && !device->properties.reads_host_memory)
+    atomic_store_explicit(&device->lacks_shared_memory, true, memory_order_relaxed);
   for (struct library *library = registry.libraries, *next; library && !failed; library = next) {
     library->owners++;
     if (library->variables.count)

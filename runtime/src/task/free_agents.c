@@ -142,6 +142,7 @@ static void *agent_main(void *argument) {
     help(agent, team);
     parker_wait(&thread->parker, is_assigned, agent);
   }
+  message_forget_last_error();
   OBSERVE(tool_thread_end());
   team_end(thread);
   census_add(-1);
