@@ -303,6 +303,8 @@ bool helpers_are_short(void) {
   return !load(&helpers.searchers);
 }
 
+bool helpers_lack_cpus(void) { return load(&helpers.workers[HEAVY]) && census_free_cpus() < 0; }
+
 // Read in the order in which work moves.
 bool helpers_are_idle(void) {
   return !backlog(LIGHT_TASKS) && !backlog(HEAVY_TASKS) && !load(&helpers.workers[LIGHT]) &&

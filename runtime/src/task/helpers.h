@@ -16,6 +16,8 @@ bool helpers_are_short(void);
 
 // No task is queued for a helper, and no helper is working.
 bool helpers_are_idle(void);
+// Whether a region runs on the host while more threads are awake than there are CPUs.
+bool helpers_lack_cpus(void);
 
 // The most threads that a default team should have in a region on the host device, given that
 // `reusable` of the threads now awake would be part of it.

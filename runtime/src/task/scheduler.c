@@ -4,7 +4,7 @@
 #include "state/devices.h"
 #include "task/execute.h"
 #include "task/free_agents.h"
-#include "wait/census.h"
+#include "task/helpers.h"
 
 // A steal costs its victim several cache misses. After a task too brief to repay them the thief
 // pauses, for longer each time, and the victim runs most such tasks as it creates them.
@@ -72,9 +72,11 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait, boo
   return task;
 }
 
-// A thread with no teammates is waiting for helpers, whose regions count on having its CPU.
+// Helpers' regions count on having the CPUs of threads that only wait. The first two tests keep
+// ordinary barriers away from shared lines.
 static bool is_in_the_way(const struct thread *thread) {
-  return UNLIKELY(member_team_size(thread->member) == 1) && census_free_cpus() < 0;
+  return UNLIKELY(spinner_shares_cpu || member_team_size(thread->member) == 1) &&
+         helpers_lack_cpus();
 }
 
 bool scheduler_wait(struct thread *thread, const struct wait *wait) {

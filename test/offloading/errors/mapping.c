@@ -2,7 +2,8 @@
 // nothing behind, and later ones work.
 // RUN: %compile -fopenmp-version=52
 // RUN: not %run 2>&1 | FileCheck %s --check-prefix=FIRST --implicit-check-not=error
-// RUN: %run handle 2>&1 | FileCheck %s --check-prefixes=FIRST,CHECK --implicit-check-not=error
+// RUN: env {A,T}SAN_OPTIONS=allocator_may_return_null=1 %run handle 2>&1 \
+// RUN:   | FileCheck %s --check-prefixes=FIRST,CHECK --implicit-check-not=error
 #include "check.h"
 
 #include <omp.h>

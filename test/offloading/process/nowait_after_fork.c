@@ -1,6 +1,7 @@
 // A child that is forked before the first target region can use any device. One that is forked
 // later can use the host device, and is told why it cannot use a GPU. The parent is unharmed.
-// UNSUPPORTED: amdgcn, tsan
+// The sanitizers support no threads after fork, and count the parent's as leaks.
+// UNSUPPORTED: amdgcn, sanitizer
 // RUN: %compile
 // RUN: %run %if host-device %{ 0 %} %else %{ 1 2>&1 | FileCheck %s %}
 // RUN: %if host-device %{ env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run 0 %}
