@@ -1,4 +1,6 @@
 // A library with offloaded code comes and goes, and starts afresh each time.
+// TSan takes over atexit, and no longer runs a library's handlers as it is closed.
+// UNSUPPORTED: tsan
 // RUN: %compile -DLIB -shared -fPIC -o %t.so
 // RUN: %compile
 // RUN: %run %t.so
