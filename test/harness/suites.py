@@ -106,7 +106,11 @@ def fortran(compiler: str, build: Build) -> dict[str, str]:
     """Modules are in a format of each compiler's own, so each has a folder."""
     modules = build.lib / "include" / compiler.removesuffix("-22")
     command = f"{compiler} -O2 -I{modules} {build.openmp_flags}"
-    return {} if build.sanitize or build.cross_triple else dict.fromkeys((".f90", ".F90", ".f"), command)
+    return (
+        {}
+        if build.sanitize or build.cross_triple
+        else dict.fromkeys((".f90", ".F90", ".f"), command)
+    )
 
 
 def host_suites(build: Build) -> dict[str, Suite]:
@@ -117,7 +121,14 @@ def host_suites(build: Build) -> dict[str, Suite]:
 
 
 def unit_suite(build: Build) -> Suite:
-    folders = ("runtime/src", "runtime/link", "offload/src", "offload/plugins", "offload/device/include", "")
+    folders = (
+        "runtime/src",
+        "runtime/link",
+        "offload/src",
+        "offload/plugins",
+        "offload/device/include",
+        "",
+    )
     includes = " ".join(f"-I{SOURCE_DIR / folder}" for folder in folders)
     flags = f"{C_FLAGS} {includes} -I{build.lib}/include {build.sanitizer_flags}"
     archives = sorted(build.root.glob("test/unit/lib*_objects.a"), reverse=True)
