@@ -23,7 +23,7 @@ plugin_error late_allocate(struct plugin_device *device, enum memory_kind kind, 
 void late_release(struct plugin_device *device, enum memory_kind kind, void *address);
 bool late_is_pinned(struct plugin_device *device, const void *address, size_t size);
 
-plugin_error late_create_queue(struct plugin_device *device, struct plugin_queue **queue);
+plugin_error late_create_queue(struct plugin_device *device, struct plugin_queue **handle);
 void late_destroy_queue(struct plugin_queue *queue);
 plugin_error late_copy(struct plugin_queue *queue, const struct plugin_copy *copy);
 plugin_error late_launch(struct plugin_queue *queue, const struct plugin_launch *launch);

@@ -58,7 +58,7 @@ static void copy_private(struct maps *maps, struct item *item) {
     copy->size = item->size;
   }
   FOR_EACH_ITEM(part, maps) {
-    if (part->mapping && part->pointer >= host && part->pointer < host + item->size)
+    if (part->mapping && part->pointer && (uintptr_t)part->pointer - (uintptr_t)host < item->size)
       add_value(maps, segment, part->pointer - host, translate_base(part));
   }
   if (!item->pointer)

@@ -138,9 +138,9 @@ static void resolve_pointers(struct attempt *attempt, struct item *item) {
     struct mapping *holder = table_find_present(table, item->pointer, 1);
     if (holder && mapping_contains(holder, item->pointer, item->pointer_size))
       item->pointer_mapping = holder;
+    if (item->role == ITEM_ATTACH && item->pointer_mapping && !read_attached(attempt->maps, item))
+      item->pointer_mapping = NULL;
   }
-  if (item->role == ITEM_ATTACH && item->pointer_mapping && !read_attached(attempt->maps, item))
-    item->pointer_mapping = NULL;
   if (item->role == ITEM_POINTER)
     item->mapping = table_find_pointee(table, item->begin);
   else if (item->role == ITEM_LOOKUP)

@@ -14,7 +14,7 @@
 
 // Each size fits only once the cache and the regions in flight have given their memory back.
 static void grow(void) {
-  char *data = malloc(48 << 20);
+  unsigned char *data = malloc(48 << 20);
   for (int size = 1 << 10; size <= 48 << 20; size += size / 2) {
     int seen = 0;
 #pragma omp target nowait map(alloc : data[ : size]) map(from : seen)

@@ -35,9 +35,9 @@ static void strides(void) {
 static void odd_sections(int three) {
   static struct {
     int first;
-    char bytes[ROWS][8];
+    unsigned char bytes[ROWS][8];
   } member;
-  static char bytes[ROWS][8];
+  static unsigned char bytes[ROWS][8];
 #pragma omp target enter data map(to : member, bytes)
   memset(bytes, 1, sizeof bytes);
   memset(member.bytes, 1, sizeof bytes);
