@@ -88,7 +88,6 @@ TEST(other_combined_constructs) {
   EXPECT(sum == 3 * TOTAL);
 }
 
-// These reductions are not into the team's copy, so they must not be put off.
 TEST(region_reductions_beside_a_league_reduction) {
   long unused = 0, sums[4] = {0}, whole = 0;
 #pragma omp target teams num_teams(4) reduction(+ : unused)
@@ -106,6 +105,34 @@ TEST(region_reductions_beside_a_league_reduction) {
   for (int i = 0; i < COUNT; i++)
     whole += i;
   EXPECT(unused == 0 && whole == TOTAL);
+}
+
+TEST(other_operators_in_league_and_region) {
+  long sum_of_largest = 0;
+#pragma omp target teams num_teams(4) thread_limit(64) reduction(+ : sum_of_largest)
+#pragma omp distribute parallel for reduction(max : sum_of_largest)
+  for (int i = 0; i < COUNT; i++)
+    sum_of_largest = sum_of_largest > i % 7 ? sum_of_largest : i % 7;
+  EXPECT(sum_of_largest == 4 * 6);
+}
+
+// Its speed depends on this, which the optimiser's folding would undo.
+TEST(one_chunk_for_each_team_by_default) {
+  int misplaced = 0;
+#pragma omp target teams distribute parallel for num_teams(4) thread_limit(64)                     \
+    reduction(+ : misplaced)
+  for (int i = 0; i < 4 * 640; i++)
+    misplaced += omp_get_team_num() != i / 640;
+  EXPECT(misplaced == 0);
+}
+
+TEST(chunks_of_the_teams_own_size) {
+  int misplaced = 0;
+#pragma omp target teams distribute parallel for num_teams(4) thread_limit(64)                     \
+    dist_schedule(static, 64) reduction(+ : misplaced)
+  for (int i = 0; i < COUNT; i++)
+    misplaced += omp_get_team_num() != i / 64 % 4;
+  EXPECT(misplaced == 0);
 }
 
 struct best {

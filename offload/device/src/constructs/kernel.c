@@ -14,8 +14,10 @@ enum { RUN_KERNEL = -1, RUN_AS_WORKER = LEVEL_REGION, RUN_NOTHING = INT32_MAX };
 ALWAYS_INLINE int32_t __kmpc_get_hardware_thread_id_in_block(void) { return (int32_t)gpu_thread(); }
 ALWAYS_INLINE int32_t __kmpc_get_warp_size(void) { return (int32_t)gpu_warp_size(); }
 
-// The optimiser replaces calls by the kernel's limit, so the runtime itself never uses this.
+// In a kernel written as SPMD, compiled code asks only in order to choose the chunk of a
+// `distribute` without dist_schedule. The configuration files keep the optimiser from folding that.
 ALWAYS_INLINE int32_t __kmpc_get_hardware_num_threads_in_block(void) {
+  tomte_chunk_is_default = true;
   return (int32_t)gpu_block_size();
 }
 
@@ -66,8 +68,8 @@ INLINE void start_team(const struct kernel_environment *kernel, struct launch_en
   tomte_in_doacross = false;
   tomte_shared_stack_used = 0;
   tomte_launch = launch;
-  tomte_league_reduction_size = kernel->reduction_size;
-  tomte_put_off_size = 0;
+  tomte_league_reduces = kernel->reduction_size != 0;
+  tomte_chunk_is_default = false;
 }
 
 ALWAYS_INLINE int32_t __kmpc_target_init(const struct kernel_environment *kernel,

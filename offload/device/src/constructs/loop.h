@@ -19,6 +19,9 @@ enum schedule {
   SCHEDULE_WITHOUT_MODIFIERS = 0xff,
 };
 
+// Whether the chunk of this team's `distribute` is the compiler's choice and not the program's.
+extern SHARED bool tomte_chunk_is_default;
+
 // Iterations, counted from the loop's first.
 struct span {
   uint64_t start, count;

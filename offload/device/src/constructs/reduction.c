@@ -21,8 +21,6 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(const struct ident 
                                                              uint64_t size, void *list,
                                                              shuffle_function shuffle,
                                                              gather_function gather) {
-  if (size == tomte_put_off_size)
-    return true;
   bool is_surely_in_region = kernel_is_written_spmd() && !tomte_may_nest;
   uint32_t threads = team_size_at(is_surely_in_region ? LEVEL_REGION : thread_level());
   if (threads == 1)
@@ -83,7 +81,7 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
   uint32_t teams = gpu_block_count();
   uint32_t group_size = MAX(SLOTS_PER_FOLDER * folders, teams / REDUCTION_MAX_GROUPS + 1);
   uint32_t rounds = (teams > 1) + (teams > group_size);
-  uint32_t lists = tomte_put_off_size != 0 ? folders : 1;
+  uint32_t lists = 1;
   if (all_fold)
     thread_set_level(LEVEL_REGION); // for the barriers in gather
 

@@ -1,10 +1,5 @@
 // Reductions. The compiler passes a list of pointers to the thread's private copies, and functions
 // that move and combine such lists.
-//
-// Clang runs `teams distribute parallel for` as one parallel region for every block's worth of
-// iterations, each with a reduction of its own into the team's copy. In an SPMD kernel that copy is
-// private to each thread as well. So the region's reduction is put off: every thread adds to its
-// own copy, and the block combines them once, in the league's reduction.
 #ifndef TOMTE_DEVICE_REDUCTION_H
 #define TOMTE_DEVICE_REDUCTION_H
 
@@ -12,10 +7,7 @@
 
 typedef struct launch_environment *launch_environment_pointer;
 extern SHARED launch_environment_pointer tomte_launch;
-extern SHARED uint32_t tomte_league_reduction_size;
-
-// The size of the reductions that are put off, or 0.
-extern SHARED uint32_t tomte_put_off_size;
+extern SHARED bool tomte_league_reduces;
 
 // Fetches the list of the lane `distance` further up and combines it into this lane's if
 // `selector` is even.

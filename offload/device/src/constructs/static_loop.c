@@ -63,19 +63,19 @@ INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
   return share;
 }
 
-INLINE void put_off_region_reductions(void) {
-  // In a league of one, a region may also reduce straight into a variable of the whole program.
-  if (gpu_thread() == 0 && gpu_block_count() > 1)
-    tomte_put_off_size = tomte_league_reduction_size;
-  gpu_aligned_barrier();
+// Each chunk of `distribute parallel for` is a parallel region, with a reduction of its own. So
+// where the program has left the choice open, a team gets all its chunks as one.
+INLINE int64_t one_chunk_for_each_team(struct static_loop loop) {
+  uint64_t round = (uint64_t)gpu_block_size() * gpu_block_count();
+  return (int64_t)((loop.count - 1) / round + 1) * gpu_block_size();
 }
 
 INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
+  if (kernel_is_written_spmd() && tomte_league_reduces && tomte_chunk_is_default)
+    loop.chunk = one_chunk_for_each_team(loop);
   struct share share = share_of(loop, gpu_block_count(), gpu_block());
   if (!kernel_is_written_spmd())
     return share;
-  if (tomte_league_reduction_size != 0)
-    put_off_region_reductions();
   struct thread_record *record = thread_record_if_any();
   if (record && share.has_last)
     record->distribute_is_last = is_last;
