@@ -32,6 +32,14 @@ def mark_run_phases(commands: list[str]) -> Iterator[tuple[bool, str]]:
         yield running, command
 
 
+def remove_all(paths: set[Path]) -> None:
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
+
+
 class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
     def __init__(self, suite: Suite, build: Build, params: dict[str, str]) -> None:
         self.suite = suite
@@ -60,7 +68,9 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
                 if self.bundle and not test.isExpectedToFail():
                     self.save(test, commands, folder, self.bundle, number)
                 continue
+            inputs = set(folder.iterdir())
             for _ in range(self.repeat if running else 1):
+                remove_all(set(folder.iterdir()) - inputs)
                 outcome = run_commands(commands, folder, env, self.limit)
                 if not outcome.passed:
                     return lit.Test.Result(lit.Test.FAIL, log + outcome.log)

@@ -60,7 +60,7 @@ struct threads cycle_find(const struct threads *threads) {
   struct threads cycle = {0};
   bool within = false;
   for (size_t index = 0; index + 1 < search.path.count; index++)
-    if (within |= search.path.items[index] == search.path.items[search.path.count - 1])
+    if ((within |= search.path.items[index] == search.path.items[search.path.count - 1]))
       *APPEND(&cycle) = search.path.items[index];
   free(search.marks);
   free(search.path.items);
