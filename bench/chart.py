@@ -10,7 +10,9 @@ import sys
 import matplotlib.pyplot as plt
 
 # A row's name, and its speed-ups when built by clang and by gcc.
-ROW = re.compile(r"^\| ((?:constructs|tasks|programs)/\w+) .*?\| ([\d.]+) / ([\d.]+) ", re.MULTILINE)
+ROW = re.compile(
+    r"^\| ((?:constructs|tasks|programs)/\w+) .*?\| ([\d.]+) / ([\d.]+) ", re.MULTILINE
+)
 TICKS = (0.5, 1, 2, 4, 8, 16, 32)
 
 

@@ -53,7 +53,9 @@ class Comparison:
 
         def ratios(role: str) -> dict[Contender, float]:
             others = [v for c, v in values.items() if c.role == role and row.unit in SCALES]
-            found = {c: [ratio_by_round(v, other) or 0 for other in others] for c, v in ours.items()}
+            found = {
+                c: [ratio_by_round(v, other) or 0 for other in others] for c, v in ours.items()
+            }
             return {c: max(all_) for c, all_ in found.items() if any(all_)}
 
         self.goal = row.goal

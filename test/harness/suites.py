@@ -58,7 +58,11 @@ class Build:
     def sanitizer_flags(self) -> str:
         if not self.sanitize:
             return ""
-        return f"-Xarch_host -fsanitize={self.sanitize} -fno-sanitize-recover=all -DSANITIZED"
+        return (
+            f"-Xarch_host -fsanitize={self.sanitize} -fno-sanitize-recover=all -DSANITIZED"
+            # Clang's own code for a task's variables and its dependences trips these two.
+            " -Xarch_host -fno-sanitize=alignment,vla-bound"
+        )
 
     @property
     def shared_sanitizer_flags(self) -> str:

@@ -60,12 +60,6 @@ static void section_filled_by_others(int size) {
   free(part);
 }
 
-#ifdef SANITIZED
-enum { SHORTEST = 2 }; // see task/reduction_length.c
-#else
-enum { SHORTEST = 1 };
-#endif
-
 static void sections_of_other_lengths_inside(int length) {
   int *part = calloc(length, sizeof *part);
 #pragma omp taskgroup task_reduction(+ : part[ : length])
@@ -73,7 +67,7 @@ static void sections_of_other_lengths_inside(int length) {
 #pragma omp task in_reduction(+ : part[ : length])
     {
       part[length - 1]++;
-      if (length > SHORTEST)
+      if (length > 1)
         sections_of_other_lengths_inside(length - 1);
     }
   }

@@ -8,7 +8,7 @@
 enum { ITEMS = 200000, THIEVES = 3 };
 
 static struct deque deque;
-static char taken[ITEMS];
+static unsigned char taken[ITEMS];
 static atomic_bool finished;
 
 static void *steal(void) {
@@ -33,7 +33,7 @@ static void order_and_floor(void) {
 
 static void *thief(UNUSED void *argument) {
   while (!finished) {
-    char *item = steal();
+    unsigned char *item = steal();
     if (item)
       ++*item;
     else
@@ -51,7 +51,7 @@ int main(void) {
   for (int next = 0, round = 0; next < ITEMS; round++) {
     for (int burst = round % 1000 ? 1 + round % 3 : round / 10; burst && next < ITEMS; burst--)
       deque_push(&deque, &taken[next++]);
-    for (char *item = NULL; (item = deque_pop(&deque, 0));)
+    for (unsigned char *item = NULL; (item = deque_pop(&deque, 0));)
       ++*item;
   }
   finished = true;
