@@ -20,6 +20,8 @@ struct mutex {
   _Atomic uint32_t state;
 };
 
+extern FAST_THREAD_LOCAL uint32_t mutex_uses_since_wait;
+
 void mutex_lock_contended(struct mutex *mutex);
 
 static inline bool mutex_try_lock(struct mutex *mutex) {
@@ -30,6 +32,7 @@ static inline bool mutex_try_lock(struct mutex *mutex) {
 }
 
 static inline void mutex_lock(struct mutex *mutex) {
+  mutex_uses_since_wait++;
   if (UNLIKELY(!mutex_try_lock(mutex)))
     mutex_lock_contended(mutex);
 }
