@@ -1,6 +1,7 @@
 #include "loop/workshare.h"
 
 #include "base/heap.h"
+#include "base/race.h"
 #include "state/tree.h"
 
 #include <stdlib.h>
@@ -37,7 +38,9 @@ static void clear(const struct team *team, struct workshare *slot, int ranges) {
     atomic_store_explicit(&team_member(team, number)->ranges[slot - team->workshares], 0,
                           memory_order_relaxed);
   if (atomic_load_explicit(&slot->memory_claimed, memory_order_relaxed)) {
+    race_look_away(); // it does not know that the other users have left
     free(atomic_exchange_explicit(&slot->memory, NULL, memory_order_relaxed));
+    race_look_again();
     atomic_store_explicit(&slot->memory_claimed, false, memory_order_relaxed);
   }
   if (atomic_load_explicit(&slot->ordered_turn, memory_order_relaxed))
