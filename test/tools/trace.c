@@ -22,7 +22,7 @@
 // Names stay text.
 // RUN: name=$'a"b\\\xff' && cp %t "$name" && %{trace} "./$name" graph
 // RUN: %{read} trace.json | grep -F 'process: a"b\?'
-// RUN: rmdir scratch
+// RUN: test -z "$(ls -A scratch)"
 
 #include <omp.h>
 #include <signal.h>

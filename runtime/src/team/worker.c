@@ -8,6 +8,7 @@
 #include "settings/settings.h"
 #include "state/affinity_display.h"
 #include "state/tree.h"
+#include "task/dependence_table.h"
 #include "task/scheduler.h"
 #include "team/barrier.h"
 #include "tool/threads.h"
@@ -94,6 +95,10 @@ static void *worker_main(void *argument) {
     region.run(thread, region.words);
     barrier_join(thread);
   }
+  // The table refers to this thread's task records, and the member's next thread may be another.
+  if (member->implicit_task.table)
+    dependence_table_free(member->implicit_task.table);
+  member->implicit_task.table = NULL;
   threadprivate_release(thread);
   message_forget_last_error();
   OBSERVE(tool_thread_end());
