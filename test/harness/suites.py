@@ -62,6 +62,7 @@ class Build:
             f"-Xarch_host -fsanitize={self.sanitize} -fno-sanitize-recover=all -DSANITIZED"
             # Clang's own code for a task's variables and its dependences trips these two.
             " -Xarch_host -fno-sanitize=alignment,vla-bound"
+            " -Wno-pass-failed"  # an instrumented simd loop cannot be vectorised
         )
 
     @property
