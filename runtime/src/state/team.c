@@ -77,15 +77,6 @@ struct contention_group *team_begin_initial(struct thread *thread, const struct 
   return team->contention_group;
 }
 
-void team_begin_hidden_thread(struct thread *thread, const char *name) {
-  thread_self = thread;
-  pthread_setname_np(pthread_self(), name);
-  if (places_count())
-    places_unbind_thread();
-  team_begin_initial(thread, &settings.initial_icvs);
-  thread->member->placement.place = -1;
-}
-
 void team_end(struct thread *thread) {
   struct team *team = thread->member->team;
   struct team **spares = team->is_solo ? &thread->spare_solos : &thread->spare_teams;

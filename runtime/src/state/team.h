@@ -172,7 +172,5 @@ static inline void member_begin(struct member *member, const struct icvs *icvs) 
 struct team *team_take_solo(struct thread *thread);
 // Makes the thread an initial thread, in a contention group of its own, which is returned.
 struct contention_group *team_begin_initial(struct thread *thread, const struct icvs *icvs);
-// Makes a new thread of the runtime's own, which no place binds, an initial thread.
-void team_begin_hidden_thread(struct thread *thread, const char *name);
 // Goes back to the interrupted task, and keeps the team for later.
 void team_end(struct thread *thread);

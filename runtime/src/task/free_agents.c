@@ -13,14 +13,12 @@
 #include "base/message.h"
 #include "os/clock.h"
 #include "task/execute.h"
+#include "task/hidden_thread.h"
 #include "task/scheduler.h"
-#include "tool/threads.h"
-#include "wait/census.h"
+#include "wait/mutex.h"
 
 #include <sched.h>
 #include <string.h>
-
-enum { END_PATIENCE = 100 * MILLISECOND };
 
 struct agent {
   struct member member;
@@ -112,6 +110,7 @@ static void help(struct agent *agent, struct team *team) {
   struct thread *thread = member->thread;
   struct member *own = thread->member;
   member->team = team;
+  member->position.team_size = 0;
   thread->member = member;
   bool stolen = false;
   for (struct task *task; (task = queue_take_as_guest(thread, &stolen));) {
@@ -135,17 +134,13 @@ static void *agent_main(void *argument) {
   while (!atomic_load_explicit(&agent->is_running, memory_order_acquire))
     sched_yield();
   struct thread *thread = agent->member.thread;
-  team_begin_hidden_thread(thread, "tomte-agent");
+  hidden_thread_begin(thread, "tomte-agent");
   agent->member.placement = thread->member->placement;
-  OBSERVE(tool_thread_begin(ompt_thread_other));
   for (struct team *team; (team = assignment_of(agent)) != off_duty;) {
     help(agent, team);
     parker_wait(&thread->parker, is_assigned, agent);
   }
-  message_forget_last_error();
-  OBSERVE(tool_thread_end());
-  team_end(thread);
-  census_add(-1);
+  hidden_thread_end(thread);
   return NULL;
 }
 
@@ -200,7 +195,7 @@ void free_agents_offer(struct team *team) {
 
 void free_agents_stop(void (*after_end)(struct thread *agent)) {
   struct agent *all = all_agents();
-  int64_t deadline = clock_nanoseconds() + END_PATIENCE;
+  int64_t deadline = clock_nanoseconds() + HIDDEN_THREAD_END_PATIENCE;
   for (struct agent *agent = all; all && agent < all + agents.count; agent++) {
     // An agent that has just run its last task is about to become available.
     bool claimed = false;

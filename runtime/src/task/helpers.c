@@ -16,7 +16,7 @@
 #include "base/message.h"
 #include "os/clock.h"
 #include "task/execute.h"
-#include "tool/threads.h"
+#include "task/hidden_thread.h"
 #include "wait/census.h"
 #include "wait/spinner.h"
 
@@ -26,8 +26,6 @@
 enum weight { LIGHT, HEAVY, WEIGHTS };
 enum queue { LIGHT_TASKS, JOBS, HEAVY_TASKS, QUEUES };
 enum state { ABSENT, STARTING, AWAKE, ASLEEP, ENDED };
-
-enum { END_PATIENCE = 100 * MILLISECOND };
 
 struct helper {
   OWN_LINE struct inbox inboxes[QUEUES];
@@ -217,8 +215,7 @@ static void *helper_main(void *argument) {
   struct helper *self = argument;
   while (atomic_load_explicit(&self->state, memory_order_seq_cst) == STARTING)
     sched_yield();
-  team_begin_hidden_thread(self->thread, "tomte-helper");
-  OBSERVE(tool_thread_begin(ompt_thread_other));
+  hidden_thread_begin(self->thread, "tomte-helper");
   do {
     for (struct spinner spinner = {0};;) {
       bool served = false;
@@ -230,11 +227,8 @@ static void *helper_main(void *argument) {
         break;
     }
   } while (rest(self));
-  message_forget_last_error();
-  OBSERVE(tool_thread_end());
-  team_end(self->thread);
   parker_cancel(&self->thread->parker);
-  census_add(-1);
+  hidden_thread_end(self->thread);
   return NULL;
 }
 
@@ -335,7 +329,7 @@ void helpers_stop(void (*after_end)(struct thread *helper)) {
     return;
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
-  int64_t deadline = (int64_t)now.tv_sec * SECOND + now.tv_nsec + END_PATIENCE;
+  int64_t deadline = (int64_t)now.tv_sec * SECOND + now.tv_nsec + HIDDEN_THREAD_END_PATIENCE;
   for (int i = 0; i < settings.helper_count; i++) {
     struct helper *helper = &all_helpers()[i];
     enum state state = atomic_load_explicit(&helper->state, memory_order_seq_cst);

@@ -174,12 +174,11 @@ struct task *queue_take(struct thread *thread, const struct task *ancestor, bool
 }
 
 // A guest with no task may not read the team's size, so it looks at every member there has been.
+// Those are no fewer than the size that it last saw.
 struct task *queue_take_as_guest(struct thread *thread, bool *stolen) {
   struct member *guest = thread->member;
-  int members = 0;
-  while (team_member_if_any(guest->team, members))
-    members++;
-  guest->position.team_size = members;
+  while (team_member_if_any(guest->team, member_team_size(guest)))
+    guest->position.team_size++;
   return queue_take(thread, NULL, stolen);
 }
 

@@ -1,6 +1,7 @@
 #include "task/reduction.h"
 
 #include "base/heap.h"
+#include "settings/settings.h"
 #include "task/free_agents.h"
 #include "task/reduction_length.h"
 
@@ -8,10 +9,11 @@
 #include <string.h>
 
 struct task_reductions {
+  const struct team *team;
   size_t item_count;
   size_t thread_count;
-  // For each item, one for each member and free agent, made by that thread when it first asks.
-  // Others only compare the pointers.
+  // For each item, one for each member, free agent and hidden helper, made by that thread when it
+  // first asks. Others only compare the pointers.
   void *_Atomic *copies;
   struct task_reduction_item items[];
 };
@@ -19,9 +21,11 @@ struct task_reductions {
 struct task_reduction_item *task_reductions_begin(struct thread *thread, size_t count) {
   struct task_reductions *reductions = heap_allocate(
       sizeof *reductions + count * sizeof reductions->items[0], _Alignof(struct task_reductions));
+  reductions->team = thread->member->team;
   reductions->item_count = count;
-  reductions->thread_count =
-      member_team_size(thread->member) + (free_agents_allowance(thread) ? free_agents_limit() : 0);
+  reductions->thread_count = member_team_size(thread->member) +
+                             (free_agents_allowance(thread) ? free_agents_limit() : 0) +
+                             settings.helper_count;
   reductions->copies =
       heap_allocate_zeroed(count * reductions->thread_count * sizeof(void *), _Alignof(void *));
   thread->task->group->reductions = reductions;
@@ -54,7 +58,11 @@ static void *create_copy(struct task_reduction_item *item) {
   return copy;
 }
 
-static int seat_of(const struct member *member) {
+// The members, then the free agents, and from the end the helpers, which run target tasks.
+static size_t seat_of(const struct task_reductions *reductions, const struct thread *thread) {
+  const struct member *member = thread->member;
+  if (member->team != reductions->team && gtid_is_helper(thread->gtid, settings.helper_count))
+    return reductions->thread_count - 1 - gtid_shadow(thread->gtid, settings.helper_count).value;
   return member_is_free_agent(member) ? member_team_size(member) + free_agents_index(member)
                                       : member->number;
 }
@@ -65,7 +73,7 @@ void *task_reductions_copy(const struct thread *thread, const struct taskgroup *
     size_t index = reductions ? find_item(reductions, item) : 0;
     if (!reductions || index == reductions->item_count)
       continue;
-    void *_Atomic *slot = &copies_of(reductions, index)[seat_of(thread->member)];
+    void *_Atomic *slot = &copies_of(reductions, index)[seat_of(reductions, thread)];
     void *copy = atomic_load_explicit(slot, memory_order_relaxed);
     if (!copy) {
       copy = create_copy(&reductions->items[index]);

@@ -180,9 +180,25 @@ static HOOK void report_creation(struct member *member, struct task *task,
                        should_inline(member, task));
 }
 
+// A free agent's undeferred task. The wait for it is one on a dependence of its own.
+static void run_in_team(struct thread *thread, struct task *task,
+                        struct dependence_list dependences) {
+  struct dependence_list own = {&(struct dependence){task, DEPEND_OUT}, 1};
+  OBSERVE_TASK(task, tool_task_create(task, own, false));
+  if (dependences.count)
+    submit_empty(thread, dependences, true);
+  enter(thread, task, own, 0);
+  dispatch_ready(thread, task);
+  submit_empty(thread, own, true);
+}
+
 void submit_general(struct thread *thread, struct task *task, struct dependence_list dependences,
                     bool undeferred) {
   if (undeferred || (thread->task->flags & TASK_FINAL)) {
+    if (UNLIKELY(task->flags & TASK_NEEDS_NUMBER)) {
+      run_in_team(thread, task, dependences);
+      return;
+    }
     task->flags &= ~(TASK_TARGET | TASK_ASYNCHRONOUS);
     submit_await(thread, task, dependences);
     execute_undeferred(thread, task);

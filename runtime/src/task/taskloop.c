@@ -203,6 +203,8 @@ void taskloop_run(struct thread *thread, const struct taskloop *loop) {
     fill(task, loop, first_of(loop, division, number), first_of(loop, division, number + 1));
     if (loop->deferred)
       submit_independent(thread, task);
+    else if (task->flags & TASK_NEEDS_NUMBER)
+      submit_general(thread, task, (struct dependence_list){0}, true);
     else
       execute_undeferred(thread, task);
   }

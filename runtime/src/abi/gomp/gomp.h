@@ -29,6 +29,8 @@ void gomp_empty_task(void **depend, bool wait);
 void *gomp_share_memory(struct member *member, size_t bytes, uintptr_t *handle);
 void gomp_release_memory(struct member *member, uintptr_t handle);
 
+// What task reductions ask of a task that the thread is about to create.
+uint32_t gomp_reduction_task_flags(const struct thread *thread);
 // Opens the taskgroup of a worksharing construct with task reductions.
 void gomp_begin_workshare_reductions(struct thread *thread, uintptr_t *words);
 EXPORT void GOMP_taskgroup_reduction_register(uintptr_t *reductions);

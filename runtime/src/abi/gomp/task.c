@@ -100,6 +100,7 @@ static NOINLINE void submit_with_clauses(struct thread *thread, const struct pat
                                          ENTRY_PARAMETERS) {
   ENTRY_PASSED(.body = pattern->function);
   struct task *task = create(thread, pattern);
+  task->flags |= gomp_reduction_task_flags(thread);
   OBSERVE_TASK(task, tool_task_declare(task, tool_flags_of(pattern)));
   if (pattern->flags & FLAG_DETACH) {
     execute_create_event(task);
@@ -122,7 +123,8 @@ EXPORT void GOMP_task(gomp_function *function, void *data, void (*copy)(void *to
                       int priority, void **event) {
   struct thread *thread = thread_current();
   if (UNLIKELY((flags & (FLAG_DEPEND | FLAG_PRIORITY | FLAG_DETACH)) || copy ||
-               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE || thread->is_free_agent) ||
+               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE ||
+               (thread->task->flags & TASK_AMID_POOL)) ||
       OBSERVED) {
     struct pattern pattern = {
         function, data, copy, bytes, alignment, flags, flags & FLAG_PRIORITY ? priority : 0};
@@ -159,7 +161,7 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
   // Only a taskgroup keeps the data on the caller's stack. Constructors read the original
   // variables, which the tasks may change through pointers.
   struct taskloop loop = {
-      .pattern = {.flags = flags_of(pattern),
+      .pattern = {.flags = flags_of(pattern) | gomp_reduction_task_flags(thread),
                   .priority = MIN(pattern->priority, settings.max_task_priority),
                   .tool_flags = tool_flags_of(pattern),
                   .entry.plain = pattern->function,

@@ -2,6 +2,7 @@
 // a zeroed block for each thread, and maps a variable to the running thread's copy.
 #include "abi/gomp/gomp.h"
 #include "base/message.h"
+#include "task/free_agents.h"
 #include "task/taskwait.h"
 #include "team/barrier.h"
 #include "team/fork.h"
@@ -90,6 +91,15 @@ EXPORT void GOMP_workshare_task_reduction_unregister(bool cancelled) {
     barrier_wait(thread);
 }
 
+// Compiled code picks a block by omp_get_thread_num, and combines only those of the team.
+uint32_t gomp_reduction_task_flags(const struct thread *thread) {
+  if (member_is_free_agent(thread->member))
+    for (const struct taskgroup *group = thread->task->group; group; group = group->outer)
+      if (group->compiled_reductions)
+        return TASK_NEEDS_NUMBER;
+  return 0;
+}
+
 // `address` is an original variable, or lies in some thread's block. Sets `original` if it can.
 static void *remap_in(const struct reductions *reductions, uintptr_t address, void **original) {
   uintptr_t own_block = reductions->blocks + thread_self->member->number * reductions->block_bytes;
@@ -106,10 +116,14 @@ static void *remap_in(const struct reductions *reductions, uintptr_t address, vo
 
 // The first `original_count` variables also get their originals, after all the copies.
 EXPORT void GOMP_task_reduction_remap(size_t count, size_t original_count, void **addresses) {
+  // gcc calls this for a target construct on the encountering thread, before there is a task.
+  if (member_is_free_agent(thread_current()->member))
+    message_fatal(NULL, "in_reduction: a free agent cannot run this clause on a target construct "
+                        "built by gcc; enclose the construct in a task");
   for (size_t i = 0; i < count; i++) {
     void *copy = NULL;
     void *original = NULL;
-    for (const struct taskgroup *group = thread_current()->task->group; group && !copy;
+    for (const struct taskgroup *group = thread_self->task->group; group && !copy;
          group = group->outer)
       if (group->compiled_reductions)
         copy = remap_in((const struct reductions *)group->compiled_reductions,
