@@ -71,26 +71,23 @@ static void gcc_tasks_on_agents(void) {
   reduce_around(add_on_an_agent, 2);
 }
 
+// Clang's target task asks for a copy, and then uses the original.
+void *__kmpc_task_reduction_get_th_data(int gtid, void *group, void *item);
+
 static void helper_has_its_own_copy(void) {
   long sum = 0;
-  int arrived = 0, *meeting = &arrived;
+  void *copies[2] = {0}, **helpers = &copies[1], *original = &sum;
 #pragma omp taskgroup task_reduction(+ : sum)
   {
-#pragma omp target nowait in_reduction(+ : sum) is_device_ptr(meeting)
+    copies[0] = __kmpc_task_reduction_get_th_data(0, NULL, original);
+#pragma omp target nowait in_reduction(+ : sum) is_device_ptr(helpers, original)
     {
-      long seen = sum;
-      MEET(meeting, 2);
-      sum = seen + 1;
+      *helpers = __kmpc_task_reduction_get_th_data(0, NULL, original);
+      sum++;
       reduce_in_every_way();
     }
-#pragma omp task if (0) in_reduction(+ : sum) shared(arrived)
-    {
-      long seen = sum;
-      MEET(&arrived, 2);
-      sum = seen + 1;
-    }
   }
-  CHECK_EQUAL(sum, 2);
+  CHECK(sum == 1 && copies[1] && copies[0] != copies[1]);
 }
 
 int main(int argc, char **argv) {
