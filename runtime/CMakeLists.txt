@@ -1,9 +1,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.S)
 tomte_add_library(omp ${sources})
-set_target_properties(omp PROPERTIES SOVERSION 5)
+set_target_properties(omp PROPERTIES SOVERSION 5 INSTALL_RPATH "") # it needs only libc
 target_include_directories(omp PRIVATE src include PUBLIC link)
 # The library binds to itself, so its exported functions may be inlined into one another.
 target_compile_options(omp PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
+# For SELDOM_USED.
+target_link_options(omp PRIVATE LINKER:--sort-section=name)
 include(exports/exports.cmake)
 tomte_export_names(omp)
 tomte_add_aliases(libomp.so.5 libiomp5.so libgomp.so libgomp.so.1)

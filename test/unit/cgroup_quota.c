@@ -14,6 +14,9 @@ static void version_2(void) {
   put_file("0::/", "own/proc/self/cgroup");
   put_file("10000 100000", "own/sys/fs/cgroup/cpu.max");
   CHECK_EQUAL(cpus_cgroup_quota("own"), 1);
+  // This group only looks like the top of version 1.
+  put_file("max 100000", "own/sys/fs/cgroup/cpu/cpu.max");
+  CHECK_EQUAL(cpus_cgroup_quota("own"), 1);
 }
 
 static void version_1(void) {
@@ -24,6 +27,9 @@ static void version_1(void) {
   // The container's own group is mounted as the top.
   put_file("200000", "v1/sys/fs/cgroup/cpu/cpu.cfs_quota_us");
   CHECK_EQUAL(cpus_cgroup_quota("v1"), 4);
+  put_file("100000", "v1/sys/fs/cgroup/cpu/docker/abc/cpu.cfs_quota_us");
+  put_file("50000", "v1/sys/fs/cgroup/cpu/docker/abc/cpu.cfs_period_us");
+  CHECK_EQUAL(cpus_cgroup_quota("v1"), 2);
 }
 
 int main(void) {

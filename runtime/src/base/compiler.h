@@ -11,6 +11,10 @@
 // One load with no call. glibc keeps spare static TLS for libraries that are opened late.
 #define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
+// A large table that few processes touch. The linker puts these last, which leaves the other
+// variables on few pages: each costs a fault as the process starts.
+#define SELDOM_USED __attribute__((section(".bss.seldom")))
+
 enum { CACHE_LINE = 64 };
 // Starts a group of fields with its own writer. Processors fetch lines in aligned pairs.
 #define OWN_LINE _Alignas(2 * CACHE_LINE)

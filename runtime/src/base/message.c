@@ -1,5 +1,7 @@
 #include "base/message.h"
 
+#include "base/compiler.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,7 +16,7 @@ static message_handler *_Atomic error_handler;
 static void *_Atomic error_handler_argument;
 static atomic_bool silenced;
 // On the heap: the whole library's thread-local data has to fit glibc's small static reserve.
-static _Thread_local char *last_error;
+static FAST_THREAD_LOCAL char *last_error;
 
 // Writes "file:line:column: " if the program was compiled with line tables.
 static int format_location(char *text, const char *location) {
@@ -44,7 +46,7 @@ static void print(const char *severity, const char *text) {
 }
 
 static bool is_first_time(const char *location, const char *format) {
-  static _Atomic uint64_t seen[REMEMBERED_WARNINGS];
+  SELDOM_USED static _Atomic uint64_t seen[REMEMBERED_WARNINGS];
   uint64_t key = ((uintptr_t)location * 0x9e3779b97f4a7c15U ^ (uintptr_t)format) << 1 | 1;
   for (size_t probe = 0; probe < REMEMBERED_WARNINGS; probe++) {
     uint64_t found = 0;

@@ -1,5 +1,6 @@
 #include "os/cpus.h"
 
+#include "base/compiler.h"
 #include "os/kernel_file.h"
 
 #include <errno.h>
@@ -7,6 +8,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void cpus_get_affinity(struct cpu_mask *mask) {
@@ -31,35 +33,45 @@ static int whole_cpus(const char *quota_text, const char *period_text) {
   return (int)((quota - 1) / period + 1);
 }
 
-static int quota_in_version_1(const char *root, const char *group) {
-  char quota[32];
-  char period[32];
-  if (!kernel_file_read(quota, sizeof quota, "%s/sys/fs/cgroup/cpu%s/cpu.cfs_quota_us", root,
-                        group) ||
-      quota[0] == '-' ||
-      !kernel_file_read(period, sizeof period, "%s/sys/fs/cgroup/cpu%s/cpu.cfs_period_us", root,
-                        group))
-    return INT_MAX;
-  return whole_cpus(quota, period);
+// Every process comes here as it starts, and printf's first call would cost it 25 us of page
+// faults.
+#define JOIN(path, first, second, third)                                                           \
+  char path[strlen(first) + strlen(second) + strlen(third) + 1];                                   \
+  stpcpy(stpcpy(stpcpy(path, first), second), third)
+
+enum { NO_SUCH_GROUP = 0, NUMBERS_BYTES = 64 };
+
+static bool read_in(char *numbers, const char *top, const char *group, const char *file) {
+  JOIN(path, top, group, file);
+  return kernel_file_read_path(numbers, NUMBERS_BYTES, path);
 }
 
-static int quota_in_version_2(const char *root, const char *group) {
-  char limit[64];
-  if (!kernel_file_read(limit, sizeof limit, "%s/sys/fs/cgroup%s/cpu.max", root, group))
-    return INT_MAX;
-  return whole_cpus(limit, strchrnul(limit, ' '));
+static int quota_in_version_1(const char *top, const char *group) {
+  char quota[NUMBERS_BYTES];
+  char period[NUMBERS_BYTES];
+  if (!read_in(quota, top, group, "/cpu.cfs_quota_us"))
+    return NO_SUCH_GROUP;
+  return quota[0] != '-' && read_in(period, top, group, "/cpu.cfs_period_us")
+             ? whole_cpus(quota, period)
+             : INT_MAX;
+}
+
+static int quota_in_version_2(const char *top, const char *group) {
+  char limit[NUMBERS_BYTES];
+  return read_in(limit, top, group, "/cpu.max") ? whole_cpus(limit, strchrnul(limit, ' '))
+                                                : NO_SUCH_GROUP;
 }
 
 // A container may be told the host's name for its group and yet have that group mounted as the
 // top, so missing folders do not end the walk.
-static int tightest_quota(const char *root, char *group,
+static int tightest_quota(const char *top, char *group,
                           int (*quota_in)(const char *, const char *)) {
   int tightest = INT_MAX;
   if (strcmp(group, "/") == 0)
     *group = '\0';
   for (;;) {
-    int quota = quota_in(root, group);
-    if (quota < tightest)
+    int quota = quota_in(top, group);
+    if (quota != NO_SUCH_GROUP && quota < tightest)
       tightest = quota;
     char *last_slash = strrchr(group, '/');
     if (!last_slash)
@@ -75,9 +87,10 @@ static bool names_cpu_controller(char *controllers) {
   return false;
 }
 
-int cpus_cgroup_quota(const char *root) {
+static NOINLINE int quota_by_membership(const char *root, const char *top_1, const char *top_2) {
   char membership[4096];
-  if (!kernel_file_read(membership, sizeof membership, "%s/proc/self/cgroup", root))
+  JOIN(path, root, "/proc/self/cgroup", "");
+  if (!kernel_file_read_path(membership, sizeof membership, path))
     return INT_MAX;
 
   // Each line is "number:controllers:group", and version 2 names no controllers.
@@ -91,7 +104,23 @@ int cpus_cgroup_quota(const char *root) {
     if (*controllers == '\0')
       unified_group = group;
     else if (names_cpu_controller(controllers))
-      return tightest_quota(root, group, quota_in_version_1);
+      return tightest_quota(top_1, group, quota_in_version_1);
   }
-  return unified_group ? tightest_quota(root, unified_group, quota_in_version_2) : INT_MAX;
+  return unified_group ? tightest_quota(top_2, unified_group, quota_in_version_2) : INT_MAX;
+}
+
+// A folder has two links, and one more for each folder in it.
+static bool has_no_subgroups(const char *top) {
+  struct stat status;
+  return stat(top, &status) == 0 && status.st_nlink == 2;
+}
+
+// Most containers see their own group alone. That saves asking /proc, which takes 65 us.
+int cpus_cgroup_quota(const char *root) {
+  JOIN(top_2, root, "/sys/fs/cgroup", "");
+  JOIN(top_1, top_2, "/cpu", "");
+  int quota = has_no_subgroups(top_1)   ? quota_in_version_1(top_1, "")
+              : has_no_subgroups(top_2) ? quota_in_version_2(top_2, "")
+                                        : NO_SUCH_GROUP;
+  return quota != NO_SUCH_GROUP ? quota : quota_by_membership(root, top_1, top_2);
 }

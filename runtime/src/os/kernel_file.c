@@ -6,13 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-bool kernel_file_read(char *text, size_t size, const char *path_format, ...) {
-  char path[PATH_MAX];
-  va_list arguments;
-  va_start(arguments, path_format);
-  vsnprintf(path, sizeof path, path_format, arguments);
-  va_end(arguments);
-
+bool kernel_file_read_path(char *text, size_t size, const char *path) {
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return false;
@@ -22,4 +16,13 @@ bool kernel_file_read(char *text, size_t size, const char *path_format, ...) {
     return false;
   text[length] = '\0';
   return true;
+}
+
+bool kernel_file_read(char *text, size_t size, const char *path_format, ...) {
+  char path[PATH_MAX];
+  va_list arguments;
+  va_start(arguments, path_format);
+  vsnprintf(path, sizeof path, path_format, arguments);
+  va_end(arguments);
+  return kernel_file_read_path(text, size, path);
 }

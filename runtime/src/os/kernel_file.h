@@ -8,3 +8,4 @@
 // is usual in containers and sandboxes.
 __attribute__((format(printf, 3, 4))) bool kernel_file_read(char *text, size_t size,
                                                             const char *path_format, ...);
+bool kernel_file_read_path(char *text, size_t size, const char *path);

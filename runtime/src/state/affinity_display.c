@@ -92,7 +92,7 @@ void affinity_display_if_changed(void) {
     uint16_t number;
     uint16_t team_size;
   };
-  static _Thread_local struct position displayed;
+  static FAST_THREAD_LOCAL struct position displayed;
   const struct member *member = thread_self->member;
   struct position now = {member->team->level, member->team->proc_bind, member->placement.place,
                          member->number, member_team_size(member)};

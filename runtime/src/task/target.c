@@ -12,7 +12,7 @@
 enum { TRUST_BITS = 12, TRUST_WAYS = 4, DRAIN_POLL = MILLISECOND };
 
 // A cache: an entry that finds no place only loses the shortcuts.
-static const void *_Atomic trusted_entries[(1 << TRUST_BITS) + TRUST_WAYS];
+SELDOM_USED static const void *_Atomic trusted_entries[(1 << TRUST_BITS) + TRUST_WAYS];
 
 void target_mark(struct task *task, int64_t device) {
   if (!settings.helper_count)

@@ -14,6 +14,7 @@
 #include "tool/threads.h"
 #include "wait/census.h"
 
+#include <errno.h>
 #include <string.h>
 
 static void write_go_line(struct member *worker, struct team_position position,
@@ -78,6 +79,7 @@ static void *worker_main(void *argument) {
   struct thread *thread = thread_self = member->thread;
   thread->member = member;
   thread->task = &member->implicit_task;
+  spinner_shares_cpu = true; // see worker_hire
   OBSERVE(tool_thread_begin(ompt_thread_worker));
   for (;;) {
     // Until the others have reached the join, their tasks are this thread's to run too.
@@ -131,6 +133,8 @@ int worker_hire(struct team *team, int size) {
   team->primary->position.phase++;
   while (team->thread_count < size && hire_one(team, size)) {
   }
+  // The kernel may have left a new thread on its creator's CPU. The first yield will tell.
+  spinner_shares_cpu = true;
   return MIN(size, team->thread_count);
 }
 
@@ -139,6 +143,15 @@ int worker_count_awake(const struct team *team) {
   for (int number = 1; number < team->thread_count; number++)
     awake += !parker_is_asleep(&team_member(team, number)->thread->parker);
   return awake;
+}
+
+// A thread ends sooner than a CPU that has gone idle wakes up.
+static void await_end(const struct thread *worker) {
+  for (struct spinner spinner = {0}; pthread_tryjoin_np(worker->handle, NULL) == EBUSY;)
+    if (!spinner_again(&spinner)) {
+      pthread_join(worker->handle, NULL);
+      return;
+    }
 }
 
 static void dismiss(struct team *team) {
@@ -151,7 +164,7 @@ static void dismiss(struct team *team) {
   }
   while (team->thread_count > 1) {
     struct thread *worker = team_member(team, --team->thread_count)->thread;
-    pthread_join(worker->handle, NULL);
+    await_end(worker);
     worker_dismiss_all(worker);
     thread_release(worker);
   }

@@ -20,7 +20,7 @@ void order_acquire(const void *point) {
 enum { POINT_BITS = 15 };
 
 const void *order_point(const void *scope, uint64_t key) {
-  static char points[1 << POINT_BITS];
+  SELDOM_USED static char points[1 << POINT_BITS];
   return &points[hash_address((const void *)(hash_address(scope, 48) ^ key), POINT_BITS)];
 }
 

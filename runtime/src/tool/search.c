@@ -19,12 +19,16 @@ static FILE *log_file;
 
 #define LOG(...) (log_file ? (void)fprintf(log_file, "tomte: tool: " __VA_ARGS__) : (void)0)
 
+static bool is_word(const char *text, const char *word) {
+  return scan_word(&text, word) && scan_end(text);
+}
+
 static void open_log(const char *name) {
-  if (!name || !*name || strcasecmp(name, "disabled") == 0)
+  if (!name || !*name || is_word(name, "disabled"))
     return;
-  log_file = strcasecmp(name, "stdout") == 0   ? stdout
-             : strcasecmp(name, "stderr") == 0 ? stderr
-                                               : fopen(name, "we");
+  log_file = is_word(name, "stdout")   ? stdout
+             : is_word(name, "stderr") ? stderr
+                                       : fopen(name, "we");
   if (!log_file)
     message_warn(NULL, "OMP_TOOL_VERBOSE_INIT: cannot write %s: %s", name, strerror(errno));
 }
@@ -94,8 +98,10 @@ static ompt_start_tool_result_t *search(void) {
   void *linked = (void *)ompt_start_tool;
   ompt_start_tool_result_t *tool =
       offer("the process", linked ? linked : dlsym(RTLD_DEFAULT, "ompt_start_tool"));
-  (void)dlerror();
-  return tool || !settings.tool.libraries ? tool : try_libraries(settings.tool.libraries);
+  // A call that succeeds clears the error, without the page faults of dlerror's formatting.
+  (void)dlsym(RTLD_DEFAULT, "dlsym");
+  const char *libraries = settings.tool.libraries;
+  return tool || !libraries || !*libraries ? tool : try_libraries(libraries);
 }
 
 ompt_start_tool_result_t *search_for_tool(void) {
