@@ -67,6 +67,18 @@ static void pools(void) {
   omp_destroy_allocator(strict);
 }
 
+static void resizing_without_traits(size_t alignment) {
+  char *memory = omp_aligned_alloc(alignment, 60, omp_default_mem_alloc);
+  CHECK(is_aligned(memory, alignment));
+  memset(memory, 'x', 60);
+  for (size_t bytes = 1 << 20; bytes >= 64; bytes /= 4) {
+    memory = omp_realloc(memory, bytes, omp_null_allocator, omp_null_allocator);
+    CHECK(memory && memory[0] == 'x' && memory[59] == 'x');
+    memory[bytes - 1] = 'y';
+  }
+  CHECK(!omp_realloc(memory, 0, omp_null_allocator, omp_null_allocator));
+}
+
 static int locked_kibibytes(void) {
   FILE *status = fopen("/proc/self/status", "r");
   CHECK(status);
@@ -129,6 +141,8 @@ int main(int argc, char **argv) {
     omp_alloc(101, ALLOCATOR({omp_atk_pool_size, 100}, {omp_atk_fallback, omp_atv_abort_fb}));
   predefined();
   pools();
+  resizing_without_traits(1);
+  resizing_without_traits(4096);
   pinning();
   clauses_and_defaults();
   spaces();

@@ -42,20 +42,28 @@ static void *aligned_within(const struct block *block) {
   return first + (-(uintptr_t)first & (((size_t)1 << block->alignment_bits) - 1));
 }
 
-static void *obtain_on_host(const struct allocator *allocator, struct block block, bool zeroed) {
-  size_t bytes = bytes_underneath(&block);
-  block.kind = MEMORY_ORDINARY;
-  block.is_mapped =
-      allocator->pinned || (allocator->layout != PAGES_ANYWHERE && bytes >= pages_size());
-  if (block.is_mapped)
-    block.start = pages_map(bytes, allocator->layout, allocator->pinned);
-  else
-    block.start = zeroed ? calloc(1, bytes) : malloc(bytes);
+ALWAYS_INLINE void *put_record(struct block block) {
   if (!block.start)
     return NULL;
   struct block *after_record = aligned_within(&block);
   after_record[-1] = block;
   return after_record;
+}
+
+ALWAYS_INLINE void *obtain_from_heap(struct block block, bool zeroed) {
+  block.start = zeroed ? calloc(1, bytes_underneath(&block)) : malloc(bytes_underneath(&block));
+  return put_record(block);
+}
+
+static void *obtain_on_host(const struct allocator *allocator, struct block block, bool zeroed) {
+  size_t bytes = bytes_underneath(&block);
+  block.kind = MEMORY_ORDINARY;
+  block.is_mapped =
+      allocator->pinned || (allocator->layout != PAGES_ANYWHERE && bytes >= pages_size());
+  if (!block.is_mapped)
+    return obtain_from_heap(block, zeroed);
+  block.start = pages_map(bytes, allocator->layout, allocator->pinned);
+  return put_record(block);
 }
 
 static __typeof__(omp_target_alloc) *target_allocate_routine(enum memory_kind kind) {
@@ -100,17 +108,22 @@ static void unreserve(struct allocator *allocator, size_t bytes) {
   atomic_fetch_sub_explicit(&allocator->used_bytes, bytes, memory_order_relaxed);
 }
 
+ALWAYS_INLINE struct block block_for(const struct allocation_request *request) {
+  size_t alignment = MAX(request->alignment, (size_t)MALLOC_ALIGNMENT);
+  return (struct block){.bytes = request->bytes,
+                        .allocator = request->allocator,
+                        .alignment_bits = __builtin_ctzl(alignment)};
+}
+
 // `replaced` is the block that omp_realloc is about to free, or NULL.
 static void *try_allocator(struct allocator *allocator, const struct allocation_request *request,
                            int device, const struct block *replaced) {
   if (request->bytes > PTRDIFF_MAX || request->alignment > PTRDIFF_MAX)
     return NULL;
-  struct block block = {.bytes = request->bytes,
-                        .allocator = request->allocator,
-                        .device = device,
-                        .kind = allocator->kind,
-                        .alignment_bits = __builtin_ctzl(request->alignment),
-                        .is_pooled = allocator->pool_bytes != 0};
+  struct block block = block_for(request);
+  block.device = device;
+  block.kind = allocator->kind;
+  block.is_pooled = allocator->pool_bytes != 0;
   size_t soon_free =
       replaced && replaced->allocator == block.allocator ? bytes_underneath(replaced) : 0;
   if (block.is_pooled && !reserve(allocator, bytes_underneath(&block), soon_free))
@@ -129,42 +142,48 @@ static _Noreturn void fail(const struct allocation_request *request, const char 
                 (size_t)request->allocator, reason);
 }
 
-static void *create(const struct icvs *icvs, struct allocation_request request,
-                    const struct block *replaced) {
-  if (request.bytes == 0)
+static NOINLINE void *create(const struct icvs *icvs, struct allocation_request *request,
+                             const struct block *replaced) {
+  if (request->bytes == 0)
     return NULL;
-  if (request.alignment & (request.alignment - 1)) {
+  if (request->alignment & (request->alignment - 1)) {
     message_warn(NULL, "cannot allocate with alignment %zu, which is not a power of two",
-                 request.alignment);
+                 request->alignment);
     return NULL;
   }
-  request.alignment = MAX(request.alignment, (size_t)MALLOC_ALIGNMENT);
-  if (request.allocator == omp_null_allocator)
-    request.allocator = icvs->default_allocator;
-
-  omp_allocator_handle_t asked = request.allocator;
-  for (struct allocator *allocator; (allocator = allocator_of_handle(request.allocator));) {
-    request.alignment = MAX(request.alignment, allocator->alignment);
-    void *memory = try_allocator(allocator, &request, icvs->default_device, replaced);
-    TELL_CHECKER(allocated, memory, request.bytes, asked, request.allocator);
+  omp_allocator_handle_t asked = request->allocator;
+  for (struct allocator *allocator; (allocator = allocator_of_handle(request->allocator));) {
+    request->alignment = MAX(request->alignment, allocator->alignment);
+    void *memory = try_allocator(allocator, request, icvs->default_device, replaced);
+    TELL_CHECKER(allocated, memory, request->bytes, asked, request->allocator);
     if (memory || allocator->fallback == FALLBACK_NULL)
       return memory;
     if (allocator->fallback == FALLBACK_ABORT)
-      fail(&request, "whose fallback is abort_fb");
-    request.allocator = allocator->fallback == FALLBACK_ALLOCATOR ? allocator->fallback_allocator
-                                                                  : omp_default_mem_alloc;
+      fail(request, "whose fallback is abort_fb");
+    request->allocator = allocator->fallback == FALLBACK_ALLOCATOR ? allocator->fallback_allocator
+                                                                   : omp_default_mem_alloc;
   }
   return NULL;
 }
 
-void *allocation_create(const struct icvs *icvs, struct allocation_request request) {
-  return create(icvs, request, NULL);
+// Most requests have no traits to heed, and nobody watching.
+ALWAYS_INLINE bool is_just_malloc(const struct allocation_request *request) {
+  return allocator_is_plain(request->allocator) && request->bytes - 1 < PTRDIFF_MAX &&
+         !(request->alignment & (request->alignment - 1)) && request->alignment <= PTRDIFF_MAX &&
+         !tomte_link_checker;
 }
 
-void *allocation_create_or_fail(const struct icvs *icvs, struct allocation_request request) {
-  void *memory = create(icvs, request, NULL);
-  if (!memory && request.bytes > 0)
-    fail(&request, "for a variable of an allocate directive or clause");
+void *allocation_create(const struct icvs *icvs, struct allocation_request *request) {
+  if (request->allocator == omp_null_allocator)
+    request->allocator = icvs->default_allocator;
+  return LIKELY(is_just_malloc(request)) ? obtain_from_heap(block_for(request), request->zeroed)
+                                         : create(icvs, request, NULL);
+}
+
+void *allocation_create_or_fail(const struct icvs *icvs, struct allocation_request *request) {
+  void *memory = allocation_create(icvs, request);
+  if (!memory && request->bytes > 0)
+    fail(request, "for a variable of an allocate directive or clause");
   return memory;
 }
 
@@ -174,9 +193,11 @@ static struct block record_of(void *memory, __typeof__(address_map_get) *look_up
                                                          : ((struct block *)memory)[-1];
 }
 
-void allocation_free(void *memory) {
-  if (!memory)
-    return;
+ALWAYS_INLINE bool came_from_heap(const struct block *block) {
+  return block->kind == MEMORY_ORDINARY && !block->is_mapped && !block->is_pooled;
+}
+
+static NOINLINE void free_any(void *memory) {
   TELL_CHECKER(freeing, memory);
   struct block block = record_of(memory, address_map_take);
   if (block.kind != MEMORY_ORDINARY)
@@ -187,6 +208,16 @@ void allocation_free(void *memory) {
     free(block.start);
   if (block.is_pooled)
     unreserve(allocator_of_handle(block.allocator), bytes_underneath(&block));
+}
+
+void allocation_free(void *memory) {
+  if (!memory)
+    return;
+  const struct block *block = (struct block *)memory - 1;
+  if (LIKELY(address_map_is_empty(&target_blocks) && !tomte_link_checker && came_from_heap(block)))
+    free(block->start);
+  else
+    free_any(memory);
 }
 
 static int device_holding(const struct block *block) {
@@ -207,11 +238,17 @@ void *allocation_resize(const struct icvs *icvs, void *memory, size_t bytes,
                         omp_allocator_handle_t allocator) {
   struct allocation_request request = {.allocator = allocator, .bytes = bytes};
   if (!memory)
-    return create(icvs, request, NULL);
+    return allocation_create(icvs, &request);
   struct block old = record_of(memory, address_map_get);
   if (allocator == omp_null_allocator)
     request.allocator = old.allocator;
-  void *moved = create(icvs, request, &old);
+  // realloc often need not copy, and moves a large block's pages rather than its bytes.
+  if (is_just_malloc(&request) && came_from_heap(&old) && memory == (struct block *)old.start + 1) {
+    struct block block = block_for(&request);
+    block.start = realloc(old.start, bytes_underneath(&block));
+    return put_record(block);
+  }
+  void *moved = create(icvs, &request, &old);
   if (moved)
     copy_contents(moved, memory, &old);
   if (moved || bytes == 0)

@@ -12,10 +12,10 @@ struct allocation_request {
   bool zeroed;
 };
 
-// NULL for no bytes, and when the allocator's fallback says so.
-void *allocation_create(const struct icvs *icvs, struct allocation_request request);
+// NULL for no bytes, and when the allocator's fallback says so. `request` is used up.
+void *allocation_create(const struct icvs *icvs, struct allocation_request *request);
 // For compiled code, which does not test the result.
-void *allocation_create_or_fail(const struct icvs *icvs, struct allocation_request request);
+void *allocation_create_or_fail(const struct icvs *icvs, struct allocation_request *request);
 // As omp_realloc.
 void *allocation_resize(const struct icvs *icvs, void *memory, size_t bytes,
                         omp_allocator_handle_t allocator);

@@ -116,7 +116,7 @@ struct allocator *allocator_of_handle(omp_allocator_handle_t handle) {
   static struct allocator on_target[] = {{.fallback = FALLBACK_NULL, .kind = MEMORY_TARGET_HOST},
                                          {.fallback = FALLBACK_NULL, .kind = MEMORY_TARGET_SHARED},
                                          {.fallback = FALLBACK_NULL, .kind = MEMORY_TARGET_DEVICE}};
-  if (within(handle, omp_default_mem_alloc, omp_thread_mem_alloc))
+  if (allocator_is_plain(handle))
     return &ordinary;
   if (handle > MAX_PREDEFINED_HANDLE)
     return (struct allocator *)handle;

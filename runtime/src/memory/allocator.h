@@ -40,5 +40,10 @@ omp_allocator_handle_t allocator_create(omp_memspace_handle_t space, int trait_c
                                         const omp_alloctrait_t *traits);
 void allocator_destroy(omp_allocator_handle_t handle);
 
+// Whether it is one of the predefined allocators that are just malloc.
+static inline bool allocator_is_plain(omp_allocator_handle_t handle) {
+  return handle >= omp_default_mem_alloc && handle <= omp_thread_mem_alloc;
+}
+
 // NULL, after an error, for a number that is no allocator's.
 struct allocator *allocator_of_handle(omp_allocator_handle_t handle);

@@ -73,20 +73,28 @@ static void *make_copy(struct thread *thread, const struct variable *variable) {
   return copy;
 }
 
+// NULL if the thread has no copy yet.
+static void *copy_if_any(const struct thread *thread, const struct variable *variable) {
+  if (thread->is_initial)
+    return variable->original;
+  return variable->number < thread->threadprivate_count ? thread->threadprivates[variable->number]
+                                                        : NULL;
+}
+
+static NOINLINE void *first_use(struct thread *thread, void *original, size_t bytes,
+                                _Atomic uintptr_t *cache) {
+  const struct variable *variable = look_up(original, bytes);
+  atomic_store_explicit(cache, (uintptr_t)variable, memory_order_release);
+  void *copy = copy_if_any(thread, variable);
+  return copy ? copy : make_copy(thread, variable);
+}
+
 void *threadprivate_copy(struct thread *thread, void *original, size_t bytes,
                          _Atomic uintptr_t *cache) {
   const struct variable *variable =
       (const struct variable *)atomic_load_explicit(cache, memory_order_acquire);
-  if (UNLIKELY(!variable)) {
-    variable = look_up(original, bytes);
-    atomic_store_explicit(cache, (uintptr_t)variable, memory_order_release);
-  }
-  if (thread->is_initial)
-    return original;
-  if (LIKELY(variable->number < thread->threadprivate_count &&
-             thread->threadprivates[variable->number]))
-    return thread->threadprivates[variable->number];
-  return make_copy(thread, variable);
+  void *copy = variable ? copy_if_any(thread, variable) : NULL;
+  return LIKELY(copy) ? copy : first_use(thread, original, bytes, cache);
 }
 
 void threadprivate_release(struct thread *thread) {

@@ -13,7 +13,8 @@ int cpu_mask_next(const struct cpu_mask *mask, int from) {
 int cpu_mask_count(const struct cpu_mask *mask) {
   int count = 0;
   for (int word = 0; word < WORD_COUNT; word++)
-    count += __builtin_popcountl(mask->words[word]);
+    if (mask->words[word]) // most are empty, and x86-64 may have no instruction for this
+      count += __builtin_popcountl(mask->words[word]);
   return count;
 }
 

@@ -7,13 +7,27 @@
 #include <stdio.h>
 #include <string.h>
 
-static int copy_path_if_offload(struct dl_phdr_info *object, size_t size, void *path) {
+struct search {
+  unsigned long long loads; // how many objects the process has ever loaded
+  char *path;
+};
+
+// That count at the latest search that found nothing.
+static _Atomic unsigned long long fruitless_at;
+
+enum { GO_ON, FOUND, NOTHING_NEW };
+
+static int copy_path_if_offload(struct dl_phdr_info *object, size_t size, void *argument) {
   (void)size;
   static const char prefix[] = "libomptarget";
+  struct search *search = argument;
+  search->loads = object->dlpi_adds;
+  if (search->loads == atomic_load_explicit(&fruitless_at, memory_order_relaxed))
+    return NOTHING_NEW;
   if (strncmp(basename(object->dlpi_name), prefix, sizeof prefix - 1) != 0)
-    return 0;
-  snprintf(path, PATH_MAX, "%s", object->dlpi_name);
-  return 1;
+    return GO_ON;
+  snprintf(search->path, PATH_MAX, "%s", object->dlpi_name);
+  return FOUND;
 }
 
 // By file name, since a library that an interpreter loads is in no global scope. The handle stays
@@ -21,8 +35,14 @@ static int copy_path_if_offload(struct dl_phdr_info *object, size_t size, void *
 static void *find_library(void) {
   static void *_Atomic found;
   void *library = atomic_load_explicit(&found, memory_order_acquire);
+  if (library)
+    return library;
   char path[PATH_MAX];
-  if (!library && dl_iterate_phdr(copy_path_if_offload, path)) {
+  struct search search = {.path = path};
+  int outcome = dl_iterate_phdr(copy_path_if_offload, &search);
+  if (outcome == GO_ON)
+    atomic_store_explicit(&fruitless_at, search.loads, memory_order_relaxed);
+  if (outcome == FOUND) {
     library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     atomic_store_explicit(&found, library, memory_order_release);
   }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 static struct cpu_mask process_mask;
+static int process_cpu_count;
 static struct place_list places;
 static int initial_place = -1;
 static struct local_rank sharer;
@@ -17,9 +18,10 @@ static struct local_rank sharer;
 void places_note_process_mask(void) {
   cpus_get_affinity(&process_mask);
   other_libgomp_widen(&process_mask);
+  process_cpu_count = cpu_mask_count(&process_mask);
   sharer = launcher_local_rank();
   // A narrower mask is the launcher's doing, and nothing says who else has it.
-  if (sharer.count > 1 && cpu_mask_count(&process_mask) < sysconf(_SC_NPROCESSORS_ONLN))
+  if (sharer.count > 1 && process_cpu_count < sysconf(_SC_NPROCESSORS_ONLN))
     sharer = (struct local_rank){0, 1};
 }
 
@@ -55,6 +57,8 @@ const struct cpu_mask *places_mask(int place) {
 }
 
 const struct cpu_mask *places_process_mask(void) { return &process_mask; }
+
+int places_process_cpu_count(void) { return process_cpu_count; }
 
 void places_print(FILE *out) { place_list_print(out, &places); }
 

@@ -29,6 +29,7 @@ void places_unbind_thread(void);
 const struct cpu_mask *places_mask(int place);
 // The affinity mask at the first use of the runtime.
 const struct cpu_mask *places_process_mask(void);
+int places_process_cpu_count(void);
 // How many MPI ranks, this one included, are known to have those same CPUs.
 int places_sharing_ranks(void);
 void places_print(FILE *out);

@@ -52,7 +52,7 @@ static void read_from_environment(int index) {
 
 static void count_cpus(void) {
   places_note_process_mask();
-  int in_mask = cpu_mask_count(places_process_mask());
+  int in_mask = places_process_cpu_count();
   int quota = in_mask > 1 ? cpus_cgroup_quota("") : 1;
   int ranks = places_sharing_ranks();
   cpu_count_origin = ranks > 1         ? "share among the node's ranks"

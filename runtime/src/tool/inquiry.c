@@ -138,7 +138,7 @@ static int ompt_get_task_memory(void **address, size_t *size, int block) {
   return false;
 }
 
-static int ompt_get_num_procs(void) { return cpu_mask_count(places_process_mask()); }
+static int ompt_get_num_procs(void) { return places_process_cpu_count(); }
 static int ompt_get_proc_id(void) { return sched_getcpu(); }
 
 static int ompt_get_place_proc_ids(int place, int room, int *ids) {

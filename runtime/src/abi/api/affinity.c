@@ -10,7 +10,7 @@
 EXPORT int omp_get_num_procs(void) {
   settings_load();
   if (places_count() > 0 || omp_in_parallel())
-    return cpu_mask_count(places_process_mask());
+    return places_process_cpu_count();
   struct cpu_mask mask;
   cpus_get_affinity(&mask);
   return cpu_mask_count(&mask);

@@ -27,7 +27,7 @@ EXPORT void *omp_aligned_alloc(size_t alignment, size_t size, omp_allocator_hand
   const struct icvs *icvs = current_icvs();
   ENTRY_SCOPE();
   return allocation_create(
-      icvs, (struct allocation_request){allocator, size, alignment, .zeroed = false});
+      icvs, &(struct allocation_request){allocator, size, alignment, .zeroed = false});
 }
 
 EXPORT void *omp_aligned_calloc(size_t alignment, size_t nmemb, size_t size,
@@ -38,7 +38,7 @@ EXPORT void *omp_aligned_calloc(size_t alignment, size_t nmemb, size_t size,
   const struct icvs *icvs = current_icvs();
   ENTRY_SCOPE();
   return allocation_create(
-      icvs, (struct allocation_request){allocator, bytes, alignment, .zeroed = true});
+      icvs, &(struct allocation_request){allocator, bytes, alignment, .zeroed = true});
 }
 
 EXPORT void *omp_alloc(size_t size, omp_allocator_handle_t allocator) {

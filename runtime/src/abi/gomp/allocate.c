@@ -9,7 +9,7 @@ EXPORT void *GOMP_alloc(size_t alignment, size_t bytes, omp_allocator_handle_t a
       .allocator = allocator, .bytes = bytes, .alignment = alignment};
   struct thread *thread = thread_current();
   ENTRY_SCOPE();
-  return allocation_create_or_fail(&thread->task->icvs, request);
+  return allocation_create_or_fail(&thread->task->icvs, &request);
 }
 
 EXPORT void GOMP_free(void *memory, UNUSED omp_allocator_handle_t allocator) {

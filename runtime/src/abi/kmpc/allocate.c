@@ -10,7 +10,7 @@ EXPORT void *__kmpc_aligned_alloc(UNUSED int32_t gtid, size_t alignment, size_t 
       .allocator = allocator, .bytes = bytes, .alignment = alignment};
   struct thread *thread = thread_current();
   ENTRY_SCOPE();
-  return allocation_create_or_fail(&thread->task->icvs, request);
+  return allocation_create_or_fail(&thread->task->icvs, &request);
 }
 
 EXPORT void *__kmpc_alloc(int32_t gtid, size_t bytes, omp_allocator_handle_t allocator) {
