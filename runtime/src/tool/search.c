@@ -99,7 +99,7 @@ static ompt_start_tool_result_t *search(void) {
   ompt_start_tool_result_t *tool =
       offer("the process", linked ? linked : dlsym(RTLD_DEFAULT, "ompt_start_tool"));
   // A call that succeeds clears the error, without the page faults of dlerror's formatting.
-  (void)dlsym(RTLD_DEFAULT, "dlsym");
+  UNUSED void *itself = dlsym(RTLD_DEFAULT, "dlsym");
   const char *libraries = settings.tool.libraries;
   return tool || !libraries || !*libraries ? tool : try_libraries(libraries);
 }
