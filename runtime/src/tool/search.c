@@ -1,5 +1,6 @@
 #include "tool/search.h"
 
+#include "base/compiler.h"
 #include "base/heap.h"
 #include "base/message.h"
 #include "settings/scan.h"
