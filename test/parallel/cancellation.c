@@ -54,6 +54,13 @@ static void cancel_region(int size) {
         for (int i = 0; i < 10; i++)
           sched_yield();
       }
+      for (int loop = 0; round % 3 == 2 && loop < 10; loop++) {
+#pragma omp for ordered(1) schedule(dynamic) nowait
+        for (int i = 0; i < 3; i++) {
+#pragma omp ordered depend(sink : i - 1)
+#pragma omp ordered depend(source)
+        }
+      }
 #pragma omp barrier
       count_up(&survivors);
     }

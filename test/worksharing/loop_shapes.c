@@ -38,29 +38,63 @@ static void many_loops_in_flight(int size) {
   }
 }
 
-static void others_take_the_share_of_a_late_thread(int size) {
-  int done = 0;
-#pragma omp parallel
-  {
-    if (size > 1 && omp_get_thread_num() == size - 1)
-      AWAIT(&done, TRIPS);
-#pragma omp for schedule(dynamic)
+// Threads drop out of the team, and come back some loops later.
+static void team_changes_between_loops(int size) {
+  for (int round = 0; round < 80; round++) {
+    int visits[TRIPS] = {0};
+    omp_set_schedule(round % 2 ? omp_sched_dynamic : omp_sched_guided, 1);
+#pragma omp parallel for schedule(runtime) num_threads(round / 20 % 2 ? 2 : size)
     for (int i = 0; i < TRIPS; i++)
-      count_up(&done);
+      count_up(&visits[i]);
+    CHECK_ALL(visits, TRIPS, 1);
   }
-  CHECK_EQUAL(done, TRIPS);
+}
+
+static void others_take_the_share_of_a_late_thread(int size) {
+  for (omp_sched_t kind = omp_sched_dynamic; kind <= omp_sched_guided; kind++) {
+    int done = 0;
+    omp_set_schedule(kind, 1);
+#pragma omp parallel
+    {
+      if (size > 1 && omp_get_thread_num() == size - 1)
+        AWAIT(&done, TRIPS);
+#pragma omp for schedule(nonmonotonic : runtime)
+      for (int i = 0; i < TRIPS; i++)
+        count_up(&done);
+    }
+    CHECK_EQUAL(done, TRIPS);
+  }
 }
 
 static void others_take_what_follows_a_slow_iteration(int size) {
-  int done = 0, last = -1;
-#pragma omp parallel for schedule(dynamic) lastprivate(last)
-  for (int i = 0; i < TRIPS; i++) {
-    if (i == 0 && size > 1)
-      AWAIT(&done, TRIPS - 1);
-    count_up(&done);
-    last = i;
+  for (omp_sched_t kind = omp_sched_dynamic; kind <= omp_sched_guided; kind++) {
+    int done = 0, last = -1;
+    int first_chunk = kind == omp_sched_guided ? (TRIPS - 1) / (2 * size) + 1 : 1;
+    omp_set_schedule(kind, 1);
+#pragma omp parallel for schedule(nonmonotonic : runtime) lastprivate(last)
+    for (int i = 0; i < TRIPS; i++) {
+      if (i == 0 && size > 1)
+        AWAIT(&done, TRIPS - first_chunk);
+      count_up(&done);
+      last = i;
+    }
+    CHECK(done == TRIPS && last == TRIPS - 1);
   }
-  CHECK(done == TRIPS && last == TRIPS - 1);
+}
+
+// A large chunk that was left until the end would unbalance the loop.
+static void slow_guided_chunks_go_largest_first(int size) {
+  int done = 0;
+#pragma omp parallel num_threads(size > 8 ? 8 : size)
+  {
+    if (omp_get_thread_num() > 0)
+      AWAIT(&done, TRIPS);
+#pragma omp for schedule(guided)
+    for (int i = 0; i < TRIPS; i++) {
+      usleep(20);
+      CHECK_EQUAL(count_up(&done), i);
+    }
+  }
 }
 
 static int highest;
@@ -157,7 +191,8 @@ static void combined_and_collapsed(int size) {
 
 int main(void) {
   CHECK_EQUAL(orphaned_sum(100), 5050);
-  AT_TEAM_SIZES(many_loops_in_flight, others_take_the_share_of_a_late_thread,
+  AT_TEAM_SIZES(many_loops_in_flight, team_changes_between_loops,
+                slow_guided_chunks_go_largest_first, others_take_the_share_of_a_late_thread,
                 others_take_what_follows_a_slow_iteration, lastprivate_survives_stealing,
                 equal_static_loops_match, loops_inside_loops, combined_and_collapsed);
 }

@@ -114,7 +114,23 @@ static void doacross_in_three_dimensions(int size) {
   WAVEFRONT("omp parallel for ordered(3) collapse(2) schedule(guided)");
 }
 
+static void doacross_rows_may_skip_posts(int size) {
+  enum { ROWS = 12, COLUMNS = 20 };
+  int sums[ROWS + 1][COLUMNS] = {0};
+#pragma omp parallel for ordered(2) schedule(static, 1)
+  for (int i = 1; i <= ROWS; i++)
+    for (int j = 0; j < COLUMNS; j++)
+      if (j != 5) {
+#pragma omp ordered depend(sink : i - 1, j)
+        sums[i][j] = sums[i - 1][j] + size;
+#pragma omp ordered depend(source)
+      }
+  for (int j = 0; j < COLUMNS; j++)
+    CHECK_EQUAL(sums[ROWS][j], j == 5 ? 0 : ROWS * size);
+}
+
 int main(void) {
   AT_TEAM_SIZES(every_schedule_and_type, iterations_may_skip_the_region,
-                work_before_the_region_overlaps, doacross_chains, doacross_in_three_dimensions);
+                work_before_the_region_overlaps, doacross_chains, doacross_in_three_dimensions,
+                doacross_rows_may_skip_posts);
 }

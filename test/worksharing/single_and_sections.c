@@ -125,9 +125,14 @@ static void scope_reduces(int size) {
 #ifndef __clang__ // clang 22 takes no task modifier here
 #pragma omp barrier
 #pragma omp scope reduction(task, + : sum)
+    for (int round = 0; round < 40; round++) { // the scope's memory outlasts many constructs
+#pragma omp for schedule(dynamic) nowait
+      for (int i = 0; i < size; i++) {
 #pragma omp task in_reduction(+ : sum)
-    sum++;
-    CHECK_EQUAL(sum, 3 * size);
+        sum++;
+      }
+    }
+    CHECK_EQUAL(sum, 42 * size);
 #endif
   }
 }

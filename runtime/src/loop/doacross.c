@@ -1,17 +1,24 @@
+// Iterations are numbered in their serial order, and a row is those with the same outermost index.
+// A row has a mark, which counts its leading iterations that have been posted. Only the thread that
+// has posted all of them moves it, so a plain store will do. If a row is divided among threads, or
+// skips a post, the rest of it sets one bit for each iteration. So do rows too short to repay a
+// line.
 #include "loop/doacross.h"
 
 #include "base/heap.h"
 #include "base/message.h"
-#include "loop/ordered.h"
-#include "loop/workshare.h"
+#include "loop/static.h"
+#include "loop/team_memory.h"
 #include "tool/waits.h"
 #include "tool/work.h"
 
 #include <stdlib.h>
 
+enum { SHORTEST_MARKED_ROW = 8 };
+
 struct doacross_dimension *doacross_begin(struct member *member, int dimension_count) {
   struct doacross *nest = &member->doacross;
-  if ((member_team_size(member) == 1 && !OBSERVED) || !(nest->shared = workshare_enter(member)))
+  if (member_team_size(member) == 1 && !OBSERVED)
     return NULL;
   nest->dimension_count = dimension_count;
   nest->dimensions = heap_allocate(dimension_count * sizeof nest->dimensions[0],
@@ -19,66 +26,117 @@ struct doacross_dimension *doacross_begin(struct member *member, int dimension_c
   return nest->dimensions;
 }
 
+static bool has_marks(const struct doacross *nest) {
+  return nest->row_length >= SHORTEST_MARKED_ROW;
+}
+
 void doacross_start(struct member *member, const char *location) {
   struct doacross *nest = &member->doacross;
-  uint64_t iterations = 1;
-  for (int i = 0; i < nest->dimension_count; i++)
-    iterations = saturating_product(iterations, nest->dimensions[i].trips);
+  uint64_t rows = nest->dimensions[0].trips;
+  nest->row_length = 1;
+  for (int i = 1; i < nest->dimension_count; i++)
+    nest->row_length = saturating_product(nest->row_length, nest->dimensions[i].trips);
+  uint64_t iterations = saturating_product(rows, nest->row_length);
   if (iterations == UINT64_MAX)
     message_fatal(location, "ordered(%d): the loop nest has more than 2^64 iterations",
                   nest->dimension_count);
-  nest->posted = workshare_memory(nest->shared, (iterations / 64 + 1) * sizeof(uint64_t));
+  uint64_t mark_bytes = has_marks(nest) ? MIN(rows, SIZE_MAX / 2 / CACHE_LINE) * CACHE_LINE : 0;
+  nest->shared = team_memory_acquire(member, mark_bytes + (iterations / 64 + 1) * sizeof(uint64_t));
+  nest->posted = (_Atomic uint64_t *)((char *)nest->shared + mark_bytes);
+}
+
+struct point {
+  const struct member *member;
+  uint64_t row;
+  uint64_t number;
+};
+
+ALWAYS_INLINE bool index_in(const struct doacross_dimension *dimension, int64_t value,
+                            uint64_t *index) {
+  *index = (uint64_t)value - (uint64_t)dimension->lower;
+  if (UNLIKELY(dimension->step != 1)) {
+    if ((int64_t)*index % dimension->step != 0)
+      return false;
+    *index = (int64_t)*index / dimension->step;
+  }
+  return *index < dimension->trips;
 }
 
 // False if the iteration is outside the nest.
-static bool number_of(const struct doacross *nest, const int64_t *iteration, uint64_t *number) {
-  *number = 0;
-  for (int i = 0; i < nest->dimension_count; i++) {
-    const struct doacross_dimension *dimension = &nest->dimensions[i];
-    uint64_t index = (uint64_t)iteration[i] - (uint64_t)dimension->lower;
-    if (dimension->step != 1) {
-      if ((int64_t)index % dimension->step != 0)
-        return false;
-      index = (int64_t)index / dimension->step;
-    }
-    if (index >= dimension->trips)
+ALWAYS_INLINE bool locate(const struct doacross *nest, const int64_t *iteration, struct point *at) {
+  if (!nest->shared || !index_in(&nest->dimensions[0], iteration[0], &at->row))
+    return false;
+  at->number = at->row;
+  for (int i = 1; i < nest->dimension_count; i++) {
+    uint64_t index = 0;
+    if (!index_in(&nest->dimensions[i], iteration[i], &index))
       return false;
-    *number = *number * dimension->trips + index;
+    at->number = at->number * nest->dimensions[i].trips + index;
   }
   return true;
 }
 
-void doacross_post(struct member *member, const int64_t *iteration) {
-  uint64_t number = 0;
-  if (!member->doacross.posted || !number_of(&member->doacross, iteration, &number))
-    return;
-  OBSERVE(tool_doacross(&member->doacross, ompt_dependence_type_source, iteration));
-  // Pairs with is_posted, and with a sleeper's announcement.
-  atomic_fetch_or_explicit(&member->doacross.posted[number / 64], UINT64_C(1) << number % 64,
-                           memory_order_seq_cst);
-  event_notify(iteration_event(member, number));
+static _Atomic uint64_t *mark_of(const struct doacross *nest, uint64_t row) {
+  return (_Atomic uint64_t *)((char *)nest->shared + row * CACHE_LINE);
 }
 
-struct sink {
-  const struct member *member;
-  uint64_t number;
-};
+// Spreads the threads that wait for iterations over one event for each member.
+static struct event *iteration_event(const struct member *member, uint64_t iteration) {
+  uint64_t hash = iteration * 0x9e3779b97f4a7c15U >> 32;
+  return &team_member(member->team, (int)(hash * member_team_size(member) >> 32))->iteration_done;
+}
+
+static bool contains(struct span span, uint64_t number) {
+  return number - span.begin < span.end - span.begin;
+}
+
+void doacross_post(struct member *member, const int64_t *iteration) {
+  struct doacross *nest = &member->doacross;
+  struct point at;
+  if (!locate(nest, iteration, &at))
+    return;
+  OBSERVE(tool_doacross(nest, ompt_dependence_type_source, iteration));
+  if (at.number != nest->own.end)
+    nest->own.begin = at.number;
+  nest->own.end = at.number + 1;
+  // Both writes pair with is_posted.
+  uint64_t row_begin = at.row * nest->row_length;
+  if (has_marks(nest) && nest->own.begin <= row_begin)
+    atomic_store_explicit(mark_of(nest, at.row), at.number - row_begin + 1, memory_order_release);
+  else
+    atomic_fetch_or_explicit(&nest->posted[at.number / 64], UINT64_C(1) << at.number % 64,
+                             memory_order_release);
+  event_notify(iteration_event(member, at.number));
+}
 
 static bool is_posted(const void *argument) {
-  const struct sink *sink = argument;
-  uint64_t bits =
-      atomic_load_explicit(&sink->member->doacross.posted[sink->number / 64], memory_order_acquire);
-  return (bits >> sink->number % 64 & 1) || team_is_cancelled(sink->member->team);
+  const struct point *at = argument;
+  struct doacross *nest = (struct doacross *)&at->member->doacross;
+  if (has_marks(nest)) {
+    uint64_t row_begin = at->row * nest->row_length;
+    uint64_t mark = atomic_load_explicit(mark_of(nest, at->row), memory_order_acquire);
+    nest->seen = (struct span){row_begin, row_begin + mark};
+    if (at->number < nest->seen.end)
+      return true;
+  }
+  uint64_t bits = atomic_load_explicit(&nest->posted[at->number / 64], memory_order_acquire);
+  return (bits >> at->number % 64 & 1) || team_is_cancelled(at->member->team);
+}
+
+static NOINLINE void await_post(struct member *member, uint64_t row, uint64_t number) {
+  struct point at = {member, row, number};
+  event_wait(iteration_event(member, number), is_posted, &at);
 }
 
 void doacross_wait(struct member *member, const int64_t *iteration) {
-  struct sink sink = {member, 0};
-  if (!member->doacross.posted || !number_of(&member->doacross, iteration, &sink.number))
+  struct doacross *nest = &member->doacross;
+  struct point at;
+  if (!locate(nest, iteration, &at))
     return;
-  OBSERVE(tool_wait_begin(ompt_state_wait_ordered, member->doacross.shared));
-  if (!is_posted(&sink))
-    event_wait(iteration_event(member, sink.number), is_posted, &sink);
-  OBSERVE(tool_doacross(&member->doacross, ompt_dependence_type_sink, iteration));
+  OBSERVE(tool_wait_begin(ompt_state_wait_ordered, nest->shared));
+  if (!contains(nest->own, at.number) && !contains(nest->seen, at.number))
+    await_post(member, at.row, at.number);
+  OBSERVE(tool_doacross(nest, ompt_dependence_type_sink, iteration));
 }
 
 void doacross_end(struct member *member) {
@@ -86,6 +144,6 @@ void doacross_end(struct member *member) {
   if (!nest->shared)
     return;
   free(nest->dimensions);
-  workshare_leave(member, nest->shared, false);
+  team_memory_release(member, nest->shared);
   *nest = (struct doacross){0};
 }

@@ -1,5 +1,6 @@
 #include "loop/loop.h"
 
+#include "loop/guided.h"
 #include "loop/ordered.h"
 #include "loop/stealing.h"
 #include "loop/workshare.h"
@@ -29,6 +30,25 @@ static void begin_static(struct member *member, uint64_t chunk) {
   }
 }
 
+// With fewer, the threads would spend longer on looking at each other's words.
+enum { FEWEST_CHUNKS_PER_THIEF = 2 };
+
+static void begin_dynamic(struct member *member, bool monotonic) {
+  struct loop *loop = &member->loop;
+  uint64_t chunks = divide_rounding_up(loop->trips, loop->chunk);
+  loop->chunk_step = loop->chunk * loop->step;
+  loop->has_range = !loop->ordered && chunks <= INT32_MAX;
+  if (!loop->has_range) {
+    loop->method = LOOP_SHARED_COUNTER;
+  } else if (monotonic || chunks < (uint64_t)FEWEST_CHUNKS_PER_THIEF * member_team_size(member)) {
+    loop->method = LOOP_SHARED_RANGE;
+    loop->claims = loop->progress;
+    loop->first_range = (chunks - 1) << 32;
+  } else {
+    stealing_begin(member);
+  }
+}
+
 static ompt_work_t work_kind(struct schedule schedule) {
   static const ompt_work_t kinds[] = {[SCHEDULE_STATIC] = ompt_work_loop_static,
                                       [SCHEDULE_DYNAMIC] = ompt_work_loop_dynamic,
@@ -44,26 +64,23 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
   OBSERVE(tool_work_begin(work_kind(schedule), trips));
   loop->trips = trips;
   loop->ordered = schedule.ordered && !alone;
-  loop->turn_begin = loop->turn_end = 0;
+  loop->is_thief = loop->has_range = false;
   loop->whole_chunks = schedule.whole_chunks;
-  loop->shared = NULL;
-  if (loop->ordered || !is_static) {
-    loop->shared = workshare_enter(member);
-    if (!loop->shared) {
-      loop->method = LOOP_FINISHED;
-      return;
-    }
+  if (!trips || ((loop->ordered || !is_static) && !workshare_enter(member))) {
+    loop_end(member);
+    return;
   }
+  loop->progress = workshare_word(member, &member->team->progress);
   if (is_static) {
     begin_static(member, alone || schedule.kind == SCHEDULE_AUTO ? 0 : schedule.chunk);
     return;
   }
   loop->chunk = MAX(MIN(schedule.chunk, trips), 1);
-  loop->next = loop->guided_chunks = 0;
+  loop->claims = workshare_word(member, &member->claims);
   if (schedule.kind == SCHEDULE_GUIDED)
-    loop->method = LOOP_GUIDED;
-  else if (schedule.monotonic || schedule.ordered || !stealing_begin(member))
-    loop->method = LOOP_SHARED_COUNTER;
+    guided_begin(member, schedule.monotonic || schedule.ordered);
+  else
+    begin_dynamic(member, schedule.monotonic);
 }
 
 static struct span next_static(struct loop *loop) {
@@ -73,46 +90,36 @@ static struct span next_static(struct loop *loop) {
   return span;
 }
 
-// Counts chunks rather than iterations, so that the counter cannot wrap.
-static struct span next_from_counter(const struct loop *loop) {
-  uint64_t number = atomic_fetch_add_explicit(&loop->shared->progress, 1, memory_order_relaxed);
+static struct span numbered_chunk(const struct loop *loop, uint64_t number) {
   return chunk_at(saturating_product(number, loop->chunk), loop->chunk, loop->trips);
 }
 
-// A chunk is half of an even share of what is left, so that costly first iterations can be made
-// up for. Every thread can work out that sequence, so claiming a chunk is one addition.
-static struct span next_guided(struct loop *loop, int size) {
-  uint64_t number = atomic_fetch_add_explicit(&loop->shared->progress, 1, memory_order_relaxed);
-  struct span span;
-  do {
-    uint64_t left = loop->trips - loop->next;
-    uint64_t share = divide_rounding_up(left, 2 * (uint64_t)size);
-    if (loop->whole_chunks)
-      share -= share % loop->chunk;
-    span = chunk_at(loop->next, MAX(share, loop->chunk), loop->trips);
-    loop->next = span.end;
-  } while (loop->guided_chunks++ < number && span.begin < span.end);
-  return span;
-}
-
-bool loop_next_slowly(struct member *member, struct span *span) {
+static NOINLINE bool next_by_method(struct member *member, struct span *span) {
   struct loop *loop = &member->loop;
   if (loop->ordered)
     ordered_finish_chunk(member);
+  uint64_t number = member->number;
   switch (loop->method) {
   case LOOP_STATIC:
     *span = next_static(loop);
     break;
   case LOOP_SHARED_COUNTER:
-    *span = next_from_counter(loop);
+    // It counts chunks rather than iterations, so it cannot wrap.
+    number = atomic_fetch_add_explicit(loop->progress, 1, memory_order_relaxed);
+    *span = numbered_chunk(loop, number);
     break;
-  case LOOP_GUIDED:
-    *span = next_guided(loop, member_team_size(member));
+  case LOOP_SHARED_RANGE:
+    *span = numbered_chunk(loop, loop->next);
+    loop_end(member);
+    break;
+  case LOOP_GUIDED_IN_ORDER:
+    *span = guided_next_in_order(loop);
+    number = loop->guided_chunks;
     break;
   case LOOP_STEALING:
     *span = stealing_next(member);
     break;
-  case LOOP_LAST_CHUNK_TAKEN:
+  case LOOP_GUIDED_DEALT: // see next_outside_range
   case LOOP_FINISHED:
     *span = (struct span){0, 0};
     break;
@@ -122,14 +129,24 @@ bool loop_next_slowly(struct member *member, struct span *span) {
     return false;
   }
   if (loop->ordered)
-    ordered_begin_chunk(loop, *span);
+    ordered_begin_chunk(member, *span, number);
   return true;
 }
 
-bool loop_next_observed(struct member *member, struct span *span, ENTRY_PARAMETERS) {
+static bool next_outside_range(struct member *member, struct span *span) {
+  return member->loop.method == LOOP_GUIDED_DEALT ? guided_next_dealt(member, span)
+                                                  : next_by_method(member, span);
+}
+
+static HOOK bool next_observed(struct member *member, struct span *span, ENTRY_PARAMETERS) {
   struct tool_task *entered =
       tool_enter(&(struct tool_call){.return_address = return_address, .frame = frame});
-  bool has_more = loop_next_unobserved(member, span);
+  uint32_t chunk = 0;
+  bool has_more = loop_take_from_range(&member->loop, &chunk);
+  if (has_more)
+    *span = numbered_chunk(&member->loop, chunk);
+  else
+    has_more = next_outside_range(member, span);
   if (has_more)
     tool_work_dispatch(span->begin, span->end);
   else
@@ -139,12 +156,7 @@ bool loop_next_observed(struct member *member, struct span *span, ENTRY_PARAMETE
   return has_more;
 }
 
-void loop_end(struct member *member) {
-  struct loop *loop = &member->loop;
-  if (loop->shared)
-    workshare_leave(member, loop->shared,
-                    loop->method == LOOP_STEALING || loop->method == LOOP_LAST_CHUNK_TAKEN);
-  loop->shared = NULL;
-  loop->ordered = false;
-  loop->method = LOOP_FINISHED;
+bool loop_next_slowly(struct member *member, struct span *span, ENTRY_PARAMETERS) {
+  return OBSERVED ? next_observed(member, span, return_address, frame)
+                  : next_outside_range(member, span);
 }

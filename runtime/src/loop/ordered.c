@@ -1,66 +1,78 @@
 // The turn is the first iteration of the chunk that may run ordered regions. Its thread passes it
 // on after as many regions as the chunk has iterations, or else when it asks for its next chunk.
+//
+// An ordered loop steals nothing, so the members' words serve as mailboxes: the turn of chunk k
+// goes to that of member k modulo the team's size. The chunks that wait follow one another, so each
+// polls a line of its own.
 #include "loop/ordered.h"
 
+#include "loop/workshare.h"
 #include "tool/mutexes.h"
 #include "tool/order.h"
 #include "tool/waits.h"
 
+// Polls by writing, so that the line is never shared, and the store that passes the turn is one
+// transfer: 41 ns a turn, against 51 ns with loads.
 static bool has_turn(const void *argument) {
   const struct member *member = argument;
+  uint64_t turn = member->loop.turn_begin;
   // Pairs with pass_turn.
-  return atomic_load_explicit(&member->loop.shared->ordered_turn, memory_order_acquire) ==
-             member->loop.turn_begin ||
+  return atomic_compare_exchange_strong_explicit(
+             workshare_word(member, &member->loop.turn_from->claims), &turn, turn,
+             memory_order_acquire, memory_order_relaxed) ||
          team_is_cancelled(member->team);
 }
 
-static void await_turn(struct member *member) {
-  if (!has_turn(member))
-    event_wait(iteration_event(member, member->loop.turn_begin), has_turn, member);
-}
-
-static void pass_turn(struct member *member) {
+static NOINLINE void await_turn(struct member *member) {
   struct loop *loop = &member->loop;
-  loop->turn_begin = loop->turn_end;
-  atomic_store_explicit(&loop->shared->ordered_turn, loop->turn_end, memory_order_release);
-  // Pairs with event_wait. Unlike an exchange, this lets the store's miss overlap the region's own.
-  atomic_thread_fence(memory_order_seq_cst);
-  event_notify(iteration_event(member, loop->turn_end));
+  loop->turn_state = TURN_HELD;
+  event_wait(&loop->turn_from->iteration_done, has_turn, member);
 }
 
-static bool owes_turn(const struct loop *loop) {
-  return loop->ordered && loop->turn_begin != loop->turn_end;
+static NOINLINE void pass_turn(struct member *member) {
+  struct loop *loop = &member->loop;
+  atomic_store_explicit(workshare_word(member, &loop->turn_to->claims), loop->turn_end,
+                        memory_order_release);
+  loop->turn_state = TURN_NONE;
+  event_notify(&loop->turn_to->iteration_done);
 }
 
-void ordered_begin_chunk(struct loop *loop, struct span span) {
+void ordered_begin_chunk(struct member *member, struct span span, uint64_t number) {
+  struct loop *loop = &member->loop;
+  loop->turn_state = TURN_AWAITED;
   loop->turn_begin = span.begin;
   loop->turn_end = span.end;
   loop->turn_regions_left = span.end - span.begin;
+  int size = member_team_size(member);
+  int seat = (int)(number % size);
+  loop->turn_from = team_member(member->team, seat);
+  loop->turn_to = team_member(member->team, seat + 1 == size ? 0 : seat + 1);
 }
 
 static const void *wait_id(const struct member *member) {
-  return member->loop.shared ? (const void *)member->loop.shared : member;
+  return member->loop.ordered ? (const void *)member->loop.progress : member;
 }
 
 void ordered_enter(struct member *member) {
   OBSERVE(tool_mutex_acquire(ompt_mutex_ordered, 0, wait_id(member)));
-  if (owes_turn(&member->loop))
+  if (member->loop.turn_state == TURN_AWAITED)
     await_turn(member);
   OBSERVE(tool_mutex_acquired(ompt_mutex_ordered, wait_id(member), 1));
 }
 
 void ordered_exit(struct member *member) {
   OBSERVE(order_release(wait_id(member)));
-  if (owes_turn(&member->loop) && --member->loop.turn_regions_left == 0)
+  if (member->loop.turn_state == TURN_HELD && --member->loop.turn_regions_left == 0)
     pass_turn(member);
   OBSERVE(tool_mutex_released(ompt_mutex_ordered, wait_id(member), 0));
 }
 
 void ordered_finish_chunk(struct member *member) {
-  if (owes_turn(&member->loop)) {
+  if (member->loop.turn_state == TURN_AWAITED) {
     OBSERVE(tool_wait_begin(ompt_state_wait_ordered, wait_id(member)));
     await_turn(member);
     OBSERVE(tool_wait_end());
-    pass_turn(member);
   }
+  if (member->loop.turn_state == TURN_HELD)
+    pass_turn(member);
 }

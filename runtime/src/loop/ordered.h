@@ -7,12 +7,7 @@
 void ordered_enter(struct member *member);
 void ordered_exit(struct member *member);
 
-void ordered_begin_chunk(struct loop *loop, struct span span);
+// `number` is the chunk's place in the loop, of which only the remainder by the team's size counts.
+void ordered_begin_chunk(struct member *member, struct span span, uint64_t number);
 // Passes the turn on, if the chunk's ordered regions have not.
 void ordered_finish_chunk(struct member *member);
-
-// Spreads the threads that wait for iterations over one event for each member.
-static inline struct event *iteration_event(const struct member *member, uint64_t iteration) {
-  uint64_t hash = iteration * 0x9e3779b97f4a7c15U >> 32;
-  return &team_member(member->team, (int)(hash * member_team_size(member) >> 32))->iteration_done;
-}

@@ -1,15 +1,10 @@
 // Static division of iterations, which are numbered from 0.
 #pragma once
 
-#include "base/compiler.h"
+#include "state/workshare.h"
 
 #include <stdbool.h>
 #include <stdint.h>
-
-struct span {
-  uint64_t begin;
-  uint64_t end;
-};
 
 // The trip count of a loop whose last value is at most `distance` away from its first.
 static inline uint64_t loop_trips(uint64_t distance, uint64_t step_magnitude) {

@@ -5,14 +5,10 @@
 //
 // A word holds its range less the initial one, so the block of a thread that has yet to arrive
 // can be stolen.
-//
-// The last chunk is in nobody's block. Compiled code copies out lastprivate variables after a
-// thread's final chunk, so it goes to the first thread that finds nothing to steal, which then
-// takes no more.
 #include "loop/stealing.h"
 
-// With fewer, the threads would spend longer on looking at each other's words.
-enum { FEWEST_CHUNKS_PER_THREAD = 4 };
+#include "loop/endgame.h"
+#include "loop/workshare.h"
 
 static uint64_t pack(struct span chunks) { return chunks.begin | chunks.end << 32; }
 
@@ -24,24 +20,15 @@ static uint64_t first_range_of(const struct member *member, int number) {
   return pack(static_block(last_chunk(&member->loop), member_team_size(member), number));
 }
 
-static _Atomic uint64_t *word_of(const struct member *member, int number) {
-  return &team_member(member->team, number)->ranges[member->loop.shared - member->team->workshares];
-}
-
-bool stealing_begin(struct member *member) {
+void stealing_begin(struct member *member) {
   struct loop *loop = &member->loop;
-  uint64_t chunks = divide_rounding_up(loop->trips, loop->chunk);
-  if (chunks < (uint64_t)FEWEST_CHUNKS_PER_THREAD * member_team_size(member) || chunks > INT32_MAX)
-    return false;
   loop->method = LOOP_STEALING;
-  loop->range = word_of(member, member->number);
   loop->first_range = first_range_of(member, member->number);
-  return true;
 }
 
 // The chunks taken, which are none if the victim has run out.
 static struct span steal_from(const struct member *thief, int victim) {
-  _Atomic uint64_t *word = word_of(thief, victim);
+  _Atomic uint64_t *word = workshare_word_of(thief, victim);
   uint64_t first_range = first_range_of(thief, victim);
   uint64_t stored = atomic_load_explicit(word, memory_order_relaxed);
   for (;;) {
@@ -56,21 +43,32 @@ static struct span steal_from(const struct member *thief, int victim) {
   }
 }
 
-struct span stealing_next(struct member *member) {
-  struct loop *loop = &member->loop;
-  int size = member_team_size(member);
+// Returns the first of the chunks taken, and keeps the others as the thief's range.
+static struct span steal(struct member *thief) {
+  struct loop *loop = &thief->loop;
+  int size = member_team_size(thief);
   for (int i = 1; i < size; i++) {
-    struct span stolen = steal_from(member, (member->number + i) % size);
+    struct span stolen = steal_from(thief, (thief->number + i) % size);
     if (stolen.begin < stolen.end) {
-      atomic_store_explicit(loop->range,
+      atomic_store_explicit(loop->claims,
                             pack((struct span){stolen.begin + 1, stolen.end}) - loop->first_range,
                             memory_order_relaxed);
       return chunk_at(stolen.begin * loop->chunk, loop->chunk, loop->trips);
     }
   }
-  if (atomic_load_explicit(&loop->shared->progress, memory_order_relaxed) ||
-      atomic_exchange_explicit(&loop->shared->progress, 1, memory_order_relaxed))
-    return (struct span){0, 0};
-  loop->method = LOOP_LAST_CHUNK_TAKEN;
-  return chunk_at(last_chunk(loop) * loop->chunk, loop->chunk, loop->trips);
+  return (struct span){0, 0};
+}
+
+struct span stealing_next(struct member *member) {
+  struct loop *loop = &member->loop;
+  enum endgame step = endgame_enter(member);
+  if (step == ENDGAME_STEAL) {
+    struct span span = steal(member);
+    if (span.begin < span.end)
+      return span;
+    step = endgame_claim_last(loop);
+  }
+  return step == ENDGAME_LAST_CHUNK
+             ? chunk_at(last_chunk(loop) * loop->chunk, loop->chunk, loop->trips)
+             : (struct span){0, 0};
 }

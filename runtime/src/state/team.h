@@ -11,6 +11,8 @@
 #include "state/thread.h"
 #include "state/workshare.h"
 
+#include <sys/queue.h>
+
 // An initial thread and all the teams nested in it.
 struct contention_group {
   int device;            // -1 on the host
@@ -70,19 +72,22 @@ struct member {
   int64_t queue_limit;
   struct placement placement;
   struct mutex *reduction_lock; // held between the two halves of a reduction
-  uintptr_t loop_memory;        // a handle to gcc's scratch memory for the current construct
+  void *loop_memory;            // gcc's scratch memory for the current construct
+  int room;                     // worksharing constructs that it may enter without a look,
+  uint64_t room_phase;          // or WORKSHARE_LEAD if the phase is no longer this
   struct loop loop;
   struct doacross doacross;
 
   OWN_LINE struct go_line go;
   OWN_LINE struct gate barrier_gate;
   OWN_LINE struct gate join_gate;
-  OWN_LINE _Atomic uint8_t leavers[WORKSHARE_SLOTS]; // at the same node as the gates
   OWN_LINE void *_Atomic reduction_data;
   struct parker *_Atomic hungry; // set while it sleeps and would run tasks
   atomic_bool takes_any_task;
-  struct event iteration_done; // for ordered and doacross loops, chosen by iteration
-  OWN_LINE _Atomic uint64_t ranges[WORKSHARE_SLOTS];
+  struct event iteration_done;       // for ordered and doacross loops, chosen by iteration
+  OWN_LINE _Atomic uint16_t entered; // its latest worksharing construct
+  struct event has_entered;
+  struct ring claims;
   struct deque deque;
   struct task implicit_task;
 };
@@ -129,7 +134,9 @@ struct team {
   void *copyprivate_data;
   OWN_LINE struct gate join_root;
   OWN_LINE struct mutex reduction_lock;
-  struct workshare workshares[WORKSHARE_SLOTS];
+  struct mutex memory_lock;
+  LIST_HEAD(, team_memory) memory;
+  struct ring progress;
 };
 
 // Both loads pair with team_add_member.

@@ -4,26 +4,32 @@
 #include "wait/event.h"
 
 // How many constructs a thread can be ahead of the slowest, through `nowait`.
-enum { WORKSHARE_SLOTS = 8 };
+enum { WORKSHARE_LEAD = 12 };
 
-// What a team shares during one construct; loop/workshare.h has the protocol.
-struct workshare {
-  OWN_LINE _Atomic uint64_t progress; // iterations handed out, or whether any are left to steal
-  _Atomic uint8_t leavers;            // at the root of the tree
-  _Atomic uint16_t lap;
-  atomic_bool memory_claimed;
-  void *_Atomic memory;
-  struct event changed;
-  OWN_LINE _Atomic uint64_t ordered_turn;
+// A word for each construct in flight; loop/workshare.h has the protocol. Constructs that follow
+// one another use different lines.
+enum { RING_LINES = 4, RING_LINE_WORDS = 8, RING_WORDS = RING_LINES * RING_LINE_WORDS };
+struct ring {
+  struct {
+    OWN_LINE _Atomic uint64_t words[RING_LINE_WORDS];
+  } lines[RING_LINES];
 };
+_Static_assert(RING_WORDS > 2 * WORKSHARE_LEAD, "a word is zeroed only after its last use");
+_Static_assert(WORKSHARE_LEAD % RING_LINES == 0, "the word to zero is on the line in use");
 
 enum loop_method {
   LOOP_STATIC,
   LOOP_SHARED_COUNTER,
-  LOOP_GUIDED,
+  LOOP_SHARED_RANGE,
+  LOOP_GUIDED_IN_ORDER,
+  LOOP_GUIDED_DEALT,
   LOOP_STEALING,
-  LOOP_LAST_CHUNK_TAKEN,
   LOOP_FINISHED
+};
+
+struct span {
+  uint64_t begin;
+  uint64_t end;
 };
 
 // A thread's view of the loop that it is in. Iterations are numbered from 0.
@@ -31,24 +37,32 @@ struct loop {
   enum loop_method method;
   bool ordered;
   bool whole_chunks;
-  bool has_last; // false for a team's part of a distributed loop that is not the last part
+  bool has_range; // in `claims`
+  bool is_thief;  // its own share is used up
+  bool has_last;  // false for a team's part of a distributed loop that is not the last part
   uint64_t trips;
   uint64_t chunk;
   uint64_t first_value; // of the loop variable, modulo 2^64
   uint64_t step;
-  uint64_t end_value; // gcc's exclusive bound
-  struct workshare *shared;
-
-  uint64_t next; // static: where this thread's next chunk starts
-  uint64_t stride;
-  uint64_t guided_chunks; // guided: how many come before `next`
-
-  _Atomic uint64_t *range; // stealing: this thread's word
+  uint64_t chunk_step;
+  uint64_t end_value;         // gcc's exclusive bound
+  _Atomic uint64_t *progress; // the team's: chunks handed out, or see loop/endgame.c
+  _Atomic uint64_t *claims;   // this thread's word, which others steal from, or the team's
   uint64_t first_range;
 
-  uint64_t turn_begin; // ordered: the chunk whose turn this thread has yet to pass on
+  uint64_t next; // where the next chunk starts; or its number, if the range did not have it
+  uint64_t stride;
+  uint64_t guided_chunks;   // guided: how many come before `next`
+  uint64_t guided_fraction; // of what is left, in units of 2^-64
+  uint64_t last_look;       // rough nanoseconds
+  int unclocked_chunks;
+
+  enum { TURN_NONE, TURN_AWAITED, TURN_HELD } turn_state; // ordered: of the current chunk
+  uint64_t turn_begin;
   uint64_t turn_end;
   uint64_t turn_regions_left;
+  struct member *turn_from; // whose mailboxes it comes and goes through
+  struct member *turn_to;
 
   uint64_t next_section; // sections: those in hand
   uint64_t end_section;
@@ -61,8 +75,11 @@ struct doacross_dimension {
 };
 
 struct doacross {
-  struct workshare *shared;
-  _Atomic uint64_t *posted; // a bit for each iteration; NULL in a team of one
+  void *shared; // NULL in a team of one
+  _Atomic uint64_t *posted;
+  uint64_t row_length;
+  struct span own;  // the latest run of iterations that this thread has posted
+  struct span seen; // the latest that it has found posted by another
   struct doacross_dimension *dimensions;
   int dimension_count;
 };

@@ -1,6 +1,7 @@
 #include "team/fork.h"
 
 #include "base/message.h"
+#include "loop/team_memory.h"
 #include "loop/workshare.h"
 #include "settings/settings.h"
 #include "task/free_agents.h"
@@ -63,8 +64,10 @@ static struct team *take_team(struct thread *thread, int size) {
   if (UNLIKELY(size > team->thread_count))
     size = worker_hire(team, size);
   if (UNLIKELY(team->size != size)) {
+    int old_size = team->size;
     team->size = size;
     team->primary->position.team_size = size;
+    workshare_admit(team, old_size);
   }
   team->primary->position.phase++;
   return team;
@@ -149,6 +152,7 @@ void fork_start(struct team *team, const struct region *region) {
 static void recover_from_cancellation(struct team *team) {
   barrier_reset(team);
   workshare_reset(team);
+  team_memory_release_all(team);
   atomic_store_explicit(&team->cancelled_phase, 0, memory_order_relaxed);
 }
 

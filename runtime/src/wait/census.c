@@ -1,6 +1,7 @@
 #include "wait/census.h"
 
 #include "base/compiler.h"
+#include "os/clock.h"
 #include "os/futex.h"
 #include "settings/settings.h"
 #include "wait/spinner.h"
@@ -40,4 +41,9 @@ void census_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadli
   futex_wait(word, expected, deadline);
   census_add(1);
   spinner_note_sleep();
+}
+
+void census_futex_wait_patiently(_Atomic uint32_t *word, uint32_t expected, int64_t *patience) {
+  *patience = MIN(MAX(2 * *patience, MILLISECOND), SECOND);
+  census_futex_wait(word, expected, clock_nanoseconds() + *patience);
 }

@@ -6,16 +6,22 @@
 
 #include <limits.h>
 
+// Over a microsecond, by when a write that was on its way has arrived.
+enum { POLLS_AFTER_ANNOUNCEMENT = 64 };
+
 void event_wait_slowly(struct event *event, bool (*done)(const void *), const void *argument) {
   struct spinner spinner = {0};
+  int64_t patience = 0;
   while (!done(argument)) {
     if (spinner_again(&spinner))
       continue;
-    uint32_t word = atomic_fetch_or_explicit(&event->word, 1, memory_order_relaxed) | 1;
-    // Pairs with the waker's write and its load in event_notify.
-    atomic_thread_fence(memory_order_seq_cst);
-    if (!done(argument))
-      census_futex_wait(&event->word, word, NO_DEADLINE);
+    uint32_t word = atomic_fetch_or_explicit(&event->word, 1, memory_order_seq_cst) | 1;
+    for (int polls = 0; polls < POLLS_AFTER_ANNOUNCEMENT; polls++) {
+      if (done(argument))
+        return;
+      processor_relax();
+    }
+    census_futex_wait_patiently(&event->word, word, &patience);
   }
 }
 

@@ -1,5 +1,9 @@
-// An event count, for a waker that does not know who waits. It follows the parker's protocol:
-// the waker makes the condition true with a sequentially consistent operation, then notifies.
+// An event count, for a waker that does not know who waits. The waker makes the condition true,
+// then notifies.
+//
+// It needs no fence in between, which would stall it until it has fetched the waiter's line. So it
+// may miss a waiter that announces itself while the write is still on its way. The waiter therefore
+// polls a little longer, and then sleeps with a time limit, which hardly ever runs out.
 //
 // Bit 0 of the word says that someone sleeps. Notifying adds one, which clears the bit and
 // changes the word, so that a thread on its way into the kernel does not sleep.
@@ -31,7 +35,8 @@ ALWAYS_INLINE void event_wait(struct event *event, bool (*done)(const void *),
 }
 
 static inline void event_notify(struct event *event) {
-  uint32_t word = atomic_load_explicit(&event->word, memory_order_seq_cst);
+  atomic_signal_fence(memory_order_seq_cst);
+  uint32_t word = atomic_load_explicit(&event->word, memory_order_relaxed);
   if (UNLIKELY(word & 1))
     event_wake_all(event, word);
 }

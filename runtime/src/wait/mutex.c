@@ -1,6 +1,5 @@
 #include "wait/mutex.h"
 
-#include "os/clock.h"
 #include "wait/census.h"
 #include "wait/spinner.h"
 
@@ -52,8 +51,8 @@ void mutex_lock_contended(struct mutex *mutex) {
   uint32_t found = MUTEX_FREE;
   while ((found = atomic_exchange_explicit(&mutex->state, MUTEX_CONTENDED, memory_order_acquire))) {
     if (found == MUTEX_HELD || patience)
-      patience = MIN(MAX(2 * patience, MILLISECOND), SECOND);
-    census_futex_wait(&mutex->state, MUTEX_CONTENDED,
-                      patience ? clock_nanoseconds() + patience : NO_DEADLINE);
+      census_futex_wait_patiently(&mutex->state, MUTEX_CONTENDED, &patience);
+    else
+      census_futex_wait(&mutex->state, MUTEX_CONTENDED, NO_DEADLINE);
   }
 }

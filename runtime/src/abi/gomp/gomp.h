@@ -25,10 +25,6 @@ struct dependence_list gomp_decode_dependences(struct dependence_buffer *buffer,
 // A task with dependences and no body. Does nothing if `depend` is NULL.
 void gomp_empty_task(void **depend, bool wait);
 
-// Zeroed memory that is the same for the whole team, until each has released its handle.
-void *gomp_share_memory(struct member *member, size_t bytes, uintptr_t *handle);
-void gomp_release_memory(struct member *member, uintptr_t handle);
-
 // What task reductions ask of a task that the thread is about to create.
 uint32_t gomp_reduction_task_flags(const struct thread *thread);
 // Opens the taskgroup of a worksharing construct with task reductions.

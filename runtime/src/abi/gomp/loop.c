@@ -4,7 +4,7 @@
 #include "abi/gomp/gomp.h"
 #include "loop/doacross.h"
 #include "loop/ordered.h"
-#include "loop/workshare.h"
+#include "loop/team_memory.h"
 #include "team/barrier.h"
 #include "team/fork.h"
 #include "tool/work.h"
@@ -67,30 +67,25 @@ static void begin(struct thread *thread, const struct request *request) {
   loop_begin(thread->member, request->trips, schedule);
 }
 
-ALWAYS_INLINE bool next(void *first, void *end) {
+static NOINLINE bool next_slowly(void *first, void *end, ENTRY_PARAMETERS) {
   struct member *member = thread_self->member;
   const struct loop *loop = &member->loop;
   struct span span;
-  if (!loop_next(member, &span))
+  if (!loop_next_slowly(member, &span, return_address, frame))
     return false;
   *(uint64_t *)first = loop_value(loop, span.begin);
   *(uint64_t *)end = span.end == loop->trips ? loop->end_value : loop_value(loop, span.end);
   return true;
 }
 
-// In a cancelled region there may be no slot. The handle is then private memory, with bit 0 set.
-void *gomp_share_memory(struct member *member, size_t bytes, uintptr_t *handle) {
-  struct workshare *slot = workshare_enter(member);
-  void *memory = slot ? workshare_memory(slot, bytes) : heap_allocate_zeroed(bytes, 1);
-  *handle = slot ? (uintptr_t)slot : (uintptr_t)memory | 1;
-  return memory;
-}
-
-void gomp_release_memory(struct member *member, uintptr_t handle) {
-  if (handle & 1)
-    free((void *)(handle - 1));
-  else
-    workshare_leave(member, (struct workshare *)handle, false);
+ALWAYS_INLINE bool next(void *first, void *end) {
+  struct loop *loop = &thread_self->member->loop;
+  uint64_t value = 0;
+  if (!loop_next_quickly(loop, &value))
+    return next_slowly(first, end, ENTRY_ARGUMENTS);
+  *(uint64_t *)end = value + loop->chunk_step;
+  *(uint64_t *)first = value;
+  return true;
 }
 
 // `memory` brings a size, and takes back scratch memory for scans and conditional lastprivates.
@@ -98,7 +93,7 @@ static void begin_extras(struct thread *thread, uintptr_t *reductions, void **me
   if (reductions)
     gomp_begin_workshare_reductions(thread, reductions);
   if (memory)
-    *memory = gomp_share_memory(thread->member, (size_t)*memory, &thread->member->loop_memory);
+    *memory = thread->member->loop_memory = team_memory_acquire(thread->member, (size_t)*memory);
 }
 
 // With no `first`, compiled code divides the loop itself and wants only the extras.
@@ -275,8 +270,8 @@ static void end_loop(struct member *member) {
   loop_end(member);
   doacross_end(member);
   if (UNLIKELY(member->loop_memory)) {
-    gomp_release_memory(member, member->loop_memory);
-    member->loop_memory = 0;
+    team_memory_release(member, member->loop_memory);
+    member->loop_memory = NULL;
   }
 }
 

@@ -2,6 +2,7 @@
 // a zeroed block for each thread, and maps a variable to the running thread's copy.
 #include "abi/gomp/gomp.h"
 #include "base/message.h"
+#include "loop/team_memory.h"
 #include "task/free_agents.h"
 #include "task/taskwait.h"
 #include "team/barrier.h"
@@ -14,7 +15,7 @@ struct reductions {
   uintptr_t blocks; // arrives as their alignment
   uintptr_t allocator;
   uintptr_t unused;
-  uintptr_t handle;     // ours
+  void *memory;         // ours
   uintptr_t blocks_end; // ours
   struct {
     uintptr_t address;
@@ -70,9 +71,9 @@ void gomp_begin_workshare_reductions(struct thread *thread, uintptr_t *words) {
   struct reductions *reductions = (struct reductions *)words;
   int threads = member_team_size(thread->member);
   size_t alignment = reductions->blocks;
-  void *memory = gomp_share_memory(thread->member, reductions->block_bytes * threads + alignment,
-                                   &reductions->handle);
-  set_blocks(reductions, round_up((uintptr_t)memory, alignment), threads);
+  reductions->memory =
+      team_memory_acquire(thread->member, reductions->block_bytes * threads + alignment);
+  set_blocks(reductions, round_up((uintptr_t)reductions->memory, alignment), threads);
   begin_implicit_group(thread, words);
 }
 
@@ -84,9 +85,9 @@ EXPORT void GOMP_scope_start(uintptr_t *words) {
 EXPORT void GOMP_workshare_task_reduction_unregister(bool cancelled) {
   struct thread *thread = thread_self;
   ENTRY_SCOPE();
-  uintptr_t handle = ((struct reductions *)thread->task->group->compiled_reductions)->handle;
+  void *memory = ((struct reductions *)thread->task->group->compiled_reductions)->memory;
   taskgroup_end(thread);
-  gomp_release_memory(thread->member, handle);
+  team_memory_release(thread->member, memory);
   if (!cancelled)
     barrier_wait(thread);
 }

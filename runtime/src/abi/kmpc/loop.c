@@ -198,20 +198,37 @@ static void begin_dispatch(struct space space, int32_t schedule, int64_t chunk, 
     ENTRY(begin_dispatch(part_of(space, team.span), schedule, chunk, team.has_last), AT_IDENT);    \
   }                                                                                                \
                                                                                                    \
-  EXPORT int32_t __kmpc_dispatch_next_##suffix(CALL_SITE, int32_t *last, type *lower, type *upper, \
-                                               signed_type *stride) {                              \
+  ALWAYS_INLINE int32_t store_chunk_##suffix(uint64_t first, uint64_t end, bool is_last,           \
+                                             uint64_t step, int32_t *last, type *lower,            \
+                                             type *upper, signed_type *stride) {                   \
+    *lower = (type)first;                                                                          \
+    *upper = (type)(end - step);                                                                   \
+    if (last)                                                                                      \
+      *last = is_last;                                                                             \
+    if (stride)                                                                                    \
+      *stride = (signed_type)step;                                                                 \
+    return 1;                                                                                      \
+  }                                                                                                \
+                                                                                                   \
+  static NOINLINE int32_t next_slowly_##suffix(ENTRY_PARAMETERS, int32_t *last, type *lower,       \
+                                               type *upper, signed_type *stride) {                 \
     struct member *member = thread_self->member;                                                   \
     const struct loop *loop = &member->loop;                                                       \
     struct span span;                                                                              \
-    if (!loop_next(member, &span))                                                                 \
-      return 0;                                                                                    \
-    if (last)                                                                                      \
-      *last = span.end == loop->trips && loop->has_last;                                           \
-    *lower = (type)loop_value(loop, span.begin);                                                   \
-    *upper = (type)loop_value(loop, span.end - 1);                                                 \
-    if (stride)                                                                                    \
-      *stride = (signed_type)loop->step;                                                           \
-    return 1;                                                                                      \
+    return loop_next_slowly(member, &span, return_address, frame) &&                               \
+           store_chunk_##suffix(loop_value(loop, span.begin), loop_value(loop, span.end),          \
+                                span.end == loop->trips && loop->has_last, loop->step, last,       \
+                                lower, upper, stride);                                             \
+  }                                                                                                \
+                                                                                                   \
+  EXPORT int32_t __kmpc_dispatch_next_##suffix(CALL_SITE, int32_t *last, type *lower, type *upper, \
+                                               signed_type *stride) {                              \
+    struct loop *loop = &thread_self->member->loop;                                                \
+    uint64_t value = 0;                                                                            \
+    if (!loop_next_quickly(loop, &value))                                                          \
+      return next_slowly_##suffix(ENTRY_ARGUMENTS, last, lower, upper, stride);                    \
+    return store_chunk_##suffix(value, value + loop->chunk_step, false, loop->step, last, lower,   \
+                                upper, stride);                                                    \
   }                                                                                                \
                                                                                                    \
   /* The end of an ordered loop's iteration. The turn moves by chunks, which needs no call. */     \
