@@ -11,8 +11,16 @@ from pathlib import Path
 
 from rows import Contender, Row
 
-# For each row and contender, one value a round. None is a crash, a hang or a wrong result.
-Results = dict[Row, dict[Contender, list[float | None]]]
+
+@dataclass(frozen=True)
+class Sample:
+    value: float
+    hand_over: float  # seconds for a cache line to move between the CPUs just afterwards, or 0
+
+
+# One a round. None is a crash, a hang or a wrong result.
+Samples = list[Sample | None]
+Results = dict[Row, dict[Contender, Samples]]
 
 
 def environment_of(contender: Contender) -> dict[str, str]:
@@ -44,12 +52,14 @@ class Runner:
         done = subprocess.run(command, env=env, capture_output=True, text=True, check=False)
         return done.stdout.splitlines(), f"status {done.returncode}: {done.stderr[-400:].strip()}"
 
-    def values(self, contender: Contender, rows: list[Row]) -> Iterator[tuple[Row, float | None]]:
+    def values(self, contender: Contender, rows: list[Row]) -> Iterator[tuple[Row, Sample | None]]:
         """One process runs all the rows. After a failure a new one takes the rest."""
         while rows:
             lines, trouble = self.run(contender, rows)
-            printed = dict(line.partition(" ")[::2] for line in lines)
-            yield from ((row, float(printed[row.name])) for row in rows if row.name in printed)
+            printed = {name: figures for name, *figures in map(str.split, lines)}
+            for row in rows:
+                if row.name in printed:
+                    yield row, Sample(*map(float, printed[row.name]))
             rows = [row for row in rows if row.name not in printed]
             if rows:
                 print(f"{contender.name} failed {rows[0].full_name}, {trouble}", file=sys.stderr)

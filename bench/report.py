@@ -3,7 +3,7 @@
 import statistics
 from collections import defaultdict
 
-from measure import Results
+from measure import Results, Samples
 from rows import MEAN_GOALS, Contender, Goal, Row
 
 SCALES = {"s": [(1e-9, "ns"), (1e-6, "us"), (1e-3, "ms"), (1, "s")], "B": [(1e6, "MB")]}
@@ -17,13 +17,18 @@ def with_unit(value: float, unit: str) -> str:
     return f"{value / size:.3g} {name}"
 
 
-def median(values: list[float | None]) -> float | None:
-    good = [value for value in values if value is not None]
-    return statistics.median(good) if good else None
+def placed_alike(hand_over: float, other: float) -> bool:
+    """A hypervisor may move the CPUs apart, and a line then takes several times as long."""
+    return max(hand_over, other) <= 2 * min(hand_over, other)
 
 
-def cell(values: list[float | None], unit: str) -> str:
-    middle, failures = median(values), values.count(None)
+def median(samples: Samples, usual_hand_over: float) -> float | None:
+    good = [sample for sample in samples if sample]
+    usual = [sample for sample in good if placed_alike(sample.hand_over, usual_hand_over)]
+    return statistics.median(sample.value for sample in usual or good) if good else None
+
+
+def cell(middle: float | None, failures: int, unit: str) -> str:
     if middle is None:
         return "failed" if failures else ""
     return with_unit(middle, unit) + (f" ({failures} failed)" if failures else "")
@@ -39,16 +44,18 @@ def describe(goal: Goal, unit: str) -> str:
     return ", ".join(part for part in parts if part) + alternative
 
 
-def ratio_by_round(ours: list[float | None], theirs: list[float | None]) -> float | None:
+def ratio_by_round(ours: Samples, theirs: Samples) -> float | None:
     """Runs in one round are close in time, so a slow spell of the machine cancels out."""
-    pairs = zip(ours, theirs, strict=False)
-    return median([a / b for a, b in pairs if a and b and a > 0 and b > 0])
+    rounds = zip(ours, theirs, strict=False)
+    pairs = [(a, b) for a, b in rounds if a and b and a.value > 0 and b.value > 0]
+    alike = [(a, b) for a, b in pairs if placed_alike(a.hand_over, b.hand_over)]
+    return statistics.median(a.value / b.value for a, b in alike or pairs) if pairs else None
 
 
 class Comparison:
     """One row: Tomte's builds against the best peer and the floor."""
 
-    def __init__(self, row: Row, values: dict[Contender, list[float | None]]) -> None:
+    def __init__(self, row: Row, values: dict[Contender, Samples]) -> None:
         ours = {c: v for c, v in values.items() if c.role == "tomte"}
 
         def ratios(role: str) -> dict[Contender, float]:
@@ -59,7 +66,9 @@ class Comparison:
             return {c: max(all_) for c, all_ in found.items() if any(all_)}
 
         self.goal = row.goal
-        self.ours = {c: middle for c, v in ours.items() if (middle := median(v)) is not None}
+        hand_over = statistics.median_low([s.hand_over for v in values.values() for s in v if s] or [0])
+        self.medians = {c: median(v, hand_over) for c, v in values.items()}
+        self.ours = {c: middle for c in ours if (middle := self.medians[c]) is not None}
         self.speedups = {c: 1 / ratio for c, ratio in ratios("peer").items()}
         self.over_floor = ratios("floor")
 
@@ -92,7 +101,7 @@ def table(results: Results, contenders: list[Contender]) -> str:
         comparison = Comparison(row, values)
         goal = describe(row.goal, row.unit) + (" MISSED" if comparison.missed() else "")
         ratios = [joined(comparison.speedups, ours), joined(comparison.over_floor, ours)]
-        cells = [cell(values[contender], row.unit) for contender in contenders]
+        cells = [cell(comparison.medians.get(c), values[c].count(None), row.unit) for c in contenders]
         lines.append([row.full_name, *cells, *ratios, goal])
         for contender, speedup in comparison.speedups.items():
             speedups[row.group][contender].append(speedup)

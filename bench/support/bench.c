@@ -8,6 +8,7 @@ static const double SAMPLE_SECONDS = 0.008;
 
 static const row *all_rows[MOST_ROWS];
 static int row_count;
+double (*line_probe)(void);
 
 void add_rows(const row *rows, int count) {
   CHECK(row_count + count <= MOST_ROWS);
@@ -88,7 +89,7 @@ int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     const row *r = find_row(argv[i]);
     double value = r->measure ? r->measure() : seconds_per_repetition(r->repeat) / r->operations;
-    printf("%s %g\n", r->name, value);
+    printf("%s %g %g\n", r->name, value, line_probe ? line_probe() : 0);
     fflush(stdout);
   }
   return 0;

@@ -1,5 +1,5 @@
 // What the benchmark programs share. A program takes the names of rows as arguments, and prints
-// "name value" for each. Times are in seconds. A wrong result ends it with status 1.
+// "name value hand-over" for each. Times are in seconds. A wrong result ends it with status 1.
 #ifndef TOMTE_BENCH_H
 #define TOMTE_BENCH_H
 
@@ -29,6 +29,9 @@ void add_rows(const row *rows, int count);
   }
 #define REPEATED(function, operations) {#function, function, operations, NULL}
 #define MEASURED(function) {#function, NULL, 0, function}
+
+// Times a cache line's move between the CPUs, after each row. NULL in programs for devices.
+extern double (*line_probe)(void);
 
 double now(void);
 void sort(double *values, int count);
