@@ -6,7 +6,11 @@
 // the size of the team.
 #pragma once
 
+#include "settings/settings.h"
 #include "state/team.h"
+
+// Whether some threads must be waiting for a CPU, so that no message should be relayed by one.
+static inline bool tree_is_crowded(int size) { return size > settings.cpu_count; }
 
 // The stride at which `number` has a parent; for thread 0, the first one past the team.
 static inline int tree_own_stride(int number, int size) {

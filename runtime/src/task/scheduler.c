@@ -80,7 +80,7 @@ static bool is_in_the_way(const struct thread *thread) {
 }
 
 bool scheduler_wait(struct thread *thread, const struct wait *wait) {
-  struct spinner spinner = {0};
+  struct spinner spinner = {.awaits_team = wait->awaits_team};
   while (!wait->done(wait->argument)) {
     if (UNLIKELY(wait->deadline) && clock_nanoseconds() >= wait->deadline)
       return false;

@@ -12,6 +12,7 @@ struct wait {
   // Only its descendants may start, as the rule for tied tasks demands. NULL in a barrier.
   const struct task *ancestor;
   int64_t deadline; // by clock_nanoseconds, or 0
+  bool awaits_team; // as in a spinner
 };
 
 // Returns `done`, which is false only after the deadline.
@@ -32,7 +33,7 @@ ALWAYS_INLINE void scheduler_wait_for_team(struct thread *thread, bool (*done)(c
   const struct member *member = thread->member;
   for (int polls = 0; !done(argument); polls++) {
     if (polls == POLLS_PER_CLOCK_READ || spinner_shares_cpu || scheduler_team_has_tasks(member)) {
-      scheduler_wait(thread, &(struct wait){done, expect_wake, argument, NULL, 0});
+      scheduler_wait(thread, &(struct wait){done, expect_wake, argument, .awaits_team = true});
       return;
     }
     processor_relax();

@@ -76,7 +76,7 @@ void submit_await(struct thread *thread, struct task *task, struct dependence_li
   if (ready)
     return;
   OBSERVE(tool_dependence_wait_begin());
-  scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, thread->task, 0});
+  scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, .ancestor = thread->task});
   OBSERVE(tool_dependence_wait_end());
 }
 

@@ -83,5 +83,5 @@ void target_drain(struct thread *thread) {
     return;
   while (!none_live(&task->tally) && any_under_way(thread))
     scheduler_wait(thread, &(struct wait){none_live, fold, &task->tally, task,
-                                          clock_nanoseconds() + DRAIN_POLL});
+                                          .deadline = clock_nanoseconds() + DRAIN_POLL});
 }

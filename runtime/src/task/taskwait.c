@@ -14,7 +14,7 @@ static void fold(void *tally, struct parker *parker) { tally_fold(tally, parker)
 static void wait_for_tally(struct thread *thread, struct tally *tally, bool (*done)(const void *),
                            const struct task *ancestor) {
   if (!done(tally))
-    scheduler_wait(thread, &(struct wait){done, fold, tally, ancestor, 0});
+    scheduler_wait(thread, &(struct wait){done, fold, tally, .ancestor = ancestor});
 }
 
 void taskwait_counted_children(struct thread *thread) {
@@ -78,8 +78,9 @@ void taskwait_limit_backlog(struct thread *thread) {
 
   struct backlog backlog = {&task->tally, limit / 2};
   int64_t last_progress = clock_nanoseconds();
-  for (int64_t now = last_progress; !scheduler_wait(
-           thread, &(struct wait){backlog_is_short, NULL, &backlog, task, now + BACKLOG_POLL});) {
+  for (int64_t now = last_progress;
+       !scheduler_wait(thread, &(struct wait){backlog_is_short, NULL, &backlog, task,
+                                              .deadline = now + BACKLOG_POLL});) {
     now = clock_nanoseconds();
     if (tally_incomplete(&task->tally) < incomplete) {
       incomplete = tally_incomplete(&task->tally);

@@ -14,6 +14,10 @@
 // the barrier with what any thread does after it, and pairs with the announcement of a sleeper,
 // which first leaves its parker at the gate.
 //
+// In a crowded team, each step down the tree would wait for a thread to get a CPU. So there the
+// last to arrive opens an inner gate before it goes on, and everyone watches the root. Only
+// sleepers are still woken down the tree.
+//
 // The join has gates of its own, since a cancelled region may leave the barrier's half full.
 #include "team/barrier.h"
 
@@ -25,10 +29,16 @@
 
 enum { GENERATION = 1 << 8 };
 
+// A gate that has yet to open.
+struct watch {
+  const struct gate *gate;
+  uint32_t generation;
+};
+
 struct visit {
   const struct team *team;
   struct gate *gate;
-  uint32_t generation;
+  struct watch watch;
   int seat;
   int siblings;
   bool is_root;
@@ -52,10 +62,15 @@ static void leave_parker(void *argument, struct parker *parker) {
   atomic_store_explicit(&visit->gate->sleepers[visit->seat], parker, memory_order_seq_cst);
 }
 
+// For a gate that cannot open without the caller, which has not arrived yet.
+static struct watch start_watch(const struct gate *gate) {
+  return (struct watch){gate, atomic_load_explicit(&gate->word, memory_order_relaxed) / GENERATION};
+}
+
 static bool has_opened(const void *argument) {
-  const struct visit *visit = argument;
-  return atomic_load_explicit(&visit->gate->word, memory_order_acquire) / GENERATION !=
-         visit->generation;
+  const struct watch *watch = &((const struct visit *)argument)->watch;
+  return atomic_load_explicit(&watch->gate->word, memory_order_acquire) / GENERATION !=
+         watch->generation;
 }
 
 static bool has_opened_or_is_cancelled(const void *argument) {
@@ -84,7 +99,7 @@ ALWAYS_INLINE struct visit locate(struct member *member, int stride, bool join) 
 ALWAYS_INLINE bool arrive(struct visit *visit) {
   uint32_t amount = visit->is_root && visit->seat == 0 ? GENERATION - (visit->siblings - 1) : 1;
   uint32_t word = add_to(visit->gate, amount);
-  visit->generation = word / GENERATION;
+  visit->watch = (struct watch){visit->gate, word / GENERATION};
   return (word + amount) % GENERATION == (visit->is_root ? 0 : (uint32_t)visit->siblings);
 }
 
@@ -112,20 +127,34 @@ ALWAYS_INLINE bool await_opening(struct thread *thread, struct visit *visit) {
   return team_is_cancelled(visit->team);
 }
 
-// Passes the gates from `stride` up, and then opens those that this thread was last at.
-static bool climb(struct thread *thread, int stride) {
+// Passes the gates from `stride` up, and then lets go of those who wait where this thread was last.
+// `root` is NULL unless the team is crowded.
+static bool climb(struct thread *thread, int stride, const struct watch *root) {
   struct visit visit = locate(thread->member, stride, false);
   if (!visit.gate)
-    return climb(thread, stride * TREE_RADIX);
-  if (!arrive(&visit))
+    return climb(thread, stride * TREE_RADIX, root);
+  if (!arrive(&visit)) {
+    if (root)
+      visit.watch = *root;
     return await_opening(thread, &visit);
+  }
   if (!visit.is_root) {
-    if (climb(thread, stride * TREE_RADIX))
+    if (root)
+      open_inner(&visit);
+    if (climb(thread, stride * TREE_RADIX, root))
       return true;
-    open_inner(&visit);
+    if (!root)
+      open_inner(&visit);
   }
   wake_sleepers(visit.gate);
   return false;
+}
+
+static bool climb_tree(struct thread *thread) {
+  if (!tree_is_crowded(member_team_size(thread->member)))
+    return climb(thread, 1, NULL);
+  struct watch root = start_watch(&thread->member->team->barrier_root);
+  return climb(thread, 1, &root);
 }
 
 // A tree with one gate.
@@ -145,7 +174,7 @@ ALWAYS_INLINE bool pass(struct thread *thread) {
   struct member *member = thread->member;
   finish_own_tasks(thread);
   int size = member_team_size(member);
-  if (size > 1 && (size <= TREE_RADIX ? meet_at_root(thread, member) : climb(thread, 1)))
+  if (size > 1 && (size <= TREE_RADIX ? meet_at_root(thread, member) : climb_tree(thread)))
     return leave_cancelled(member);
   member->position.phase++;
   return false;
@@ -166,10 +195,9 @@ void barrier_join(struct thread *thread) {
   int size = member_team_size(member);
   if (size == 1)
     return;
-  // The root cannot open without the primary, so this is the generation to wait out.
   struct visit root = {.gate = &member->team->join_root};
   if (member->number == 0 && size > TREE_RADIX)
-    root.generation = atomic_load_explicit(&root.gate->word, memory_order_relaxed) / GENERATION;
+    root.watch = start_watch(root.gate);
 
   for (int stride = 1; stride < size; stride *= TREE_RADIX) {
     struct visit visit = locate(member, stride, true);
@@ -177,7 +205,7 @@ void barrier_join(struct thread *thread) {
       continue;
     bool is_last = arrive(&visit);
     if (visit.is_root)
-      root.generation = visit.generation;
+      root.watch = visit.watch;
     if (!is_last)
       break;
     if (!visit.is_root) {

@@ -1,6 +1,9 @@
 // A worker waits on the go line of its member. Its parent in the tree writes the region there, then
 // the new phase with release order, then fences and wakes the worker if it sleeps. The line is
 // written again only after the join, which the worker reaches after it has copied the line.
+//
+// In a crowded team the primary writes every line, children before their parents, and the parents
+// only wake sleepers.
 #include "team/worker.h"
 
 #include "base/message.h"
@@ -29,6 +32,10 @@ static void write_go_line(struct member *worker, struct team_position position,
 // The largest subtrees first: they have the longest way to go.
 void worker_release_children(const struct member *member, const struct region *region) {
   int size = member_team_size(member);
+  bool relays = size <= TREE_RADIX || !tree_is_crowded(size);
+  if (!relays && member->number == 0)
+    for (int number = size - 1; number > 0; number--)
+      write_go_line(team_member(member->team, number), member->position, region);
   for (int stride = tree_own_stride(member->number, size) / TREE_RADIX; stride;
        stride /= TREE_RADIX) {
     int count = tree_sibling_count(member->number, stride, size);
@@ -36,7 +43,8 @@ void worker_release_children(const struct member *member, const struct region *r
     for (int i = 1; i < count; i++) {
       struct member *child = team_member(member->team, member->number + i * stride);
       children[i] = child->thread;
-      write_go_line(child, member->position, region);
+      if (relays)
+        write_go_line(child, member->position, region);
     }
     // Pairs with parker_announce.
     atomic_thread_fence(memory_order_seq_cst);
@@ -60,7 +68,7 @@ void worker_enter_region(struct member *member) {
   const struct team *team = member->team;
   member_begin(member, &team->icvs);
   if (member_team_size(member) > 1)
-    spinner_team_size = member_team_size(member);
+    spinner_seat = (struct spinner_seat){team, member->number, member_team_size(member)};
   if (UNLIKELY(team->proc_bind != BIND_FALSE))
     take_place(member);
   else

@@ -13,16 +13,25 @@
 #include <stdint.h>
 
 struct spinner {
+  bool awaits_team; // every thread of the team has to run before the wait can end, or after
   uint32_t polls;
+  uint32_t yields;
   int64_t start;
   int64_t last_look;
   int64_t last_yield;
+  int64_t yield_took;
 };
 
 // Whether the latest yield let another thread run: spinning would then only keep it waiting.
 extern FAST_THREAD_LOCAL bool spinner_shares_cpu;
-// Of the latest team of several that the thread was in.
-extern FAST_THREAD_LOCAL int spinner_team_size;
+
+// In the latest team of several that the thread was in.
+struct spinner_seat {
+  const void *team;
+  int number;
+  int team_size;
+};
+extern FAST_THREAD_LOCAL struct spinner_seat spinner_seat;
 
 enum { POLLS_PER_CLOCK_READ = 64 };
 
