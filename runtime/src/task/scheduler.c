@@ -6,10 +6,12 @@
 #include "task/free_agents.h"
 #include "task/helpers.h"
 
-// A steal costs its victim several cache misses. After a task too brief to repay them the thief
-// pauses, for longer each time, and the victim runs most such tasks as it creates them.
+// A steal costs its victim several cache misses. While its tasks are too brief on average to repay
+// them the thief pauses, for longer each time, and the victim runs most such tasks as it creates
+// them. One long task pays for many brief ones.
 enum {
-  PROFITABLE_STEAL = 1 * MICROSECOND,
+  PROFITABLE_STEAL = 600,
+  MOST_STEAL_CREDIT = 64 * MICROSECOND,
   FIRST_STEAL_PAUSE = 1 * MICROSECOND,
   LONGEST_STEAL_PAUSE = 16 * MICROSECOND,
 };
@@ -38,7 +40,9 @@ void scheduler_run(struct thread *thread, const struct wait *wait, struct task *
   uint64_t start = processor_rough_nanoseconds();
   run_chain(thread, wait, task);
   uint64_t now = processor_rough_nanoseconds();
-  if (now - start >= PROFITABLE_STEAL || deque_length(&thread->member->deque) > 0)
+  int64_t credit = thread->steal_credit + (int64_t)(now - start) - PROFITABLE_STEAL;
+  thread->steal_credit = MIN(MAX(credit, 0), MOST_STEAL_CREDIT);
+  if (credit >= 0 || deque_length(&thread->member->deque) > 0)
     thread->steal_pause = 0;
   else
     pause_after_brief_steal(thread, wait, now);

@@ -27,6 +27,7 @@ enum {
   FIRST_NO_YIELD_PERIOD = 200 * MICROSECOND, // once may be chance
   // In a denser team, yielding gets to the one thread that has work later than a wake-up does.
   MOST_YIELDERS_PER_CPU = 8,
+  TRY_FOR_CPU_INTERVAL = 1 * MILLISECOND,
   // Outlasts a time slice of the kernel's.
   MOST_EARNED_SPIN = 7 * MILLISECOND,
   // CPUs that share a slot only get a worse guess.
@@ -37,6 +38,7 @@ FAST_THREAD_LOCAL bool spinner_shares_cpu;
 FAST_THREAD_LOCAL struct spinner_seat spinner_seat;
 static FAST_THREAD_LOCAL int teammate_on_cpu; // its number, which may be the thread's own
 static FAST_THREAD_LOCAL int64_t no_yield_until;
+static FAST_THREAD_LOCAL int64_t next_try_for_cpu;
 static FAST_THREAD_LOCAL int64_t earning_since;
 
 // Who yielded each CPU last. A torn pair is one bad guess.
@@ -81,17 +83,36 @@ static void yield_and_learn(struct spinner *spinner, int64_t before) {
   }
 }
 
+static bool shares_cpu_with_teammate(void) {
+  return teammate_on_cpu < spinner_seat.team_size && teammate_on_cpu != spinner_seat.number;
+}
+
 static int64_t spin_between_yields(const struct spinner *spinner) {
   if (!spinner_shares_cpu && spinner_seat.team_size <= settings.cpu_count)
     return YIELD_INTERVAL;
   if (!spinner->awaits_team)
     return 0;
-  if (teammate_on_cpu >= spinner_seat.team_size || teammate_on_cpu == spinner_seat.number)
+  if (!shares_cpu_with_teammate())
     return SPIN_BEFORE_SWITCH;
   // After one yield each teammate on this CPU has had its turn, and all that follows needs the
   // primary. It stays for as long as another round of turns would take.
   bool holds_on = spinner_seat.number == 0 && spinner->yields == 1;
   return holds_on ? MIN(spinner->yield_took, YIELD_INTERVAL) : 0;
+}
+
+// The kernel looks for an idle CPU when it wakes a thread. It leaves two that yield to each other
+// together for tens of milliseconds.
+static bool tries_for_another_cpu(int64_t now) {
+  if (now < next_try_for_cpu || !shares_cpu_with_teammate())
+    return false;
+  next_try_for_cpu = now + (int64_t)TRY_FOR_CPU_INTERVAL * threads_per_cpu();
+  return true;
+}
+
+static bool prefers_sleep_to_yield(const struct spinner *spinner, int64_t now) {
+  return now < no_yield_until ||
+         (!spinner->awaits_team && threads_per_cpu() > MOST_YIELDERS_PER_CPU) ||
+         tries_for_another_cpu(now);
 }
 
 bool spinner_consult_clock(struct spinner *spinner) {
@@ -105,8 +126,7 @@ bool spinner_consult_clock(struct spinner *spinner) {
   spinner->last_look = now;
   if (now - spinner->last_yield < spin_between_yields(spinner))
     return true;
-  bool is_dense = threads_per_cpu() > MOST_YIELDERS_PER_CPU;
-  if (budget != INT64_MAX && (now < no_yield_until || (is_dense && !spinner->awaits_team)))
+  if (budget != INT64_MAX && prefers_sleep_to_yield(spinner, now))
     return false;
   yield_and_learn(spinner, now);
   return true;
