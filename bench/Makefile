@@ -64,7 +64,7 @@ $(out)/%-plain: support/first_region.c $(headers)
 inputs = $(filter %.c %.cu %.o,$^) -o $@
 common := $(out)/bench.o $(out)/start_cost.o $(headers)
 host_inputs := $(common) $(out)/leaves.o $(out)/neighbour.o $(out)/bare_team.o $(out)/visits.o \
-  $(patsubst %,host/%.c,constructs tasks real_work programs shared_machine scaling)
+  $(patsubst %,host/%.c,constructs tasks real_work programs conjugate_gradient shared_machine scaling)
 clang := clang-22 $(flags) -fopenmp -isystem $(PEERS)/host/include -L$(PEERS)/host/libomp
 
 $(out)/host-clang: $(host_inputs)
@@ -74,7 +74,10 @@ $(out)/host-clang $(out)/host-clang-first-region: | $(PEERS)/host/ready
 	$(clang) $(inputs) -Wl,--as-needed -lm
 $(out)/host-gcc $(out)/host-gcc-first-region:
 	gcc $(flags) -fopenmp $(inputs) -Wl,--as-needed -lm
-$(out)/host-floor: $(out)/floor.o $(out)/leaves.o $(out)/neighbour.o $(out)/bare_team.o $(common)
+$(out)/conjugate_gradient.o: host/conjugate_gradient.c $(headers)
+	clang-22 $(flags) -fopenmp -c $< -o $@
+$(out)/host-floor: $(out)/floor.o $(out)/floor_runtime.o $(out)/conjugate_gradient.o \
+  $(out)/leaves.o $(out)/neighbour.o $(out)/bare_team.o $(common)
 	gcc $(inputs) -lm
 # glibc's libdl is empty.
 $(out)/host-floor-first-region: host/floor_start.c $(headers)

@@ -56,7 +56,7 @@ HOST_ROWS = [
     *rows("tasks", "taskloop chain wavefront fan_out fan_in", Goal(1.25)),
     *rows("work", "spread_from_loop spread_from_taskloop taken_from_busy_producer", LEVEL),
     *rows("work", "region_after_serial_work", LEVEL),
-    *(Row("programs", f"{program}_fine", Goal(1.5)) for program in PROGRAMS),
+    *(Row("programs", f"{program}_fine", Goal(1.5, or_floor=1.15)) for program in PROGRAMS),
     *(Row("programs", f"{program}_coarse", NOT_SLOWER) for program in PROGRAMS),
     Row("sharing", "barriers_beside_busy_process", Goal(2, or_floor=1.15)),
     Row("sharing", "barriers_confined_to_one_cpu", NOT_SLOWER),

@@ -1,18 +1,9 @@
 // Whole programs, each at a fine and a coarse grain. Set-up and checks are outside the times.
 #include "bench.h"
+#include "conjugate_gradient.h"
 #include "leaves.h"
 
-#include <math.h>
 #include <string.h>
-
-// Each program returns the seconds of one run.
-static double median_run(double (*program)(int grain), int grain) {
-  enum { RUNS = 5 };
-  double seconds[RUNS];
-  for (int i = 0; i < RUNS; i++)
-    seconds[i] = program(grain);
-  return median(seconds, RUNS);
-}
 
 #define AT_TWO_GRAINS(program, fine, coarse)                                                       \
   static double program##_fine(void) { return median_run(program, fine); }                         \
@@ -130,48 +121,7 @@ static double tree_search(int rounds) {
 }
 AT_TWO_GRAINS(tree_search, 40, 8000)
 
-// Solves for a vector of ones, with a parallel region for each loop, as such codes are written.
-static void solve(int side, double (*vectors)[side + 2][side + 2]) {
-  enum { ITERATIONS = 24 };
-  double (*x)[side + 2] = vectors[0], (*r)[side + 2] = vectors[1];
-  double (*p)[side + 2] = vectors[2], (*q)[side + 2] = vectors[3], residual = 0;
-#pragma omp parallel for reduction(+ : residual)
-  for (int i = 1; i <= side; i++)
-    for (int j = 1; j <= side; j++) {
-      x[i][j] = 0;
-      r[i][j] = p[i][j] = 1 + (i == 1) + (i == side) + (j == 1) + (j == side);
-      residual += r[i][j] * r[i][j];
-    }
-  for (int iteration = 0; iteration < ITERATIONS; iteration++) {
-    double curvature = 0, previous = residual;
-#pragma omp parallel for reduction(+ : curvature)
-    for (int i = 1; i <= side; i++)
-      curvature += row_apply(p[i] + 1, q[i] + 1, side);
-    residual = 0;
-#pragma omp parallel for reduction(+ : residual)
-    for (int i = 1; i <= side; i++)
-      residual += row_advance(previous / curvature, p[i] + 1, q[i] + 1, x[i] + 1, r[i] + 1, side);
-#pragma omp parallel for
-    for (int i = 1; i <= side; i++)
-      row_turn(residual / previous, r[i] + 1, p[i] + 1, side);
-  }
-}
-
-static double conjugate_gradient(int side) {
-  int solves = side < 100 ? 100 : 1;
-  double (*vectors)[side + 2][side + 2] = allocate(4 * sizeof *vectors);
-  solve(side, vectors);
-  double start = now();
-  for (int i = 0; i < solves; i++)
-    solve(side, vectors);
-  double seconds = (now() - start) / solves;
-  for (int i = 1; i <= side; i++)
-    for (int j = 1; j <= side; j++)
-      CHECK(fabs(vectors[0][i][j] - 1) < 1e-5);
-  free(vectors);
-  return seconds;
-}
-AT_TWO_GRAINS(conjugate_gradient, 32, 512)
+AT_TWO_GRAINS(conjugate_gradient, FINE_SIDE, COARSE_SIDE)
 
 ROWS(MEASURED(cholesky_fine), MEASURED(cholesky_coarse), MEASURED(merge_sort_fine),
      MEASURED(merge_sort_coarse), MEASURED(tree_search_fine), MEASURED(tree_search_coarse),

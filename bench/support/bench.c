@@ -57,6 +57,13 @@ double seconds_per_repetition(repeated_fn *repeat) {
   return median(samples, SAMPLES) / count;
 }
 
+double median_run(double (*program)(int size), int size) {
+  double samples[SAMPLES];
+  for (int i = 0; i < SAMPLES; i++)
+    samples[i] = program(size);
+  return median(samples, SAMPLES);
+}
+
 void compute_for(double seconds) {
   for (double end = now() + seconds; now() < end;)
     ;

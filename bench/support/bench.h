@@ -38,6 +38,8 @@ void sort(double *values, int count);
 double median(double *values, int count);
 // The median of several samples, each long enough for the clock, after a warm-up.
 double seconds_per_repetition(repeated_fn *repeat);
+// `program` returns the seconds of one run.
+double median_run(double (*program)(int size), int size);
 void compute_for(double seconds);
 void *allocate(size_t bytes);
 // The share of one CPU that the process uses while `action` runs.

@@ -25,7 +25,7 @@ struct contention_group {
 };
 
 // What each member of a team runs. `words` mean something to `run` alone.
-enum { REGION_WORDS = 5 };
+enum { REGION_WORDS = 5, MORE_REGION_WORDS = 64 };
 struct region {
   void (*run)(struct thread *thread, void *const *words);
   void *words[REGION_WORDS];
@@ -58,6 +58,8 @@ struct gate {
   _Atomic uint32_t word;
   // At the barrier's root: the single constructs claimed. The last to arrive has the line.
   _Atomic uint32_t singles;
+  // At the join's root, since the join most often comes next.
+  struct mutex reduction_lock;
   OWN_LINE struct parker *_Atomic sleepers[TREE_RADIX];
 };
 
@@ -129,12 +131,14 @@ struct team {
   _Atomic int agents; // free agents that are its guests; task/free_agents.c has the protocol
   _Atomic int agent_allowance;
 
+  // Words of the region that the go line has no room for.
+  OWN_LINE void *more_words[MORE_REGION_WORDS];
+
   OWN_LINE struct inbox inbox;
   OWN_LINE struct gate barrier_root;
   void *copyprivate_data;
   OWN_LINE struct gate join_root;
-  OWN_LINE struct mutex reduction_lock;
-  struct mutex memory_lock;
+  OWN_LINE struct mutex memory_lock;
   LIST_HEAD(, team_memory) memory;
   struct ring progress;
 };

@@ -37,7 +37,7 @@ struct thread {
   const struct task *catch_up_parent; // failed to work off its backlog,
   uint64_t next_catch_up;             // and tries again at this many children
   uint32_t steal_pause;               // rough nanoseconds
-  uint32_t steal_credit; // the same
+  uint32_t steal_credit;              // the same
   uint32_t random;
   int last_victim;
   void **threadprivates;

@@ -89,7 +89,7 @@ struct task *execute_queued(struct thread *thread, struct task *task) {
   execute_begin(thread, task);
   finish_body(thread, task);
   if (start)
-    grain_record(task->entry, processor_rough_nanoseconds() - start);
+    grain_record(task->entry, processor_rough_nanoseconds() - start, QUEUED_TASK_LIMIT);
   thread->task = suspended;
   struct releaser releaser = {.member = thread->member};
   end(thread, &releaser, task);

@@ -7,28 +7,45 @@
 #include "os/processor.h"
 #include "state/task.h"
 
+// A construct earns credit for the time by which its tasks are shorter than a limit, and loses it
+// for the time by which they are longer. It is brief from when the credit is full until it is gone.
 enum {
-  // About what a dependent task costs when it moves between two cores.
-  BRIEF_NANOSECONDS = 400,
-  BRIEF_STREAK = 32,
+  // About what a dependent task costs its creator when it moves between two cores.
+  INLINE_TASK_LIMIT = 500,
+  // A task that has moved also waits for its data.
+  QUEUED_TASK_LIMIT = 1000,
+  FULL_CREDIT = 16000,
+  DEEPEST_DEBT = -64000,
   GRAIN_TABLE_BITS = 10,
 };
 
-// Constructs that share a slot only get a worse guess. A slot stops changing once its construct is
-// known, so the table stays in every core's cache.
-extern _Atomic uint8_t grain_streaks[1 << GRAIN_TABLE_BITS];
+struct grain {
+  _Atomic int32_t credit;
+  atomic_bool is_brief;
+};
 
-static inline _Atomic uint8_t *grain_slot(union task_entry entry) {
-  return &grain_streaks[hash_address(entry.address, GRAIN_TABLE_BITS)];
+// Races, and constructs that share a slot, only give a worse guess. The credit of a construct that
+// is known stays at one end, so the table stays in every core's cache.
+extern struct grain grains[1 << GRAIN_TABLE_BITS];
+
+static inline struct grain *grain_of(union task_entry entry) {
+  return &grains[hash_address(entry.address, GRAIN_TABLE_BITS)];
 }
 
 static inline bool grain_is_brief(union task_entry entry) {
-  return atomic_load_explicit(grain_slot(entry), memory_order_relaxed) == BRIEF_STREAK;
+  return atomic_load_explicit(&grain_of(entry)->is_brief, memory_order_relaxed);
 }
 
-static inline void grain_record(union task_entry entry, uint64_t nanoseconds) {
-  uint8_t streak = atomic_load_explicit(grain_slot(entry), memory_order_relaxed);
-  uint8_t next = nanoseconds < BRIEF_NANOSECONDS ? MIN(streak + 1, BRIEF_STREAK) : 0;
-  if (next != streak)
-    atomic_store_explicit(grain_slot(entry), next, memory_order_relaxed);
+static inline void grain_record(union task_entry entry, uint64_t nanoseconds, int limit) {
+  struct grain *grain = grain_of(entry);
+  int64_t before = atomic_load_explicit(&grain->credit, memory_order_relaxed);
+  int64_t credit = MIN(MAX(before + limit - (int64_t)nanoseconds, DEEPEST_DEBT), FULL_CREDIT);
+  if (credit == before)
+    return;
+  bool was_brief = grain_is_brief(entry);
+  if (was_brief ? credit <= 0 : credit == FULL_CREDIT) {
+    atomic_store_explicit(&grain->is_brief, !was_brief, memory_order_relaxed);
+    credit = was_brief ? DEEPEST_DEBT : FULL_CREDIT;
+  }
+  atomic_store_explicit(&grain->credit, credit, memory_order_relaxed);
 }

@@ -18,7 +18,7 @@ enum {
   CREATIONS_PER_CATCH_UP = 16,
 };
 
-_Atomic uint8_t grain_streaks[1 << GRAIN_TABLE_BITS];
+struct grain grains[1 << GRAIN_TABLE_BITS];
 
 void submit_set_priority(struct task *task, int priority) {
   task->priority = MIN(priority, settings.max_task_priority);
@@ -110,7 +110,7 @@ static void run_timed(struct thread *thread, struct task *task) {
   union task_entry entry = task->entry;
   uint64_t start = processor_rough_nanoseconds();
   execute_undeferred(thread, task);
-  grain_record(entry, processor_rough_nanoseconds() - start);
+  grain_record(entry, processor_rough_nanoseconds() - start, INLINE_TASK_LIMIT);
 }
 
 static bool may_run(const struct member *member, const struct task *task) {

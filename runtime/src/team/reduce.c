@@ -62,7 +62,7 @@ static enum reduce_action choose_action(struct thread *thread, const struct redu
     return reduce_up_tree(thread, reduction);
   // Compiled code could use atomics instead. That saves a tenth for a scalar, but takes 17 times as
   // long for an array of 256, and nothing says which it is.
-  member->reduction_lock = size > 1 ? &member->team->reduction_lock : reduction->lock;
+  member->reduction_lock = size > 1 ? &member->team->join_root.reduction_lock : reduction->lock;
   mutex_lock(member->reduction_lock);
   return REDUCE_COMBINE;
 }

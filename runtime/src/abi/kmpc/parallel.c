@@ -9,7 +9,8 @@
 #include <stdarg.h>
 
 // An outlined region takes pointers to the gtid and the thread number, then one word for each
-// variable that it captures. Up to four travel in the go line; more stay on the primary's stack.
+// variable that it captures. Up to four travel in the go line; more stay in the team, away from the
+// lines of the primary's stack that it keeps writing.
 enum { DIRECT_ARGUMENTS = REGION_WORDS - 1 };
 
 typedef void outlined(int32_t *gtid, int32_t *number, void *, void *, void *, void *);
@@ -46,14 +47,16 @@ ALWAYS_INLINE void read_region(struct region *region, void *function, int32_t co
 
 EXPORT void __kmpc_fork_call(const struct ident *ident, int32_t count, void *function, ...) {
   struct thread *thread = thread_current();
-  void *spill[count + 1];
+  ENTRY_SCOPE(AT_IDENT);
+  struct team *team = fork_prepare(thread, ident_source(ident));
+  bool fits = count <= MORE_REGION_WORDS;
+  void *spill[fits ? 1 : count];
   struct region region;
   va_list arguments;
   va_start(arguments, function);
-  read_region(&region, function, count, arguments, spill);
+  read_region(&region, function, count, arguments, fits ? team->more_words : spill);
   va_end(arguments);
-  ENTRY_SCOPE(AT_IDENT);
-  fork_run(thread, fork_prepare(thread, ident_source(ident)), &region);
+  fork_run(thread, team, &region);
 }
 
 EXPORT void __kmpc_fork_teams(const struct ident *ident, int32_t count, void *function, ...) {
