@@ -18,7 +18,7 @@ bool execute_is_cancelled(const struct thread *thread, const struct task *task) 
 
 static void call_entry(const struct thread *thread, const struct task *task) {
   if (!TASK_IS_OBSERVED(task))
-    execute_entry(thread, task);
+    execute_entry(thread, task, task->flags);
   else if (task->flags & TASK_TAKES_GTID)
     tool_call_body((void (*)(void))task->entry.plain, (void *)(intptr_t)thread->gtid.value,
                    task->data, 0, NULL);
@@ -86,7 +86,7 @@ struct task *execute_queued(struct thread *thread, struct task *task) {
   if (UNLIKELY(task_depth(task) >= DEPTH_WORTH_SHORTENING) && !(task->flags & TASK_EXCLUSIVE))
     family_shorten(thread, task);
   uint64_t start = task->flags & TASK_DEPENDENT ? processor_rough_nanoseconds() : 0;
-  execute_begin(thread, task);
+  execute_begin(thread, task, task->flags);
   finish_body(thread, task);
   if (start)
     grain_record(task->entry, processor_rough_nanoseconds() - start, QUEUED_TASK_LIMIT);
@@ -98,7 +98,7 @@ struct task *execute_queued(struct thread *thread, struct task *task) {
 
 struct task *execute_on_helper(struct thread *thread, struct task *task) {
   struct task *suspended = thread->task;
-  execute_begin(thread, task);
+  execute_begin(thread, task, task->flags);
   finish_body(thread, task);
   // A region that fell back to the host has its tasks in this helper's team, which never meets.
   taskwait_descendants(thread);

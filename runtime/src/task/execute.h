@@ -16,20 +16,22 @@ bool execute_is_cancelled(const struct thread *thread, const struct task *task);
 void execute_begin_slowly(const struct thread *thread, struct task *task);
 void execute_end_undeferred_slowly(struct thread *thread, struct task *task);
 
-ALWAYS_INLINE void execute_entry(const struct thread *thread, const struct task *task) {
-  if (task->flags & TASK_TAKES_GTID)
+// `flags` are the task's. A caller that knows TASK_TAKES_GTID and TASK_OBSERVED passes a constant.
+ALWAYS_INLINE void execute_entry(const struct thread *thread, const struct task *task,
+                                 uint32_t flags) {
+  if (flags & TASK_TAKES_GTID)
     task->entry.with_gtid(thread->gtid.value, task->data);
   else
     task->entry.plain(task->data);
 }
 
 // Makes `task` the current task and calls it.
-ALWAYS_INLINE void execute_begin(struct thread *thread, struct task *task) {
+ALWAYS_INLINE void execute_begin(struct thread *thread, struct task *task, uint32_t flags) {
   thread->task = task;
-  if (UNLIKELY(settings.cancellation | (task->flags & TASK_OBSERVED)))
+  if (UNLIKELY(settings.cancellation | (flags & TASK_OBSERVED)))
     execute_begin_slowly(thread, task);
   else
-    execute_entry(thread, task);
+    execute_entry(thread, task, flags);
 }
 
 // The body of a task that its creator ran has returned.
@@ -42,9 +44,13 @@ ALWAYS_INLINE void execute_end_undeferred(struct thread *thread, struct task *ta
   slab_put_own(&thread->small_tasks, &task->block);
 }
 
-ALWAYS_INLINE void execute_undeferred(struct thread *thread, struct task *task) {
-  execute_begin(thread, task);
+ALWAYS_INLINE void execute_undeferred_as(struct thread *thread, struct task *task, uint32_t flags) {
+  execute_begin(thread, task, flags);
   execute_end_undeferred(thread, task);
+}
+
+ALWAYS_INLINE void execute_undeferred(struct thread *thread, struct task *task) {
+  execute_undeferred_as(thread, task, task->flags);
 }
 
 // Runs a task from one of the team's queues. Returns a successor to run next, or NULL.

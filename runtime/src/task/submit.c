@@ -37,7 +37,7 @@ void submit_set_pool(const struct thread *thread, struct task *task) {
     atomic_store_explicit(shown, allowance, memory_order_relaxed);
 }
 
-void submit_deferred(struct thread *thread, struct task *task) {
+NOINLINE void submit_deferred(struct thread *thread, struct task *task) {
   family_count(thread, task);
   queue_push(thread->member, task);
 }
@@ -212,6 +212,15 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
     dispatch_ready(thread, task);
   if (++thread->deferred_creations % CREATIONS_PER_BACKLOG_CHECK == 0)
     taskwait_limit_backlog(thread);
+}
+
+void submit_independent(struct thread *thread, struct task *task) {
+  if (task->flags & TASK_NEEDS_GENERAL_SUBMISSION)
+    submit_general(thread, task, (struct dependence_list){0}, false);
+  else if (submit_runs_at_once(thread, task))
+    execute_undeferred(thread, task);
+  else
+    submit_deferred(thread, task);
 }
 
 static void do_nothing(UNUSED void *data) {}

@@ -22,13 +22,13 @@ ALWAYS_INLINE bool submit_enough_queued(struct member *member, const struct task
   uint32_t depth = task_depth(task);
   if (UNLIKELY(depth % GENERATIONS_PER_UNWIND == 0))
     return false;
-  if (alone)
+  if (UNLIKELY(alone))
     return true;
   int64_t queued = deque_length(&member->deque);
   if (depth > SHALLOW_DEPTH && task_parent(task)->children_created <= CHILDREN_OF_A_PRODUCER)
     return queued >= RECURSION_QUEUE_LIMIT;
   // A full queue is left alone until half of it is gone, and then refilled in one burst.
-  if (queued > member->queue_limit && member->queue_limit)
+  if (LIKELY(queued > member->queue_limit && member->queue_limit))
     return true;
   int64_t full = MAX(PRODUCER_QUEUE_LIMIT, QUEUED_PER_THREAD * member_team_size(member));
   member->queue_limit = queued + 1 >= full ? full / 2 : 0;
@@ -44,16 +44,18 @@ void submit_deferred(struct thread *thread, struct task *task);
 void submit_general(struct thread *thread, struct task *task, struct dependence_list dependences,
                     bool undeferred);
 
-// A task with no dependences and no false `if` clause.
-ALWAYS_INLINE void submit_independent(struct thread *thread, struct task *task) {
-  if (UNLIKELY(task->flags &
-               (TASK_DETACHED | TASK_TARGET | TASK_HAS_PRIORITY | TASK_OBSERVED | TASK_AMID_POOL)))
-    submit_general(thread, task, (struct dependence_list){0}, false);
-  else if (submit_should_inline(thread->member, task) || (thread->task->flags & TASK_FINAL))
-    execute_undeferred(thread, task);
-  else
-    submit_deferred(thread, task);
+enum {
+  TASK_NEEDS_GENERAL_SUBMISSION =
+      TASK_DETACHED | TASK_TARGET | TASK_HAS_PRIORITY | TASK_OBSERVED | TASK_AMID_POOL,
+};
+
+// For a task with none of those flags, no dependences and no false `if` clause.
+ALWAYS_INLINE bool submit_runs_at_once(const struct thread *thread, const struct task *task) {
+  return LIKELY(submit_should_inline(thread->member, task) || (thread->task->flags & TASK_FINAL));
 }
+
+// A task with no dependences and no false `if` clause.
+void submit_independent(struct thread *thread, struct task *task);
 
 // Returns when the creator may run the body of an undeferred task.
 void submit_await(struct thread *thread, struct task *task, struct dependence_list dependences);

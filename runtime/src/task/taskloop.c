@@ -15,7 +15,7 @@
 enum { PARTS_PER_THREAD = 8 };
 // Less work than this is finished sooner than a thief could take half of it. That is an estimate
 // from the tasks so far, so it is made again after a few more.
-enum { NANOSECONDS_WORTH_SHARING = 1500, TASKS_PER_ESTIMATE = 64 };
+enum { NANOSECONDS_WORTH_SHARING = 3000, TASKS_PER_ESTIMATE = 64 };
 
 struct division {
   uint64_t tasks;
@@ -86,31 +86,43 @@ static void fill(struct task *task, const struct taskloop *loop, uint64_t first,
     pattern->complete_copy(words, pattern->data, end == loop->trips);
 }
 
-// Runs the tasks from `number` to before `end` in one record, or up to one that leaves a trace in
-// it. Returns the next number.
-static uint64_t run_tasks(struct thread *thread, const struct whole *whole, uint64_t number,
-                          uint64_t end) {
+// The end of the run of tasks that are as long as task `number`, or fewer.
+static uint64_t end_of_equal_tasks(const struct whole *whole, uint64_t number) {
+  struct division division = whole->division;
+  if (number < division.larger_tasks)
+    return division.larger_tasks;
+  bool last_is_short = whole->loop.strict && number + 1 < division.tasks;
+  return division.tasks - last_is_short;
+}
+
+// Runs tasks from `number` on in one record: at most to before `end`, or up to one that leaves a
+// trace in it. Returns the next number.
+static NOINLINE uint64_t run_tasks(struct thread *thread, const struct whole *whole,
+                                   uint64_t number, uint64_t end) {
   const struct taskloop *loop = &whole->loop;
   const struct task_pattern *pattern = &loop->pattern;
-  const struct division division = whole->division;
   struct task *task = create(thread, pattern);
+  uint64_t first = first_of(loop, whole->division, number);
+  uint64_t trips = first_of(loop, whole->division, number + 1) - first;
+  fill(task, loop, first, first + trips);
+  end = pattern->complete_copy ? number + 1 : MIN(end, end_of_equal_tasks(whole, number));
+
   const struct icvs icvs = task->icvs;
-  // A body changes nothing before its bounds.
-  size_t kept = (pattern->bound_word + 1) * sizeof(uint64_t), renewed = pattern->bytes - kept;
-  uint64_t boundary = first_of(loop, division, number + 1);
-  fill(task, loop, first_of(loop, division, number), boundary);
-  if (pattern->complete_copy)
-    end = number + 1;
-  for (;;) {
-    execute_begin(thread, task);
-    if (++number == end || UNLIKELY(task->flags & TASK_NEEDS_ENDING))
+  const uint32_t flags = task->flags & TASK_TAKES_GTID;
+  uint64_t *first_word = (uint64_t *)task->data + pattern->first_word;
+  uint64_t *bound_word = (uint64_t *)task->data + pattern->bound_word;
+  const uint64_t stride = trips * loop->step, span = *bound_word - *first_word;
+  const size_t kept = pattern->changeable_begin, renewed = pattern->changeable_end - kept;
+  for (uint64_t value = *first_word;;) {
+    execute_begin(thread, task, flags);
+    if (UNLIKELY(++number == end || (task->flags & TASK_NEEDS_ENDING)))
       break;
     task->icvs = icvs;
     if (renewed)
       task_copy_bytes((char *)task->data + kept, (const char *)pattern->data + kept, renewed);
-    uint64_t first = boundary;
-    boundary = first_of(loop, division, number + 1);
-    set_bounds(loop, task->data, first, boundary);
+    value += stride;
+    *first_word = value;
+    *bound_word = value + span;
   }
   execute_end_undeferred(thread, task);
   return number;
@@ -151,13 +163,16 @@ static void run_range(void *data) {
   const struct member *member = thread->member;
   struct range range = *(struct range *)data;
   struct whole *whole = range.whole;
-  uint64_t part = MAX(whole->division.tasks / PARTS_PER_THREAD / member_team_size(member), 1);
+  uint64_t share = (whole->division.tasks - 1) / member_team_size(member) + 1;
+  uint64_t part = MAX(share / PARTS_PER_THREAD, 1);
   uint64_t start = processor_rough_nanoseconds();
   for (uint64_t number = range.begin; number < range.end;) {
     uint64_t each = nanoseconds_per_task(&range, start, number);
     uint64_t brief = each ? MAX(NANOSECONDS_WORTH_SHARING / each, 1) : 1;
-    if (range.end - number > brief && (part == 1 || deque_length(&member->deque) == 0))
-      range.end = queue_halves(thread, (struct range){whole, number, range.end}, MAX(part, brief));
+    // A thread that knows nothing yet keeps its whole share for the first of many tasks.
+    uint64_t kept = each || part == 1 ? brief : share;
+    if (range.end - number > kept && (part == 1 || deque_length(&member->deque) == 0))
+      range.end = queue_halves(thread, (struct range){whole, number, range.end}, MAX(part, kept));
     uint64_t batch = MIN(MIN(brief, part), MIN(TASKS_PER_ESTIMATE, range.end - number));
     number = run_tasks(thread, whole, number, number + batch);
   }
@@ -181,7 +196,7 @@ static void submit_whole(struct thread *thread, const struct taskloop *loop,
                                   sizeof(struct whole), _Alignof(struct whole));
   *(struct whole *)task->data = (struct whole){*loop, division, task, division.tasks, 0};
   execute_add_hold(task);
-  submit_independent(thread, task);
+  submit_general(thread, task, (struct dependence_list){0}, loop->is_awaited);
 }
 
 void taskloop_run(struct thread *thread, const struct taskloop *loop) {

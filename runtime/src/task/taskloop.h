@@ -19,6 +19,8 @@ struct task_pattern {
 
   size_t first_word; // where the bounds are, in 8-byte words
   size_t bound_word;
+  size_t changeable_begin; // the bytes that a body may write
+  size_t changeable_end;
   bool bound_is_inclusive;
   bool starts_with_pointer;           // into the data itself
   void (*copy)(void *to, void *from); // instead of the plain copy; may be NULL
@@ -34,6 +36,7 @@ struct taskloop {
   uint64_t clause_value;
   bool strict;
   bool deferred;      // the `if` clause
+  bool is_awaited;    // by a taskgroup that ends right after it
   bool pattern_lasts; // it may be copied on any thread, after taskloop_run has returned
 };
 

@@ -95,9 +95,8 @@ ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
     task_copy_bytes(task->data, pattern->data, pattern->bytes);
 }
 
-static NOINLINE void submit_with_clauses(struct thread *thread, const struct pattern *pattern,
-                                         bool deferred, void **depend, void **event,
-                                         ENTRY_PARAMETERS) {
+static void submit_with_clauses(struct thread *thread, const struct pattern *pattern, bool deferred,
+                                void **depend, void **event, ENTRY_PARAMETERS) {
   ENTRY_PASSED(.body = pattern->function);
   struct task *task = create(thread, pattern);
   task->flags |= gomp_reduction_task_flags(thread);
@@ -117,30 +116,54 @@ static NOINLINE void submit_with_clauses(struct thread *thread, const struct pat
   dependence_buffer_close(&buffer);
 }
 
+static NOINLINE void defer_copy(struct thread *thread, struct task *task, const void *data,
+                                size_t bytes) {
+  if (data)
+    task_copy_bytes(task->data, data, bytes);
+  submit_deferred(thread, task);
+}
+
+ALWAYS_INLINE void submit_plain(struct thread *thread, const struct pattern *pattern,
+                                bool deferred) {
+  struct task *task = create(thread, pattern);
+  if (!deferred || submit_runs_at_once(thread, task)) {
+    task->data = pattern->data;
+    execute_undeferred_as(thread, task, 0);
+  } else {
+    defer_copy(thread, task, pattern->data, pattern->bytes);
+  }
+}
+
+ALWAYS_INLINE bool is_plain(const struct thread *thread, const struct pattern *pattern) {
+  return !(pattern->flags & (FLAG_DEPEND | FLAG_PRIORITY | FLAG_DETACH)) && !pattern->copy &&
+         !(thread->task->flags & TASK_AMID_POOL);
+}
+
+static NOINLINE void submit_slowly(const struct pattern *pattern, bool deferred, void **depend,
+                                   void **event, ENTRY_PARAMETERS) {
+  struct thread *thread = thread_current();
+  if (is_plain(thread, pattern) && pattern->bytes <= LARGE_TASK_DATA &&
+      pattern->alignment <= CACHE_LINE && !OBSERVED)
+    submit_plain(thread, pattern, deferred);
+  else
+    submit_with_clauses(thread, pattern, deferred, depend, event, return_address, frame);
+}
+
 // Older compilers pass fewer arguments. The flags say which of the last three are there.
 EXPORT void GOMP_task(gomp_function *function, void *data, void (*copy)(void *to, void *from),
                       long bytes, long alignment, bool deferred, unsigned flags, void **depend,
                       int priority, void **event) {
-  struct thread *thread = thread_current();
-  if (UNLIKELY((flags & (FLAG_DEPEND | FLAG_PRIORITY | FLAG_DETACH)) || copy ||
-               bytes > LARGE_TASK_DATA || alignment > CACHE_LINE ||
-               (thread->task->flags & TASK_AMID_POOL)) ||
-      OBSERVED) {
-    struct pattern pattern = {
-        function, data, copy, bytes, alignment, flags, flags & FLAG_PRIORITY ? priority : 0};
-    submit_with_clauses(thread, &pattern, deferred, depend, event, ENTRY_ARGUMENTS);
+  struct thread *thread = thread_self;
+  struct pattern pattern = {function, data, copy, bytes, alignment, flags, 0};
+  if (LIKELY(thread && is_plain(thread, &pattern) &&
+             task_is_quick_to_create(thread, bytes, alignment))) {
+    submit_plain(thread, &pattern, deferred);
     return;
   }
-  struct pattern pattern = {function, data, NULL, bytes, alignment, flags, 0};
-  struct task *task = create(thread, &pattern);
-  if (!deferred || submit_should_inline(thread->member, task) ||
-      (thread->task->flags & TASK_FINAL)) {
-    task->data = data;
-    execute_undeferred(thread, task);
-  } else {
-    copy_data(task, &pattern);
-    submit_deferred(thread, task);
-  }
+  // A copy, so that the first stays in registers.
+  struct pattern stored = pattern;
+  stored.priority = flags & FLAG_PRIORITY ? priority : 0;
+  submit_slowly(&stored, deferred, depend, event, ENTRY_ARGUMENTS);
 }
 
 // The start of a taskloop's data.
@@ -169,6 +192,8 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
                   .bytes = pattern->bytes,
                   .alignment = pattern->alignment,
                   .bound_word = 1,
+                  .changeable_begin = 2 * sizeof(uint64_t),
+                  .changeable_end = pattern->bytes,
                   .copy = pattern->copy},
       .first = first,
       .step = step,
@@ -177,6 +202,7 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
       .clause_value = clause_value,
       .strict = pattern->flags & FLAG_STRICT,
       .deferred = pattern->flags & FLAG_IF,
+      .is_awaited = has_group,
       .pattern_lasts = has_group && !pattern->copy};
   taskloop_run(thread, &loop);
   if (has_group)

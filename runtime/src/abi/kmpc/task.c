@@ -104,25 +104,24 @@ EXPORT int32_t __kmpc_omp_reg_task_with_affinity(CALL_SITE, UNUSED struct kmpc_t
   return 0;
 }
 
-ALWAYS_INLINE void submit(struct thread *thread, const struct kmpc_task *data) {
-  // An untied task submits itself again at each of its scheduling points, and returns.
-  if (UNLIKELY(task_of_data(data) == thread->task))
-    thread->task->flags |= TASK_HAS_NEXT_PART;
-  else
-    submit_independent(thread, kmpc_finish_creation(thread, data));
-}
-
-static HOOK int32_t submit_observed(const struct ident *ident, const struct kmpc_task *data,
-                                    ENTRY_PARAMETERS) {
+static NOINLINE void submit_slowly(const struct ident *ident, const struct kmpc_task *data,
+                                   ENTRY_PARAMETERS) {
   ENTRY_PASSED(AT_IDENT);
-  submit(thread_self, data);
-  return 0;
+  submit_independent(thread_self, kmpc_finish_creation(thread_self, data));
 }
 
 EXPORT int32_t __kmpc_omp_task(CALL_SITE, struct kmpc_task *data) {
-  if (OBSERVED)
-    return submit_observed(ident, data, ENTRY_ARGUMENTS);
-  submit(thread_self, data);
+  struct thread *thread = thread_self;
+  struct task *task = task_of_data(data);
+  // An untied task submits itself again at each of its scheduling points, and returns.
+  if (UNLIKELY(task == thread->task))
+    task->flags |= TASK_HAS_NEXT_PART;
+  else if (UNLIKELY(task->flags & TASK_NEEDS_GENERAL_SUBMISSION))
+    submit_slowly(ident, data, ENTRY_ARGUMENTS);
+  else if (submit_runs_at_once(thread, task))
+    execute_undeferred_as(thread, task, TASK_TAKES_GTID);
+  else
+    submit_deferred(thread, task);
   return 0;
 }
 

@@ -8,6 +8,16 @@
 // Constructs a task's firstprivate objects, and tells it whether it is the last.
 typedef void kmpc_duplicate(void *to, void *from, int32_t is_last);
 
+// clang follows the bounds with the step, a flag and the reductions, and then the private
+// variables. flang has the bounds among the shared ones.
+static void find_changeable_bytes(struct task_pattern *pattern, const struct kmpc_task *data,
+                                  const uint64_t *upper) {
+  bool is_clang = (const void *)upper < data->shareds;
+  size_t end = is_clang ? (size_t)((const char *)data->shareds - (const char *)data) : data->bytes;
+  pattern->changeable_begin = MIN((pattern->bound_word + (is_clang ? 4 : 1)) * sizeof *upper, end);
+  pattern->changeable_end = end;
+}
+
 EXPORT void __kmpc_taskloop_5(CALL_SITE, struct kmpc_task *data, int32_t deferred,
                               const uint64_t *lower, const uint64_t *upper, int64_t step,
                               int32_t nogroup, int32_t clause, uint64_t clause_value,
@@ -41,7 +51,9 @@ EXPORT void __kmpc_taskloop_5(CALL_SITE, struct kmpc_task *data, int32_t deferre
       .clause_value = clause_value,
       .strict = strict,
       .deferred = deferred,
+      .is_awaited = !nogroup,
       .pattern_lasts = true};
+  find_changeable_bytes(&loop.pattern, data, upper);
   if (!nogroup)
     taskgroup_begin(thread);
   taskloop_run(thread, &loop);
