@@ -2,6 +2,7 @@
 // all see what was written, and all sleepers are woken. Threads 0 and 1 meet at an inner gate, and
 // its last meets thread 2 at the root. Thread 0 has queued a task, which anyone may take.
 // RUN: %S/Inputs/verify %s | FileCheck %s --check-prefix=HOLDS
+// RUN: %S/Inputs/verify %s CROWDED | FileCheck %s --check-prefix=HOLDS
 // RUN: %S/Inputs/verify %s RELAXED_SETTLE | FileCheck %s --check-prefix=LOSES
 // RUN: %S/Inputs/verify %s NO_FENCE_AFTER_ANNOUNCEMENT | FileCheck %s --check-prefix=HANGS
 // HOLDS: errors: 0
@@ -40,7 +41,15 @@ inline run_task() {
   fi
 }
 
-#define is_over(word) (load(word) == (word == SETTLED -> owed : GENERATION))
+#ifdef CROWDED
+#define OPENS_EARLY true
+#define WATCHED(word) (word == INNER -> ROOT : word)
+#else
+#define OPENS_EARLY false
+#define WATCHED(word) word
+#endif
+
+#define is_over(word) (load(WATCHED(word)) == (word == SETTLED -> owed : GENERATION))
 
 // Whether a thread at a gate takes the task before it sleeps is left open.
 inline wait_at(word) {
@@ -78,15 +87,14 @@ active [THREADS] proctype member() {
   fi;
   if
   :: at_root ->
+    if :: me != 2 && OPENS_EARLY -> fetch_add(ORDERED, INNER, GENERATION - 2, old) :: else fi;
     fetch_add(ORDERED, ROOT, (me == 2 -> 1 : GENERATION - 1), old);
     if
     :: old != 0 -> wake_sleepers(ROOT)
     :: else -> wait_at(ROOT)
     fi;
-    if
-    :: me != 2 -> fetch_add(ORDERED, INNER, GENERATION - 2, old); wake_sleepers(INNER)
-    :: else
-    fi
+    if :: me != 2 && !OPENS_EARLY -> fetch_add(ORDERED, INNER, GENERATION - 2, old) :: else fi;
+    if :: me != 2 -> wake_sleepers(INNER) :: else fi
   :: else -> wait_at(INNER)
   fi;
   assert(arrived == THREADS && load(RESULT) == 1)

@@ -2,6 +2,8 @@
 // RUN: %compile
 // RUN: env OMP_CANCELLATION=true %run
 // RUN: %run
+// RUN: env OMP_CANCELLATION=true TOMTE_TEST_MANY_CPUS=1 %run
+#include "pretend_cpus.h"
 #include "team_sizes.h"
 
 #include <unistd.h>

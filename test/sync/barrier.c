@@ -3,6 +3,9 @@
 // RUN: %run
 // RUN: env OMP_WAIT_POLICY=passive %run
 // RUN: env OMP_WAIT_POLICY=active %run
+// RUN: env TOMTE_TEST_MANY_CPUS=1 %run
+// RUN: env TOMTE_TEST_MANY_CPUS=1 OMP_WAIT_POLICY=passive %run
+#include "pretend_cpus.h"
 #include "team_sizes.h"
 
 #include <unistd.h>

@@ -205,8 +205,8 @@ void taskloop_run(struct thread *thread, const struct taskloop *loop) {
   struct division division =
       divide(loop, team_size + (in_pool ? free_agents_allowance(thread) : 0));
   // The ranges are no tasks of the program's, so tools and free agents are spared them.
-  if (!OBSERVED && !in_pool && loop->deferred && loop->pattern_lasts &&
-      loop->pattern.priority <= 0 && division.tasks > 1 && team_size > 1 &&
+  if (!OBSERVED && !in_pool && !member_is_free_agent(thread->member) && loop->deferred &&
+      loop->pattern_lasts && loop->pattern.priority <= 0 && division.tasks > 1 && team_size > 1 &&
       !(thread->task->flags & TASK_FINAL)) {
     submit_whole(thread, loop, division);
     return;
