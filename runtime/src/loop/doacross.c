@@ -125,7 +125,7 @@ static bool is_posted(const void *argument) {
 
 static NOINLINE void await_post(struct member *member, uint64_t row, uint64_t number) {
   struct point at = {member, row, number};
-  event_wait(iteration_event(member, number), is_posted, &at);
+  event_wait(iteration_event(member, number), WAKER_MAY_MISS, is_posted, &at);
 }
 
 void doacross_wait(struct member *member, const int64_t *iteration) {

@@ -9,8 +9,14 @@ enum { STEALING = 1 << 16, LAST_CHUNK_TAKEN = 1 << 17 };
 
 // In a larger team, the additions to one line would take longer than they save.
 enum { LARGEST_COUNTED_TEAM = 4 };
-// About 0.3 us, which is what a steal and its aftermath cost between distant cores.
-enum { POLLS_FOR_TEAMMATES = 10 };
+// About 0.2 us, or two line transfers between distant cores.
+enum { POLLS_FOR_TEAMMATES = 8 };
+
+// In a small team, the look for something to steal is no dearer than this one.
+bool endgame_is_over(const struct member *member) {
+  return member_team_size(member) > LARGEST_COUNTED_TEAM &&
+         atomic_load_explicit(member->loop.progress, memory_order_relaxed) & LAST_CHUNK_TAKEN;
+}
 
 static enum endgame take_last(struct loop *loop) {
   loop->method = LOOP_FINISHED;

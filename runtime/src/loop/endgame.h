@@ -9,6 +9,8 @@
 
 enum endgame { ENDGAME_STEAL, ENDGAME_LAST_CHUNK, ENDGAME_LEAVE };
 
+// For a thread that is just arriving. True if it is so late that there is nothing left.
+bool endgame_is_over(const struct member *member);
 // For a thread whose own share is used up. After ENDGAME_STEAL, the answer stays the same.
 enum endgame endgame_enter(struct member *member);
 // For a thread that has found nothing to steal.

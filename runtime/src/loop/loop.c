@@ -1,5 +1,6 @@
 #include "loop/loop.h"
 
+#include "loop/endgame.h"
 #include "loop/guided.h"
 #include "loop/ordered.h"
 #include "loop/stealing.h"
@@ -81,6 +82,9 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
     guided_begin(member, schedule.monotonic || schedule.ordered);
   else
     begin_dynamic(member, schedule.monotonic);
+  if ((loop->method == LOOP_STEALING || loop->method == LOOP_GUIDED_DEALT) &&
+      endgame_is_over(member))
+    loop_end(member);
 }
 
 static struct span next_static(struct loop *loop) {

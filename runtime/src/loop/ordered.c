@@ -26,13 +26,15 @@ static bool has_turn(const void *argument) {
 static NOINLINE void await_turn(struct member *member) {
   struct loop *loop = &member->loop;
   loop->turn_state = TURN_HELD;
-  event_wait(&loop->turn_from->iteration_done, has_turn, member);
+  event_wait(&loop->turn_from->iteration_done, WAKER_FENCES, has_turn, member);
 }
 
 static NOINLINE void pass_turn(struct member *member) {
   struct loop *loop = &member->loop;
   atomic_store_explicit(workshare_word(member, &loop->turn_to->claims), loop->turn_end,
                         memory_order_release);
+  // Pairs with event_wait. Unlike an exchange, this lets the store's miss overlap the region's own.
+  atomic_thread_fence(memory_order_seq_cst);
   loop->turn_state = TURN_NONE;
   event_notify(&loop->turn_to->iteration_done);
 }

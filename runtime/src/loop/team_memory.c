@@ -48,10 +48,10 @@ void *team_memory_acquire(struct member *member, size_t bytes) {
   if (atomic_compare_exchange_strong_explicit(word, &unclaimed, CLAIMED, memory_order_relaxed,
                                               memory_order_relaxed)) {
     atomic_store_explicit(word, (uintptr_t)create(team, bytes, member_team_size(member)),
-                          memory_order_release);
+                          memory_order_seq_cst);
     event_notify(&team->primary->iteration_done);
   } else {
-    event_wait(&team->primary->iteration_done, has_address, (const void *)word);
+    event_wait(&team->primary->iteration_done, WAKER_FENCES, has_address, (const void *)word);
   }
   return (void *)atomic_load_explicit(word, memory_order_relaxed);
 }

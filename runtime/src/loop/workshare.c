@@ -2,6 +2,9 @@
 
 static void zero(_Atomic uint64_t *word) { atomic_store_explicit(word, 0, memory_order_relaxed); }
 
+// So that a thread that keeps running ahead does not have to wait at every construct.
+enum { ROOM_AFTER_A_WAIT = WORKSHARE_LEAD / 2 };
+
 struct laggard {
   const struct member *member;
   uint16_t construct; // that another member wants to enter
@@ -16,15 +19,17 @@ static int room_left_by(const struct laggard *laggard) {
 
 static bool has_room_or_is_cancelled(const void *argument) {
   const struct laggard *laggard = argument;
-  return room_left_by(laggard) > 0 || team_is_cancelled(laggard->member->team);
+  return room_left_by(laggard) >= ROOM_AFTER_A_WAIT || team_is_cancelled(laggard->member->team);
 }
 
 static NOINLINE int await_room(const struct member *member, uint16_t construct) {
   int room = WORKSHARE_LEAD;
-  for (int number = 0; number < member_team_size(member); number++) {
+  // The last to be started is likely the last to come, and then there is only one wait.
+  for (int number = member_team_size(member) - 1; number >= 0; number--) {
     struct member *other = team_member(member->team, number);
     struct laggard laggard = {other, construct};
-    event_wait(&other->has_entered, has_room_or_is_cancelled, &laggard);
+    if (room_left_by(&laggard) <= 0)
+      event_wait(&other->has_entered, WAKER_MAY_MISS, has_room_or_is_cancelled, &laggard);
     int left = room_left_by(&laggard);
     room = MIN(room, left);
   }

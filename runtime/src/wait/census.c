@@ -44,6 +44,6 @@ void census_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadli
 }
 
 void census_futex_wait_patiently(_Atomic uint32_t *word, uint32_t expected, int64_t *patience) {
-  *patience = MIN(MAX(2 * *patience, MILLISECOND), SECOND);
   census_futex_wait(word, expected, clock_nanoseconds() + *patience);
+  *patience = MIN(2 * *patience, SECOND);
 }

@@ -16,5 +16,5 @@ void census_reset(int threads);
 
 // futex_wait, counted as a sleep.
 void census_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);
-// The same for a sleeper whose waker may miss it. `patience` starts as 0, and grows with each call.
+// The same for a sleeper whose waker may miss it. Each call lengthens `patience`, its time limit.
 void census_futex_wait_patiently(_Atomic uint32_t *word, uint32_t expected, int64_t *patience);

@@ -1,5 +1,6 @@
 #include "wait/event.h"
 
+#include "os/clock.h"
 #include "os/futex.h"
 #include "wait/census.h"
 #include "wait/spinner.h"
@@ -7,21 +8,35 @@
 #include <limits.h>
 
 // Over a microsecond, by when a write that was on its way has arrived.
-enum { POLLS_AFTER_ANNOUNCEMENT = 64 };
+enum { POLLS_AFTER_ANNOUNCEMENT = 48 };
+// Outlasts a time slice of the kernel's, so that most sleeps end before it.
+enum { FIRST_PATIENCE = 5 * MILLISECOND };
 
-void event_wait_slowly(struct event *event, bool (*done)(const void *), const void *argument) {
+static bool comes_true_soon(bool (*done)(const void *), const void *argument) {
+  for (int polls = 0; polls < POLLS_AFTER_ANNOUNCEMENT; polls++) {
+    processor_relax();
+    if (done(argument))
+      return true;
+  }
+  return false;
+}
+
+void event_wait_slowly(struct event *event, enum waker waker, bool (*done)(const void *),
+                       const void *argument) {
   struct spinner spinner = {0};
-  int64_t patience = 0;
+  int64_t patience = FIRST_PATIENCE;
   while (!done(argument)) {
     if (spinner_again(&spinner))
       continue;
-    uint32_t word = atomic_fetch_or_explicit(&event->word, 1, memory_order_seq_cst) | 1;
-    for (int polls = 0; polls < POLLS_AFTER_ANNOUNCEMENT; polls++) {
-      if (done(argument))
-        return;
-      processor_relax();
-    }
-    census_futex_wait_patiently(&event->word, word, &patience);
+    uint32_t word = atomic_fetch_or_explicit(&event->word, 1, memory_order_relaxed) | 1;
+    // Pairs with the waker's write and its load in event_notify.
+    atomic_thread_fence(memory_order_seq_cst);
+    if (done(argument))
+      return;
+    if (waker == WAKER_FENCES)
+      census_futex_wait(&event->word, word, NO_DEADLINE);
+    else if (!comes_true_soon(done, argument))
+      census_futex_wait_patiently(&event->word, word, &patience);
   }
 }
 

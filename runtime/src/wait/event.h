@@ -1,12 +1,13 @@
-// An event count, for a waker that does not know who waits. The waker makes the condition true,
-// then notifies.
-//
-// It needs no fence in between, which would stall it until it has fetched the waiter's line. So it
-// may miss a waiter that announces itself while the write is still on its way. The waiter therefore
-// polls a little longer, and then sleeps with a time limit, which hardly ever runs out.
+// An event count, for a waker that does not know who waits. It follows the parker's protocol:
+// the waker makes the condition true with a sequentially consistent operation, or follows it with a
+// fence, and then notifies.
 //
 // Bit 0 of the word says that someone sleeps. Notifying adds one, which clears the bit and
 // changes the word, so that a thread on its way into the kernel does not sleep.
+//
+// A waker that cannot afford the fence may miss a waiter that announces itself while the write is
+// still on its way. Its waiters therefore poll a little longer, and then sleep with a time limit,
+// which hardly ever runs out.
 #pragma once
 
 #include "wait/spinner.h"
@@ -19,15 +20,18 @@ struct event {
   _Atomic uint32_t word;
 };
 
-void event_wait_slowly(struct event *event, bool (*done)(const void *), const void *argument);
+enum waker { WAKER_FENCES, WAKER_MAY_MISS };
+
+void event_wait_slowly(struct event *event, enum waker waker, bool (*done)(const void *),
+                       const void *argument);
 void event_wake_all(struct event *event, uint32_t word);
 
 // Spins, then sleeps, until `done`.
-ALWAYS_INLINE void event_wait(struct event *event, bool (*done)(const void *),
+ALWAYS_INLINE void event_wait(struct event *event, enum waker waker, bool (*done)(const void *),
                               const void *argument) {
   for (int polls = 0; !done(argument); polls++) {
     if (polls == POLLS_PER_CLOCK_READ || spinner_shares_cpu) {
-      event_wait_slowly(event, done, argument);
+      event_wait_slowly(event, waker, done, argument);
       return;
     }
     processor_relax();
@@ -35,8 +39,8 @@ ALWAYS_INLINE void event_wait(struct event *event, bool (*done)(const void *),
 }
 
 static inline void event_notify(struct event *event) {
-  atomic_signal_fence(memory_order_seq_cst);
-  uint32_t word = atomic_load_explicit(&event->word, memory_order_relaxed);
+  atomic_signal_fence(memory_order_seq_cst); // keeps an unfenced write ahead of the load
+  uint32_t word = atomic_load_explicit(&event->word, memory_order_seq_cst);
   if (UNLIKELY(word & 1))
     event_wake_all(event, word);
 }

@@ -1,5 +1,6 @@
 #include "wait/mutex.h"
 
+#include "os/clock.h"
 #include "wait/census.h"
 #include "wait/spinner.h"
 
@@ -50,7 +51,9 @@ void mutex_lock_contended(struct mutex *mutex) {
   int64_t patience = 0;
   uint32_t found = MUTEX_FREE;
   while ((found = atomic_exchange_explicit(&mutex->state, MUTEX_CONTENDED, memory_order_acquire))) {
-    if (found == MUTEX_HELD || patience)
+    if (found == MUTEX_HELD)
+      patience = MAX(patience, MILLISECOND);
+    if (patience)
       census_futex_wait_patiently(&mutex->state, MUTEX_CONTENDED, &patience);
     else
       census_futex_wait(&mutex->state, MUTEX_CONTENDED, NO_DEADLINE);
