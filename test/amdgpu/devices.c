@@ -54,7 +54,7 @@ static void check_memory(int index, struct plugin_device *device, struct plugin_
   CHECK(plugin->is_pinned(device, pinned + 100, 8092));
   CHECK(plugin->is_pinned(other, pinned, 8192));
   CHECK(!plugin->is_pinned(device, pinned + 100, 8093));
-  CHECK(!plugin->is_pinned(device, on_device, 1));
+  CHECK(!plugin->is_pinned(other, on_device, 1));
   CHECK(!plugin->is_pinned(device, &index, 1));
   CHECK(!plugin->is_pinned(other, plugin->output_ring(device), 1));
 
@@ -69,7 +69,10 @@ static void check_memory(int index, struct plugin_device *device, struct plugin_
 
 int main(int argc, char **argv) {
   int count = -1;
+  // The program uses the runtime too, as it would through HIP, and is done with it early.
+  CHECK_EQUAL(hsa_init(), HSA_STATUS_SUCCESS);
   plugin_error error = plugin->count_devices(&count);
+  CHECK_EQUAL(hsa_shut_down(), HSA_STATUS_SUCCESS);
   if (strcmp(argv[1], "none") == 0) {
     FAILS(error, "the HSA runtime lists no GPU");
     CHECK_EQUAL(count, 0);

@@ -8,12 +8,15 @@
 // RUN: %run
 #include "fixture.h"
 
-// With no work of ours under way, a fault is that of other code in the process.
+// With no work of ours unfinished, a fault is that of other code in the process. If that code's own
+// handler averts the abort, later work of ours must not wait for the stopped GPU.
 static void check_foreign_fault(struct fixture *fixture) {
-  OK(launch_plain(fixture->queue, kernel_named(fixture, "plain"), NULL, 0));
-  OK(finish(fixture));
+  struct plugin_kernel *kernel = kernel_named(fixture, "plain");
+  OK(launch_plain(fixture->queue, kernel, NULL, 0));
+  while (hsa_mock_counts().pending)
+    usleep(20);
   CHECK(!hsa_mock_raise_memory_fault(0x1000));
-  OK(plugin->check(fixture->queue));
+  FAILS(launch_plain(fixture->queue, kernel, NULL, 0), "memory fault at address 0x1000");
 }
 
 static void check_own_fault(struct fixture *fixture, const char *words) {
@@ -40,6 +43,9 @@ static void check_own_fault(struct fixture *fixture, const char *words) {
   CHECK_EQUAL(plugin->reached(follower), 0);
   FAILS(launch_plain(follower, kernel, memory, 4), words);
   FAILS(copy(follower, COPY_ON_DEVICE, memory, memory + 8, 8), words);
+  struct plugin_image *image;
+  FAILS(plugin->load_image(fixture->device, fixture->file.bytes, fixture->file.size, &image),
+        words);
   plugin->destroy_queue(follower);
   plugin->release(fixture->device, MEMORY_DEVICE, memory);
 }

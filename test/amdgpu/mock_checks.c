@@ -83,6 +83,27 @@ static void ring_past_the_end(void) {
   hsa_signal_store_screlease(queue->doorbell_signal, queue->size);
 }
 
+static void flood_with_large_copies(void) {
+  enum { SIZE = 1 << 20, COPIES = 33 };
+  char *memory = allocate(&fixture, MEMORY_DEVICE, (size_t)2 * SIZE);
+  hsa_signal_store_screlease(spare, COPIES);
+  for (int count = 0; count < COPIES; count++)
+    start_copy(memory, memory + SIZE, SIZE, NULL);
+}
+
+static void fault_in_queue(void) {
+  setenv("HSA_MOCK_FAULT", "memory:1", true);
+  OK(launch_plain(fixture.queue, kernel_named(&fixture, "plain"), NULL, 0));
+  FAILS(finish(&fixture), "memory fault");
+}
+
+static void freeze_an_executable(void) {
+  hsa_executable_t executable;
+  hsa_executable_create_alt(HSA_PROFILE_BASE, HSA_DEFAULT_FLOAT_ROUNDING_MODE_NEAR, NULL,
+                            &executable);
+  hsa_executable_freeze(executable, NULL);
+}
+
 // Without their barrier bits, packets do overtake each other.
 static void overtake(void) {
   enum { PACKETS = 32 };
@@ -193,6 +214,12 @@ static void check_memory(void) {
   CAUGHT("never allowed", hsa_amd_agents_allow_access(1, &other_gpu, NULL, on_device));
 }
 
+static void check_endless_waits(void) {
+  CAUGHT("a copy would block", flood_with_large_copies());
+  CAUGHT("never returns", fault_in_queue(), hsa_queue_destroy(plugin->native_queue(fixture.queue)));
+  CAUGHT("freezing waits", fault_in_queue(), freeze_an_executable());
+}
+
 int main(void) {
   ENDS_WITH(0, "", send_packet(), start_copy(pinned, on_device, 8, &done), let_run());
   ENDS_WITH(0, "", overtake());
@@ -200,6 +227,8 @@ int main(void) {
   check_arguments();
   check_signals();
   check_memory();
+  check_endless_waits();
+  CAUGHT("after the last hsa_shut_down", hsa_shut_down(), send_packet());
   CAUGHT("destroyed before its executable", free_reader_early());
   CAUGHT("while its kernels are in flight", send_packet(),
          plugin->unload_image(fixture.device, fixture.image));

@@ -2,7 +2,8 @@
 // mock runs them in any order that their signals and barriers allow.
 // RUN: %code-object-22 -mcpu=gfx90a -o kernels.so
 // RUN: %compile
-// RUN: for seed in 1 2; do env HSA_MOCK_SEED=$seed %run $seed || exit; done
+// RUN: env HSA_MOCK_SEED=1 %run 1
+// RUN: env HSA_MOCK_SEED=2 HSA_ENABLE_SDMA=0 %run 2
 #include "fixture.h"
 
 #include <pthread.h>
@@ -124,6 +125,15 @@ static void check_marks(void) {
   plugin->release(fixture.device, MEMORY_PINNED, cell);
 }
 
+static void put_foreign_packet(hsa_queue_t *lent, hsa_signal_t done) {
+  uint64_t index = hsa_queue_add_write_index_relaxed(lent, 1);
+  while (index - hsa_queue_load_read_index_scacquire(lent) >= lent->size)
+    usleep(20);
+  ((hsa_barrier_and_packet_t *)lent->base_address)[index % lent->size] =
+      (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_BARRIER_AND, .completion_signal = done};
+  hsa_signal_store_screlease(lent->doorbell_signal, (hsa_signal_value_t)index);
+}
+
 // A mark waits for a packet that the program has put in the queue through interop.
 static void check_foreign_packet(void) {
   struct plugin_queue *queue;
@@ -132,16 +142,36 @@ static void check_foreign_packet(void) {
   hsa_signal_t done;
   hsa_amd_signal_create(1, 0, NULL, 0, &done);
   hsa_mock_hold(true);
-  uint64_t index = hsa_queue_add_write_index_relaxed(lent, 1);
-  ((hsa_barrier_and_packet_t *)lent->base_address)[index] =
-      (hsa_barrier_and_packet_t){.header = HSA_PACKET_TYPE_BARRIER_AND, .completion_signal = done};
-  hsa_signal_store_screlease(lent->doorbell_signal, (hsa_signal_value_t)index);
+  put_foreign_packet(lent, done);
   OK(plugin->mark(queue, 1));
   CHECK_EQUAL(plugin->reached(queue), 0);
   hsa_mock_hold(false);
   OK(wait_for(queue, 1));
   CHECK_EQUAL(hsa_signal_load_scacquire(done), 0);
   hsa_signal_destroy(done);
+  plugin->destroy_queue(queue);
+}
+
+enum { CONTENDED_PACKETS = 2000 };
+
+static void *put_foreign_packets(void *lent) {
+  for (int count = 0; count < CONTENDED_PACKETS; count++)
+    put_foreign_packet(lent, (hsa_signal_t){0});
+  return NULL;
+}
+
+// The program and the plugin contend for the last slots of a queue.
+static void check_foreign_producer(void) {
+  struct plugin_queue *queue;
+  OK(plugin->create_queue(fixture.device, &queue));
+  pthread_t producer;
+  CHECK(pthread_create(&producer, NULL, put_foreign_packets, plugin->native_queue(queue)) == 0);
+  for (int sequence = 1; sequence < CONTENDED_PACKETS; sequence++)
+    OK(plugin->mark(queue, sequence));
+  pthread_join(producer, NULL);
+  OK(plugin->mark(queue, CONTENDED_PACKETS));
+  OK(wait_for(queue, CONTENDED_PACKETS));
+  CHECK_EQUAL(hsa_mock_counts().pending, 0);
   plugin->destroy_queue(queue);
 }
 
@@ -202,15 +232,16 @@ static void check_too_many_kernels(const char *name, uint32_t argument_count) {
   plugin->release(fixture.device, MEMORY_PINNED, cell);
 }
 
-static void check_too_many_copies(void) {
-  uint8_t *bytes = allocate_filled(&fixture, 0, COPY_BACKLOG + 1);
+// With small copies the steps run out first, and with large ones the runtime's room for them does.
+static void check_too_many_copies(size_t size, int count) {
+  uint8_t *bytes = allocate_filled(&fixture, 0, (count + 1) * size);
   bytes[0] = 9;
   pthread_t releaser = hold_until_stuck();
-  for (int index = 0; index < COPY_BACKLOG; index++, added++)
-    OK(copy(fixture.queue, COPY_TO_HOST, &bytes[index + 1], &bytes[index], 1));
+  for (int index = 0; index < count; index++, added++)
+    OK(copy(fixture.queue, COPY_TO_HOST, &bytes[(index + 1) * size], &bytes[index * size], size));
   OK(finish(&fixture));
   check_was_held_back(releaser);
-  CHECK_EQUAL(bytes[COPY_BACKLOG], 9);
+  CHECK_EQUAL(bytes[count * size], 9);
   plugin->release(fixture.device, MEMORY_PINNED, bytes);
 }
 
@@ -221,13 +252,15 @@ int main(int argc, char **argv) {
   kernel = kernel_named(&fixture, "hidden");
   check_marks();
   check_foreign_packet();
+  check_foreign_producer();
   const size_t sizes[] = {0, 1, 256, 257, 512, 100003};
   for (int index = 0; index < 6; index++)
     check_fill(sizes[index], 51 * index);
   check_random_operations();
   check_too_many_kernels("hidden", 3);
   check_too_many_kernels("wide", WIDE_ARGUMENTS);
-  check_too_many_copies();
+  check_too_many_copies(1, COPY_BACKLOG);
+  check_too_many_copies(1 << 20, 34);
   tear_down(&fixture);
   check_nothing_is_left();
 }

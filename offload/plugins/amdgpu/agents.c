@@ -8,8 +8,6 @@ enum {
   // HSA_AMD_AGENT_INFO_TIMESTAMP_FREQUENCY, which came with ROCm 5.3.
   AGENT_INFO_TIMESTAMP_FREQUENCY = 0xA016,
   USUAL_CLOCK_HERTZ = 100000000,
-  // Each is a hardware queue, of which a GPU has few for all its processes. HIP uses as many.
-  QUEUES_PER_DEVICE = 4,
   MAX_LINK_HOPS = 16,
 };
 
@@ -193,7 +191,7 @@ static plugin_error describe(struct amdgpu_agent *agent) {
                  agent->targets[0]);
   // A grid is counted in work-items, in 32 bits.
   properties->max_teams = UINT32_MAX / properties->max_threads;
-  properties->max_queues = QUEUES_PER_DEVICE;
+  properties->max_queues = AMDGPU_QUEUES_PER_DEVICE;
 
   // Older runtimes know neither attribute.
   if (ask(handle, AGENT_INFO_TIMESTAMP_FREQUENCY, &properties->clock_hertz))

@@ -4,7 +4,11 @@
 #include "library.h"
 #include "metadata.h"
 
-enum { AMDGPU_MAX_TARGETS = 4 };
+enum {
+  AMDGPU_MAX_TARGETS = 4,
+  // Each is a hardware queue, of which a GPU has few for all its processes. HIP uses as many.
+  AMDGPU_QUEUES_PER_DEVICE = 4,
+};
 
 struct amdgpu_agent {
   hsa_agent_t handle;

@@ -38,6 +38,8 @@ static void *output_ring(struct plugin_device *device) {
 
 static plugin_error load_image(struct plugin_device *device, const void *bytes, size_t size,
                                struct plugin_image **loaded) {
+  // hsa_executable_freeze would wait for ever behind the copies that a fault holds up.
+  TRY(amdgpu_device_fault(device_of(device)));
   struct amdgpu_image *image;
   TRY(amdgpu_image_load(device_of(device)->agent, bytes, size, &image));
   *loaded = (void *)image;

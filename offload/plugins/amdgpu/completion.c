@@ -25,7 +25,6 @@ plugin_error amdgpu_completion_take(struct completion_pool *pool, struct complet
   struct completion *taken = pool->free;
   if (taken) {
     pool->free = taken->next_free;
-    pool->taken++;
     atomic_store_explicit(&taken->references, 1, memory_order_relaxed);
     hsa.signal_store_screlease(taken->signal, 1);
   }
@@ -48,13 +47,15 @@ void amdgpu_completion_drop(struct completion_pool *pool, struct completion *com
   pthread_mutex_lock(&pool->lock);
   completion->next_free = pool->free;
   pool->free = completion;
-  pool->taken--;
   pthread_mutex_unlock(&pool->lock);
 }
 
-bool amdgpu_completions_are_out(struct completion_pool *pool) {
+bool amdgpu_completions_are_pending(struct completion_pool *pool) {
   pthread_mutex_lock(&pool->lock);
-  bool any = pool->taken > 0;
+  bool any = false;
+  for (const struct completion *each = pool->made; each && !any; each = each->next_made)
+    any = atomic_load_explicit(&each->references, memory_order_relaxed) > 0 &&
+          hsa.signal_load_scacquire(each->signal) > 0;
   pthread_mutex_unlock(&pool->lock);
   return any;
 }
@@ -68,6 +69,5 @@ void amdgpu_completions_free(struct completion_pool *pool, bool destroy_signals)
     free(pool->made);
   }
   pool->free = NULL;
-  pool->taken = 0;
   pthread_mutex_unlock(&pool->lock);
 }

@@ -21,7 +21,6 @@ struct completion {
 struct completion_pool {
   pthread_mutex_t lock;
   struct completion *free, *made;
-  size_t taken;
 };
 
 // Pending, with one reference.
@@ -30,6 +29,7 @@ plugin_error amdgpu_completion_take(struct completion_pool *pool, struct complet
 struct completion *amdgpu_completion_share(struct completion *completion);
 void amdgpu_completion_drop(struct completion_pool *pool, struct completion *completion);
 
-bool amdgpu_completions_are_out(struct completion_pool *pool);
+// Whether the GPU has yet to finish some operation.
+bool amdgpu_completions_are_pending(struct completion_pool *pool);
 // After a fault the hardware may still watch the signals, which must then be left alone.
 void amdgpu_completions_free(struct completion_pool *pool, bool destroy_signals);

@@ -33,21 +33,22 @@ static const char *memory_fault_reason(uint32_t reasons) {
   return "the address is not mapped on the GPU";
 }
 
-// A memory fault is not reported to the queue. Success tells the runtime not to abort, so it is
-// the answer only if some work of ours is under way, whose waiter will report the fault.
+// A memory fault is not reported to the queue, and stops the GPU whoever caused it. Success tells
+// the runtime not to abort, so it is the answer only if some work of ours is unfinished, whose
+// waiter will report the fault. Otherwise the program's own handler may still avert the abort.
 static hsa_status_t on_system_event(const hsa_amd_event_t *event, void *unused) {
   (void)unused;
   if (event->event_type != HSA_AMD_GPU_MEMORY_FAULT_EVENT)
     return HSA_STATUS_ERROR;
   const hsa_amd_gpu_memory_fault_info_t *fault = &event->memory_fault;
   for (struct amdgpu_device *device = devices; device < devices + amdgpu_agent_count; device++)
-    if (device->agent->handle.handle == fault->agent.handle &&
-        amdgpu_completions_are_out(&device->completions)) {
+    if (device->agent->handle.handle == fault->agent.handle) {
       bool is_exact = !(fault->fault_reason_mask & HSA_AMD_MEMORY_FAULT_IMPRECISE);
       amdgpu_device_set_fault(device, plugin_fail("memory fault %s address 0x%" PRIx64 ": %s",
                                                   is_exact ? "at" : "near", fault->virtual_address,
                                                   memory_fault_reason(fault->fault_reason_mask)));
-      return HSA_STATUS_SUCCESS;
+      return amdgpu_completions_are_pending(&device->completions) ? HSA_STATUS_SUCCESS
+                                                                  : HSA_STATUS_ERROR;
     }
   return HSA_STATUS_ERROR;
 }
@@ -62,7 +63,7 @@ plugin_error amdgpu_devices_find(int *count) {
     devices[index].agent = &amdgpu_agents[index];
     pthread_mutex_init(&devices[index].completions.lock, NULL);
   }
-  // This may be refused if the program has a handler of its own, which then gets the faults.
+  // The header allows a refusal if the program has a handler of its own. ROCm calls them all.
   (void)hsa.amd_register_system_event_handler(on_system_event, NULL);
   *count = amdgpu_agent_count;
   return NULL;

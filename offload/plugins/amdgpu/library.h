@@ -30,7 +30,6 @@
   X(queue_create)                                                                                  \
   X(queue_destroy)                                                                                 \
   X(queue_load_read_index_scacquire)                                                               \
-  X(queue_load_write_index_relaxed)                                                                \
   X(queue_add_write_index_relaxed)                                                                 \
   X(code_object_reader_create_from_memory)                                                         \
   X(code_object_reader_destroy)                                                                    \
@@ -50,7 +49,8 @@ extern struct hsa_functions {
 
 // Loads the library and no more.
 void amdgpu_library_preload(void);
-// Opens and initialises the runtime. It is never shut down: exit handlers may still use a device.
+// Opens and initialises the runtime. Its reference is never given back: exit handlers may still use
+// a device, and the program's own hsa_shut_down must not be the last.
 plugin_error amdgpu_library_open(void);
 
 // NULL for success, else "<what>: <the runtime's words for the status>".

@@ -1,13 +1,21 @@
-// Writes AQL packets into a hardware queue that has one producer at a time.
+// AQL packets, and their way into a hardware queue, which the program may share through interop.
 #pragma once
 
 #include "library.h"
 
-bool amdgpu_packets_have_room(const hsa_queue_t *queue, uint32_t count);
-// Each packet starts only when those before it are complete. There must be room for it.
-void amdgpu_packets_put_dispatch(hsa_queue_t *queue, const hsa_kernel_dispatch_packet_t *packet);
+union amdgpu_packet {
+  hsa_kernel_dispatch_packet_t dispatch;
+  hsa_barrier_and_packet_t barrier;
+  uint32_t first_word; // holds the header
+};
+
+// Each of these starts only when the packets before it are complete.
+union amdgpu_packet amdgpu_packet_dispatch(hsa_kernel_dispatch_packet_t dispatch);
 // Holds the queue until both signals are 0. Any of the three may be the null signal.
-void amdgpu_packets_put_barrier(hsa_queue_t *queue, hsa_signal_t first, hsa_signal_t second,
-                                hsa_signal_t done);
+union amdgpu_packet amdgpu_packet_barrier(hsa_signal_t first, hsa_signal_t second,
+                                          hsa_signal_t done);
 // Signals once all earlier packets are complete and their writes are visible, whoever put them.
-void amdgpu_packets_put_fence(hsa_queue_t *queue, hsa_signal_t done);
+union amdgpu_packet amdgpu_packet_fence(hsa_signal_t done);
+
+// `index` is one that the caller has reserved. False while its slot holds an older packet.
+bool amdgpu_packet_try_put(hsa_queue_t *queue, uint64_t index, const union amdgpu_packet *packet);

@@ -9,6 +9,9 @@
 // A step waits only for steps that are already submitted, so engines that work in order cannot
 // deadlock. A mark costs the GPU nothing: it is a number on the newest step.
 //
+// A submitter waits only in `pause_for_gpu`, where it prints for kernels and sees faults, and never
+// inside the runtime, which would wait for ever behind a kernel that needs either.
+//
 // One thread at a time adds steps, and any thread retires them, oldest first. `lock` guards the
 // steps, and is never held across a submission or a wait. Pollers take it only when
 // `oldest_signal` shows that there is a step to retire. That signal may by then serve another
@@ -21,11 +24,15 @@
 #include "packets.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum {
   MAX_STEPS = 1024,
-  MAX_PACKETS_PER_STEP = 2,
+  // The runtime does large copies by kernel, through one queue of 64 packets for the whole GPU.
+  // Each takes two, and hsa_amd_memory_async_copy spins while that queue is full.
+  SMALLEST_KERNEL_COPY = 1 << 20,
+  MAX_KERNEL_COPIES = 64 / 2 / AMDGPU_QUEUES_PER_DEVICE,
   KERNARG_RING_BYTES = 512 << 10,
   NAP_NANOSECONDS = 20000,
 };
@@ -35,7 +42,7 @@ struct step {
   struct completion *previous, *other; // what it waits for by signal, or NULL
   uint64_t mark;                       // or 0
   uint64_t kernarg_end;                // the ring is free up to here once the step is done
-  bool is_copy;
+  bool is_copy, is_kernel_copy;
 };
 
 struct amdgpu_queue {
@@ -43,6 +50,7 @@ struct amdgpu_queue {
   struct device_output *output;
   hsa_queue_t *hardware;
   char *kernarg_ring;
+  size_t smallest_kernel_copy;
   atomic_bool is_lent; // through interop, so that it may hold packets of the program's
 
   // The submitter's. Positions in the kernarg ring never wrap.
@@ -51,6 +59,7 @@ struct amdgpu_queue {
   pthread_mutex_t lock;
   uint64_t added, retired; // step n is steps[n % MAX_STEPS]
   uint64_t kernarg_start;
+  int kernel_copies; // among the steps
   struct step steps[MAX_STEPS];
 
   // Written under the lock, and polled without it.
@@ -106,6 +115,7 @@ static void retire(struct amdgpu_queue *queue) {
     if (step->mark)
       publish_mark(queue, step->mark);
     queue->kernarg_start = step->kernarg_end;
+    queue->kernel_copies -= step->is_kernel_copy;
     drop_signals(queue, step);
   }
   publish_oldest(queue);
@@ -137,6 +147,11 @@ plugin_error amdgpu_queue_check(struct amdgpu_queue *queue) {
   return fault;
 }
 
+static plugin_error pause_for_gpu(struct amdgpu_queue *queue) {
+  (void)nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+  return amdgpu_queue_check(queue);
+}
+
 // ---- Adding ------------------------------------------------------------------------------------
 
 // If there is room for a step, links it to the newest one.
@@ -144,7 +159,7 @@ static bool try_link(struct amdgpu_queue *queue, struct step *step) {
   pthread_mutex_lock(&queue->lock);
   bool has_room = queue->added - queue->retired < MAX_STEPS &&
                   step->kernarg_end - queue->kernarg_start <= KERNARG_RING_BYTES &&
-                  amdgpu_packets_have_room(queue->hardware, MAX_PACKETS_PER_STEP);
+                  queue->kernel_copies + step->is_kernel_copy <= MAX_KERNEL_COPIES;
   if (has_room && queue->retired < queue->added) {
     struct step *newest = step_at(queue, queue->added - 1);
     if (step->is_copy || newest->is_copy)
@@ -156,9 +171,9 @@ static bool try_link(struct amdgpu_queue *queue, struct step *step) {
 
 // Gives the step its signals. Waits if the queue is full.
 static plugin_error begin_step(struct amdgpu_queue *queue, struct step *step) {
-  plugin_error error;
-  while (!(error = amdgpu_queue_check(queue)) && !try_link(queue, step))
-    (void)nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+  plugin_error error = amdgpu_queue_check(queue);
+  while (!error && !try_link(queue, step))
+    error = pause_for_gpu(queue);
   if (!error)
     error = amdgpu_completion_take(&queue->device->completions, &step->done);
   if (error)
@@ -170,6 +185,7 @@ static void add_step(struct amdgpu_queue *queue, const struct step *step) {
   queue->kernarg_end = step->kernarg_end;
   pthread_mutex_lock(&queue->lock);
   *step_at(queue, queue->added++) = *step;
+  queue->kernel_copies += step->is_kernel_copy;
   publish_oldest(queue);
   pthread_mutex_unlock(&queue->lock);
 }
@@ -179,7 +195,9 @@ plugin_error amdgpu_queue_copy(struct amdgpu_queue *queue, void *to, const void 
   // The runtime would never signal an empty copy.
   if (size == 0)
     return NULL;
-  struct step step = {.kernarg_end = queue->kernarg_end, .is_copy = true};
+  struct step step = {.kernarg_end = queue->kernarg_end,
+                      .is_copy = true,
+                      .is_kernel_copy = size >= queue->smallest_kernel_copy};
   TRY(begin_step(queue, &step));
   // Each of the two agents must reach both buffers, and a CPU does not reach device memory.
   hsa_agent_t gpu = queue->device->agent->handle;
@@ -204,10 +222,20 @@ plugin_error amdgpu_queue_fill(struct amdgpu_queue *queue, char *address, uint8_
   return NULL;
 }
 
-static void await_previous_copy(struct amdgpu_queue *queue, const struct step *step) {
-  if (step->previous)
-    amdgpu_packets_put_barrier(queue->hardware, step->previous->signal, signal_of(NULL),
-                               signal_of(NULL));
+// Room is judged after reserving, since the program may take slots at any time. Only a fault fails
+// this, after which the empty slot does no harm.
+static plugin_error put_packet(struct amdgpu_queue *queue, union amdgpu_packet packet) {
+  uint64_t index = hsa.queue_add_write_index_relaxed(queue->hardware, 1);
+  while (!amdgpu_packet_try_put(queue->hardware, index, &packet))
+    TRY(pause_for_gpu(queue));
+  return NULL;
+}
+
+static plugin_error await_previous_copy(struct amdgpu_queue *queue, const struct step *step) {
+  hsa_signal_t none = signal_of(NULL);
+  return step->previous
+             ? put_packet(queue, amdgpu_packet_barrier(step->previous->signal, none, none))
+             : NULL;
 }
 
 plugin_error amdgpu_queue_launch(struct amdgpu_queue *queue, const struct plugin_launch *launch) {
@@ -228,8 +256,8 @@ plugin_error amdgpu_queue_launch(struct amdgpu_queue *queue, const struct plugin
   packet.kernarg_address = queue->kernarg_ring + start % KERNARG_RING_BYTES;
   packet.completion_signal = step.done->signal;
   amdgpu_dispatch_write_kernargs(launch, queue->hardware, packet.kernarg_address);
-  await_previous_copy(queue, &step);
-  amdgpu_packets_put_dispatch(queue->hardware, &packet);
+  TRY(await_previous_copy(queue, &step));
+  TRY(put_packet(queue, amdgpu_packet_dispatch(packet)));
   add_step(queue, &step);
   return NULL;
 }
@@ -253,8 +281,8 @@ plugin_error amdgpu_queue_follow(struct amdgpu_queue *queue, struct amdgpu_queue
   if (!step.other)
     return NULL;
   TRY(begin_step(queue, &step));
-  amdgpu_packets_put_barrier(queue->hardware, step.other->signal, signal_of(step.previous),
-                             step.done->signal);
+  TRY(put_packet(queue, amdgpu_packet_barrier(step.other->signal, signal_of(step.previous),
+                                              step.done->signal)));
   add_step(queue, &step);
   return NULL;
 }
@@ -262,8 +290,8 @@ plugin_error amdgpu_queue_follow(struct amdgpu_queue *queue, struct amdgpu_queue
 static plugin_error await_foreign_packets(struct amdgpu_queue *queue) {
   struct step step = {.kernarg_end = queue->kernarg_end};
   TRY(begin_step(queue, &step));
-  await_previous_copy(queue, &step);
-  amdgpu_packets_put_fence(queue->hardware, step.done->signal);
+  TRY(await_previous_copy(queue, &step));
+  TRY(put_packet(queue, amdgpu_packet_fence(step.done->signal)));
   add_step(queue, &step);
   return NULL;
 }
@@ -309,6 +337,9 @@ plugin_error amdgpu_queue_create(struct amdgpu_device *device, struct amdgpu_que
     return plugin_fail("out of host memory");
   created->device = device;
   created->output = &device->buffers->output;
+  const char *uses_engines = getenv("HSA_ENABLE_SDMA");
+  created->smallest_kernel_copy =
+      uses_engines && strcmp(uses_engines, "0") == 0 ? 0 : SMALLEST_KERNEL_COPY;
   plugin_error error = create_hardware(created);
   if (error) {
     amdgpu_memory_release(created->kernarg_ring);
@@ -322,11 +353,14 @@ plugin_error amdgpu_queue_create(struct amdgpu_device *device, struct amdgpu_que
 
 void amdgpu_queue_destroy(struct amdgpu_queue *queue) {
   // Steps after the last mark, such as the copies before a refused launch, may still be under way.
-  while (!amdgpu_queue_check(queue) &&
-         atomic_load_explicit(&queue->oldest_signal, memory_order_relaxed))
-    (void)nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
-  (void)hsa.queue_destroy(queue->hardware);
-  amdgpu_memory_release(queue->kernarg_ring);
+  plugin_error fault = amdgpu_queue_check(queue);
+  while (!fault && atomic_load_explicit(&queue->oldest_signal, memory_order_relaxed))
+    fault = pause_for_gpu(queue);
+  // hsa_queue_destroy never returns for a queue that has had a memory fault.
+  if (!fault) {
+    (void)hsa.queue_destroy(queue->hardware);
+    amdgpu_memory_release(queue->kernarg_ring);
+  }
   pthread_mutex_destroy(&queue->lock);
   free(queue);
 }

@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// ROCm's queue for the copies that it does by kernel has 64 packets.
+enum { SMALLEST_KERNEL_COPY = 1 << 20, MAX_KERNEL_COPIES = 32 };
+
 struct copy {
   struct work work;
   char *to;
@@ -13,6 +16,11 @@ struct copy {
   struct block *to_block, *from_block;
 };
 
+static bool is_by_kernel(const struct copy *copy) {
+  const char *uses_engines = getenv("HSA_ENABLE_SDMA");
+  return copy->size >= SMALLEST_KERNEL_COPY || (uses_engines && strcmp(uses_engines, "0") == 0);
+}
+
 static void reveal(const struct copy *copy, bool revealed) {
   block_reveal(copy->to_block, revealed);
   block_reveal(copy->from_block, revealed);
@@ -20,6 +28,7 @@ static void reveal(const struct copy *copy, bool revealed) {
 
 static bool run_copy(struct work *work) {
   struct copy *copy = (struct copy *)work;
+  work->gpu->kernel_copies -= is_by_kernel(copy);
   copy->to_block->users--;
   copy->from_block->users--;
   if (fault_is_due("copy")) {
@@ -62,6 +71,8 @@ hsa_status_t hsa_amd_memory_async_copy(void *dst, hsa_agent_t dst_agent, const v
   };
   REQUIRE(copy->to + size <= copy->from || copy->from + size <= copy->to,
           "a copy's source overlaps its destination");
+  REQUIRE((copy->work.gpu->kernel_copies += is_by_kernel(copy)) <= MAX_KERNEL_COPIES,
+          "a copy would block until earlier ones are done, which may be never");
   for (uint32_t index = 0; index < num_dep_signals; index++) {
     REQUIRE(dep_signals[index].handle, "a copy depends on the null signal");
     copy->work.dependences[index] = signal_await(dep_signals[index]);

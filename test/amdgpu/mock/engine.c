@@ -3,13 +3,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { MAX_HANDLERS = 4 };
+
 static struct work *first, **last = &first;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static bool is_started, is_held;
 static uint32_t faulted_gpus;
 static unsigned seed;
-static hsa_amd_system_event_callback_t event_handler;
-static void *event_data;
+static struct handler {
+  hsa_amd_system_event_callback_t call;
+  void *data;
+} handlers[MAX_HANDLERS];
+static int handler_count;
 
 // Must see the packets of a lane in their order.
 static bool may_start(const struct work *work, uint64_t look) {
@@ -65,6 +70,7 @@ static void *run_engine(void *unused) {
       signal_stop_awaiting(work->dependences[index]);
     if (work->run(work))
       signal_fulfil(work->completion, true);
+    mock.counts.pending--;
     free(work);
   }
   return unused;
@@ -79,6 +85,7 @@ void engine_submit(struct work *work) {
     pthread_detach(thread);
     is_started = true;
   }
+  mock.counts.pending++;
   *last = work;
   last = &work->next;
   pthread_cond_signal(&changed);
@@ -93,23 +100,24 @@ void hsa_mock_hold(bool held) {
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t callback,
                                                    void *data) {
   ENTER_OR_FAIL(HSA_STATUS_ERROR);
-  if (event_handler)
-    return HSA_STATUS_ERROR;
-  event_handler = callback;
-  event_data = data;
+  REQUIRE(handler_count < MAX_HANDLERS, "so many handlers are not modelled");
+  handlers[handler_count++] = (struct handler){callback, data};
   return HSA_STATUS_SUCCESS;
 }
 
-// The caller holds the lock once. The handler runs without it, as it would on ROCm's event thread.
+// The caller holds the lock once. The handlers run without it, as they would on ROCm's event
+// thread.
 bool engine_memory_fault(struct agent *gpu, uint64_t address) {
   faulted_gpus |= gpu->bit;
   mock.has_faulted = true;
   hsa_amd_event_t event = {
       .event_type = HSA_AMD_GPU_MEMORY_FAULT_EVENT,
       .memory_fault = {handle_of_agent(gpu), address, HSA_AMD_MEMORY_FAULT_PAGE_NOT_PRESENT}};
-  hsa_amd_system_event_callback_t handler = event_handler;
+  int count = handler_count;
   pthread_mutex_unlock(&mock.lock);
-  bool is_handled = handler && handler(&event, event_data) == HSA_STATUS_SUCCESS;
+  bool is_handled = false;
+  for (int index = 0; index < count; index++)
+    is_handled |= handlers[index].call(&event, handlers[index].data) == HSA_STATUS_SUCCESS;
   pthread_mutex_lock(&mock.lock);
   return is_handled;
 }

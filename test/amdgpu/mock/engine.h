@@ -9,7 +9,7 @@ enum { MAX_DEPENDENCES = 5 };
 
 // What orders the packets of one queue.
 struct lane {
-  bool is_stopped; // by an error, or by its end
+  bool is_stopped; // by an error
   // The engine's, during one look through the work.
   uint64_t look;
   bool is_blocked;

@@ -91,6 +91,7 @@ hsa_status_t hsa_executable_freeze(hsa_executable_t executable, const char *opti
   ENTER_OR_FAIL(HSA_STATUS_ERROR);
   (void)options;
   REQUIRE(!executable_of(executable)->is_frozen, "the executable is frozen");
+  REQUIRE(!mock.has_faulted, "freezing waits for earlier copies, which a fault may hold up");
   executable_of(executable)->is_frozen = true;
   return HSA_STATUS_SUCCESS;
 }

@@ -33,6 +33,7 @@ bool hsa_mock_raise_memory_fault(uint64_t address);
 
 struct hsa_mock_counts {
   int allocations, signals, queues, readers, executables; // now alive
+  int pending;                                            // packets and copies
   int overtakings; // work that ended before some that was submitted earlier
   int failures;    // caused by HSA_MOCK_FAIL
 };

@@ -158,7 +158,7 @@ hsa_status_t hsa_amd_pointer_info(const void *ptr, hsa_amd_pointer_info_t *info,
     return HSA_STATUS_SUCCESS;
   info->type = HSA_EXT_POINTER_TYPE_HSA;
   info->agentBaseAddress = block->start;
-  info->hostBaseAddress = block->is_hidden ? NULL : block->start;
+  info->hostBaseAddress = block->start; // as in ROCm, even where the host may not touch it
   info->sizeInBytes = block->size;
   info->agentOwner = handle_of_agent(block->pool->owner);
   info->global_flags = block->pool->flags;

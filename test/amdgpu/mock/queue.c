@@ -15,11 +15,12 @@ union packet {
 
 struct queue {
   amd_queue_t visible;
-  bool is_alive;
+  bool is_alive, had_memory_fault;
   struct agent *gpu;
   struct lane lane;
   union packet *ring;
-  struct packet_work **taken; // for each slot, until its packet is complete
+  bool is_rung[MAX_QUEUE_PACKETS]; // for each slot, until its packet is taken
+  struct packet_work **taken;      // for each slot, until its packet is complete
   // read <= complete <= rung <= written. The read index trails, as the hardware's may.
   uint64_t read, complete, rung, written;
   void (*on_error)(hsa_status_t, hsa_queue_t *, void *);
@@ -58,7 +59,7 @@ static void stop(struct queue *queue, hsa_status_t status) {
 static bool run_kernel(struct packet_work *work) {
   struct queue *queue = work->queue;
   if (fault_is_due("memory")) {
-    queue->lane.is_stopped = true;
+    queue->lane.is_stopped = queue->had_memory_fault = true;
     REQUIRE(engine_memory_fault(queue->gpu, FAULT_ADDRESS),
             "no handler took a memory fault, on which ROCm aborts");
     return false;
@@ -127,8 +128,12 @@ static void ring_doorbell(void *rung_queue, hsa_signal_value_t index) {
   struct queue *queue = rung_queue;
   REQUIRE((uint64_t)index < queue->written, "the doorbell names a packet that is not reserved");
   REQUIRE((uint64_t)index - queue->read < size_of(queue), "a packet is written to a full queue");
-  while (queue->rung <= (uint64_t)index)
-    accept_packet(queue, queue->rung++ % size_of(queue));
+  // Packets are taken in order, so this one may have to wait for another producer's.
+  queue->is_rung[index % size_of(queue)] = true;
+  for (uint32_t slot; queue->is_rung[slot = queue->rung % size_of(queue)]; queue->rung++) {
+    queue->is_rung[slot] = false;
+    accept_packet(queue, slot);
+  }
 }
 
 uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue) {
@@ -138,11 +143,6 @@ uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t *queue) {
   for (; asked->read < asked->complete; asked->read++)
     asked->ring[asked->read % queue->size].header = HSA_PACKET_TYPE_INVALID;
   return answer;
-}
-
-uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t *queue) {
-  ENTER();
-  return queue_of(queue)->written;
 }
 
 uint64_t hsa_queue_add_write_index_relaxed(const hsa_queue_t *queue, uint64_t value) {
@@ -187,18 +187,11 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
   return HSA_STATUS_SUCCESS;
 }
 
-// Destroying a queue aborts its packets. That is a breach unless a fault holds them up.
 hsa_status_t hsa_queue_destroy(hsa_queue_t *queue) {
   ENTER();
   struct queue *destroyed = queue_of(queue);
-  REQUIRE(mock.has_faulted || destroyed->complete == destroyed->written,
-          "a queue is destroyed with packets pending");
-  for (uint32_t slot = 0; slot < queue->size; slot++)
-    if (destroyed->taken[slot] && destroyed->taken[slot]->dispatch.kernarg_block) {
-      destroyed->taken[slot]->dispatch.kernarg_block->users--;
-      destroyed->taken[slot]->dispatch.kernarg_block = NULL;
-    }
-  destroyed->lane.is_stopped = true;
+  REQUIRE(!destroyed->had_memory_fault, "destroying a queue after its memory fault never returns");
+  REQUIRE(destroyed->complete == destroyed->written, "a queue is destroyed with packets pending");
   destroyed->is_alive = false;
   signal_end((struct signal *)queue->doorbell_signal.handle);
   mock.counts.queues--;

@@ -31,9 +31,9 @@ __attribute__((constructor)) static void construct(void) { atexit(destroy); }
 int enter_call(const char *function) {
   pthread_mutex_lock(&mock.lock);
   REQUIRE(!is_destroyed, "%s is called after the library's static destructors", function);
-  REQUIRE(mock.is_initialised || strcmp(function, "hsa_init") == 0 ||
+  REQUIRE(mock.references > 0 || strcmp(function, "hsa_init") == 0 ||
               strncmp(function, "hsa_mock_", strlen("hsa_mock_")) == 0,
-          "%s is called before hsa_init has succeeded", function);
+          "%s is called before hsa_init or after the last hsa_shut_down", function);
   return 0;
 }
 

@@ -13,7 +13,8 @@
 
 extern struct mock_state {
   pthread_mutex_t lock; // recursive, for callbacks that call back
-  bool is_initialised, is_old, traces, has_faulted;
+  int references;       // hsa_init less hsa_shut_down
+  bool is_old, traces, has_faulted;
   struct hsa_mock_counts counts;
 } mock;
 

@@ -35,6 +35,7 @@ static struct agent *add_agent(bool is_gpu) {
 
 // In each list of pools the one that a careless client would take first is the wrong one.
 static void build_machine(char *gpus) {
+  agent_count = pool_count = 0;
   for (int node = 0; node < CPUS; node++) {
     struct agent *cpu = add_agent(false);
     if (node == 0)
@@ -55,13 +56,18 @@ static void build_machine(char *gpus) {
 
 hsa_status_t hsa_init(void) {
   ENTER_OR_FAIL(HSA_STATUS_ERROR_OUT_OF_RESOURCES);
-  if (mock.is_initialised)
+  if (mock.references++)
     return HSA_STATUS_SUCCESS;
   const char *setting = getenv("HSA_MOCK_GPUS");
   build_machine(strdupa(setting ? setting : "gfx90a:sramecc+:xnack-"));
   mock.is_old = getenv("HSA_MOCK_OLD_ROCM");
   mock.traces = getenv("HSA_MOCK_TRACE");
-  mock.is_initialised = true;
+  return HSA_STATUS_SUCCESS;
+}
+
+hsa_status_t hsa_shut_down(void) {
+  ENTER();
+  mock.references--;
   return HSA_STATUS_SUCCESS;
 }
 

@@ -16,6 +16,7 @@ struct agent {
   bool is_gpu;
   int number;              // among its kind
   uint32_t bit;            // in sets of agents
+  int kernel_copies;       // pending
   char isas[MAX_ISAS][96]; // full names; the unused ones are empty
 };
 
