@@ -4,6 +4,7 @@
 // RUN: %compile
 // RUN: env HSA_MOCK_SEED=1 %run 1
 // RUN: env HSA_MOCK_SEED=2 HSA_ENABLE_SDMA=0 %run 2
+#include "amdgpu/library.h"
 #include "fixture.h"
 
 #include <pthread.h>
@@ -125,7 +126,7 @@ static void check_marks(void) {
   plugin->release(fixture.device, MEMORY_PINNED, cell);
 }
 
-static void put_foreign_packet(hsa_queue_t *lent, hsa_signal_t done) {
+static void put_foreign_packet(const hsa_queue_t *lent, hsa_signal_t done) {
   uint64_t index = hsa_queue_add_write_index_relaxed(lent, 1);
   while (index - hsa_queue_load_read_index_scacquire(lent) >= lent->size)
     usleep(20);
@@ -149,29 +150,6 @@ static void check_foreign_packet(void) {
   OK(wait_for(queue, 1));
   CHECK_EQUAL(hsa_signal_load_scacquire(done), 0);
   hsa_signal_destroy(done);
-  plugin->destroy_queue(queue);
-}
-
-enum { CONTENDED_PACKETS = 2000 };
-
-static void *put_foreign_packets(void *lent) {
-  for (int count = 0; count < CONTENDED_PACKETS; count++)
-    put_foreign_packet(lent, (hsa_signal_t){0});
-  return NULL;
-}
-
-// The program and the plugin contend for the last slots of a queue.
-static void check_foreign_producer(void) {
-  struct plugin_queue *queue;
-  OK(plugin->create_queue(fixture.device, &queue));
-  pthread_t producer;
-  CHECK(pthread_create(&producer, NULL, put_foreign_packets, plugin->native_queue(queue)) == 0);
-  for (int sequence = 1; sequence < CONTENDED_PACKETS; sequence++)
-    OK(plugin->mark(queue, sequence));
-  pthread_join(producer, NULL);
-  OK(plugin->mark(queue, CONTENDED_PACKETS));
-  OK(wait_for(queue, CONTENDED_PACKETS));
-  CHECK_EQUAL(hsa_mock_counts().pending, 0);
   plugin->destroy_queue(queue);
 }
 
@@ -230,6 +208,27 @@ static void check_too_many_kernels(const char *name, uint32_t argument_count) {
   check_was_held_back(releaser);
   CHECK_EQUAL(*cell, expected);
   plugin->release(fixture.device, MEMORY_PINNED, cell);
+}
+
+static uint64_t reserve_after_the_program(const hsa_queue_t *queue, uint64_t count) {
+  for (; added < (int)queue->size; added++)
+    put_foreign_packet(queue, (hsa_signal_t){0});
+  return hsa_queue_add_write_index_relaxed(queue, count);
+}
+
+// The program fills a lent queue at the last moment before the plugin takes a slot.
+static void check_foreign_producer(void) {
+  struct plugin_queue *queue;
+  OK(plugin->create_queue(fixture.device, &queue));
+  CHECK(plugin->native_queue(queue));
+  hsa.queue_add_write_index_relaxed = reserve_after_the_program;
+  pthread_t releaser = hold_until_stuck();
+  OK(plugin->mark(queue, 1));
+  hsa.queue_add_write_index_relaxed = hsa_queue_add_write_index_relaxed;
+  OK(wait_for(queue, 1));
+  pthread_join(releaser, NULL);
+  CHECK_EQUAL(hsa_mock_counts().pending, 0);
+  plugin->destroy_queue(queue);
 }
 
 // With small copies the steps run out first, and with large ones the runtime's room for them does.
