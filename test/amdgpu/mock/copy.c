@@ -21,11 +21,6 @@ static bool is_by_kernel(const struct copy *copy) {
   return copy->size >= SMALLEST_KERNEL_COPY || (uses_engines && strcmp(uses_engines, "0") == 0);
 }
 
-static void reveal(const struct copy *copy, bool revealed) {
-  block_reveal(copy->to_block, revealed);
-  block_reveal(copy->from_block, revealed);
-}
-
 static bool run_copy(struct work *work) {
   struct copy *copy = (struct copy *)work;
   work->gpu->kernel_copies -= is_by_kernel(copy);
@@ -36,9 +31,10 @@ static bool run_copy(struct work *work) {
     signal_fulfil(work->completion, false);
     return false;
   }
-  reveal(copy, true);
+  block_reveal(copy->to_block, true);
+  block_reveal(copy->from_block, true);
   memcpy(copy->to, copy->from, copy->size);
-  reveal(copy, false);
+  blocks_hide_after_work();
   return true;
 }
 

@@ -151,14 +151,14 @@ hsa_status_t dispatch_run(const struct dispatch *dispatch, const struct agent *g
   hsa_mock_kernel *given = stand_in;
   void *twin = twin_find(&dispatch->executable->twin, name);
   hsa_status_t status = HSA_STATUS_SUCCESS;
-  blocks_reveal_all(gpu, true);
+  blocks_reveal_all(gpu);
   pthread_mutex_unlock(&mock.lock);
   if (given)
     status = given(name, packet);
   else if (twin)
     twin_run(twin, gpu->number, dispatch->kernargs, dispatch->argument_count);
   pthread_mutex_lock(&mock.lock);
-  blocks_reveal_all(gpu, false);
+  blocks_hide_after_work();
   return status;
 }
 

@@ -71,17 +71,27 @@ void block_free(struct block *block) {
   *link = block->next;
 }
 
-void block_reveal(const struct block *block, bool revealed) {
+void block_reveal(struct block *block, bool revealed) {
+  if (!block->is_hidden || block->is_protected == !revealed)
+    return;
   size_t size = block->size < watched_bytes ? block->size : watched_bytes;
-  REQUIRE(!block->is_hidden ||
-              mprotect(block->start, size, revealed ? PROT_READ | PROT_WRITE : PROT_NONE) == 0,
+  REQUIRE(mprotect(block->start, size, revealed ? PROT_READ | PROT_WRITE : PROT_NONE) == 0,
           "cannot protect %p", (void *)block->start);
+  block->is_protected = !revealed;
 }
 
-void blocks_reveal_all(const struct agent *gpu, bool revealed) {
-  for (const struct block *block = alive; block; block = block->next)
+void blocks_reveal_all(const struct agent *gpu) {
+  for (struct block *block = alive; block; block = block->next)
     if (block->agents & gpu->bit)
-      block_reveal(block, revealed);
+      block_reveal(block, true);
+}
+
+void blocks_hide_after_work(void) {
+  enum { ALWAYS_UP_TO = 256, THEN_ONE_IN = 61 };
+  static uint64_t pieces;
+  if (++pieces <= ALWAYS_UP_TO || pieces % THEN_ONE_IN == 0)
+    for (struct block *block = alive; block; block = block->next)
+      block_reveal(block, false);
 }
 
 static uint32_t default_agents(const struct pool *pool) {

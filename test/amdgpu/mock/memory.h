@@ -10,6 +10,7 @@ struct block {
   struct pool *pool; // NULL for part of a loaded image
   uint32_t agents;   // those that can reach it
   bool is_hidden;    // from the host
+  bool is_protected; // hidden, and not revealed for now
   bool is_freed;
   int users;          // pending copies and dispatches
   struct block *next; // among those not freed
@@ -27,5 +28,7 @@ struct block *block_map(const struct agent *gpu, size_t size);
 struct block *block_adopt(const struct agent *gpu, void *start, size_t size);
 void block_free(struct block *block);
 
-void block_reveal(const struct block *block, bool revealed);
-void blocks_reveal_all(const struct agent *gpu, bool revealed);
+void block_reveal(struct block *block, bool revealed);
+void blocks_reveal_all(const struct agent *gpu);
+// Hiding costs far more than most work, so late in a long run it is done only now and then.
+void blocks_hide_after_work(void);
