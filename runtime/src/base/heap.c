@@ -37,3 +37,15 @@ void *heap_resize(void *memory, size_t bytes) {
   race_look_away();
   return checked(realloc(memory, bytes), bytes);
 }
+
+void heap_abandon(void *memory) {
+  static struct abandoned {
+    struct abandoned *earlier;
+    void *memory;
+  } *volatile newest; // volatile, since nothing reads the list
+  struct abandoned *entry = memory ? malloc(sizeof *entry) : NULL;
+  if (entry) {
+    *entry = (struct abandoned){newest, memory};
+    newest = entry;
+  }
+}

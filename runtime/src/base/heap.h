@@ -6,6 +6,9 @@
 void *heap_allocate(size_t bytes, size_t alignment);
 void *heap_allocate_zeroed(size_t bytes, size_t alignment);
 void *heap_resize(void *memory, size_t bytes);
+// For a forked child's records that may be half changed, and so cannot be freed. They stay
+// reachable, or a leak checker would report them to the program's author. Accepts NULL.
+void heap_abandon(void *memory);
 
 #define HEAP_NEW(type) ((type *)heap_allocate_zeroed(sizeof(type), _Alignof(type)))
 

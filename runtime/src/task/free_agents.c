@@ -213,4 +213,7 @@ void free_agents_stop(void (*after_end)(struct thread *agent)) {
   }
 }
 
-void free_agents_forget(void) { memset(&agents, 0, sizeof agents); }
+void free_agents_forget(void) {
+  heap_abandon(atomic_load_explicit(&agents.all, memory_order_relaxed));
+  memset(&agents, 0, sizeof agents);
+}

@@ -348,5 +348,6 @@ void helpers_stop(void (*after_end)(struct thread *helper)) {
 
 void helpers_forget(void) {
   census_set_listener(NULL);
+  heap_abandon(all_helpers());
   memset(&helpers, 0, sizeof helpers);
 }

@@ -1,5 +1,6 @@
 #include "team/lifecycle.h"
 
+#include "base/heap.h"
 #include "base/message.h"
 #include "memory/threadprivate.h"
 #include "settings/settings.h"
@@ -47,12 +48,14 @@ static void on_fork_in_child(void) {
   struct thread *thread = thread_self;
   if (!thread)
     return;
+  heap_abandon(thread->spare_teams);
   thread->spare_teams = NULL;
   atomic_store_explicit(&thread->held_tasks, 0, memory_order_relaxed);
   atomic_store_explicit(&thread->member->team->agents, 0, memory_order_relaxed);
   if (is_outside_constructs(thread) && !thread->task->group &&
       tally_outstanding(&thread->task->tally) != 0) {
     struct icvs icvs = thread->task->icvs;
+    heap_abandon(thread->member);
     thread->member = NULL;
     thread->task = NULL;
     team_begin_initial(thread, &icvs);
