@@ -9,7 +9,8 @@ sys.path.insert(0, str(Path(__file__).parent / "harness"))
 import suites
 from phased_test import PhasedTest
 
-build = suites.Build(Path(config.build_dir), config.build_compiler, config.sanitize)
+under_valgrind = "valgrind" in lit_config.params
+build = suites.Build(Path(config.build_dir), config.build_compiler, config.sanitize, under_valgrind)
 suite = suites.all_suites(build)[config.suite_name]
 
 config.name = config.suite_name

@@ -16,6 +16,7 @@ from typing import Any
 import lit.formats
 import lit.Test
 import lit.TestRunner
+import valgrind
 from script import run_commands
 from suites import Build, Suite
 
@@ -57,10 +58,17 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
         folder = Path(test.getExecPath() + ".dir")
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
-        env = test.config.environment | self.suite.environment | {"TEST_WRAPPER": self.wrapper}
+        script = self.expand(test, script or default, folder)
+        wrapper = self.wrapper
+        if self.build.valgrind:
+            wrapper = valgrind.wrapper(folder)
+            if reason := valgrind.reason_to_skip(Path(test.getSourcePath()), script):
+                print(f"Skipped {test.getFullName()}: {reason}", flush=True)
+                return lit.Test.Result(lit.Test.UNSUPPORTED, reason)
+        env = test.config.environment | self.suite.environment | {"TEST_WRAPPER": wrapper}
 
         code, log = lit.Test.PASS, ""
-        marked = mark_run_phases(self.expand(test, script or default, folder))
+        marked = mark_run_phases(script)
         for number, (running, lines) in enumerate(itertools.groupby(marked, lambda m: m[0])):
             commands = [command for _, command in lines]
             if running and (self.bundle or not self.suite.has_device):
@@ -72,8 +80,9 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
             for _ in range(self.repeat if running else 1):
                 remove_all(set(folder.iterdir()) - inputs)
                 outcome = run_commands(commands, folder, env, self.limit)
-                if not outcome.passed:
-                    return lit.Test.Result(lit.Test.FAIL, log + outcome.log)
+                reports = valgrind.reports(folder)
+                if reports or not outcome.passed:
+                    return lit.Test.Result(lit.Test.FAIL, log + outcome.log + reports)
             log += outcome.log
         return lit.Test.Result(code, log)
 

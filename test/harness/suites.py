@@ -23,6 +23,7 @@ class Build:
     root: Path
     compiler: str
     sanitize: str
+    valgrind: bool
 
     @property
     def lib(self) -> Path:
@@ -50,12 +51,16 @@ class Build:
     def features(self) -> set[str]:
         if self.cross_triple:
             return {"emulated"}
+        if self.valgrind:
+            return {"valgrind"}
         names = {"thread": "tsan", "address": "asan", "undefined": "ubsan"}
         found = {names[kind] for kind in self.sanitize.split(",") if kind}
         return found | {"sanitizer"} if found else found
 
     @property
     def sanitizer_flags(self) -> str:
+        if self.valgrind:
+            return "-gdwarf-4 -DSANITIZED"  # valgrind 3.19 cannot read clang's DWARF 5
         if not self.sanitize:
             return ""
         return (
@@ -69,7 +74,7 @@ class Build:
     def shared_sanitizer_flags(self) -> str:
         """Clang links a host device's image, a shared object, with the program's own archives."""
         if not self.sanitize:
-            return ""
+            return self.sanitizer_flags
         folder = LLVM_BIN.parent / "lib/clang/22/lib/linux"
         library = f"libclang_rt.{'tsan' if 'tsan' in self.features else 'asan'}-x86_64"
         return (
@@ -120,7 +125,8 @@ def fortran(compiler: str, build: Build) -> dict[str, str]:
 
 def host_suites(build: Build) -> dict[str, Suite]:
     llvm = clang(22, build.clang_flags) | fortran("flang-22", build)
-    gnu = c_and_cxx(f"{build.gnu_prefix}gcc", f"{build.gnu_prefix}g++", build.openmp_flags)
+    gnu_flags = f"{build.openmp_flags} {build.sanitizer_flags}"
+    gnu = c_and_cxx(f"{build.gnu_prefix}gcc", f"{build.gnu_prefix}g++", gnu_flags)
     gnu |= fortran("gfortran", build)
     return {"clang": Suite(".", ["clang", "clang-22"], llvm), "gcc": Suite(".", ["gcc"], gnu)}
 

@@ -1,5 +1,5 @@
 // Each allocator trait and fallback, and the allocation routines.
-// RUN: %compile -DSANITIZED=%if sanitizer %{1%} %else %{0%}
+// RUN: %compile
 // RUN: %run 2>&1 | FileCheck %s --implicit-check-not=tomte:
 // RUN: not %run abort 2>&1 | FileCheck %s --check-prefix=ABORT
 // ABORT: error: cannot allocate 101 bytes from allocator {{.*}} abort_fb

@@ -3,7 +3,9 @@
 // qemu cannot start threads in the child of a process with threads.
 // UNSUPPORTED: tsan, asan, emulated
 // RUN: %compile
-// RUN: %run
+// valgrind would report the team that another thread is forming at the fork, which nothing can
+// free.
+// RUN: %run %if valgrind %{ alone %}
 #include "child.h"
 #include "working_team.h"
 
@@ -48,12 +50,13 @@ static void while_another_thread_uses_the_runtime(void) {
 
 static void leave_at_once(void) { _exit(7); }
 
-int main(void) {
+int main(int argc, char **argv) {
   for (int round = 0; round < 6; round++) {
     generations_left = 2, pause_first = round % 2;
     descend();
   }
-  while_another_thread_uses_the_runtime();
+  if (argc == 1)
+    while_another_thread_uses_the_runtime();
 #pragma omp parallel num_threads(3)
   CHECK_EQUAL(status_of_child(leave_at_once), 7);
 }

@@ -1,6 +1,7 @@
 // The runtime starts no thread before it needs one, and works where no file may grow or be opened.
 // qemu needs files of its own.
 // UNSUPPORTED: sanitizer, emulated
+// NO-VALGRIND: valgrind needs files of its own
 // RUN: %compile
 // RUN: %run 2>&1 | count 0
 #include "child.h"

@@ -2,8 +2,8 @@
 // The first wave is also the runtime's first use. Arguments: waves, threads in a wave.
 // RUN: %compile
 // RUN: %run 8 80
-// RUN: %if !sanitizer && !emulated %{ %run 200 8 %}
-// RUN: %if !sanitizer && !emulated %{ env OMP_WAIT_POLICY=passive %run 3000 1 %}
+// RUN: %if !sanitizer && !emulated && !valgrind %{ %run 200 8 %}
+// RUN: %if !sanitizer && !emulated && !valgrind %{ env OMP_WAIT_POLICY=passive %run 3000 1 %}
 #include "process_status.h"
 #include "working_team.h"
 

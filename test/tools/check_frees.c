@@ -1,5 +1,6 @@
 // Memory from an allocator goes back once, to that allocator.
 // UNSUPPORTED: sanitizer, emulated
+// NO-VALGRIND: it misuses memory on purpose
 // RUN: %compile -O0 -w
 // RUN: set +x; for name in twice to_libc from_libc other_allocator in_region; do \
 // RUN:   %build/bin/tomte check %run $name; echo "status $?"; done 2>&1 | FileCheck %s

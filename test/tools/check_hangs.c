@@ -4,7 +4,8 @@
 // RUN: %compile -O0
 // RUN: set +x; run() { %build/bin/tomte check %run $1 > ${2:-$1} 2>&1; echo "status $?" >> ${2:-$1}; }; \
 // RUN:   for name in relock reenter cycle barrier guarded_barrier event abandoned unhurried \
-// RUN:     handed_over cancelled; do run $name & done; OMP_WAIT_POLICY=active run event spinning; wait
+// RUN:     handed_over; do run $name & done; OMP_CANCELLATION=true run cancelled & \
+// RUN:   OMP_WAIT_POLICY=active run event spinning; wait
 // RUN: cat relock reenter cycle barrier guarded_barrier event abandoned | FileCheck %s
 // RUN: grep 'nobody is left to fulfil' spinning
 // RUN: for name in unhurried handed_over cancelled; do echo status 0 | diff - $name || exit; done
@@ -142,10 +143,7 @@ static void handed_over(void) {
 
 // Thread 0 waits for its task in a barrier, which thread 1 rightly skips.
 static void cancelled(void) {
-  if (!omp_get_cancellation()) {
-    setenv("OMP_CANCELLATION", "true", 1);
-    execl("/proc/self/exe", "test", "cancelled", NULL);
-  }
+  CHECK(omp_get_cancellation());
   omp_event_handle_t handle = (omp_event_handle_t)0;
 #pragma omp parallel num_threads(2)
   {

@@ -10,7 +10,9 @@
 // RUN: %{read} crash.json | FileCheck %s --check-prefix=CUT
 // RUN: not --crash %{trace} -o stopped.json %run stop-the-command
 // RUN: %{read} stopped.json | FileCheck %s --check-prefix=CUT
-// RUN: %{trace} -o fork.json %run fork && %{read} fork.json | FileCheck %s --check-prefix=FORK
+// What a tool had for the parent's other threads is lost with them, which valgrind would report.
+// RUN: %if !valgrind %{ %{trace} -o fork.json %run fork && \
+// RUN:   %{read} fork.json | FileCheck %s --check-prefix=FORK %}
 
 // The launcher may be outside the command or inside it.
 // RUN: OMPI_COMM_WORLD_RANK=3 %{trace} -o out.json %run graph

@@ -1,6 +1,7 @@
 // Each wrong use of device memory gets its diagnosis on the host device, where it would pass.
 // REQUIRES: host-device
 // UNSUPPORTED: sanitizer, clang-19
+// NO-VALGRIND: it misuses memory on purpose
 // RUN: %compile -O0 -g -w
 // RUN: set +x; for name in host_reads_mapping host_writes_allocation unmapped_pointer shallow_copy \
 // RUN:   short_section one_past_end after_unmap freed_twice wrong_device freed_by_libc left_mapped \
