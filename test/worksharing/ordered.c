@@ -129,8 +129,27 @@ static void doacross_rows_may_skip_posts(int size) {
     CHECK_EQUAL(sums[ROWS][j], j == 5 ? 0 : ROWS * size);
 }
 
+// Thread 0 comes late, so the others would wait in vain for any chunk that was set aside for it.
+static void doacross_chunks_go_in_order(int size) {
+  for (omp_sched_t kind = omp_sched_dynamic; kind <= omp_sched_guided; kind++) {
+    int done = 0;
+    omp_set_schedule(kind, 1);
+#pragma omp parallel
+    {
+      if (size > 1 && omp_get_thread_num() == 0)
+        AWAIT(&done, TRIPS);
+#pragma omp for ordered(1) schedule(runtime)
+      for (int i = 0; i < TRIPS; i++) {
+#pragma omp ordered depend(sink : i - 1)
+        CHECK_EQUAL(count_up(&done), i);
+#pragma omp ordered depend(source)
+      }
+    }
+  }
+}
+
 int main(void) {
   AT_TEAM_SIZES(every_schedule_and_type, iterations_may_skip_the_region,
                 work_before_the_region_overlaps, doacross_chains, doacross_in_three_dimensions,
-                doacross_rows_may_skip_posts);
+                doacross_rows_may_skip_posts, doacross_chunks_go_in_order);
 }

@@ -21,8 +21,10 @@ struct doacross_dimension *doacross_begin(struct member *member, int dimension_c
   if (member_team_size(member) == 1 && !OBSERVED)
     return NULL;
   nest->dimension_count = dimension_count;
-  nest->dimensions = heap_allocate(dimension_count * sizeof nest->dimensions[0],
-                                   _Alignof(struct doacross_dimension));
+  nest->dimensions =
+      heap_allocate(dimension_count * (sizeof nest->dimensions[0] + sizeof nest->sink[0]),
+                    _Alignof(struct doacross_dimension));
+  nest->sink = (int64_t *)(nest->dimensions + dimension_count);
   return nest->dimensions;
 }
 
@@ -46,7 +48,7 @@ void doacross_start(struct member *member, const char *location) {
 }
 
 struct point {
-  const struct member *member;
+  struct member *member;
   uint64_t row;
   uint64_t number;
 };
@@ -111,7 +113,7 @@ void doacross_post(struct member *member, const int64_t *iteration) {
 
 static bool is_posted(const void *argument) {
   const struct point *at = argument;
-  struct doacross *nest = (struct doacross *)&at->member->doacross;
+  struct doacross *nest = &at->member->doacross;
   if (has_marks(nest)) {
     uint64_t row_begin = at->row * nest->row_length;
     uint64_t mark = atomic_load_explicit(mark_of(nest, at->row), memory_order_acquire);

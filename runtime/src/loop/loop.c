@@ -78,10 +78,13 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
   }
   loop->chunk = MAX(MIN(schedule.chunk, trips), 1);
   loop->claims = workshare_word(member, &member->claims);
+  // Clang calls a doacross loop nonmonotonic, but a thread must not wait for a chunk that it has
+  // passed over.
+  bool monotonic = schedule.monotonic || schedule.ordered || member->doacross.shared;
   if (schedule.kind == SCHEDULE_GUIDED)
-    guided_begin(member, schedule.monotonic || schedule.ordered);
+    guided_begin(member, monotonic);
   else
-    begin_dynamic(member, schedule.monotonic);
+    begin_dynamic(member, monotonic);
   if ((loop->method == LOOP_STEALING || loop->method == LOOP_GUIDED_DEALT) &&
       endgame_is_over(member))
     loop_end(member);

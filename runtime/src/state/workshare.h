@@ -81,5 +81,6 @@ struct doacross {
   struct span own;  // the latest run of iterations that this thread has posted
   struct span seen; // the latest that it has found posted by another
   struct doacross_dimension *dimensions;
+  int64_t *sink; // room for an iteration that comes as separate arguments
   int dimension_count;
 };

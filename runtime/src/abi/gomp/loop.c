@@ -299,9 +299,11 @@ EXPORT void GOMP_doacross_post(const int64_t *iteration) {
 }
 ALIAS(GOMP_doacross_ull_post, GOMP_doacross_post);
 
-EXPORT void GOMP_doacross_wait(int64_t first, ...) {
+EXPORT __attribute__((flatten)) void GOMP_doacross_wait(int64_t first, ...) {
   struct member *member = thread_self->member;
-  int64_t iteration[member->doacross.dimension_count + 1];
+  int64_t *iteration = member->doacross.sink;
+  if (!iteration)
+    return;
   iteration[0] = first;
   va_list others;
   va_start(others, first);
