@@ -16,6 +16,7 @@
 #include "team/barrier.h"
 #include "tool/threads.h"
 #include "wait/census.h"
+#include "wait/neighbours.h"
 
 #include <errno.h>
 #include <string.h>
@@ -68,7 +69,7 @@ void worker_enter_region(struct member *member) {
   const struct team *team = member->team;
   member_begin(member, &team->icvs);
   if (member_team_size(member) > 1)
-    spinner_seat = (struct spinner_seat){team, member->number, member_team_size(member)};
+    neighbours_own_seat = (struct seat){team, member->number, member_team_size(member)};
   if (UNLIKELY(team->proc_bind != BIND_FALSE))
     take_place(member);
   else

@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "wait/census.h"
+#include "wait/neighbours.h"
 #include "wait/spinner.h"
 
 void parker_announce(struct parker *parker) {
@@ -30,8 +31,10 @@ void parker_sleep(struct parker *parker, int64_t deadline) {
 }
 
 void parker_wake_announced(struct parker *parker) {
-  if (parker_cancel(parker))
-    futex_wake(&parker->state, 1);
+  if (!parker_cancel(parker))
+    return;
+  neighbours_leave_cpu();
+  futex_wake(&parker->state, 1);
 }
 
 void parker_wait(struct parker *parker, bool (*done)(const void *), const void *argument) {

@@ -25,14 +25,6 @@ struct spinner {
 // Whether the latest yield let another thread run: spinning would then only keep it waiting.
 extern FAST_THREAD_LOCAL bool spinner_shares_cpu;
 
-// In the latest team of several that the thread was in.
-struct spinner_seat {
-  const void *team;
-  int number;
-  int team_size;
-};
-extern FAST_THREAD_LOCAL struct spinner_seat spinner_seat;
-
 enum { POLLS_PER_CLOCK_READ = 64 };
 
 bool spinner_consult_clock(struct spinner *spinner);

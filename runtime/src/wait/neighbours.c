@@ -1,0 +1,121 @@
+// Each CPU has a slot with the seat of the last thread seen there. Only threads on that CPU use it,
+// and a stale or torn entry is one bad guess.
+#include "wait/neighbours.h"
+
+#include "os/clock.h"
+#include "os/cpus.h"
+#include "settings/settings.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <string.h>
+
+enum {
+  CPU_SLOTS = 1024,
+  SLEEP_INTERVAL = 1 * MILLISECOND,
+  MOVE_INTERVAL = 20 * MILLISECOND,
+  // The context switches then take a sixth of the time.
+  LONGEST_TURN_WORTH_A_MOVE = 10 * MICROSECOND,
+};
+
+static struct cpu_slot {
+  _Alignas(CACHE_LINE) const void *_Atomic team;
+  _Atomic int number;
+  _Atomic uint32_t turns;
+  _Atomic int64_t next_move;
+} cpu_slots[CPU_SLOTS];
+
+FAST_THREAD_LOCAL struct seat neighbours_own_seat;
+static FAST_THREAD_LOCAL struct {
+  int teammate; // its number, which may be the thread's own
+  // Since the last attempt to part.
+  int64_t since;
+  uint32_t own_turns;
+  uint32_t first_turn;
+  const struct cpu_slot *slot;
+} self;
+
+static struct cpu_slot *slot_of(int cpu) { return &cpu_slots[(unsigned)cpu % CPU_SLOTS]; }
+
+static int teammate_seen_on(int cpu) {
+  const struct cpu_slot *slot = slot_of(cpu);
+  return atomic_load_explicit(&slot->team, memory_order_relaxed) == neighbours_own_seat.team
+             ? atomic_load_explicit(&slot->number, memory_order_relaxed)
+             : INT_MAX;
+}
+
+static bool is_another_member(int number) {
+  return number < neighbours_own_seat.team_size && number != neighbours_own_seat.number;
+}
+
+void neighbours_leave_cpu(void) {
+  struct cpu_slot *slot = slot_of(sched_getcpu());
+  atomic_store_explicit(&slot->team, neighbours_own_seat.team, memory_order_relaxed);
+  atomic_store_explicit(&slot->number, neighbours_own_seat.number, memory_order_relaxed);
+}
+
+void neighbours_return_to_cpu(void) {
+  int cpu = sched_getcpu();
+  _Atomic uint32_t *turns = &slot_of(cpu)->turns;
+  atomic_store_explicit(turns, atomic_load_explicit(turns, memory_order_relaxed) + 1,
+                        memory_order_relaxed);
+  self.own_turns++;
+  self.teammate = teammate_seen_on(cpu);
+  neighbours_leave_cpu();
+}
+
+bool neighbours_include_teammate(void) { return is_another_member(self.teammate); }
+
+int neighbours_team_density(void) {
+  return (neighbours_own_seat.team_size - 1) / settings.cpu_count + 1;
+}
+
+// The kernel moves a thread at once when its mask excludes its CPU. The mask is put back unless
+// someone else has set it meanwhile.
+static NOINLINE bool move_away(bool avoids_teammates) {
+  struct cpu_mask allowed, wanted, found;
+  cpus_get_affinity(&allowed);
+  wanted = allowed;
+  int here = sched_getcpu();
+  FOR_EACH_CPU(cpu, &allowed) {
+    int seen = teammate_seen_on(cpu);
+    if (cpu == here || (avoids_teammates && is_another_member(seen) && seen != self.teammate))
+      cpu_mask_remove(&wanted, cpu);
+  }
+  if (cpu_mask_count(&wanted) == 0 || cpus_set_affinity(&wanted) != 0)
+    return false;
+  cpus_get_affinity(&found);
+  if (memcmp(&found, &wanted, sizeof found) == 0)
+    cpus_set_affinity(&allowed);
+  return true;
+}
+
+// Whether the CPU does little but switch, among more threads than its share of the team.
+static bool is_overfull(const struct cpu_slot *slot, int density, int64_t now) {
+  int64_t turns = atomic_load_explicit(&slot->turns, memory_order_relaxed) - self.first_turn;
+  return slot == self.slot && turns * LONGEST_TURN_WORTH_A_MOVE > now - self.since &&
+         (density == 1 || 2 * turns > (2 * density + 1) * (int64_t)self.own_turns);
+}
+
+// The kernel leaves threads that yield to each other together for tens of milliseconds, but it
+// looks for an idle CPU when it wakes one. If none is idle, half of a busy CPU is still better than
+// a context switch at every barrier, and one thread moves there.
+enum parting neighbours_try_to_part(int64_t now) {
+  int density = neighbours_team_density();
+  if (!neighbours_include_teammate() || now - self.since < (int64_t)SLEEP_INTERVAL * density)
+    return PARTING_NOT_TRIED;
+  struct cpu_slot *slot = slot_of(sched_getcpu());
+  bool moves = is_overfull(slot, density, now) &&
+               now >= atomic_load_explicit(&slot->next_move, memory_order_relaxed);
+  self.since = now;
+  self.own_turns = 0;
+  self.first_turn = atomic_load_explicit(&slot->turns, memory_order_relaxed);
+  self.slot = slot;
+  if (!moves)
+    return PARTING_BY_SLEEP;
+  atomic_store_explicit(&slot->next_move, now + MOVE_INTERVAL, memory_order_relaxed);
+  if (!move_away(density == 1))
+    return PARTING_BY_SLEEP;
+  self.teammate = INT_MAX;
+  return PARTING_DONE;
+}
