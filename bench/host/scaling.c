@@ -6,7 +6,7 @@
 
 #include <omp.h>
 
-enum { USUAL_TASKS = 50000, THREADS_PER_CPU = 8, REGIONS = 20 };
+enum { USUAL_TASKS = 50000, THREADS_PER_CPU = 8, REGIONS = 50 };
 
 static void tasks(int factor) {
 #pragma omp parallel
@@ -40,7 +40,7 @@ static void threads(int factor) {
 }
 
 static double median_seconds(void (*work)(int), int factor) {
-  enum { RUNS = 3 };
+  enum { RUNS = 7 };
   double seconds[RUNS];
   for (int i = 0; i < RUNS; i++) {
     double start = now();

@@ -200,7 +200,15 @@ static bool read_cpu_affinity(const char *text, void *field) {
 const struct form form_cpu_affinity = {read_cpu_affinity,
                                        .accepted = "a list of CPUs below 8192, such as 0 3 4-15:2"};
 
-enum kmp_type { TYPE_UNSAID, TYPE_NONE, TYPE_COMPACT, TYPE_SCATTER, TYPE_BALANCED, TYPE_EXPLICIT };
+enum kmp_type {
+  TYPE_UNSAID,
+  TYPE_NONE,
+  TYPE_DISABLED,
+  TYPE_COMPACT,
+  TYPE_SCATTER,
+  TYPE_BALANCED,
+  TYPE_EXPLICIT
+};
 
 struct kmp_affinity {
   int type;
@@ -213,7 +221,7 @@ struct kmp_affinity {
 
 static bool scan_kmp_item(const char **text, struct kmp_affinity *affinity) {
   static const struct keyword types[] = {{"none", TYPE_NONE},
-                                         {"disabled", TYPE_NONE},
+                                         {"disabled", TYPE_DISABLED},
                                          {"compact", TYPE_COMPACT},
                                          {"scatter", TYPE_SCATTER},
                                          {"balanced", TYPE_BALANCED},
@@ -252,7 +260,9 @@ static bool read_kmp_affinity(const char *text, void *field) {
     into->display_affinity = into->affinity_to_stderr = true;
   if (valid && affinity.type == TYPE_UNSAID)
     return true;
-  if (valid && affinity.type == TYPE_NONE)
+  if (valid && affinity.type == TYPE_DISABLED)
+    into->leaves_masks_alone = true;
+  if (valid && (affinity.type == TYPE_NONE || affinity.type == TYPE_DISABLED))
     return finish(into, &(struct place_request){.source = PLACES_NONE}, true, BIND_FALSE);
 
   int permute = affinity.numbers[0] < PERMUTED_LEVELS ? affinity.numbers[0] : PERMUTED_LEVELS - 1;

@@ -74,6 +74,7 @@ struct settings {
   const char *affinity_format; // the initial one
   struct thread_reserve reserve;
   bool affinity_to_stderr;
+  bool leaves_masks_alone; // even for a moment
   bool warnings;
   bool display_extensions;
   enum environment_display display_environment;

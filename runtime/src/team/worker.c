@@ -80,6 +80,9 @@ void worker_enter_region(struct member *member) {
 
 static bool is_released(const void *argument) {
   const struct member *member = argument;
+  // The misses on these then overlap with the one on the go line.
+  __builtin_prefetch(member->team->more_words);
+  __builtin_prefetch((const char *)member->team->more_words + CACHE_LINE);
   return atomic_load_explicit(&member->go.phase, memory_order_acquire) > member->position.phase;
 }
 

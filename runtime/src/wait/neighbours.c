@@ -12,6 +12,8 @@
 
 enum {
   CPU_SLOTS = 1024,
+  LOOK_INTERVAL = 1 * MILLISECOND,
+  // With a thread for each CPU. In a denser team each sleeps less often, and moves come sooner.
   SLEEP_INTERVAL = 1 * MILLISECOND,
   MOVE_INTERVAL = 20 * MILLISECOND,
   // The context switches then take a sixth of the time.
@@ -28,7 +30,8 @@ static struct cpu_slot {
 FAST_THREAD_LOCAL struct seat neighbours_own_seat;
 static FAST_THREAD_LOCAL struct {
   int teammate; // its number, which may be the thread's own
-  // Since the last attempt to part.
+  int64_t next_sleep;
+  // Since the last look.
   int64_t since;
   uint32_t own_turns;
   uint32_t first_turn;
@@ -90,32 +93,37 @@ static NOINLINE bool move_away(bool avoids_teammates) {
   return true;
 }
 
-// Whether the CPU does little but switch, among more threads than its share of the team.
+// Whether the CPU does little but switch, among clearly more threads than its share: by a
+// sixteenth and half a thread.
 static bool is_overfull(const struct cpu_slot *slot, int density, int64_t now) {
   int64_t turns = atomic_load_explicit(&slot->turns, memory_order_relaxed) - self.first_turn;
   return slot == self.slot && turns * LONGEST_TURN_WORTH_A_MOVE > now - self.since &&
-         (density == 1 || 2 * turns > (2 * density + 1) * (int64_t)self.own_turns);
+         (density == 1 || 16 * turns > (17 * density + 8) * (int64_t)self.own_turns);
 }
 
 // The kernel leaves threads that yield to each other together for tens of milliseconds, but it
 // looks for an idle CPU when it wakes one. If none is idle, half of a busy CPU is still better than
 // a context switch at every barrier, and one thread moves there.
 enum parting neighbours_try_to_part(int64_t now) {
-  int density = neighbours_team_density();
-  if (!neighbours_include_teammate() || now - self.since < (int64_t)SLEEP_INTERVAL * density)
+  if (!neighbours_include_teammate() || now - self.since < LOOK_INTERVAL)
     return PARTING_NOT_TRIED;
+  int density = neighbours_team_density();
   struct cpu_slot *slot = slot_of(sched_getcpu());
-  bool moves = is_overfull(slot, density, now) &&
+  bool moves = !settings.leaves_masks_alone && is_overfull(slot, density, now) &&
                now >= atomic_load_explicit(&slot->next_move, memory_order_relaxed);
   self.since = now;
   self.own_turns = 0;
   self.first_turn = atomic_load_explicit(&slot->turns, memory_order_relaxed);
   self.slot = slot;
-  if (!moves)
-    return PARTING_BY_SLEEP;
-  atomic_store_explicit(&slot->next_move, now + MOVE_INTERVAL, memory_order_relaxed);
-  if (!move_away(density == 1))
-    return PARTING_BY_SLEEP;
-  self.teammate = INT_MAX;
-  return PARTING_DONE;
+  if (moves) {
+    atomic_store_explicit(&slot->next_move, now + MOVE_INTERVAL / density, memory_order_relaxed);
+    if (move_away(density == 1)) {
+      self.teammate = INT_MAX;
+      return PARTING_DONE;
+    }
+  }
+  if (now < self.next_sleep)
+    return PARTING_NOT_TRIED;
+  self.next_sleep = now + (int64_t)SLEEP_INTERVAL * density;
+  return PARTING_BY_SLEEP;
 }

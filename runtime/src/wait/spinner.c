@@ -23,7 +23,7 @@ enum {
   // sleeper is let back in when it is woken.
   YIELD_THAT_LOST_A_SLICE = 500 * MICROSECOND,
   LONGEST_TURN = 20 * MICROSECOND, // of a teammate that wakes others and waits again
-  NO_YIELD_PERIOD = 50 * MILLISECOND,
+  LONGEST_NO_YIELD_PERIOD = 50 * MILLISECOND,
   FIRST_NO_YIELD_PERIOD = 200 * MICROSECOND, // once may be chance
   // Longer than a wake-up takes, or two threads would put each other to sleep at every barrier.
   SPIN_BEFORE_EARLY_SLEEP = 200 * MICROSECOND,
@@ -35,6 +35,7 @@ enum {
 
 FAST_THREAD_LOCAL bool spinner_shares_cpu;
 static FAST_THREAD_LOCAL int64_t no_yield_until;
+static FAST_THREAD_LOCAL int no_yield_period;
 static FAST_THREAD_LOCAL int64_t earning_since;
 
 void spinner_note_sleep(void) {
@@ -68,8 +69,10 @@ static void yield_and_learn(struct spinner *spinner, int64_t before) {
   int64_t teammates_turns = (int64_t)LONGEST_TURN * neighbours_team_density();
   if (spinner->yield_took > YIELD_THAT_LOST_A_SLICE + teammates_turns) {
     spinner_shares_cpu = neighbours_include_teammate();
-    bool is_repeat = before - no_yield_until < NO_YIELD_PERIOD;
-    no_yield_until = after + (is_repeat ? NO_YIELD_PERIOD : FIRST_NO_YIELD_PERIOD);
+    bool is_repeat = before - no_yield_until < LONGEST_NO_YIELD_PERIOD;
+    no_yield_period =
+        is_repeat ? MIN(16 * no_yield_period, LONGEST_NO_YIELD_PERIOD) : FIRST_NO_YIELD_PERIOD;
+    no_yield_until = after + no_yield_period;
   }
 }
 
