@@ -1,5 +1,6 @@
 """Turns results into a Markdown table of medians and ratios."""
 
+import math
 import statistics
 from collections import defaultdict
 
@@ -41,15 +42,22 @@ def describe(goal: Goal, unit: str) -> str:
         goal.limit and f"<= {with_unit(goal.limit, unit)}",
     ]
     alternative = f" or {goal.or_floor:g} floors" if goal.or_floor else ""
-    return ", ".join(part for part in parts if part) + alternative
+    tie = " or a tie" if goal.allows_tie else ""
+    return ", ".join(part for part in parts if part) + alternative + tie
 
 
-def ratio_by_round(ours: Samples, theirs: Samples) -> float | None:
+def ratios_by_round(ours: Samples, theirs: Samples) -> list[float]:
     """Runs in one round are close in time, so a slow spell of the machine cancels out."""
     rounds = zip(ours, theirs, strict=False)
     pairs = [(a, b) for a, b in rounds if a and b and a.value > 0 and b.value > 0]
     alike = [(a, b) for a, b in pairs if placed_alike(a.hand_over, b.hand_over)]
-    return statistics.median(a.value / b.value for a, b in alike or pairs) if pairs else None
+    return [a.value / b.value for a, b in alike or pairs]
+
+
+def is_steady_loss(ratios: list[float]) -> bool:
+    """A sign test: equals would lose so many rounds less than one time in twenty."""
+    rounds, lost = len(ratios), sum(ratio > 1 for ratio in ratios)
+    return 20 * sum(math.comb(rounds, count) for count in range(lost, rounds + 1)) < 1 << rounds
 
 
 class Comparison:
@@ -58,12 +66,13 @@ class Comparison:
     def __init__(self, row: Row, values: dict[Contender, Samples]) -> None:
         ours = {c: v for c, v in values.items() if c.role == "tomte"}
 
-        def ratios(role: str) -> dict[Contender, float]:
+        def against(role: str, own: Samples) -> list[list[float]]:
             others = [v for c, v in values.items() if c.role == role and row.unit in SCALES]
-            found = {
-                c: [ratio_by_round(v, other) or 0 for other in others] for c, v in ours.items()
-            }
-            return {c: max(all_) for c, all_ in found.items() if any(all_)}
+            return [found for other in others if (found := ratios_by_round(own, other))]
+
+        def ratios(role: str) -> dict[Contender, float]:
+            found = {c: against(role, v) for c, v in ours.items()}
+            return {c: max(map(statistics.median, all_)) for c, all_ in found.items() if all_}
 
         self.goal = row.goal
         hand_over = statistics.median_low([s.hand_over for v in values.values() for s in v if s] or [0])
@@ -71,8 +80,11 @@ class Comparison:
         self.ours = {c: middle for c in ours if (middle := self.medians[c]) is not None}
         self.speedups = {c: 1 / ratio for c, ratio in ratios("peer").items()}
         self.over_floor = ratios("floor")
+        self.loses = any(is_steady_loss(r) for v in ours.values() for r in against("peer", v))
 
     def missed(self) -> bool:
+        if self.goal.allows_tie:
+            return self.loses
         speedup, over_floor, limit = self.goal.speedup, self.goal.over_floor, self.goal.limit
         if self.over_floor and max(self.over_floor.values()) <= (self.goal.or_floor or 0):
             return False

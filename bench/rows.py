@@ -13,6 +13,8 @@ class Goal:
     limit: float | None = None  # at most this, in the row's unit
     # Where the hardware does not allow the above, this multiple of the floor will do.
     or_floor: float | None = None
+    # The runtime is a negligible part of the row, so only a steady loss counts as one.
+    allows_tie: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,8 +58,9 @@ HOST_ROWS = [
     *rows("tasks", "taskloop chain wavefront fan_out fan_in", Goal(1.25)),
     *rows("work", "spread_from_loop spread_from_taskloop taken_from_busy_producer", LEVEL),
     *rows("work", "region_after_serial_work", LEVEL),
-    *(Row("programs", f"{program}_fine", Goal(1.5, or_floor=1.15)) for program in PROGRAMS),
-    *(Row("programs", f"{program}_coarse", NOT_SLOWER) for program in PROGRAMS),
+    *rows("programs", "cholesky_fine merge_sort_fine tree_search_fine", Goal(1.5)),
+    Row("programs", "conjugate_gradient_fine", Goal(1.5, or_floor=1.15)),
+    *(Row("programs", f"{program}_coarse", Goal(1, allows_tie=True)) for program in PROGRAMS),
     Row("sharing", "barriers_beside_busy_process", Goal(2, or_floor=1.15)),
     Row("sharing", "barriers_confined_to_one_cpu", NOT_SLOWER),
     Row("sharing", "idle_cpu", Goal(limit=0.01), "CPUs"),

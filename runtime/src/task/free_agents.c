@@ -138,7 +138,7 @@ static void *agent_main(void *argument) {
   agent->member.placement = thread->member->placement;
   for (struct team *team; (team = assignment_of(agent)) != off_duty;) {
     help(agent, team);
-    parker_wait(&thread->parker, is_assigned, agent);
+    parker_wait(&thread->parker, is_assigned, agent, false);
   }
   hidden_thread_end(thread);
   return NULL;

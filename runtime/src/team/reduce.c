@@ -18,7 +18,7 @@ static bool is_taken(const void *member) { return !is_offered(member); }
 
 static void await(struct thread *thread, bool (*done)(const void *), const struct member *member) {
   OBSERVE(tool_wait_begin(ompt_state_wait_barrier_implementation, member));
-  parker_wait(&thread->parker, done, member);
+  parker_wait(&thread->parker, done, member, true);
   OBSERVE(tool_wait_end());
 }
 

@@ -37,8 +37,9 @@ void parker_wake_announced(struct parker *parker) {
   futex_wake(&parker->state, 1);
 }
 
-void parker_wait(struct parker *parker, bool (*done)(const void *), const void *argument) {
-  struct spinner spinner = {0};
+void parker_wait(struct parker *parker, bool (*done)(const void *), const void *argument,
+                 bool awaits_team) {
+  struct spinner spinner = {.awaits_team = awaits_team};
   while (!done(argument)) {
     if (spinner_again(&spinner))
       continue;

@@ -35,5 +35,6 @@ static inline void parker_wake(struct parker *parker) {
     parker_wake_announced(parker);
 }
 
-// Spins, then sleeps, until `done`.
-void parker_wait(struct parker *parker, bool (*done)(const void *), const void *argument);
+// Spins, then sleeps, until `done`. `awaits_team` is as in a spinner.
+void parker_wait(struct parker *parker, bool (*done)(const void *), const void *argument,
+                 bool awaits_team);

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 struct spinner {
-  bool awaits_team; // every thread of the team has to run before the wait can end, or after
+  bool awaits_team; // the whole team takes part, as in a barrier
   uint32_t polls;
   uint32_t yields;
   int64_t start;
