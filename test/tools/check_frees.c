@@ -40,7 +40,7 @@ static void other_allocator(void) {
 
 static void in_region(void) {
   omp_free(omp_alloc(8, omp_default_mem_alloc), omp_default_mem_alloc);
-  // CHECK-NEXT: tomte: check: note: inside the parallel region at check_frees.c:{{4[4-6]}}
+  // CHECK-NEXT: tomte: check: note: inside the parallel region at check_frees.c:{{4[5-7]}}
   // CHECK-NEXT: 3 allocations at check_frees.c:[[# @LINE + 5]]
   // CHECK-NEXT: 3 frees at check_frees.c:[[# @LINE + 5]]
   // CHECK-NEXT: status 0
