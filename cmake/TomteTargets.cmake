@@ -47,8 +47,6 @@ function(tomte_add_library target)
       $<$<COMPILE_LANGUAGE:C>:-include${PROJECT_SOURCE_DIR}/test/support/shaken_atomics.h>)
   endif()
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic)
-  # Two segments instead of four take 20 us less to load.
-  target_link_options(${target} PRIVATE LINKER:-z,noseparate-code)
   install(TARGETS ${target} LIBRARY DESTINATION ${TOMTE_LIB_DIR})
 endfunction()
 
