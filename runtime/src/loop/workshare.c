@@ -29,7 +29,7 @@ static NOINLINE int await_room(const struct member *member, uint16_t construct) 
     struct member *other = team_member(member->team, number);
     struct laggard laggard = {other, construct};
     if (room_left_by(&laggard) <= 0)
-      event_wait(&other->has_entered, WAKER_MAY_MISS, has_room_or_is_cancelled, &laggard);
+      event_wait(&other->has_entered, WAKER_IS_LAGGARD, has_room_or_is_cancelled, &laggard);
     int left = room_left_by(&laggard);
     room = MIN(room, left);
   }

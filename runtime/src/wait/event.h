@@ -20,7 +20,11 @@ struct event {
   _Atomic uint32_t word;
 };
 
-enum waker { WAKER_FENCES, WAKER_MAY_MISS };
+enum waker {
+  WAKER_FENCES,
+  WAKER_MAY_MISS,
+  WAKER_IS_LAGGARD, // it may miss, and the whole team waits for it, as in a barrier
+};
 
 void event_wait_slowly(struct event *event, enum waker waker, bool (*done)(const void *),
                        const void *argument);
