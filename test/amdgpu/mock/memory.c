@@ -89,7 +89,8 @@ void blocks_reveal_all(const struct agent *gpu) {
 void blocks_hide_after_work(void) {
   enum { ALWAYS_UP_TO = 256, THEN_ONE_IN = 61 };
   static uint64_t pieces;
-  if (++pieces <= ALWAYS_UP_TO || pieces % THEN_ONE_IN == 0)
+  pieces++;
+  if (pieces <= ALWAYS_UP_TO || pieces % THEN_ONE_IN == 0)
     for (struct block *block = alive; block; block = block->next)
       block_reveal(block, false);
 }
