@@ -45,7 +45,8 @@ NOINLINE void submit_deferred(struct thread *thread, struct task *task) {
 static size_t find_predecessors(struct thread *thread, struct dependence_list dependences,
                                 bool waits_for_exclusion) {
   const struct task *parent = thread->task;
-  if (!dependences.count || !(parent->flags & TASK_HAS_CHILDREN) || !parent->table)
+  if (!dependences.count || !(parent->flags & TASK_HAS_CHILDREN) || !parent->table ||
+      !tally_incomplete(&parent->tally))
     return 0;
   return dependence_table_find(thread, parent->table, dependences, waits_for_exclusion);
 }
