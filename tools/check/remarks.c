@@ -1,7 +1,7 @@
 #include "check/remarks.h"
 
+#include "check/guarded_table.h"
 #include "check/threads.h"
-#include "support/table.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,17 +13,9 @@ struct tally {
   uint64_t count;
 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct table tallies;
+static struct guarded_table tallies;
 
-static void forget_in_child(void) {
-  mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  tallies = (struct table){0};
-}
-
-__attribute__((constructor)) static void survive_fork(void) {
-  pthread_atfork(NULL, NULL, forget_in_child);
-}
+__attribute__((constructor)) static void prepare(void) { guarded_table_prepare(&tallies); }
 
 bool remarks_are_wanted(void) {
   const void *region;
@@ -38,10 +30,9 @@ void remarks_add(enum remark remark, struct place place) {
   const struct source *source = place_source(place);
   const struct source *region = source_of_call(code);
   struct key key = {table_hash_text(source->label), table_hash_text(region->label), remark};
-  pthread_mutex_lock(&mutex);
-  struct tally *tally = table_get_or_make(&tallies, key, sizeof *tally);
+  struct tally *tally = table_get_or_make(guarded_table_lock(&tallies), key, sizeof *tally);
   *tally = (struct tally){remark, source, region, tally->count + 1};
-  pthread_mutex_unlock(&mutex);
+  guarded_table_unlock(&tallies);
 }
 
 static int compare_tallies(const void *left, const void *right) {
@@ -55,9 +46,9 @@ static int compare_tallies(const void *left, const void *right) {
 void remarks_print(void) {
   static const char *const names[] = {"allocation", "free", "device wait"};
   LIST(struct tally) list = {0};
-  pthread_mutex_lock(&mutex);
-  FOR_EACH_ENTRY(entry, &tallies) { *APPEND(&list) = *(struct tally *)entry->value; }
-  pthread_mutex_unlock(&mutex);
+  const struct table *table = guarded_table_lock(&tallies);
+  FOR_EACH_ENTRY(entry, table) { *APPEND(&list) = *(struct tally *)entry->value; }
+  guarded_table_unlock(&tallies);
   SORT(&list, compare_tallies);
   FOR_EACH(tally, &list) {
     if (tally == list.items || strcmp(tally->region->label, tally[-1].region->label) != 0)

@@ -3,10 +3,9 @@
 #include "check/arena.h"
 #include "check/caller.h"
 #include "check/finding.h"
+#include "check/guarded_table.h"
 #include "check/remarks.h"
-#include "support/table.h"
 
-#include <pthread.h>
 #include <string.h>
 
 enum { NAMED_ARGUMENTS = 64 };
@@ -23,17 +22,9 @@ struct loose_pointer {
   const char *name;
   const void *value;
 };
-static pthread_mutex_t loose_mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct table loose_pointers;
+static struct guarded_table loose_pointers;
 
-static void forget_in_child(void) {
-  loose_mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  loose_pointers = (struct table){0};
-}
-
-__attribute__((constructor)) static void survive_fork(void) {
-  pthread_atfork(NULL, NULL, forget_in_child);
-}
+__attribute__((constructor)) static void prepare(void) { guarded_table_prepare(&loose_pointers); }
 
 bool work_is_under_way(void) { return work.depth > 0; }
 
@@ -64,9 +55,9 @@ void work_on_passing(const char *name, const void *value, bool is_unmapped_point
     return;
   struct loose_pointer pointer = {source_variable_name(name), value};
   struct key key = {(uintptr_t)work.location, (uintptr_t)name, 0};
-  pthread_mutex_lock(&loose_mutex);
-  *(struct loose_pointer *)table_get_or_make(&loose_pointers, key, sizeof pointer) = pointer;
-  pthread_mutex_unlock(&loose_mutex);
+  struct table *table = guarded_table_lock(&loose_pointers);
+  *(struct loose_pointer *)table_get_or_make(table, key, sizeof pointer) = pointer;
+  guarded_table_unlock(&loose_pointers);
 }
 
 const char *work_argument_name(size_t index) {
@@ -91,8 +82,8 @@ void work_on_failed(int device, const char *location, const char *cause) {
   finding_begin("a kernel touches unmapped memory");
   finding_add("device %d has failed: %s", device, cause);
   finding_add_at(source_of_construct(location), "the kernel is");
-  pthread_mutex_lock(&loose_mutex);
-  FOR_EACH_ENTRY(entry, &loose_pointers) {
+  const struct table *table = guarded_table_lock(&loose_pointers);
+  FOR_EACH_ENTRY(entry, table) {
     const struct loose_pointer *pointer = entry->value;
     struct block block;
     if (entry->key.first == (uintptr_t)location &&

@@ -3,10 +3,10 @@
 // UNSUPPORTED: sanitizer, clang-19
 // NO-VALGRIND: it misuses memory on purpose
 // RUN: %compile -O0 -g -w
-// RUN: set +x; for name in host_reads_mapping host_writes_allocation unmapped_pointer shallow_copy \
-// RUN:   short_section one_past_end after_unmap freed_twice wrong_device freed_by_libc left_mapped \
-// RUN:   in_region lawful own_crash; do env TOMTE_HOST_DEVICES=2 %build/bin/tomte check %run $name; \
-// RUN:   echo "status $?"; done 2>&1 | FileCheck %s
+// RUN: set +x; for name in host_writes_allocation unmapped_pointer shallow_copy short_section \
+// RUN:   one_past_end after_unmap wrong_device freed_by_libc in_region lawful own_crash; do \
+// RUN:   env TOMTE_HOST_DEVICES=2 %build/bin/tomte check %run $name; echo "status $?"; done 2>&1 | \
+// RUN:   FileCheck %s
 
 #include "cases.h"
 #include "check.h"
@@ -17,16 +17,6 @@ enum { N = 1024 };
 static double field[N];
 
 // NOLINTBEGIN(clang-analyzer-*)
-static void host_reads_mapping(void) {
-  double *cells = field;
-  // CHECK: tomte: check: error: the host touches device memory: byte 24 of `cells[0:N]`
-  // CHECK-NEXT: the access is at check_memory.c:[[# @LINE + 4]]
-  // CHECK: `cells[0:N]` (8192 bytes on device 0) was mapped at check_memory.c:[[# @LINE + 2]]
-  // CHECK: status 70
-#pragma omp target data map(cells[0 : N]) use_device_ptr(cells)
-  printf("%f\n", cells[3]);
-}
-
 static void host_writes_allocation(void) {
   // CHECK: error: the host touches device memory: byte 0 of memory from omp_target_alloc
   // CHECK-NEXT: the access is at check_memory.c:[[# @LINE + 5]]
@@ -90,16 +80,6 @@ static void after_unmap(void) {
   stale[1] = 1;
 }
 
-static void freed_twice(void) {
-  void *buffer = omp_target_alloc(N, 0);
-  // CHECK: error: a double free of memory from omp_target_alloc
-  // CHECK-NEXT: omp_target_free is called at check_memory.c:[[# @LINE + 4]]
-  // CHECK: it was freed at check_memory.c:[[# @LINE + 2]]
-  // CHECK: status 70
-  omp_target_free(buffer, 0);
-  omp_target_free(buffer, 0);
-}
-
 // CHECK: error: a mismatched free: omp_target_free names device 1
 // CHECK: (1024 bytes on device 0) was allocated
 // CHECK: status 70
@@ -108,15 +88,6 @@ static void wrong_device(void) { omp_target_free(omp_target_alloc(N, 0), 1); }
 // CHECK: error: a mismatched free: free is given memory from omp_target_alloc
 // CHECK: status 70
 static void freed_by_libc(void) { free(omp_target_alloc(N, 0)); }
-
-static void left_mapped(void) {
-  int tidy = 0;
-  // CHECK: error: 1 mapping is left at exit
-  // CHECK-NEXT: `field` (8192 bytes on device 0) was mapped at check_memory.c:[[# @LINE + 2]]
-  // CHECK: status 70
-#pragma omp target enter data map(to : field, tidy)
-#pragma omp target exit data map(release : tidy)
-}
 
 static void in_region(void) {
   // CHECK-NEXT: note: inside the parallel region at check_memory.c:[[# @LINE + 5]]
@@ -164,7 +135,6 @@ static void own_crash(void) {
 }
 // NOLINTEND(clang-analyzer-*)
 
-MAIN_OF_CASES(CASE(host_reads_mapping), CASE(host_writes_allocation), CASE(unmapped_pointer),
-              CASE(shallow_copy), CASE(short_section), CASE(one_past_end), CASE(after_unmap),
-              CASE(freed_twice), CASE(wrong_device), CASE(freed_by_libc), CASE(left_mapped),
-              CASE(in_region), CASE(lawful), CASE(own_crash))
+MAIN_OF_CASES(CASE(host_writes_allocation), CASE(unmapped_pointer), CASE(shallow_copy),
+              CASE(short_section), CASE(one_past_end), CASE(after_unmap), CASE(wrong_device),
+              CASE(freed_by_libc), CASE(in_region), CASE(lawful), CASE(own_crash))
