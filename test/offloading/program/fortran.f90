@@ -1,9 +1,12 @@
 ! flang's kernels use loop entry points of their own, and its arrays are mapped with descriptors.
-! RUN: %compile -cpp -DNESTING
+! RUN: %compile -cpp -DNESTING -g
 ! RUN: %run
-! Without nesting nvlink finds no recursion, and gives each kernel just the stack that it works out.
-! RUN: %compile -cpp
+! RUN: %compile -cpp -O0
 ! RUN: %run
+! Device LTO folds the runtime into plain loops, which then call nothing and need no stack.
+! RUN: %compile -cpp -Xoffload-linker -v 2>&1 | FileCheck %s --implicit-check-not='{{ [1-9][0-9]*}} stack,'
+! RUN: %run
+! CHECK-COUNT-3: nvlink info {{.*}} 0 stack,
 program kernels
   use omp_lib
   implicit none
