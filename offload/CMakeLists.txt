@@ -8,7 +8,8 @@ list(APPEND common ${CMAKE_CURRENT_SOURCE_DIR}/plugins/elf_image.c
 add_library(omptarget_common INTERFACE)
 target_sources(omptarget_common INTERFACE ${common})
 target_include_directories(omptarget_common INTERFACE
-  src plugins device/include ${PROJECT_SOURCE_DIR}/runtime/include)
+  src plugins device/include ${PROJECT_SOURCE_DIR}/runtime/include
+  ${PROJECT_SOURCE_DIR}/runtime/src) # for os/processor.h alone
 target_link_libraries(omptarget_common INTERFACE omp)
 target_link_options(omptarget_common INTERFACE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

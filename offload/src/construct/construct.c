@@ -2,11 +2,10 @@
 // parks until the ticket is complete, and a helper carries on with it.
 #include "construct/construct.h"
 
+#include "base/spares.h"
 #include "device/progress.h"
 #include "device/wait.h"
 #include "tomte_checker.h"
-
-#include <stdlib.h>
 
 struct deferred {
   struct construct construct;
@@ -17,6 +16,8 @@ struct deferred {
   atomic_int parties;
 };
 
+static struct spares spare_records;
+
 #define DEFERRED_OF(pointer, member)                                                               \
   ((struct deferred *)((char *)(pointer) - offsetof(struct deferred, member)))
 
@@ -24,7 +25,7 @@ static void leave(struct deferred *deferred) {
   if (atomic_fetch_sub_explicit(&deferred->parties, 1, memory_order_acq_rel) != 1)
     return;
   struct target_task *task = deferred->task;
-  free(deferred);
+  spares_give(&spare_records, deferred);
   tomte_link_target_task_completed(task);
 }
 
@@ -81,7 +82,7 @@ static void resume(struct helper_job *job) {
 
 static void run_deferred(struct device *device, const struct construct_request *request,
                          struct target_task *task) {
-  struct deferred *deferred = host_allocate(sizeof *deferred);
+  struct deferred *deferred = spares_take(&spare_records, sizeof *deferred);
   stages_init(&deferred->construct, device, request, true);
   deferred->task = task;
   deferred->resume.run = resume;

@@ -17,11 +17,12 @@ void stages_init(struct construct *construct, struct device *device,
   batch_init(&construct->batch, device, deferred);
   construct->batch.on_retire = release;
   construct->batch.has_kernel = request->kind == CONSTRUCT_TARGET;
-  construct->maps = (struct maps){.batch = &construct->batch,
-                                  .for_kernel = request->kind == CONSTRUCT_TARGET,
-                                  .shares_host_memory = registry_requires(REQUIRES_SHARED_MEMORY),
-                                  .may_block = !deferred,
-                                  .may_be_late = request->nowait};
+  struct maps *maps = &construct->maps;
+  maps_init(maps, &construct->batch);
+  maps->for_kernel = request->kind == CONSTRUCT_TARGET;
+  maps->shares_host_memory = registry_requires(REQUIRES_SHARED_MEMORY);
+  maps->may_block = !deferred;
+  maps->may_be_late = request->nowait;
   construct->request = *request;
   construct->stage = STAGE_PREPARE;
   OBSERVE(tool_target_init(&construct->observed, device, deferred));

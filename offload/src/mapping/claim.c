@@ -4,6 +4,13 @@
 #include "device/transfer.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+void maps_init(struct maps *maps, struct batch *batch) {
+  memset(maps, 0, offsetof(struct maps, items));
+  maps->batch = batch;
+  items_init(&maps->items);
+}
 
 void claims_begin(struct maps *maps) {
   maps_table(maps)->round++;
@@ -12,7 +19,8 @@ void claims_begin(struct maps *maps) {
     return;
   size_t most = 0;
   FOR_EACH_ITEM(item, maps) { most += (item->role != ITEM_LITERAL) + (item->pointer != NULL); }
-  maps->claims = host_allocate(most * sizeof *maps->claims);
+  maps->claims =
+      most <= USUAL_ITEMS ? maps->usual_claims : host_allocate(most * sizeof *maps->claims);
 }
 
 struct claim *claim_on(struct maps *maps, struct mapping *mapping) {
@@ -159,7 +167,8 @@ void maps_release(struct maps *maps) {
     if (item->private_block)
       block_drop(item->private_block);
   }
-  free(maps->claims);
+  if (maps->claims != maps->usual_claims)
+    free(maps->claims);
   free(maps->segments.items);
-  free(maps->items.items);
+  items_release(&maps->items);
 }

@@ -2,6 +2,7 @@
 
 #include "mapping/strided.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef void mapper_function(void *handle, void *base, void *begin, int64_t size, uint64_t type,
@@ -13,6 +14,24 @@ struct mapper_handle {
   uint32_t inherited; // modifiers that clang's mappers do not pass on
   const char *name;
 };
+
+void items_init(struct items *items) {
+  items->items = items->usual;
+  items->count = 0;
+  items->capacity = USUAL_ITEMS;
+}
+
+void items_release(struct items *items) {
+  if (items->items != items->usual)
+    free(items->items);
+}
+
+struct item *items_append(struct items *items) {
+  if (items->items == items->usual && items->count == USUAL_ITEMS)
+    items->items = memcpy(host_grow(NULL, &items->capacity, sizeof *items->items), items->usual,
+                          sizeof items->usual);
+  return APPEND(items);
+}
 
 static enum item_role role_of(uint32_t type, size_t size) {
   if (type & MAP_LITERAL) // with a pointer, a variable that a lambda captures
@@ -26,7 +45,7 @@ static enum item_role role_of(uint32_t type, size_t size) {
 
 static struct item *add(struct items *items, char *base, char *begin, size_t size, uint32_t type,
                         const char *name) {
-  struct item *item = APPEND(items);
+  struct item *item = items_append(items);
   *item = (struct item){base, begin, size, type, role_of(type, size), name, .argument = -1};
   if (type & (MAP_POINTER_AND_OBJECT | MAP_ATTACH) && base) {
     item->pointer = base;
@@ -64,9 +83,6 @@ static void expand_mapper(struct items *items, mapper_function *mapper, void *ba
 }
 
 failure items_decode(struct items *items, const struct map_arguments *arguments) {
-  *items = (struct items){.capacity = arguments->count};
-  if (arguments->count)
-    items->items = host_allocate(arguments->count * sizeof *items->items);
   for (uint32_t index = 0; index < arguments->count; index++) {
     uint64_t type = arguments->types[index];
     void *base = arguments->bases[index];

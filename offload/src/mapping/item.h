@@ -64,10 +64,20 @@ struct item {
   bool exposed; // a later kernel may use the host's bytes in place
 };
 
+// Most constructs have no more, and then allocate nothing for their items and claims.
+enum { USUAL_ITEMS = 8 };
+
+// Points into itself, so it must stay where it is.
 struct items {
   struct item *items;
   size_t count, capacity;
+  struct item usual[USUAL_ITEMS];
 };
+
+void items_init(struct items *items);
+void items_release(struct items *items);
+// A new, uninitialised last item.
+struct item *items_append(struct items *items);
 
 // Runs the mappers, which are program code and read host memory.
 failure items_decode(struct items *items, const struct map_arguments *arguments);

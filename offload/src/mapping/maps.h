@@ -23,7 +23,6 @@ struct claim {
 
 struct maps {
   struct batch *batch;
-  struct items items;
   struct claim *claims;
   size_t claim_count;
   struct segments segments;
@@ -34,6 +33,10 @@ struct maps {
   bool may_be_late;        // the function that met the construct may have returned
   bool has_arrivals;
   bool stages_exposed_results; // so successors must wait until the host has delivered them
+
+  // Last, since they need no clearing.
+  struct items items;
+  struct claim usual_claims[USUAL_ITEMS];
 };
 
 // Why a step has not been taken. It has then changed nothing, and can be tried again.
@@ -46,6 +49,9 @@ struct obstacle {
 static inline bool obstructed(struct obstacle obstacle) {
   return obstacle.failed || obstacle.ticket || obstacle.would_block;
 }
+
+// With no items, and all flags false.
+void maps_init(struct maps *maps, struct batch *batch);
 
 // Sets each item's device_base. A failure leaves the table as it was.
 struct obstacle maps_enter(struct maps *maps);

@@ -54,7 +54,7 @@ static void add_runs(struct items *items, struct item run, const struct dimensio
     run.base = run.begin;
     run.size = dimension->count * element->stride;
     if (run.size)
-      *APPEND(items) = run;
+      *items_append(items) = run;
     return;
   }
   for (uint64_t index = 0; index < dimension->count; index++, run.begin += dimension->stride)
