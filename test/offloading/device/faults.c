@@ -8,11 +8,12 @@
 #include <omp.h>
 #include <string.h>
 
+// A few lanes of each warp pass, and carry on while the others report.
 static void fail_assertion(int limit) {
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < 100000; i++)
-    assert(i < limit);
-  // ASSERT: faults.c:[[@LINE-1]]: {{.*}}fail_assertion{{.*}}: Assertion `i < limit' failed.
+    assert(i % 32 < limit);
+  // ASSERT: faults.c:[[@LINE-1]]: {{.*}}fail_assertion{{.*}}: Assertion `i % 32 < limit' failed.
   // ASSERT-NOT: Assertion
 }
 

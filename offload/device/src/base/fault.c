@@ -50,17 +50,16 @@ INLINE void write_fault(struct device_fault *fault, const char *pattern, uint64_
   gpu_fence_system();
 }
 
-NOINLINE void tomte_fail_with(const char *pattern, uint64_t number, const char *first,
-                              const char *second, const char *third) {
+NOINLINE void tomte_write_fault(const char *pattern, uint64_t number, const char *first,
+                                const char *second, const char *third) {
   lane_mask lanes = gpu_active_lanes();
   if (relaxed_or(&tomte_fault_claimed, 1, IN_DEVICE) == 0) {
     if (tomte_environment.fault)
       write_fault(tomte_environment.fault, pattern, number, first, second, third);
     relaxed_store(&tomte_fault_written, 1, IN_DEVICE);
   }
-  // A trap stops every thread, so none may trap before the text is whole.
+  // A trap stops every thread, so none may return before the text is whole.
   gpu_warp_sync(lanes);
   while (!relaxed_load(&tomte_fault_written, IN_DEVICE))
     gpu_pause();
-  __builtin_trap();
 }

@@ -28,12 +28,16 @@ static NOINLINE void report_error(const struct ident *place, bool is_fatal, cons
   describe_place(place, where);
   const char *texts[] = {where, message ? message : "no message"};
   if (is_fatal)
-    tomte_fail_with("%s: error directive: %s", 0, texts[0], texts[1], "");
-  tomte_print("tomte: warning: %s: error directive: %s\n", (const void *)texts);
+    tomte_write_fault("%s: error directive: %s", 0, texts[0], texts[1], "");
+  else
+    tomte_print("tomte: warning: %s: error directive: %s\n", (const void *)texts);
 }
 
 ALWAYS_INLINE void __kmpc_error(const struct ident *place, int32_t severity, const char *message) {
   // In a kernel turned SPMD every thread runs the team's code.
-  if (thread_level() != LEVEL_TEAM || thread_is_main())
-    report_error(place, severity != SEVERITY_WARNING, message);
+  if (thread_level() == LEVEL_TEAM && !thread_is_main())
+    return;
+  report_error(place, severity != SEVERITY_WARNING, message);
+  if (severity != SEVERITY_WARNING)
+    __builtin_trap();
 }

@@ -19,13 +19,15 @@ WEAK int putchar(int character) {
   return (unsigned char)character;
 }
 
-WEAK _Noreturn void __assert_fail(const char *condition, const char *file, unsigned line,
-                                  const char *function) {
-  tomte_fail_with("%s:%u: %s: Assertion `%s' failed.", line, file, function, condition);
+WEAK ALWAYS_INLINE _Noreturn void __assert_fail(const char *condition, const char *file,
+                                                unsigned line, const char *function) {
+  fail_with("%s:%u: %s: Assertion `%s' failed.", line, file, function, condition);
 }
 
-WEAK _Noreturn void abort(void) { fail("abort was called"); }
-WEAK _Noreturn void __cxa_pure_virtual(void) { fail("a pure virtual function was called"); }
+WEAK ALWAYS_INLINE _Noreturn void abort(void) { fail("abort was called"); }
+WEAK ALWAYS_INLINE _Noreturn void __cxa_pure_virtual(void) {
+  fail("a pure virtual function was called");
+}
 
 WEAK void *malloc(size_t size) { return tomte_heap_allocate(size, HEAP_ALIGNMENT); }
 WEAK void free(void *memory) { tomte_heap_free(memory); }
