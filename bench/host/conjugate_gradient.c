@@ -12,11 +12,7 @@ static void solve(int side, double (*vectors)[side + 2][side + 2]) {
   double (*p)[side + 2] = vectors[2], (*q)[side + 2] = vectors[3], residual = 0;
 #pragma omp parallel for reduction(+ : residual)
   for (int i = 1; i <= side; i++)
-    for (int j = 1; j <= side; j++) {
-      x[i][j] = 0;
-      r[i][j] = p[i][j] = 1 + (i == 1) + (i == side) + (j == 1) + (j == side);
-      residual += r[i][j] * r[i][j];
-    }
+    residual += row_start(i == 1 || i == side, x[i] + 1, r[i] + 1, p[i] + 1, side);
   for (int iteration = 0; iteration < ITERATIONS; iteration++) {
     double curvature = 0, previous = residual;
 #pragma omp parallel for reduction(+ : curvature)

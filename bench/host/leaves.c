@@ -64,6 +64,14 @@ uint64_t child_of(uint64_t node, int index, int rounds) {
   return node;
 }
 
+double row_start(int is_edge, double *x, double *r, double *p, int side) {
+  for (int i = 0; i < side; i++) {
+    x[i] = 0;
+    r[i] = p[i] = 1 + is_edge + (i == 0) + (i == side - 1);
+  }
+  return dot(r, r, side);
+}
+
 double row_apply(const double *p, double *q, int side) {
 #pragma omp simd
   for (int i = 0; i < side; i++)

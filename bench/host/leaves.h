@@ -18,6 +18,7 @@ void sort_serially(int *values, int *sorted, int length);
 uint64_t child_of(uint64_t node, int index, int rounds);
 
 // Rows of the five-point Laplacian plus the identity, on a grid with a border of zeros.
+double row_start(int is_edge, double *x, double *r, double *p, int side);
 double row_apply(const double *p, double *q, int side);
 double row_advance(double step, const double *p, const double *q, double *x, double *r, int side);
 void row_turn(double turn, const double *r, double *p, int side);
