@@ -75,8 +75,9 @@ class Comparison:
             return {c: max(map(statistics.median, all_)) for c, all_ in found.items() if all_}
 
         self.goal = row.goal
-        hand_over = statistics.median_low([s.hand_over for v in values.values() for s in v if s] or [0])
-        self.medians = {c: median(v, hand_over) for c, v in values.items()}
+        hand_overs = [sample.hand_over for v in values.values() for sample in v if sample]
+        usual = statistics.median_low(hand_overs or [0])
+        self.medians = {c: median(v, usual) for c, v in values.items()}
         self.ours = {c: middle for c in ours if (middle := self.medians[c]) is not None}
         self.speedups = {c: 1 / ratio for c, ratio in ratios("peer").items()}
         self.over_floor = ratios("floor")
@@ -113,7 +114,9 @@ def table(results: Results, contenders: list[Contender]) -> str:
         comparison = Comparison(row, values)
         goal = describe(row.goal, row.unit) + (" MISSED" if comparison.missed() else "")
         ratios = [joined(comparison.speedups, ours), joined(comparison.over_floor, ours)]
-        cells = [cell(comparison.medians.get(c), values[c].count(None), row.unit) for c in contenders]
+        cells = [
+            cell(comparison.medians.get(c), values[c].count(None), row.unit) for c in contenders
+        ]
         lines.append([row.full_name, *cells, *ratios, goal])
         for contender, speedup in comparison.speedups.items():
             speedups[row.group][contender].append(speedup)

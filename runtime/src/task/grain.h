@@ -40,12 +40,11 @@ static inline void grain_record(union task_entry entry, uint64_t nanoseconds, in
   struct grain *grain = grain_of(entry);
   int64_t before = atomic_load_explicit(&grain->credit, memory_order_relaxed);
   int64_t credit = MIN(MAX(before + limit - (int64_t)nanoseconds, DEEPEST_DEBT), FULL_CREDIT);
-  if (credit == before)
-    return;
   bool was_brief = grain_is_brief(entry);
   if (was_brief ? credit <= 0 : credit == FULL_CREDIT) {
     atomic_store_explicit(&grain->is_brief, !was_brief, memory_order_relaxed);
     credit = was_brief ? DEEPEST_DEBT : FULL_CREDIT;
   }
-  atomic_store_explicit(&grain->credit, credit, memory_order_relaxed);
+  if (credit != before)
+    atomic_store_explicit(&grain->credit, credit, memory_order_relaxed);
 }

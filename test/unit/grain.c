@@ -1,0 +1,32 @@
+// A construct counts as brief by the mean time of its tasks, and no race leaves it so for good.
+#include "task/grain.h"
+#include "check.h"
+
+enum { SHORT = 100, LONG = 1000000 };
+static const union task_entry entry = {.address = &entry};
+
+static void record(int count, uint64_t nanoseconds) {
+  for (int i = 0; i < count; i++)
+    grain_record(entry, nanoseconds, INLINE_TASK_LIMIT);
+}
+
+int main(void) {
+  CHECK(!grain_is_brief(entry));
+  record(100, SHORT);
+  CHECK(grain_is_brief(entry));
+  record(1, 5000); // an interrupt
+  CHECK(grain_is_brief(entry));
+
+  // Most are short, but nearly all the time is in the long ones.
+  for (int round = 0; round < 5; round++) {
+    record(1, LONG);
+    record(100, SHORT);
+    CHECK(!grain_is_brief(entry));
+  }
+
+  // One thread has just found it brief, and another has recorded a long task.
+  grain_of(entry)->is_brief = true;
+  grain_of(entry)->credit = DEEPEST_DEBT;
+  record(1, LONG);
+  CHECK(!grain_is_brief(entry));
+}
