@@ -120,14 +120,15 @@ const struct source *place_source(struct place place) {
 
 const char *block_name(const struct block *block) {
   if (block->kind != BLOCK_MAPPING)
-    return new_text("memory from %s", block->name);
-  return block->name ? new_text("`%s`", block->name) : "a mapped variable";
+    return finding_phrase("memory from %s", block->name);
+  return block->name ? finding_phrase("`%s`", block->name) : "a mapped variable";
 }
 
 void block_add_history(const struct block *block) {
   bool is_mapping = block->kind == BLOCK_MAPPING;
   finding_add_at(place_source(block->made), "%s (%zu bytes%s) was %s", block_name(block),
-                 block->size, block->device < 0 ? "" : new_text(" on device %d", block->device),
+                 block->size,
+                 block->device < 0 ? "" : finding_phrase(" on device %d", block->device),
                  is_mapping ? "mapped" : "allocated");
   if (block->has_ended)
     finding_add_at(place_source(block->ended), "it was %s", is_mapping ? "unmapped" : "freed");

@@ -16,10 +16,10 @@ static struct sigaction earlier_actions[NSIG];
 static const char *relation(const struct block *block, const void *pointer) {
   uintptr_t address = (uintptr_t)pointer;
   if (address < block->address)
-    return new_text("%zu bytes before the start of", block->address - address);
+    return finding_phrase("%zu bytes before the start of", block->address - address);
   if (address >= block->address + block->size)
-    return new_text("%zu bytes past the end of", address - block->address - block->size);
-  return new_text("byte %zu of", address - block->address);
+    return finding_phrase("%zu bytes past the end of", address - block->address - block->size);
+  return finding_phrase("byte %zu of", address - block->address);
 }
 
 static _Noreturn void report_access(const char *fault, const void *address,
@@ -101,11 +101,12 @@ static const char *name_of_word(const struct suspect *suspect) {
   const char *name = suspect->argument >= 0 ? work_argument_name(suspect->argument) : NULL;
   struct block block;
   if (name)
-    return new_text("`%s`", name);
+    return finding_phrase("`%s`", name);
   if (suspect->argument >= 0)
-    return new_text("its argument %d", suspect->argument);
+    return finding_phrase("its argument %d", suspect->argument);
   if (blocks_find_near((uintptr_t)suspect->word, 0, &block) && !block.has_ended)
-    return new_text("the pointer at %s %s", relation(&block, suspect->word), block_name(&block));
+    return finding_phrase("the pointer at %s %s", relation(&block, suspect->word),
+                          block_name(&block));
   return "a pointer in a firstprivate variable";
 }
 
@@ -115,7 +116,7 @@ void faults_report_host_pointer(const struct verdict *verdict) {
   finding_begin("a kernel touches unmapped memory through %s", name_of_word(suspect));
   finding_add_at(source_of_call(verdict->code), "the access is");
   finding_add("the pointer holds the host address %p%s", suspect->value,
-              symbol ? new_text(", in `%s`", symbol) : "");
+              symbol ? finding_phrase(", in `%s`", symbol) : "");
   finding_add_at(place_source(work_place()),
                  "no map clause gives it a device address for the kernel");
   finding_end();

@@ -5,9 +5,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+enum { LONGEST_LINE = 1024 };
+
 static void print(const char *before, const char *format, va_list arguments, const char *after,
                   const char *last) {
-  char text[1024];
+  char text[LONGEST_LINE];
   (void)vsnprintf(text, sizeof text, format, arguments);
   (void)dprintf(STDERR_FILENO, "%s%s%s%s\n", before, text, after, last);
 }
@@ -17,6 +19,20 @@ static void print(const char *before, const char *format, va_list arguments, con
   va_start(arguments, format);                                                                     \
   print(before, format, arguments, after, last);                                                   \
   va_end(arguments)
+
+const char *finding_phrase(const char *format, ...) {
+  static struct phrase {
+    struct phrase *earlier;
+    char text[LONGEST_LINE];
+  } *_Atomic latest;
+  struct phrase *phrase = allocate(sizeof *phrase);
+  phrase->earlier = atomic_exchange(&latest, phrase);
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(phrase->text, sizeof phrase->text, format, arguments);
+  va_end(arguments);
+  return phrase->text;
+}
 
 void finding_begin(const char *format, ...) {
   static atomic_flag begun = ATOMIC_FLAG_INIT;

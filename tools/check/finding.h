@@ -12,3 +12,6 @@ PRINTF_LIKE(1) void finding_add(const char *format, ...);
 // Adds "<text> at <place>", and quotes that line of the source.
 PRINTF_LIKE(2) void finding_add_at(const struct source *source, const char *format, ...);
 _Noreturn void finding_end(void);
+
+// A part of a line. It lasts until the finding ends the process.
+PRINTF_LIKE(1) const char *finding_phrase(const char *format, ...);

@@ -36,7 +36,8 @@ static _Noreturn void report(const char *routine, const struct block *block, con
 }
 
 static _Noreturn void report_mismatch(const char *routine, const struct block *block) {
-  report(routine, block, new_text("a mismatched free: %s is given %s", routine, block_name(block)));
+  report(routine, block,
+         finding_phrase("a mismatched free: %s is given %s", routine, block_name(block)));
 }
 
 static struct block end_block(const char *routine, const void *address, enum block_kind kind) {
@@ -46,15 +47,16 @@ static struct block end_block(const char *routine, const void *address, enum blo
   struct block holder;
   if ((!is_known || block.has_ended) && blocks_find_near((uintptr_t)address, 0, &holder) &&
       !holder.has_ended)
-    report(
-        routine, &holder,
-        new_text("a mismatched free: %s is given an address in %s", routine, block_name(&holder)));
+    report(routine, &holder,
+           finding_phrase("a mismatched free: %s is given an address in %s", routine,
+                          block_name(&holder)));
   if (!is_known)
-    report(routine, NULL,
-           new_text("a mismatched free: %s is given %p, which no OpenMP routine has allocated",
-                    routine, address));
+    report(
+        routine, NULL,
+        finding_phrase("a mismatched free: %s is given %p, which no OpenMP routine has allocated",
+                       routine, address));
   if (block.has_ended)
-    report(routine, &block, new_text("a double free of %s", block_name(&block)));
+    report(routine, &block, finding_phrase("a double free of %s", block_name(&block)));
   if (block.kind != kind)
     report_mismatch(routine, &block);
   remarks_add(REMARK_FREE, place);
@@ -65,8 +67,8 @@ void frees_on_target_freeing(const char *routine, const void *address, int devic
   struct block block = end_block(routine, address, BLOCK_OF_DEVICE);
   if (block.device != device)
     report(routine, &block,
-           new_text("a mismatched free: %s names %s", routine,
-                    device < 0 ? "the host" : new_text("device %d", device)));
+           finding_phrase("a mismatched free: %s names %s", routine,
+                          device < 0 ? "the host" : finding_phrase("device %d", device)));
 }
 
 void frees_on_freeing(const void *address) { end_block("omp_free", address, BLOCK_OF_ALLOCATOR); }

@@ -4,7 +4,8 @@ static struct guarded_table *all;
 
 static void forget_in_child(void) {
   for (struct guarded_table *guarded = all; guarded; guarded = guarded->next)
-    *guarded = (struct guarded_table){PTHREAD_MUTEX_INITIALIZER, .next = guarded->next};
+    *guarded = (struct guarded_table){PTHREAD_MUTEX_INITIALIZER, .parents = guarded->table,
+                                      .next = guarded->next};
 }
 
 void guarded_table_prepare(struct guarded_table *guarded) {

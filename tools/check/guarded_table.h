@@ -10,6 +10,7 @@
 struct guarded_table {
   pthread_mutex_t mutex;
   struct table table;
+  struct table parents; // forgotten at a fork, and kept in sight of leak checkers
   struct guarded_table *next;
 };
 
