@@ -18,7 +18,7 @@ enum {
   CREATIONS_PER_CATCH_UP = 16,
 };
 
-struct grain grains[1 << GRAIN_TABLE_BITS];
+SELDOM_USED struct grain grains[1 << GRAIN_TABLE_BITS];
 
 void submit_set_priority(struct task *task, int priority) {
   task->priority = MIN(priority, settings.max_task_priority);

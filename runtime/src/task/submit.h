@@ -35,10 +35,6 @@ ALWAYS_INLINE bool submit_enough_queued(struct member *member, const struct task
   return false;
 }
 
-ALWAYS_INLINE bool submit_should_inline(struct member *member, const struct task *task) {
-  return submit_enough_queued(member, task, member_team_size(member) == 1);
-}
-
 void submit_deferred(struct thread *thread, struct task *task);
 // Any task. `undeferred` is a false `if` clause.
 void submit_general(struct thread *thread, struct task *task, struct dependence_list dependences,
@@ -51,7 +47,9 @@ enum {
 
 // For a task with none of those flags, no dependences and no false `if` clause.
 ALWAYS_INLINE bool submit_runs_at_once(const struct thread *thread, const struct task *task) {
-  return LIKELY(submit_should_inline(thread->member, task) || (thread->task->flags & TASK_FINAL));
+  struct member *member = thread->member;
+  return LIKELY(submit_enough_queued(member, task, member_team_size(member) == 1) ||
+                (thread->task->flags & TASK_FINAL));
 }
 
 // A task with no dependences and no false `if` clause.

@@ -20,7 +20,7 @@ enum {
   LONGEST_TURN_WORTH_A_MOVE = 10 * MICROSECOND,
 };
 
-static struct cpu_slot {
+SELDOM_USED static struct cpu_slot {
   _Alignas(CACHE_LINE) const void *_Atomic team;
   _Atomic int number;
   _Atomic uint32_t turns;
@@ -51,11 +51,12 @@ static bool is_another_member(int number) {
   return number < neighbours_own_seat.team_size && number != neighbours_own_seat.number;
 }
 
-void neighbours_leave_cpu(void) {
-  struct cpu_slot *slot = slot_of(sched_getcpu());
+static void leave_seat_in(struct cpu_slot *slot) {
   atomic_store_explicit(&slot->team, neighbours_own_seat.team, memory_order_relaxed);
   atomic_store_explicit(&slot->number, neighbours_own_seat.number, memory_order_relaxed);
 }
+
+void neighbours_leave_cpu(void) { leave_seat_in(slot_of(sched_getcpu())); }
 
 void neighbours_return_to_cpu(void) {
   int cpu = sched_getcpu();
@@ -64,7 +65,7 @@ void neighbours_return_to_cpu(void) {
                         memory_order_relaxed);
   self.own_turns++;
   self.teammate = teammate_seen_on(cpu);
-  neighbours_leave_cpu();
+  leave_seat_in(slot_of(cpu));
 }
 
 bool neighbours_include_teammate(void) { return is_another_member(self.teammate); }

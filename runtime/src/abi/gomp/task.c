@@ -88,11 +88,16 @@ ALWAYS_INLINE struct task *create(struct thread *thread, const struct pattern *p
   return task;
 }
 
+ALWAYS_INLINE void copy_plain_data(struct task *task, const void *data, size_t bytes) {
+  if (data)
+    task_copy_bytes(task->data, data, bytes);
+}
+
 ALWAYS_INLINE void copy_data(struct task *task, const struct pattern *pattern) {
   if (UNLIKELY(pattern->copy))
     pattern->copy(task->data, pattern->data);
-  else if (pattern->data)
-    task_copy_bytes(task->data, pattern->data, pattern->bytes);
+  else
+    copy_plain_data(task, pattern->data, pattern->bytes);
 }
 
 static void submit_with_clauses(struct thread *thread, const struct pattern *pattern, bool deferred,
@@ -118,8 +123,7 @@ static void submit_with_clauses(struct thread *thread, const struct pattern *pat
 
 static NOINLINE void defer_copy(struct thread *thread, struct task *task, const void *data,
                                 size_t bytes) {
-  if (data)
-    task_copy_bytes(task->data, data, bytes);
+  copy_plain_data(task, data, bytes);
   submit_deferred(thread, task);
 }
 
