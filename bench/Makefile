@@ -9,14 +9,15 @@ GPU_ARCH ?= sm_90
 
 out := $(BUILD)/bench
 tomte := $(BUILD)/lib/tomte
-includes := -D_GNU_SOURCE -Isupport -I../test/support -I../examples
+includes := -D_GNU_SOURCE -Isupport -Ihost -I../test/support -I../examples
 flags := -O2 -g1 -Wall -Wextra -Wshadow $(includes)
 headers := $(wildcard */*.h ../test/support/*.h ../examples/*.h) Makefile
 with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program)-plain)
 
 .DELETE_ON_ERROR:
-.PHONY: host tools device gpu-tomte gpu-clang19 gpu-llvm gpu-drop-in gpu-cuda
+.PHONY: host search tools device gpu-tomte gpu-clang19 gpu-llvm gpu-drop-in gpu-cuda
 host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor)
+search: $(out)/search-clang $(out)/search-gcc
 tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
 gpu-tomte gpu-clang19 gpu-llvm gpu-cuda: %: $(out)/%
@@ -58,11 +59,13 @@ $(out)/%.o: support/%.c $(headers)
 	gcc $(flags) -c $< -o $@
 $(out)/%.o: host/%.c $(headers)
 	gcc $(flags) -fopenmp-simd -c $< -o $@
+$(out)/%.o: search/%.c $(headers)
+	gcc $(flags) -c $< -o $@
 $(out)/%-plain: support/first_region.c $(headers)
 	gcc $(flags) $< -o $@
 
 inputs = $(filter %.c %.cu %.o,$^) -o $@
-common := $(out)/bench.o $(out)/start_cost.o $(headers)
+common := $(out)/main.o $(out)/bench.o $(out)/start_cost.o $(headers)
 host_inputs := $(common) $(out)/leaves.o $(out)/neighbour.o $(out)/bare_team.o $(out)/visits.o \
   $(patsubst %,host/%.c,constructs tasks real_work programs conjugate_gradient shared_machine scaling)
 clang := clang-22 $(flags) -fopenmp -isystem $(PEERS)/host/include -L$(PEERS)/host/libomp
@@ -70,9 +73,11 @@ clang := clang-22 $(flags) -fopenmp -isystem $(PEERS)/host/include -L$(PEERS)/ho
 $(out)/host-clang: $(host_inputs)
 $(out)/host-gcc: $(host_inputs)
 $(out)/host-clang-first-region $(out)/host-gcc-first-region: support/first_region.c $(headers)
-$(out)/host-clang $(out)/host-clang-first-region: | $(PEERS)/host/ready
+$(out)/search-clang $(out)/search-gcc: search/replay.c search/shapes.c $(headers) \
+  $(patsubst %,$(out)/%.o,generate describe bench leaves neighbour)
+$(out)/host-clang $(out)/host-clang-first-region $(out)/search-clang: | $(PEERS)/host/ready
 	$(clang) $(inputs) -Wl,--as-needed -lm
-$(out)/host-gcc $(out)/host-gcc-first-region:
+$(out)/host-gcc $(out)/host-gcc-first-region $(out)/search-gcc:
 	gcc $(flags) -fopenmp $(inputs) -Wl,--as-needed -lm
 $(out)/conjugate_gradient.o: host/conjugate_gradient.c $(headers)
 	clang-22 $(flags) -fopenmp -c $< -o $@
@@ -83,7 +88,7 @@ $(out)/host-floor: $(out)/floor.o $(out)/floor_runtime.o $(out)/conjugate_gradie
 $(out)/host-floor-first-region: host/floor_start.c $(headers)
 	gcc $(flags) $(inputs) -Wl,--no-as-needed -l:libdl.so.2
 
-$(out)/tracing: tools/tracing.c $(out)/bench.o $(headers)
+$(out)/tracing: tools/tracing.c $(out)/main.o $(out)/bench.o $(headers)
 	gcc $(flags) -fopenmp $(inputs)
 
 $(out)/device: offload/launches.c offload/host_device.c $(common)

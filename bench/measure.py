@@ -29,18 +29,18 @@ def environment_of(contender: Contender) -> dict[str, str]:
     return env | {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}
 
 
+def check_libraries(program: Path, contender: Contender) -> None:
+    """The loader would take the system's runtime for a missing one without a word."""
+    listing = subprocess.check_output(["ldd", program], env=environment_of(contender), text=True)
+    for name, path in re.findall(r"(libg?omp\S*) => (\S+)", listing):
+        if Path(path).parent not in contender.libraries:
+            sys.exit(f"{contender.name} has no {name} in {contender.libraries[0]}")
+
+
 @dataclass(frozen=True)
 class Runner:
     programs: Path
     timeout: float
-
-    def check_libraries(self, contender: Contender) -> None:
-        """The loader would take the system's runtime for a missing one without a word."""
-        command = ["ldd", str(self.programs / contender.program)]
-        listing = subprocess.check_output(command, env=environment_of(contender), text=True)
-        for name, path in re.findall(r"(libg?omp\S*) => (\S+)", listing):
-            if Path(path).parent not in contender.libraries:
-                sys.exit(f"{contender.name} has no {name} in {contender.libraries[0]}")
 
     def run(self, contender: Contender, rows: list[Row]) -> tuple[list[str], str]:
         """Returns the lines printed, and what went wrong."""
@@ -69,7 +69,7 @@ class Runner:
         self, batches: list[list[Row]], contenders: list[Contender], rounds: int
     ) -> Results:
         for contender in contenders:
-            self.check_libraries(contender)
+            check_libraries(self.programs / contender.program, contender)
         # Without arguments a program lists its rows. A floor has only some.
         floors = {c: set(self.run(c, [])[0]) for c in contenders if c.role == "floor"}
         results: Results = {row: defaultdict(list) for batch in batches for row in batch}

@@ -7,6 +7,21 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
+class Allowance:
+    """How far a figure may exceed the peer's."""
+
+    times: float
+    plus: float
+
+    def allows(self, ours: float, theirs: float) -> bool:
+        return ours <= self.times * theirs + self.plus
+
+
+NEVER_SLOWER = Allowance(1.1, 1e-3)
+NEVER_TWICE_THE_MEMORY = Allowance(2, 16e6)
+
+
+@dataclass(frozen=True)
 class Goal:
     speedup: float | None = None  # at least this over the best peer
     over_floor: float | None = None  # at most this multiple of the floor
@@ -99,6 +114,15 @@ GPU_ROWS = [
 TOOL_ROWS = [*rows("tools", "traced_task traced_dependent_task", Goal(limit=1.05), "x")]
 
 TABLES = {"host": HOST_ROWS, "tools": TOOL_ROWS, "device": DEVICE_ROWS, "gpu": GPU_ROWS}
+
+
+def openmp_pair(stem: str, compiler: str, tomte: Path, peers: Path) -> tuple[Contender, Contender]:
+    """Tomte and the compiler's own runtime, on the same program."""
+    program, runtime = f"{stem}-{compiler}", {"clang": "libomp", "gcc": "libgomp"}[compiler]
+    return (
+        Contender(f"tomte-{compiler}", "tomte", program, (tomte,)),
+        Contender(runtime, "peer", program, (peers / "host" / runtime,)),
+    )
 
 
 def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:

@@ -6,14 +6,12 @@ plain CUDA. The status is 1 if Tomte gave a wrong result; a missed goal is only 
 """
 
 import argparse
-import os
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import building
 import bundle
 import report
 from measure import Runner
@@ -26,9 +24,19 @@ IS_BUNDLE = (HERE / bundle.MARK).exists()
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("filter", nargs="?", default="", help="regular expression for GROUP/ROW")
+    add(
+        "filter",
+        nargs="?",
+        default="",
+        type=building.pattern,
+        help="regular expression for GROUP/ROW",
+    )
     add("--list", action="store_true", help="list the rows")
-    add("--rounds", type=int, help="turns that each contender gets (default 9, on a GPU 3)")
+    add(
+        "--rounds",
+        type=building.count,
+        help="turns that each contender gets (default 9, on a GPU 3)",
+    )
     add("--quick", dest="rounds", action="store_const", const=1, help="one round")
     add(
         "--only",
@@ -36,14 +44,12 @@ def parse_arguments() -> argparse.Namespace:
         help="columns to measure, with commas (default: all but clang19 and drop-in)",
     )
     add("--timeout", type=float, default=30, help="seconds for one process")
-    add("--build", type=Path, default=HERE.parent / "build", help="Tomte's build tree")
-    add("--peers", type=Path, default=Path.home() / ".cache/tomte/peers", help="where they go")
+    building.add_options(parser)
     add("--arch", default="sm_90", help="the GPU to build for")
     add("--prepare", action="store_true", help="install and build, but measure nothing")
     add("--bundle", type=Path, metavar="DIR", help="pack the GPU rows for another machine")
     options = parser.parse_args()
-    options.build = HERE if IS_BUNDLE else options.build.resolve()
-    options.peers = options.peers.resolve()
+    options.build = HERE if IS_BUNDLE else options.build
     if IS_BUNDLE and not options.only:
         options.only = (HERE / bundle.MARK).read_text()
     return options
@@ -55,7 +61,7 @@ def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
         names = ["gpu"]
     elif options.list or shutil.which("nvidia-smi"):
         names.append("gpu")
-    found = {n: [r for r in TABLES[n] if re.search(options.filter, r.full_name)] for n in names}
+    found = {n: [r for r in TABLES[n] if options.filter.search(r.full_name)] for n in names}
     return {name: rows for name, rows in found.items() if rows}
 
 
@@ -69,24 +75,18 @@ def chosen_contenders(table: str, options: argparse.Namespace) -> list[Contender
     return chosen
 
 
-def make(options: argparse.Namespace, targets: list[str]) -> None:
-    settings = [f"BUILD={options.build}", f"PEERS={options.peers}", f"GPU_ARCH={options.arch}"]
-    command = ["make", "-s", f"-j{os.cpu_count()}", "-C", str(HERE), *settings, *targets]
-    if subprocess.call(command, stdout=sys.stderr):
-        sys.exit("the benchmarks could not be built")
-
-
 def prepare(table: str, chosen: list[Contender], options: argparse.Namespace) -> None:
     llvm = next((contender for contender in chosen if contender.name == "llvm"), None)
     if IS_BUNDLE:
         if llvm:
             bundle.unpack_llvm(llvm.libraries[0])
         return
-    make(options, [f"gpu-{contender.name}" for contender in chosen] if table == "gpu" else [table])
+    targets = [f"gpu-{contender.name}" for contender in chosen] if table == "gpu" else [table]
+    building.make(options, [f"GPU_ARCH={options.arch}", *targets])
     if options.bundle:
         packed = options.peers / "llvm-19/packed" if llvm else None
         if packed:
-            make(options, [str(packed)])
+            building.make(options, [str(packed)])
         bundle.pack(options.bundle, options.build, packed, chosen)
 
 
@@ -109,7 +109,7 @@ def main() -> int:
     options = parse_arguments()
     tables = chosen_rows(options)
     if not tables:
-        sys.exit(f"no row that this machine can run matches '{options.filter}'; see --list")
+        sys.exit(f"no row that this machine can run matches '{options.filter.pattern}'; see --list")
     if options.list:
         print(*(row.full_name for rows in tables.values() for row in rows), sep="\n")
         return 0

@@ -64,6 +64,12 @@ uint64_t child_of(uint64_t node, int index, int rounds) {
   return node;
 }
 
+void work_for(double seconds) {
+  static const double ROUNDS_PER_SECOND = 500e6; // six dependent cycles each, at 3 GHz
+  volatile uint64_t kept = child_of(0, 0, seconds * ROUNDS_PER_SECOND);
+  (void)kept;
+}
+
 double row_start(int is_edge, double *x, double *r, double *p, int side) {
   for (int i = 0; i < side; i++) {
     x[i] = 0;

@@ -16,6 +16,8 @@ void sort_serially(int *values, int *sorted, int length);
 
 // A node of a random tree is its hash. Each round of hashing takes a few nanoseconds.
 uint64_t child_of(uint64_t node, int index, int rounds);
+// Uses a CPU for about this long. Unlike compute_for, it makes no progress while off the CPU.
+void work_for(double seconds);
 
 // Rows of the five-point Laplacian plus the identity, on a grid with a border of zeros.
 double row_start(int is_edge, double *x, double *r, double *p, int side);

@@ -1,20 +1,9 @@
 #include "bench.h"
 
-#include <string.h>
 #include <time.h>
 
-enum { MOST_ROWS = 128, SAMPLES = 5 };
+enum { SAMPLES = 5 };
 static const double SAMPLE_SECONDS = 0.008;
-
-static const row *all_rows[MOST_ROWS];
-static int row_count;
-double (*line_probe)(void);
-
-void add_rows(const row *rows, int count) {
-  CHECK(row_count + count <= MOST_ROWS);
-  for (int i = 0; i < count; i++)
-    all_rows[row_count++] = &rows[i];
-}
 
 static double read_clock(clockid_t clock) {
   struct timespec time;
@@ -79,25 +68,4 @@ double cpu_share_during(void (*action)(void)) {
   double start = now(), used = read_clock(CLOCK_PROCESS_CPUTIME_ID);
   action();
   return (read_clock(CLOCK_PROCESS_CPUTIME_ID) - used) / (now() - start);
-}
-
-static const row *find_row(const char *name) {
-  for (int i = 0; i < row_count; i++)
-    if (!strcmp(all_rows[i]->name, name))
-      return all_rows[i];
-  fprintf(stderr, "there is no row named %s\n", name);
-  exit(2);
-}
-
-int main(int argc, char **argv) {
-  if (argc == 1)
-    for (int i = 0; i < row_count; i++)
-      puts(all_rows[i]->name);
-  for (int i = 1; i < argc; i++) {
-    const row *r = find_row(argv[i]);
-    double value = r->measure ? r->measure() : seconds_per_repetition(r->repeat) / r->operations;
-    printf("%s %g %g\n", r->name, value, line_probe ? line_probe() : 0);
-    fflush(stdout);
-  }
-  return 0;
 }
