@@ -83,9 +83,8 @@ struct tool_task *tomte_link_tool_enter(const struct tool_call *call);
 void tomte_link_tool_leave(struct tool_task *task);
 struct tool_context tomte_link_tool_context(void);
 
-// The construct or routine that this thread is reporting, or NULL. A signal handler may read it,
-// so it needs static storage, of which there is too little for libomptarget's own variables.
-extern _Thread_local struct tool_target *tomte_link_tool_target
-    __attribute__((tls_model("initial-exec")));
+// Where this thread keeps the construct or routine that it is reporting, or NULL. A signal handler
+// may read it, which libomp's thread-local variables allow and libomptarget's do not.
+__attribute__((const)) struct tool_target **tomte_link_tool_target(void);
 
 #pragma GCC visibility pop

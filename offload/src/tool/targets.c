@@ -2,7 +2,7 @@
 
 #include "tool/callbacks.h"
 
-#define SELECTED tomte_link_tool_target
+#define SELECTED (*tomte_link_tool_target())
 
 static ompt_id_t new_id(void) {
   static _Atomic ompt_id_t latest;

@@ -8,8 +8,9 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define UNUSED __attribute__((unused))
 
-// One load with no call. glibc keeps spare static TLS for libraries that are opened late.
-#define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+// One short call finds all that a function uses; see os/thread_local.h. Keep them small: glibc
+// spares 512 bytes of its fastest storage for all the libraries that are opened late.
+#define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("local-dynamic")))
 
 // A large table that few processes touch. The linker puts these last, which leaves the other
 // variables on few pages: each costs a fault as the process starts.

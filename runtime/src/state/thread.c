@@ -5,7 +5,7 @@
 #include "wait/census.h"
 #include "wait/mutex.h"
 
-FAST_THREAD_LOCAL struct thread *thread_self;
+DEFINE_HOT_THREAD_LOCAL(thread_self);
 
 static struct {
   struct mutex lock;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/slab.h"
+#include "os/thread_local.h"
 #include "settings/icvs.h"
 #include "state/gtid.h"
 #include "wait/parker.h"
@@ -60,7 +61,8 @@ struct thread {
 };
 
 // NULL on a thread that the runtime has not met; see thread_current.
-extern FAST_THREAD_LOCAL struct thread *thread_self;
+DECLARE_HOT_THREAD_LOCAL(struct thread *, thread_self);
+#define thread_self HOT_THREAD_LOCAL(thread_self)
 
 // A record for a thread that is not a helper.
 struct thread *thread_acquire(void);

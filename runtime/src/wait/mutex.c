@@ -17,7 +17,7 @@ enum {
   LONGEST_FIRST_BACKOFF = 64
 };
 
-FAST_THREAD_LOCAL uint32_t mutex_uses_since_wait;
+DEFINE_HOT_THREAD_LOCAL(mutex_uses_since_wait);
 static FAST_THREAD_LOCAL uint64_t last_wait_end;
 static FAST_THREAD_LOCAL int last_backoff;
 

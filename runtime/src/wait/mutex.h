@@ -11,6 +11,7 @@
 
 #include "base/compiler.h"
 #include "os/futex.h"
+#include "os/thread_local.h"
 
 #include <stdbool.h>
 
@@ -20,7 +21,8 @@ struct mutex {
   _Atomic uint32_t state;
 };
 
-extern FAST_THREAD_LOCAL uint32_t mutex_uses_since_wait;
+DECLARE_HOT_THREAD_LOCAL(uint32_t, mutex_uses_since_wait);
+#define mutex_uses_since_wait HOT_THREAD_LOCAL(mutex_uses_since_wait)
 
 void mutex_lock_contended(struct mutex *mutex);
 

@@ -27,7 +27,7 @@ SELDOM_USED static struct cpu_slot {
   _Atomic int64_t next_move;
 } cpu_slots[CPU_SLOTS];
 
-FAST_THREAD_LOCAL struct seat neighbours_own_seat;
+DEFINE_HOT_THREAD_LOCAL(neighbours_own_seat);
 static FAST_THREAD_LOCAL struct {
   int teammate; // its number, which may be the thread's own
   int64_t next_sleep;

@@ -1,7 +1,7 @@
 // Finds out whether a teammate shares the calling thread's CPU, and tries to get away from it.
 #pragma once
 
-#include "base/compiler.h"
+#include "os/thread_local.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,7 +12,8 @@ struct seat {
   int number;
   int team_size;
 };
-extern FAST_THREAD_LOCAL struct seat neighbours_own_seat;
+DECLARE_HOT_THREAD_LOCAL(struct seat, neighbours_own_seat);
+#define neighbours_own_seat HOT_THREAD_LOCAL(neighbours_own_seat)
 
 // Before a yield, or a wake-up of a thread that may take this CPU.
 void neighbours_leave_cpu(void);

@@ -33,7 +33,7 @@ enum {
   MOST_EARNED_SPIN = 7 * MILLISECOND,
 };
 
-FAST_THREAD_LOCAL bool spinner_shares_cpu;
+DEFINE_HOT_THREAD_LOCAL(spinner_shares_cpu);
 static FAST_THREAD_LOCAL int64_t no_yield_until;
 static FAST_THREAD_LOCAL int no_yield_period;
 static FAST_THREAD_LOCAL int64_t earning_since;

@@ -8,6 +8,7 @@
 
 #include "base/compiler.h"
 #include "os/processor.h"
+#include "os/thread_local.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,7 +24,8 @@ struct spinner {
 };
 
 // Whether the latest yield let another thread run: spinning would then only keep it waiting.
-extern FAST_THREAD_LOCAL bool spinner_shares_cpu;
+DECLARE_HOT_THREAD_LOCAL(bool, spinner_shares_cpu);
+#define spinner_shares_cpu HOT_THREAD_LOCAL(spinner_shares_cpu)
 
 enum { POLLS_PER_CLOCK_READ = 64 };
 

@@ -4,7 +4,10 @@
 #include "tool/inquiry.h"
 #include "tool/stall.h"
 
-FAST_THREAD_LOCAL struct tool_target *tomte_link_tool_target;
+struct tool_target **tomte_link_tool_target(void) {
+  static FAST_THREAD_LOCAL struct tool_target *target;
+  return &target;
+}
 
 const tool_callback_slot *tomte_link_tool_connect(const struct device_tool_hooks *hooks) {
   thread_current();
