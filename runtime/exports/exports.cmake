@@ -20,7 +20,7 @@ VERSION {
   global: __kmpc_*; GOMP_*; omp_*; ompc_*; ompt_*; kmp_*; kmpc_*; ".gomp_critical_user_.var";
   local: *;
 };
-TOMTE_1.0 { global: gomp_target_*_async; tomte_set_error_handler; tomte_last_error; tomte_list_settings; };
+TOMTE_1.0 { global: gomp_get_schedule*; gomp_target_*_async; tomte_set_error_handler; tomte_last_error; tomte_list_settings; };
 TOMTE_PRIVATE { global: tomte_link_*; };
 ]])
 

@@ -13,7 +13,7 @@
 // RUN:   | comm -13 ours - | count 0
 // RUN: sed -z 's/ *&\n *&//g' %lib/include/gfortran/omp_lib.h | grep -v 'bind(c)' \
 // RUN:   | sed -nE 's/^ +(function|subroutine) (\w+).*/\2_@VERSION/p' | sort | comm -13 ours - | count 0
-// RUN: not grep -vE '^(__kmpc|GOMP|gomp_target|GOACC|acc|omp[ct]?|kmpc?|tomte|\.gomp_critical)_' ours
+// RUN: not grep -vE '^(__kmpc|GOMP|gomp|GOACC|acc|omp[ct]?|kmpc?|tomte|\.gomp_critical)_' ours
 // RUN: not grep '^tomte_link_.*@VERSION' ours
 
 // A program linked against the real libgomp loads, and learns why OpenACC cannot work.

@@ -13,6 +13,7 @@ struct settings settings = {
                      .max_active_levels = 1},
     .team_size_count = 1,
     .proc_bind_count = 1,
+    .inherits_float_mode = true,
     .helper_count = 8,
     .spin_nanoseconds = DEFAULT_SPIN_NANOSECONDS,
     .offload = {.host_devices = 1},

@@ -39,6 +39,19 @@ static void show_enabled(FILE *out, const void *field) {
 const struct form form_boolean = {read_boolean, show_boolean, .accepted = "true or false"};
 const struct form form_enabled = {read_boolean, show_enabled, .accepted = "enabled or disabled"};
 
+static bool read_reduction_method(const char *text, void *field) {
+  static const struct keyword methods[] = {
+      {"tree", true}, {"critical", false}, {"atomic", false}, {0}};
+  int repeats;
+  if (!read_keyword(text, methods, &repeats))
+    return false;
+  *(bool *)field = repeats;
+  return true;
+}
+
+const struct form form_reduction_method = {read_reduction_method,
+                                           .accepted = "tree, critical or atomic"};
+
 static const struct keyword displays[] = {
     {"FALSE", DISPLAY_NOTHING}, {"TRUE", DISPLAY_STANDARD}, {"VERBOSE", DISPLAY_VERBOSE}, {0}};
 

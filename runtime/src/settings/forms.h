@@ -15,25 +15,26 @@ struct form {
 };
 
 // forms.c: the field has the type named.
-extern const struct form form_boolean;         // bool
-extern const struct form form_enabled;         // bool
-extern const struct form form_display;         // enum environment_display
-extern const struct form form_offload_policy;  // enum offload_policy
-extern const struct form form_count;           // int
-extern const struct form form_limit;           // int
-extern const struct form form_shared_limit;    // _Atomic int
-extern const struct form form_helper_count;    // int
-extern const struct form form_helper_switch;   // int
-extern const struct form form_host_devices;    // int
-extern const struct form form_device;          // int
-extern const struct form form_flags;           // uint32_t
-extern const struct form form_bytes;           // size_t
-extern const struct form form_stack_kibibytes; // size_t
-extern const struct form form_stack_bytes;     // size_t
-extern const struct form form_text;            // const char *, which points into the text
-extern const struct form form_affinity_format; // likewise
-extern const struct form form_reserve;         // likewise
-extern const struct form form_unsupported;     // none
+extern const struct form form_boolean;          // bool
+extern const struct form form_enabled;          // bool
+extern const struct form form_reduction_method; // bool: whether its results repeat
+extern const struct form form_display;          // enum environment_display
+extern const struct form form_offload_policy;   // enum offload_policy
+extern const struct form form_count;            // int
+extern const struct form form_limit;            // int
+extern const struct form form_shared_limit;     // _Atomic int
+extern const struct form form_helper_count;     // int
+extern const struct form form_helper_switch;    // int
+extern const struct form form_host_devices;     // int
+extern const struct form form_device;           // int
+extern const struct form form_flags;            // uint32_t
+extern const struct form form_bytes;            // size_t
+extern const struct form form_stack_kibibytes;  // size_t
+extern const struct form form_stack_bytes;      // size_t
+extern const struct form form_text;             // const char *, which points into the text
+extern const struct form form_affinity_format;  // likewise
+extern const struct form form_reserve;          // likewise
+extern const struct form form_unsupported;      // none
 
 // stall_forms.c.
 extern const struct form form_stall_timeout; // int64_t

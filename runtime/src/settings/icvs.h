@@ -25,7 +25,8 @@ struct icvs {
   uint8_t proc_bind; // enum proc_bind: the first element of bind-var
   uint8_t max_active_levels;
   bool dynamic;
-  uint8_t list_position; // the element of OMP_NUM_THREADS and OMP_PROC_BIND that is first here
-  uint8_t unused[2];
+  uint8_t list_position;   // the element of OMP_NUM_THREADS and OMP_PROC_BIND that is first here
+  bool schedule_is_chosen; // until it is, each ABI has its own default for schedule(runtime)
+  uint8_t unused;
 };
 _Static_assert(sizeof(struct icvs) == 32, "copied for every task");

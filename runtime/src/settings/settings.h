@@ -56,6 +56,8 @@ struct settings {
   int cpu_count;      // what the affinity mask, the cgroup quota and other ranks leave to us
   size_t stack_bytes; // 0 for the system's default
   bool cancellation;
+  bool repeatable_reductions; // even in the smallest teams
+  bool inherits_float_mode;   // in regions from clang's ABI
   bool display_affinity;
   int max_task_priority;
   int helper_count; // 0 if hidden helpers are off

@@ -139,6 +139,7 @@ static bool read_schedule(const char *text, void *field) {
     return false;
 
   struct icvs *icvs = &((struct settings *)field)->initial_icvs;
+  icvs->schedule_is_chosen = true;
   icvs->schedule_kind = kind;
   icvs->schedule_monotonic = monotonic;
   icvs->schedule_chunk = kind == SCHEDULE_AUTO ? 0 : chunk;

@@ -27,6 +27,10 @@ const struct variable variables[] = {
     {"OMP_SCHEDULE", &form_schedule, WHOLE, .per_device = true},
     {"OMP_CANCELLATION", &form_boolean, FIELD(cancellation)},
     {"OMP_MAX_TASK_PRIORITY", &form_count, FIELD(max_task_priority)},
+    {"KMP_FORCE_REDUCTION", &form_reduction_method, FIELD(repeatable_reductions),
+     .overrides = "KMP_DETERMINISTIC_REDUCTION"},
+    {"KMP_DETERMINISTIC_REDUCTION", &form_boolean, FIELD(repeatable_reductions)},
+    {"KMP_INHERIT_FP_CONTROL", &form_boolean, FIELD(inherits_float_mode)},
     {"OMP_ALLOCATOR", &form_allocator, WHOLE},
 
     {"GOMP_STACKSIZE", &form_stack_kibibytes, FIELD(stack_bytes), .overrides = "OMP_STACKSIZE"},

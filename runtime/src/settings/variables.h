@@ -19,7 +19,7 @@ struct variable {
 
 // In the order of reading: where two set the same thing, the later wins.
 extern const struct variable variables[];
-enum { VARIABLE_COUNT = 47 };
+enum { VARIABLE_COUNT = 50 };
 
 // Returns the value's text, which `into` may now point into and the caller owns; or warns, under
 // the spelling `name`, and returns NULL.

@@ -13,15 +13,22 @@
 
 #include <sys/queue.h>
 
+// The number of the team of a league that may combine its reduction next.
+struct turn {
+  _Atomic int team_number;
+  struct event has_moved;
+};
+
 // An initial thread and all the teams nested in it.
 struct contention_group {
   int device;            // -1 on the host
   void *region_argument; // libomptarget's, in a region on the host device
   int team_number;
   int league_size;
-  bool shares_cpus;      // default teams shrink to the free CPUs
-  int default_team_size; // nthreads-var as the group began
-  _Atomic int workers;   // counted only under a thread limit
+  struct turn *reduction_turn; // shared by the teams of a league, until this one has had it
+  bool shares_cpus;            // default teams shrink to the free CPUs
+  int default_team_size;       // nthreads-var as the group began
+  _Atomic int workers;         // counted only under a thread limit
 };
 
 // What each member of a team runs. `words` mean something to `run` alone.
@@ -111,6 +118,7 @@ struct team {
   int active_level;
   enum proc_bind proc_bind;
   struct placement primary_placement;
+  uint64_t float_mode; // of the primary at the fork, or NO_FLOAT_MODE if each keeps its own
   struct icvs icvs;
 
   // Only the primary uses these.

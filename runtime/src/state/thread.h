@@ -16,8 +16,9 @@ struct fork_clauses {
   enum proc_bind proc_bind;
   int32_t league_size;
   int32_t thread_limit;
-  bool strict;          // a smaller team is an error
-  bool strict_is_fatal; // rather than a warning
+  bool shares_float_mode; // the team computes in its primary's floating-point mode
+  bool strict;            // a smaller team is an error
+  bool strict_is_fatal;   // rather than a warning
   const char *strict_message;
 };
 

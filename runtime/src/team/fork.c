@@ -3,6 +3,7 @@
 #include "base/message.h"
 #include "loop/team_memory.h"
 #include "loop/workshare.h"
+#include "os/float_mode.h"
 #include "settings/settings.h"
 #include "task/free_agents.h"
 #include "task/helpers.h"
@@ -97,6 +98,8 @@ static void nest(const struct thread *thread, struct team *team, enum proc_bind 
   UPDATE(team->active_level, outer->team->active_level + (team->size > 1));
   enum proc_bind policy = icvs->proc_bind && clause ? clause : (enum proc_bind)icvs->proc_bind;
   UPDATE(team->proc_bind, policy);
+  uint64_t float_mode = thread->clauses.shares_float_mode ? float_mode_get() : NO_FLOAT_MODE;
+  UPDATE(team->float_mode, float_mode);
   if (UNLIKELY(memcmp(&team->primary_placement, &outer->placement, sizeof outer->placement) != 0))
     team->primary_placement = outer->placement;
 }
@@ -139,6 +142,7 @@ struct team *fork_prepare_hidden(struct thread *thread, int size) {
   team->counted_workers = 0;
   nest(thread, team, BIND_SPREAD);
   team->icvs = thread->task->icvs;
+  thread->clauses = (struct fork_clauses){0};
   return team;
 }
 
@@ -188,6 +192,7 @@ void fork_join(struct thread *thread) {
     free(team->region_memory);
     team->region_memory = NULL;
   }
+  float_mode_set(team->float_mode);
   team_end(thread);
 }
 

@@ -16,7 +16,8 @@ static inline void fork_run(struct thread *thread, struct team *team, const stru
   fork_join(thread);
 }
 
-// A team of `size` threads that no ICV limits, to run the teams of a league.
+// A team of `size` threads that no ICV limits, to run the teams of a league. Clears
+// thread->clauses.
 struct team *fork_prepare_hidden(struct thread *thread, int size);
 
 // The size of a team in a region on the host device that has no num_threads clause.

@@ -12,6 +12,7 @@ struct league {
   struct icvs icvs;
   int size;
   struct tool_region *observed;
+  struct turn reduction_turn;
 };
 
 static int choose_size(int device, int clause) {
@@ -26,7 +27,7 @@ static void limit_threads(struct icvs *icvs, int device, int clause) {
 }
 
 static void run_share(struct thread *thread, void *const *words) {
-  const struct league *league = words[0];
+  struct league *league = words[0];
   int threads = member_team_size(thread->member);
   for (int64_t number = thread->member->number; number < league->size; number += threads) {
     struct contention_group *group = team_begin_initial(thread, &league->icvs);
@@ -34,6 +35,7 @@ static void run_share(struct thread *thread, void *const *words) {
     group->region_argument = league->outer->region_argument;
     group->team_number = (int)number;
     group->league_size = league->size;
+    group->reduction_turn = &league->reduction_turn;
     OBSERVE(tool_initial_task_begin(league->observed, (int)number));
     league->region->run(thread, league->region->words);
     fork_end_initial(thread);
@@ -53,7 +55,6 @@ void league_run(struct thread *thread, const struct region *region) {
   else
     league.icvs.team_size = MAX(league.icvs.team_size / threads, 1);
   limit_threads(&league.icvs, outer->device, thread->clauses.thread_limit);
-  thread->clauses = (struct fork_clauses){0};
   OBSERVE(league.observed = tool_league_begin(league.size));
   fork_run(thread, fork_prepare_hidden(thread, threads), &(struct region){run_share, {&league}});
   OBSERVE(tool_league_end(league.observed));

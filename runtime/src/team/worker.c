@@ -8,6 +8,7 @@
 
 #include "base/message.h"
 #include "memory/threadprivate.h"
+#include "os/float_mode.h"
 #include "settings/settings.h"
 #include "state/affinity_display.h"
 #include "state/tree.h"
@@ -106,6 +107,7 @@ static void *worker_main(void *argument) {
     if (member->number % TREE_RADIX == 0)
       worker_release_children(member, &region);
     worker_enter_region(member);
+    float_mode_set(member->team->float_mode);
     region.run(thread, region.words);
     barrier_join(thread);
   }

@@ -63,6 +63,7 @@ static void adopt_changes(struct icvs *icvs, const struct icvs *before, const st
   ADOPT(default_device);
   ADOPT(schedule_chunk);
   ADOPT(schedule_kind);
+  ADOPT(schedule_is_chosen);
   ADOPT(schedule_monotonic);
   ADOPT(proc_bind);
   ADOPT(max_active_levels);

@@ -77,6 +77,7 @@ EXPORT void omp_set_schedule(omp_sched_t kind, int chunk_size) {
                  plain_kind);
     return;
   }
+  icvs->schedule_is_chosen = true;
   icvs->schedule_kind = plain_kind;
   icvs->schedule_monotonic = kind & omp_sched_monotonic;
   icvs->schedule_chunk = plain_kind == omp_sched_auto ? 0 : MAX(chunk_size, 0);

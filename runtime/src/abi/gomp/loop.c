@@ -9,6 +9,7 @@
 #include "team/fork.h"
 #include "tool/work.h"
 
+#include <omp.h>
 #include <stdarg.h>
 
 typedef unsigned long long ull;
@@ -17,6 +18,23 @@ _Static_assert(sizeof(long) == sizeof(uint64_t), "one code for both index types"
 // The schedule argument of the general entry points.
 enum { RUNTIME, STATIC, DYNAMIC, GUIDED, NONMONOTONIC_RUNTIME };
 #define MONOTONIC 0x80000000L
+
+static const enum schedule_kind DEFAULT_RUNTIME_SCHEDULE = SCHEDULE_DYNAMIC;
+
+// libgomp's version of omp_get_schedule.
+EXPORT void gomp_get_schedule(omp_sched_t *kind, int *chunk_size) {
+  omp_get_schedule(kind, chunk_size);
+  if (!thread_current()->task->icvs.schedule_is_chosen) {
+    *kind = (omp_sched_t)DEFAULT_RUNTIME_SCHEDULE;
+    *chunk_size = 1;
+  }
+}
+
+EXPORT void gomp_get_schedule_8(omp_sched_t *kind, int64_t *chunk_size) {
+  int narrow = 0;
+  gomp_get_schedule(kind, &narrow);
+  *chunk_size = narrow;
+}
 
 struct request {
   uint64_t first;
@@ -57,8 +75,11 @@ static void begin(struct thread *thread, const struct request *request) {
                               .monotonic = request->schedule & MONOTONIC,
                               .ordered = request->ordered,
                               .is_sections = request->is_sections};
-  if (kind == RUNTIME || kind == NONMONOTONIC_RUNTIME)
+  if (kind == RUNTIME || kind == NONMONOTONIC_RUNTIME) {
     schedule = loop_runtime_schedule(thread, schedule);
+    if (!thread->task->icvs.schedule_is_chosen)
+      schedule.kind = DEFAULT_RUNTIME_SCHEDULE;
+  }
   struct loop *loop = &thread->member->loop;
   loop->first_value = request->first;
   loop->step = request->step;

@@ -45,10 +45,21 @@ ALWAYS_INLINE void read_region(struct region *region, void *function, int32_t co
     spill[i] = va_arg(arguments, void *);
 }
 
+// As in libomp, the team computes in the floating-point mode that its primary has at the fork, and
+// the primary is back in that mode after the join.
+static void ask_for_float_mode(struct thread *thread) {
+  thread->clauses.shares_float_mode = settings.inherits_float_mode;
+}
+
+static struct team *prepare_team(struct thread *thread, const struct ident *ident) {
+  ask_for_float_mode(thread);
+  return fork_prepare(thread, ident_source(ident));
+}
+
 EXPORT void __kmpc_fork_call(const struct ident *ident, int32_t count, void *function, ...) {
   struct thread *thread = thread_current();
   ENTRY_SCOPE(AT_IDENT);
-  struct team *team = fork_prepare(thread, ident_source(ident));
+  struct team *team = prepare_team(thread, ident);
   bool fits = count <= MORE_REGION_WORDS;
   void *spill[fits ? 1 : count];
   struct region region;
@@ -67,6 +78,7 @@ EXPORT void __kmpc_fork_teams(const struct ident *ident, int32_t count, void *fu
   va_start(arguments, function);
   read_region(&region, function, count, arguments, spill);
   va_end(arguments);
+  ask_for_float_mode(thread);
   ENTRY(league_run(thread, &region), AT_IDENT);
 }
 
@@ -81,15 +93,14 @@ EXPORT void __kmpc_fork_call_if(const struct ident *ident, UNUSED int32_t count,
   ENTRY_SCOPE(AT_IDENT);
   if (!condition)
     ask_for_one_thread(thread);
-  fork_run(thread, fork_prepare(thread, ident_source(ident)),
-           &(struct region){run_direct, {function, argument}});
+  fork_run(thread, prepare_team(thread, ident), &(struct region){run_direct, {function, argument}});
 }
 
 EXPORT void __kmpc_serialized_parallel(CALL_SITE) {
   struct thread *thread = thread_current();
   ENTRY_SCOPE(AT_IDENT, .program_runs_region = true);
   ask_for_one_thread(thread);
-  fork_start(fork_prepare(thread, ident_source(ident)), NULL);
+  fork_start(prepare_team(thread, ident), NULL);
 }
 
 EXPORT void __kmpc_end_serialized_parallel(CALL_SITE) { ENTRY(fork_join(thread_self), AT_IDENT); }
