@@ -32,6 +32,7 @@ struct plugin_stamp;
 struct device_properties {
   char name[96];         // "NVIDIA H100 80GB HBM3"
   char architecture[64]; // "sm_90", "gfx90a:xnack-"
+  char uid[48];          // the same in every process, as the vendor's tools print it; or empty
   size_t memory_bytes;
   size_t shared_bytes_per_team; // static and dynamic together
   uint64_t clock_hertz;         // of the clock that kernels read for omp_get_wtime
@@ -39,8 +40,9 @@ struct device_properties {
   uint32_t warp_size;
   uint32_t max_threads; // in a team
   uint32_t max_teams;
-  uint32_t max_queues;    // how many are worth having
-  bool reads_host_memory; // kernels can use any host address
+  uint32_t max_queues;          // how many are worth having
+  bool reads_host_memory;       // kernels can use any host address
+  bool reads_registered_memory; // kernels can use memory after `pin`, at its host address
 };
 
 // Zero leaves the driver's default.
@@ -62,7 +64,7 @@ enum memory_kind {
 };
 
 // In COPY_TO_DEVICE and COPY_TO_HOST the host side is always pinned.
-enum copy_direction { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE };
+enum copy_direction { COPY_TO_DEVICE, COPY_TO_HOST, COPY_ON_DEVICE, COPY_FROM_PEER };
 
 // `rows` runs of `size` bytes. The pitches matter only if there are several.
 struct plugin_copy {
@@ -74,11 +76,13 @@ struct plugin_copy {
   // The host side came from `allocate`, and the copy serves a kernel: one that nobody is waiting
   // for, or one whose small result it fetches.
   bool may_use_kernel;
+  struct plugin_device *peer; // for COPY_FROM_PEER, the device that holds `from`
 };
 
 struct plugin_launch {
   struct plugin_kernel *kernel;
-  // Eight bytes each, with the hidden leading pointer first. Not needed after the call.
+  // All the kernel's parameters in order, eight bytes each. Any that a compiler hides from the
+  // programmer are the caller's to put in place. Not needed after the call.
   void **arguments;
   uint32_t argument_count;
   uint32_t teams[3];
@@ -92,9 +96,15 @@ struct plugin {
   uint16_t elf_machine; // of its images
   // Kernels are host code that forks its own teams, and have no device runtime to feed.
   bool runs_host_code;
-  // Without queues, `queue` is NULL in every call, work is complete when the call returns, and the
-  // host may use device addresses.
-  bool has_queues;
+  // Work goes into queues, and completes after the call has returned. Otherwise `queue` is NULL in
+  // every call.
+  bool is_asynchronous;
+  // The host may not touch device addresses, so bytes move by `copy`, which needs queues.
+  bool has_separate_memory;
+  // The host side of a copy must be pinned.
+  bool needs_staging;
+  // Once `count_devices` has run, the devices are of no use to a forked child.
+  bool is_lost_at_fork;
   // Copies take `rows` above 1.
   bool copies_rows;
   // Each item gets device memory of its own, which is released as soon as it is unused.
@@ -139,7 +149,13 @@ struct plugin {
   void (*release)(struct plugin_device *device, enum memory_kind kind, void *address);
   // Whether the whole range can be the host side of a copy.
   bool (*is_pinned)(struct plugin_device *device, const void *address, size_t size);
-  // Optional. Makes the program's own memory pinned, until `unpin`.
+  // Optional. Whether the address lies in MEMORY_DEVICE or in an image's variable, of any of the
+  // plugin's devices and whoever allocated it.
+  bool (*is_device_memory)(struct plugin_device *device, const void *address);
+  // Optional. Prepares for COPY_FROM_PEER, which is used only after this has returned true. It is
+  // called before each such copy.
+  bool (*connect)(struct plugin_device *device, struct plugin_device *peer);
+  // Optional. Makes the program's own memory pinned for all the plugin's devices, until `unpin`.
   plugin_error (*pin)(struct plugin_device *device, void *address, size_t size);
   void (*unpin)(struct plugin_device *device, void *address);
   // Optional. The device address of the ring through which kernels print. The plugin empties it.
@@ -159,7 +175,7 @@ struct plugin {
   plugin_error (*mark)(struct plugin_queue *queue, uint64_t sequence);
   // The last mark passed, or 0. Threads spin and nap on this, so it should be a load from memory.
   uint64_t (*reached)(struct plugin_queue *queue);
-  // Holds back later work until `other`, a queue of the same device, has reached `sequence`.
+  // Holds back later work until `other`, a queue of the same plugin, has reached `sequence`.
   // A mark at or above it has been placed, and the first such mark is the one to wait for.
   // After a failure the caller waits on the host.
   plugin_error (*follow)(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);

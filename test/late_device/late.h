@@ -22,6 +22,7 @@ plugin_error late_allocate(struct plugin_device *device, enum memory_kind kind, 
                            void **address);
 void late_release(struct plugin_device *device, enum memory_kind kind, void *address);
 bool late_is_pinned(struct plugin_device *device, const void *address, size_t size);
+bool late_is_device_memory(struct plugin_device *device, const void *address);
 
 plugin_error late_create_queue(struct plugin_device *device, struct plugin_queue **handle);
 void late_destroy_queue(struct plugin_queue *queue);

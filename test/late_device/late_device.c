@@ -57,10 +57,16 @@ static plugin_error describe(int index, struct device_properties *properties) {
   return error;
 }
 
+static bool connect_to_peer(struct plugin_device *device, struct plugin_device *peer) {
+  (void)device, (void)peer;
+  return true;
+}
+
 __attribute__((constructor)) static void derive_from_host(void) {
   late_plugin = host_plugin;
   late_plugin.name = "late";
-  late_plugin.has_queues = late_plugin.copies_rows = true;
+  late_plugin.is_asynchronous = late_plugin.has_separate_memory = late_plugin.needs_staging = true;
+  late_plugin.is_lost_at_fork = late_plugin.copies_rows = true;
   late_plugin.count_devices = count_devices;
   late_plugin.open = open_device;
   late_plugin.load_image = load_image;
@@ -69,6 +75,8 @@ __attribute__((constructor)) static void derive_from_host(void) {
   late_plugin.allocate = late_allocate;
   late_plugin.release = late_release;
   late_plugin.is_pinned = late_is_pinned;
+  late_plugin.is_device_memory = late_is_device_memory;
+  late_plugin.connect = connect_to_peer;
   late_plugin.create_queue = late_create_queue;
   late_plugin.destroy_queue = late_destroy_queue;
   late_plugin.copy = late_copy;

@@ -59,3 +59,11 @@ bool late_is_pinned(struct plugin_device *device, const void *address, size_t si
   unlock(&memory_lock);
   return pinned;
 }
+
+bool late_is_device_memory(struct plugin_device *device, const void *address) {
+  (void)device;
+  lock(&memory_lock);
+  bool found = is_of_kind(MEMORY_DEVICE, address, 1);
+  unlock(&memory_lock);
+  return found;
+}

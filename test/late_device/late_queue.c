@@ -130,9 +130,10 @@ void late_destroy_queue(struct plugin_queue *queue) {
 }
 
 plugin_error late_copy(struct plugin_queue *queue, const struct plugin_copy *copy) {
-  static const char *const directions[] = {"to the device", "to the host", "on the device"};
+  static const char *const directions[] = {"to the device", "to the host", "on the device",
+                                           "from a peer"};
   const void *host = copy->direction == COPY_TO_HOST ? copy->to : copy->from;
-  late_require(copy->direction == COPY_ON_DEVICE ||
+  late_require(copy->direction == COPY_ON_DEVICE || copy->direction == COPY_FROM_PEER ||
                    late_is_pinned(NULL, host, copy->size * copy->rows),
                "the host side of a copy is pinned");
   if (late_setting("LATE_LOG", 0))

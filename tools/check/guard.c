@@ -88,7 +88,7 @@ static plugin_error guard_launch(struct plugin_queue *queue, const struct plugin
 // The library adopts one device at a time.
 void guard_on_adopt(const struct plugin **plugin, bool shares_host_memory) {
   faults_catch();
-  if (!(*plugin)->runs_host_code || (*plugin)->has_queues || shares_host_memory)
+  if (!(*plugin)->runs_host_code || (*plugin)->is_asynchronous || shares_host_memory)
     return;
   if (!real) {
     guarded = *(real = *plugin);

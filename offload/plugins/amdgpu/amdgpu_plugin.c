@@ -92,6 +92,11 @@ static bool is_pinned(struct plugin_device *device, const void *address, size_t 
   return amdgpu_memory_is_pinned(device_of(device)->agent, address, size);
 }
 
+static bool is_device_memory(struct plugin_device *device, const void *address) {
+  (void)device;
+  return amdgpu_memory_owner(address) != NULL;
+}
+
 static plugin_error create_queue(struct plugin_device *device, struct plugin_queue **queue) {
   struct amdgpu_queue *created;
   TRY(amdgpu_queue_create(device_of(device), &created));
@@ -140,7 +145,10 @@ static void *native_queue(struct plugin_queue *queue) { return amdgpu_queue_lend
 const struct plugin amdgpu_plugin = {
     .name = "AMDGPU",
     .elf_machine = EM_AMDGPU,
-    .has_queues = true,
+    .is_asynchronous = true,
+    .has_separate_memory = true,
+    .needs_staging = true,
+    .is_lost_at_fork = true,
     .constructor_kernel = "amdgcn.device.init",
     .destructor_kernel = "amdgcn.device.fini",
     .foreign_runtime = omp_ifr_hsa,
@@ -162,6 +170,7 @@ const struct plugin amdgpu_plugin = {
     .allocate = allocate,
     .release = release,
     .is_pinned = is_pinned,
+    .is_device_memory = is_device_memory,
     .create_queue = create_queue,
     .destroy_queue = destroy_queue,
     .copy = copy,

@@ -72,3 +72,14 @@ bool amdgpu_memory_is_pinned(const struct amdgpu_agent *agent, const void *addre
          info.hostBaseAddress == info.agentBaseAddress && offset <= info.sizeInBytes &&
          size <= info.sizeInBytes - offset;
 }
+
+const struct amdgpu_agent *amdgpu_memory_owner(const void *address) {
+  hsa_amd_pointer_info_t info = {.size = sizeof info};
+  if (hsa.amd_pointer_info(address, &info, NULL, NULL, NULL) != HSA_STATUS_SUCCESS ||
+      info.type != HSA_EXT_POINTER_TYPE_HSA)
+    return NULL;
+  for (int index = 0; index < amdgpu_agent_count; index++)
+    if (amdgpu_agents[index].handle.handle == info.agentOwner.handle)
+      return &amdgpu_agents[index];
+  return NULL;
+}

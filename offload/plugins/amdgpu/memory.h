@@ -11,3 +11,5 @@ plugin_error amdgpu_memory_allocate_own(const struct amdgpu_agent *agent,
                                         hsa_amd_memory_pool_t pool, size_t size, void **address);
 void amdgpu_memory_release(void *address);
 bool amdgpu_memory_is_pinned(const struct amdgpu_agent *agent, const void *address, size_t size);
+// The GPU in whose own memory the address lies, or NULL.
+const struct amdgpu_agent *amdgpu_memory_owner(const void *address);

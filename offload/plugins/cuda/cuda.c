@@ -33,6 +33,8 @@ static plugin_error describe(int index, struct device_properties *properties) {
                                            .max_teams = ATTRIBUTE(MAX_GRID_DIM_X),
                                            .max_queues = STREAMS,
                                            .reads_host_memory = ATTRIBUTE(PAGEABLE_MEMORY_ACCESS)};
+  properties->reads_registered_memory =
+      ATTRIBUTE(HOST_REGISTER_SUPPORTED) && ATTRIBUTE(CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM);
   (void)snprintf(properties->architecture, sizeof properties->architecture, "sm_%d%d",
                  ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR), ATTRIBUTE(COMPUTE_CAPABILITY_MINOR));
 #undef ATTRIBUTE
@@ -119,11 +121,28 @@ static bool is_pinned(struct plugin_device *device, const void *address, size_t 
          (CUdeviceptr)address + size <= start + length;
 }
 
+static bool is_device_memory(struct plugin_device *device, const void *address) {
+  IN_CONTEXT(device);
+  CUpointer_attribute questions[] = {CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+                                     CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  unsigned type = 0;
+  unsigned managed = 0;
+  void *answers[] = {&type, &managed};
+  return driver.cuPointerGetAttributes(2, questions, answers, (CUdeviceptr)address) ==
+             CUDA_SUCCESS &&
+         type == CU_MEMORYTYPE_DEVICE && !managed;
+}
+
 static plugin_error pin(struct plugin_device *device, void *address, size_t size) {
   IN_CONTEXT(device);
   BESIDE_CAPTURES();
-  return CUDA(cuMemHostRegister, address, size,
-              CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+  unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+  CUresult result = driver.cuMemHostRegister(address, size, flags);
+  // The pages may hold constants.
+  if (result != CUDA_SUCCESS &&
+      driver.cuMemHostRegister(address, size, flags | CU_MEMHOSTREGISTER_READ_ONLY) == CUDA_SUCCESS)
+    return NULL;
+  return driver_check("cuMemHostRegister", result);
 }
 
 static void unpin(struct plugin_device *device, void *address) {
@@ -141,7 +160,10 @@ static void native_handles(struct plugin_device *handle, void **native_device, v
 const struct plugin cuda_plugin = {
     .name = "cuda",
     .elf_machine = EM_CUDA,
-    .has_queues = true,
+    .is_asynchronous = true,
+    .has_separate_memory = true,
+    .needs_staging = true,
+    .is_lost_at_fork = true,
     .copies_rows = true,
     .constructor_kernel = CUDA_CONSTRUCTOR_KERNEL,
     .destructor_kernel = CUDA_DESTRUCTOR_KERNEL,
@@ -164,6 +186,7 @@ const struct plugin cuda_plugin = {
     .allocate = allocate,
     .release = release,
     .is_pinned = is_pinned,
+    .is_device_memory = is_device_memory,
     .pin = pin,
     .unpin = unpin,
     .create_queue = cuda_create_queue,

@@ -14,7 +14,7 @@ EXPORT const char *omp_get_uid_from_device(int device_num) {
   int count = discovery_count_devices();
   if (device_num == count || device_num == omp_initial_device)
     return host_uid;
-  return device_num >= 0 && device_num < count ? device_at(device_num)->uid : NULL;
+  return device_num >= 0 && device_num < count ? device_at(device_num)->properties.uid : NULL;
 }
 
 EXPORT int omp_get_device_from_uid(const char *uid) {

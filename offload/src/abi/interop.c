@@ -25,7 +25,7 @@ static void wait_for_dependences(const struct ident *ident, int32_t gtid, int32_
 static failure create(struct device *device, bool with_queue, struct interop **object) {
   struct interop made = {.device = device};
   failure failed = discovery_open(device);
-  if (!failed && with_queue && device->queue_count)
+  if (!failed && with_queue && device->plugin->is_asynchronous)
     failed = foreign_queue_open(&made.queue, device);
   if (!failed)
     *object = host_duplicate(&made, sizeof made);

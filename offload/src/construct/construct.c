@@ -44,13 +44,12 @@ static void park(struct deferred *deferred, device_ticket ticket) {
     hand_to_helper(&deferred->unpark);
     return;
   }
-  struct device *device = deferred->construct.batch.device;
   // Also waits for a seal in progress, whose completion must come before ours.
-  ticket_mark(device, ticket);
+  ticket_mark(ticket);
   deferred->unpark =
       (struct completion){.sequence = ticket_sequence(ticket), .finish = hand_to_helper};
-  progress_expect();
-  queue_add_completion(&device->queues[ticket_queue(ticket)], &deferred->unpark);
+  progress_expect(device_at(ticket_device(ticket)));
+  queue_add_completion(queue_of(ticket), &deferred->unpark);
 }
 
 static void advance(struct deferred *deferred) {
@@ -99,7 +98,7 @@ static void run_blocking(struct device *device, const struct construct_request *
   TELL_CHECKER(begin_work, request->location, !request->nowait);
   struct obstacle obstacle;
   while ((obstacle = stages_advance(&construct)).ticket)
-    wait_for_ticket(device, obstacle.ticket);
+    wait_for_ticket(obstacle.ticket);
   if (stages_seal(&construct, NULL))
     batch_wait(&construct.batch);
   OBSERVE(tool_target_end(&construct.observed));
@@ -110,7 +109,7 @@ static void run_blocking(struct device *device, const struct construct_request *
 
 void construct_run(struct device *device, const struct construct_request *request) {
   struct target_task *task =
-      request->nowait && device->queue_count ? tomte_link_target_task() : NULL;
+      request->nowait && device->plugin->is_asynchronous ? tomte_link_target_task() : NULL;
   if (task && progress_is_possible())
     run_deferred(device, request, task);
   else

@@ -8,20 +8,40 @@
 
 void batch_init(struct batch *batch, struct device *device, bool deferred) {
   // The tickets of an empty set need no clearing.
-  memset(batch, 0, offsetof(struct batch, after.latest));
+  memset(batch, 0, offsetof(struct batch, after.on_this_device.latest));
   batch->device = device;
   batch->deferred = deferred;
 }
 
 void batch_order_after(struct batch *batch, device_ticket ticket) {
-  if (!ticket_complete(batch->device, ticket) && ticket_set_add(&batch->after, ticket))
-    batch->unfollowed |= 1U << ticket_queue(ticket);
+  if (ticket_complete(ticket))
+    return;
+  if (ticket_device(ticket) == batch->device->number) {
+    if (ticket_set_add(&batch->after.on_this_device, ticket))
+      batch->unfollowed_queues |= 1U << ticket_queue(ticket);
+  } else if (batch->deferred) {
+    *APPEND(&batch->after.on_other_devices) = ticket;
+    batch->unfollowed_others++;
+  } else {
+    wait_for_ticket(ticket);
+  }
+}
+
+device_ticket batch_foreign_obstacle(const struct batch *batch) {
+  for (size_t index = 0; index < batch->after.on_other_devices.count; index++) {
+    device_ticket ticket = batch->after.on_other_devices.items[index];
+    const struct device *other = queue_of(ticket)->device;
+    // Pairs with the release in `retire`, and brings the delivered bytes.
+    if ((other->plugin != batch->device->plugin ||
+         atomic_load_explicit(&other->undelivered_count, memory_order_acquire)) &&
+        !ticket_complete(ticket))
+      return ticket;
+  }
+  return 0;
 }
 
 device_ticket batch_pending(const struct batch *batch) {
-  if (!ticket_complete(batch->device, batch->ticket))
-    return batch->ticket;
-  return ticket_set_pending(batch->device, &batch->after);
+  return ticket_complete(batch->ticket) ? predecessors_pending(&batch->after) : batch->ticket;
 }
 
 static bool claim_if_unused(struct queue *queue) {
@@ -41,9 +61,10 @@ static struct queue *choose_queue(const struct batch *batch) {
   static _Thread_local unsigned last_blocking;
   struct device *device = batch->device;
   unsigned lowest = batch->deferred;
-  FOR_EACH_BIT(index, batch->after.queues) {
+  const struct ticket_set *after = &batch->after.on_this_device;
+  FOR_EACH_BIT(index, after->queues) {
     struct queue *queue = &device->queues[index];
-    if (index >= lowest && queue_submitted(queue) == ticket_sequence(batch->after.latest[index]) &&
+    if (index >= lowest && queue_submitted(queue) == ticket_sequence(after->latest[index]) &&
         claim_if_unused(queue))
       return queue;
   }
@@ -65,30 +86,37 @@ static struct queue *choose_queue(const struct batch *batch) {
   return &device->queues[shared];
 }
 
+// Marking takes the other queue's lock, so it comes before this one's.
+static void follow(struct queue *queue, device_ticket ticket) {
+  if (ticket_complete(ticket))
+    return;
+  ticket_mark(ticket);
+  const struct plugin *plugin = queue->device->plugin;
+  const struct queue *other = queue_of(ticket);
+  queue_lock(queue);
+  bool follows = other->device->plugin == plugin &&
+                 !plugin->follow(queue->handle, other->handle, ticket_sequence(ticket));
+  unlock(&queue->submit_lock);
+  // Costs time but keeps the order. If the device has faulted, the wait reports it.
+  if (!follows)
+    wait_for_ticket(ticket);
+}
+
 struct plugin_queue *batch_begin_step(struct batch *batch) {
-  struct device *device = batch->device;
-  if (!device->queue_count)
+  if (!batch->device->plugin->is_asynchronous)
     return NULL;
   if (!batch->queue)
     batch->queue = choose_queue(batch);
   struct queue *queue = batch->queue;
-  uint32_t others = batch->unfollowed & ~(1U << queue->index);
-  batch->unfollowed = 0;
-  FOR_EACH_BIT(index, others) { ticket_mark(device, batch->after.latest[index]); }
-  queue_lock(queue);
-  FOR_EACH_BIT(index, others) {
-    device_ticket ticket = batch->after.latest[index];
-    failure failed = ticket_complete(device, ticket)
-                         ? NULL
-                         : device->plugin->follow(queue->handle, device->queues[index].handle,
-                                                  ticket_sequence(ticket));
-    if (failed) {
-      // Costs time but keeps the order. If the device has faulted, the wait reports it.
-      unlock(&queue->submit_lock);
-      wait_for_ticket(device, ticket);
-      queue_lock(queue);
-    }
+  const struct predecessors *after = &batch->after;
+  FOR_EACH_BIT(index, batch->unfollowed_queues & ~(1U << queue->index)) {
+    follow(queue, after->on_this_device.latest[index]);
   }
+  batch->unfollowed_queues = 0;
+  for (; batch->unfollowed_others; batch->unfollowed_others--)
+    follow(queue,
+           after->on_other_devices.items[after->on_other_devices.count - batch->unfollowed_others]);
+  queue_lock(queue);
   return queue->handle;
 }
 
@@ -107,6 +135,10 @@ static void retire(struct completion *completion) {
     next = delivery->next;
     free(delivery);
   }
+  if (batch->deliveries && batch->deferred)
+    atomic_fetch_sub_explicit(&batch->device->undelivered_count, 1, memory_order_release);
+  if (batch->after.on_other_devices.items)
+    free(batch->after.on_other_devices.items);
   block_drop_list(batch->blocks);
   if (batch->staged_bytes)
     atomic_fetch_sub_explicit(&batch->device->staged_bytes, batch->staged_bytes,
@@ -122,7 +154,7 @@ device_ticket batch_begin_seal(struct batch *batch) {
     return batch->ticket = 0;
   }
   if (batch->deferred)
-    progress_expect();
+    progress_expect(batch->device);
   batch_begin_step(batch);
   return batch->ticket = queue_next_ticket(batch->queue);
 }
@@ -137,6 +169,8 @@ void batch_end_seal(struct batch *batch, void (*finish)(struct completion *)) {
                                           .after = &batch->after,
                                           .retire = retire,
                                           .finish = finish};
+  if (batch->deliveries && batch->deferred)
+    atomic_fetch_add_explicit(&batch->device->undelivered_count, 1, memory_order_relaxed);
   queue_add_completion(queue, &batch->completion);
   if (batch->deferred)
     progress_note_deferred(queue, batch->deliveries != NULL);
@@ -147,7 +181,8 @@ void batch_end_seal(struct batch *batch, void (*finish)(struct completion *)) {
 }
 
 void batch_wait(struct batch *batch) {
+  assert(!batch->deferred);
   // These must retire first, and nobody else may be polling their queues.
-  wait_for_tickets(batch->device, &batch->after);
-  wait_for_ticket(batch->device, batch->ticket);
+  wait_for_tickets(&batch->after.on_this_device);
+  wait_for_ticket(batch->ticket);
 }

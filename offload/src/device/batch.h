@@ -1,6 +1,7 @@
 // The work of one construct on one queue: any number of steps, and then a seal.
 //
-// On a device without queues every step is complete when it returns, and all tickets are 0.
+// On a device that is not asynchronous every step is complete when it returns, and all tickets are
+// 0.
 #pragma once
 
 #include "device/pool.h"
@@ -21,8 +22,10 @@ struct batch {
   // Optional. Runs as the batch retires, after its deliveries.
   void (*on_retire)(struct batch *);
 
-  uint32_t unfollowed; // the members of `after` that the queue has yet to be told of
-  struct ticket_set after;
+  // What the queue has yet to be told of `after`: a bit for each queue of this device, and how many
+  // of the last tickets of other devices.
+  uint32_t unfollowed_queues, unfollowed_others;
+  struct predecessors after;
 };
 
 // Results that the device writes to staging memory, for the host to copy on.
@@ -37,8 +40,13 @@ struct delivery {
 };
 
 void batch_init(struct batch *batch, struct device *device, bool deferred);
-// Later steps come after the ticket.
+// Later steps come after the ticket. If it is another device's, a deferred batch must then wait for
+// batch_foreign_obstacle before it reads host memory or takes a step.
 void batch_order_after(struct batch *batch, device_ticket ticket);
+// Any one ticket of another device that this device cannot wait for by itself, or 0. Either the
+// two have different drivers, or the other has results on their way into the host's memory, of
+// which this device's mapping table knows nothing.
+device_ticket batch_foreign_obstacle(const struct batch *batch);
 // Any one incomplete ticket that the next step would wait for, or 0.
 device_ticket batch_pending(const struct batch *batch);
 
@@ -56,5 +64,5 @@ static inline void batch_seal(struct batch *batch) {
   batch_begin_seal(batch);
   batch_end_seal(batch, NULL);
 }
-// For a sealed batch that is not deferred.
+// For a sealed batch.
 void batch_wait(struct batch *batch);

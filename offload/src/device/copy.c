@@ -7,7 +7,8 @@
 
 enum { ROWS_AT_A_TIME = 16 * KIB, BOUNCE_BYTES = 32 * MIB };
 
-// Rows are gathered into transfers. Between two devices they pass through host memory.
+// Rows are gathered into transfers. Between two devices that are not peers they pass through host
+// memory.
 struct gather {
   struct device *to_device, *from_device; // NULL if the host can use the addresses
   const struct copy *copy;
@@ -65,16 +66,7 @@ static failure add_row(struct gather *gather, char *to, const char *from) {
 static failure walk(struct gather *gather, int depth, char *to, const char *from) {
   const struct copy *copy = gather->copy;
   const struct copy_dimension *outer = &copy->outer[depth];
-  int left = copy->outer_count - depth;
-  if (gather->to_device && gather->to_device == gather->from_device && left <= 1) {
-    struct plugin_copy rows = {COPY_ON_DEVICE, to, from, copy->size, .rows = 1};
-    if (left)
-      rows = (struct plugin_copy){
-          COPY_ON_DEVICE,   to, from, copy->size, .rows = outer->count, outer->to_pitch,
-          outer->from_pitch};
-    return transfer_on_device_now(gather->to_device, rows);
-  }
-  if (!left)
+  if (depth == copy->outer_count)
     return add_row(gather, to, from);
   failure failed = NULL;
   for (size_t index = 0; index < outer->count && !failed; index++)
@@ -84,10 +76,60 @@ static failure walk(struct gather *gather, int depth, char *to, const char *from
 }
 
 static struct device *if_remote(struct device *device) {
-  return device && device->queue_count ? device : NULL;
+  return device && device->plugin->has_separate_memory ? device : NULL;
+}
+
+bool copy_stays_on_devices(const struct copy *copy) {
+  const struct device *to = if_remote(copy->to_device);
+  const struct device *from = if_remote(copy->from_device);
+  if (!to || !from || to->plugin != from->plugin)
+    return false;
+  return to == from || (to->plugin->connect && to->plugin->connect(to->handle, from->handle));
+}
+
+static bool fits_one_call(const struct device *device, const struct copy_dimension *rows) {
+  return device->plugin->copies_rows && larger(rows->to_pitch, rows->from_pitch) <= INT32_MAX;
+}
+
+static failure submit_box(struct batch *batch, const struct copy *copy, int depth, char *to,
+                          const char *from) {
+  const struct copy_dimension *outer = &copy->outer[depth];
+  int left = copy->outer_count - depth;
+  if (left > 1 || (left == 1 && !fits_one_call(batch->device, outer))) {
+    for (size_t index = 0; index < outer->count; index++)
+      TRY(submit_box(batch, copy, depth + 1, to + index * outer->to_pitch,
+                     from + index * outer->from_pitch));
+    return NULL;
+  }
+  struct copy_dimension rows = left ? *outer : (struct copy_dimension){.count = 1};
+  struct plugin_copy request = {.direction = copy->from_device == copy->to_device ? COPY_ON_DEVICE
+                                                                                  : COPY_FROM_PEER,
+                                .to = to,
+                                .from = from,
+                                .size = copy->size,
+                                .rows = rows.count,
+                                .to_pitch = rows.to_pitch,
+                                .from_pitch = rows.from_pitch,
+                                .peer = copy->from_device->handle};
+  failure failed = batch->device->plugin->copy(batch_begin_step(batch), &request);
+  batch_end_step(batch);
+  return failed;
+}
+
+failure copy_submit(struct batch *batch, const struct copy *copy) {
+  assert(batch->device == copy->to_device);
+  return copy->size ? submit_box(batch, copy, 0, copy->to, copy->from) : NULL;
 }
 
 failure copy_now(const struct copy *copy) {
+  if (copy_stays_on_devices(copy)) {
+    struct batch batch;
+    batch_init(&batch, copy->to_device, false);
+    failure failed = copy_submit(&batch, copy);
+    batch_seal(&batch);
+    batch_wait(&batch);
+    return failed;
+  }
   struct gather gather = {if_remote(copy->to_device), if_remote(copy->from_device), .copy = copy};
   failure failed = copy->size ? walk(&gather, 0, copy->to, copy->from) : NULL;
   if (!failed)

@@ -1,7 +1,7 @@
-// Copies between any two devices, where NULL is the host. They are complete on return.
+// Copies between any two devices, where NULL is the host.
 #pragma once
 
-#include "device/device.h"
+#include "device/batch.h"
 
 // More dimensions than Fortran's arrays can have.
 enum { COPY_MAX_DIMENSIONS = 32 };
@@ -18,4 +18,10 @@ struct copy {
   } outer[COPY_MAX_DIMENSIONS];
 };
 
+// Complete on return.
 failure copy_now(const struct copy *copy);
+
+// Whether the host takes no part: the copy is within one GPU, or from a peer.
+bool copy_stays_on_devices(const struct copy *copy);
+// Adds such a copy to a batch of its `to_device`, without waiting for anything.
+failure copy_submit(struct batch *batch, const struct copy *copy);

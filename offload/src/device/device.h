@@ -9,7 +9,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_DEVICES = 64, MEMORY_KINDS = MEMORY_SHARED + 1 };
+enum { MEMORY_KINDS = MEMORY_SHARED + 1 };
 
 struct device {
   const struct plugin *plugin;
@@ -17,11 +17,10 @@ struct device {
   int number;                   // OpenMP's
   int index;                    // the plugin's
   struct device_properties properties;
-  char uid[32];
 
   struct pool *pools[MEMORY_KINDS];
   struct queue *queues;
-  unsigned queue_count; // 0 if work is done in the call
+  unsigned queue_count; // 0 unless the plugin is asynchronous
   struct table *table;
 
   // What kernels with a device runtime need; see device_abi.h.
@@ -43,7 +42,20 @@ struct device {
   _Alignas(CACHE_LINE) _Atomic int64_t last_deferred_ns;
   atomic_uint burst_length;
   atomic_uint next_queue;
+  _Atomic uint64_t expected_count; // completions with `finish`, ever added; see progress.c
+
+  // Deferred work that uses staging memory.
   _Alignas(CACHE_LINE) atomic_size_t staged_bytes;
+  atomic_size_t undelivered_count; // sealed batches whose results the host has yet to copy out
+
+  // Written by threads that poll.
+  _Alignas(CACHE_LINE) atomic_bool polling;
+  _Atomic uint64_t finished_count; // of the expected
+  struct {
+    pthread_mutex_t lock;
+    _Atomic(struct completion *) first; // atomic so that an empty list costs no lock
+    struct completion *last;
+  } to_finish;
 };
 
 // Devices are only ever added.

@@ -20,16 +20,18 @@ static void drop_finished(struct launch_log *log, uint64_t passed) {
   memmove(log->items, log->items + half, log->count * sizeof *log->items);
 }
 
-static device_ticket pending_elsewhere(const struct queue *queue, const struct ticket_set *after) {
-  FOR_EACH_BIT(index, after->queues & ~(1U << queue->index)) {
-    if (!ticket_complete(queue->device, after->latest[index]))
-      return after->latest[index];
+static device_ticket pending_elsewhere(const struct queue *queue,
+                                       const struct predecessors *after) {
+  const struct ticket_set *set = &after->on_this_device;
+  FOR_EACH_BIT(index, set->queues & ~(1U << queue->index)) {
+    if (!ticket_complete(set->latest[index]))
+      return set->latest[index];
   }
   return 0;
 }
 
 void fault_note_launch(struct queue *queue, const char *location, const char *name,
-                       const struct ticket_set *after) {
+                       const struct predecessors *after) {
   struct launch_log *log = &queue->launches;
   uint64_t last_mark = atomic_load_explicit(&queue->marked, memory_order_relaxed);
   const struct launch_note *last = log->count ? &log->items[log->count - 1] : NULL;
@@ -59,9 +61,8 @@ static void add_suspects(struct queue *queue, struct launch_log *suspects) {
     const struct launch_note *note = &queue->launches.items[index];
     if (note->last_mark != mark)
       continue;
-    if (!ticket_complete(queue->device, note->after) &&
-        queue_reached(&queue->device->queues[ticket_queue(note->after)]) <
-            ticket_sequence(note->after))
+    if (!ticket_complete(note->after) &&
+        queue_reached(queue_of(note->after)) < ticket_sequence(note->after))
       break;
     add_once(suspects, note);
   }

@@ -17,7 +17,7 @@ struct launch_log {
 
 // With the submit lock held, for the kernel that the queue has just been given.
 void fault_note_launch(struct queue *queue, const char *location, const char *name,
-                       const struct ticket_set *after);
+                       const struct predecessors *after);
 // Ends the program, since nothing on the device will complete any more.
 _Noreturn void fault_report(struct device *device, failure cause);
 // Does so if the device has faulted.

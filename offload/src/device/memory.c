@@ -14,23 +14,23 @@ void memory_trim(struct device *device) {
     pool_trim(device->pools[kind]);
 }
 
-failure memory_take(struct device *device, enum memory_kind kind, size_t size,
+failure memory_take(struct device *device, enum memory_kind kind, size_t size, size_t alignment,
                     struct block **block) {
   struct pool *pool = device->pools[kind];
-  failure failed = pool_take(pool, size, block);
+  failure failed = pool_take(pool, size, alignment, block);
   // First give back the cache, and then what regions in flight are holding.
   for (int attempt = 0; attempt < 2 && !failed && !*block; attempt++) {
     if (attempt == 1)
       wait_for_device(device);
     memory_trim(device);
-    failed = pool_take(pool, size, block);
+    failed = pool_take(pool, size, alignment, block);
   }
   return failed;
 }
 
 failure memory_require(struct device *device, enum memory_kind kind, size_t size,
                        const char *purpose, struct block **block) {
-  failure failed = memory_take(device, kind, size, block);
+  failure failed = memory_take(device, kind, size, BLOCK_ALIGNMENT, block);
   if (failed || *block)
     return failed;
   return fail("device %d is out of %smemory: %zu bytes are needed for %s", device->number,
@@ -41,7 +41,7 @@ failure memory_allocate_for_program(struct device *device, enum memory_kind kind
                                     void **address) {
   struct block *block;
   *address = NULL;
-  failure failed = memory_take(device, kind, larger(size, BLOCK_ALIGNMENT), &block);
+  failure failed = memory_take(device, kind, size, BLOCK_ALIGNMENT, &block);
   if (failed || !block)
     return failed;
   struct allocation *allocation = host_allocate(sizeof *allocation);

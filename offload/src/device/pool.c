@@ -124,11 +124,14 @@ static bool isolates(const struct pool *pool) {
   return pool->device->plugin->isolates_items && pool->kind == MEMORY_DEVICE;
 }
 
-failure pool_take(struct pool *pool, size_t size, struct block **block) {
+failure pool_take(struct pool *pool, size_t size, size_t alignment, struct block **block) {
+  assert(alignment <= BLOCK_ALIGNMENT);
   if (isolates(pool)) {
     *block = NULL;
     return take_from_driver(pool, NULL, size, block);
   }
+  // Every class is a power of two or a multiple of BLOCK_ALIGNMENT, and so are its blocks' offsets.
+  size = larger(size, alignment);
   struct size_class *class = size <= LARGEST_SMALL_BLOCK ? class_for(pool, &size) : NULL;
   lock(&pool->lock);
   *block = hand_out(class ? reuse_small(class, size) : reuse_large(pool, size));

@@ -7,7 +7,7 @@
 enum { BLOCK_ALIGNMENT = 256 };
 
 struct block {
-  char *address; // aligned to BLOCK_ALIGNMENT, or to the size asked for if that is less
+  char *address;
   size_t size;
   struct block *next; // for the use of a sole owner
   atomic_size_t owners;
@@ -16,7 +16,7 @@ struct block {
 
 struct pool *pool_create(struct device *device, enum memory_kind kind);
 // The block has one owner. Exhaustion gives success and NULL.
-failure pool_take(struct pool *pool, size_t size, struct block **block);
+failure pool_take(struct pool *pool, size_t size, size_t alignment, struct block **block);
 // Gives everything unused back to the driver.
 void pool_trim(struct pool *pool);
 // Around fork.

@@ -19,16 +19,16 @@ enum {
 
 static void watch(struct helper_job *job);
 
-// The watcher clears `watching` and then reads `expected_count`; a submitter adds to that and then
-// reads `watching`. All four are sequentially consistent, so one of them sees the other.
-static _Alignas(CACHE_LINE) _Atomic uint64_t expected_count;
-static _Alignas(CACHE_LINE) _Atomic uint64_t finished_count;
+// The watcher clears `watching` and then reads each device's `expected_count`; a submitter adds to
+// that and then reads `watching`. All four are sequentially consistent, so one of them sees the
+// other.
 static _Alignas(CACHE_LINE) atomic_bool watching;
-static _Alignas(CACHE_LINE) atomic_bool polling;
 static struct helper_job watcher = {.run = watch};
-static _Thread_local bool has_left_unmarked;
-static uint64_t last_finished_count; // the watcher's own
-static int64_t last_progress_ns;     // the watcher's own
+static _Thread_local uint64_t left_unmarked_on; // a bit for each device
+static uint64_t last_finished_count;            // the watcher's own
+static int64_t last_progress_ns;                // the watcher's own
+
+static uint64_t device_bit(const struct device *device) { return (uint64_t)1 << device->number; }
 
 void progress_note_deferred(struct queue *queue, bool wanted_soon) {
   struct device *device = queue->device;
@@ -44,7 +44,7 @@ void progress_note_deferred(struct queue *queue, bool wanted_soon) {
       queue_unmarked(queue) >= MOST_UNMARKED_STEPS)
     queue_mark(queue);
   else
-    has_left_unmarked = true;
+    left_unmarked_on |= device_bit(device);
 }
 
 // Every queue that a burst touches needs a mark at its end. If the device keeps up, few will do.
@@ -59,7 +59,7 @@ unsigned progress_useful_queues(struct device *device) {
 static void mark_leftovers(struct device *device, int64_t now) {
   // A thread that submitted and now polls has nothing more to submit.
   bool lull =
-      has_left_unmarked ||
+      left_unmarked_on & device_bit(device) ||
       now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) > BURST_GAP_NS;
   for (unsigned index = 0; index < device->queue_count; index++) {
     struct queue *queue = &device->queues[index];
@@ -69,37 +69,52 @@ static void mark_leftovers(struct device *device, int64_t now) {
       continue;
     int64_t age = now - atomic_load_explicit(&queue->last_deferred_ns, memory_order_relaxed);
     if (lull || age > LONGEST_UNMARKED_NS)
-      ticket_mark(device, ticket_of(index, queue_submitted(queue)));
+      ticket_mark(queue_latest_ticket(queue));
   }
 }
 
-void progress_poll(void) {
-  // Many threads may be waiting, and one is enough.
-  if (!atomic_load_explicit(&polling, memory_order_relaxed) &&
-      !atomic_exchange_explicit(&polling, true, memory_order_acquire)) {
-    int64_t now = now_ns();
-    for (int number = 0; number < device_count(); number++) {
-      struct device *device = device_at(number);
-      if (!device->lost_in_fork) {
-        mark_leftovers(device, now);
-        queues_poll(device);
-      }
-    }
-    has_left_unmarked = false;
-    atomic_store_explicit(&polling, false, memory_order_release);
+static void poll_device(struct device *device) {
+  // Many threads may be waiting, and one for each device is enough.
+  if (!atomic_load_explicit(&device->polling, memory_order_relaxed) &&
+      !atomic_exchange_explicit(&device->polling, true, memory_order_acquire)) {
+    mark_leftovers(device, now_ns());
+    queues_poll(device);
+    left_unmarked_on &= ~device_bit(device);
+    atomic_store_explicit(&device->polling, false, memory_order_release);
   }
   size_t count = 0;
-  for (struct completion *due = queues_take_finished(), *next; due; due = next, count++) {
+  for (struct completion *due = queues_take_finished(device), *next; due; due = next, count++) {
     next = due->next;
     due->finish(due);
   }
   if (count)
-    atomic_fetch_add_explicit(&finished_count, count, memory_order_seq_cst);
+    atomic_fetch_add_explicit(&device->finished_count, count, memory_order_seq_cst);
+}
+
+void progress_poll(void) {
+  for (int number = 0; number < device_count(); number++) {
+    struct device *device = device_at(number);
+    if (device->plugin->is_asynchronous && !device->lost_in_fork)
+      poll_device(device);
+  }
+}
+
+static uint64_t count_finished(void) {
+  uint64_t count = 0;
+  for (int number = 0; number < device_count(); number++)
+    count += atomic_load_explicit(&device_at(number)->finished_count, memory_order_relaxed);
+  return count;
 }
 
 static bool has_outstanding(void) {
-  uint64_t finished = atomic_load_explicit(&finished_count, memory_order_seq_cst);
-  return atomic_load_explicit(&expected_count, memory_order_seq_cst) != finished;
+  for (int number = 0; number < device_count(); number++) {
+    const struct device *device = device_at(number);
+    uint64_t finished = atomic_load_explicit(&device->finished_count, memory_order_seq_cst);
+    if (atomic_load_explicit(&device->expected_count, memory_order_seq_cst) != finished &&
+        !device->lost_in_fork)
+      return true;
+  }
+  return false;
 }
 
 static void start_watching(void) {
@@ -126,8 +141,8 @@ bool progress_is_possible(void) {
   return has_helper;
 }
 
-void progress_expect(void) {
-  atomic_fetch_add_explicit(&expected_count, 1, memory_order_seq_cst);
+void progress_expect(struct device *device) {
+  atomic_fetch_add_explicit(&device->expected_count, 1, memory_order_seq_cst);
   start_watching();
 }
 
@@ -159,7 +174,7 @@ static void watch(struct helper_job *job) {
   for (;;) {
     tomte_link_block(nap, NULL);
     progress_poll();
-    uint64_t seen = atomic_load_explicit(&finished_count, memory_order_relaxed);
+    uint64_t seen = count_finished();
     int64_t now = now_ns();
     if (seen != last_finished_count) {
       last_finished_count = seen;
@@ -179,8 +194,5 @@ static void watch(struct helper_job *job) {
 }
 
 void progress_reset_in_child(void) {
-  atomic_store_explicit(&expected_count, 0, memory_order_relaxed);
-  atomic_store_explicit(&finished_count, 0, memory_order_relaxed);
   atomic_store_explicit(&watching, false, memory_order_relaxed);
-  atomic_store_explicit(&polling, false, memory_order_relaxed);
 }

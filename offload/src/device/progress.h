@@ -6,8 +6,8 @@
 
 // False if no helper can be started, in which case nothing may be deferred.
 bool progress_is_possible(void);
-// Call before adding a completion that has `finish`.
-void progress_expect(void);
+// Call before adding a completion that has `finish` to a queue of the device.
+void progress_expect(struct device *device);
 // For deferred work just submitted, with the submit lock held: places a mark if one is worthwhile.
 void progress_note_deferred(struct queue *queue, bool wanted_soon);
 // How many queues, after queue 0, independent deferred work should be spread over just now.

@@ -4,14 +4,9 @@
 
 #include <string.h>
 
-static struct {
-  pthread_mutex_t lock;
-  _Atomic(struct completion *) first; // atomic so that an empty list costs no lock
-  struct completion *last;
-} finished = {.lock = LOCK_INITIALIZER};
-
 void queues_create(struct device *device) {
   device->queue_count = smaller(larger(device->properties.max_queues, 2), MAX_QUEUES);
+  lock_init(&device->to_finish.lock);
   size_t size = device->queue_count * sizeof *device->queues;
   device->queues = memset(host_allocate_aligned(CACHE_LINE, size), 0, size);
   for (unsigned index = 0; index < device->queue_count; index++) {
@@ -38,11 +33,15 @@ void queues_close(struct device *device) {
   }
 }
 
-device_ticket ticket_set_pending(const struct device *device, const struct ticket_set *set) {
+device_ticket predecessors_pending(const struct predecessors *predecessors) {
+  const struct ticket_set *set = &predecessors->on_this_device;
   FOR_EACH_BIT(index, set->queues) {
-    if (!ticket_complete(device, set->latest[index]))
+    if (!ticket_complete(set->latest[index]))
       return set->latest[index];
   }
+  for (size_t index = 0; index < predecessors->on_other_devices.count; index++)
+    if (!ticket_complete(predecessors->on_other_devices.items[index]))
+      return predecessors->on_other_devices.items[index];
   return 0;
 }
 
@@ -59,7 +58,7 @@ void queue_lock(struct queue *queue) {
 device_ticket queue_next_ticket(struct queue *queue) {
   uint64_t sequence = queue_submitted(queue) + 1;
   atomic_store_explicit(&queue->submitted, sequence, memory_order_relaxed);
-  return ticket_of(queue->index, sequence);
+  return queue_ticket(queue, sequence);
 }
 
 void queue_mark(struct queue *queue) {
@@ -82,8 +81,10 @@ static bool is_marked(struct queue *queue, uint64_t sequence) {
   return atomic_load_explicit(&queue->marked, memory_order_acquire) >= sequence;
 }
 
-void ticket_mark(struct device *device, device_ticket ticket) {
-  struct queue *queue = &device->queues[ticket_queue(ticket)];
+void ticket_mark(device_ticket ticket) {
+  if (!ticket)
+    return;
+  struct queue *queue = queue_of(ticket);
   if (is_marked(queue, ticket_sequence(ticket)))
     return;
   lock(&queue->submit_lock);
@@ -92,30 +93,31 @@ void ticket_mark(struct device *device, device_ticket ticket) {
   unlock(&queue->submit_lock);
 }
 
-static void add_finished(struct completion *first, struct completion *last) {
+static void add_finished(struct device *device, struct completion *first, struct completion *last) {
   last->next = NULL;
-  lock(&finished.lock);
-  if (finished.last)
-    finished.last->next = first;
+  lock(&device->to_finish.lock);
+  if (device->to_finish.last)
+    device->to_finish.last->next = first;
   else
-    atomic_store_explicit(&finished.first, first, memory_order_relaxed);
-  finished.last = last;
-  unlock(&finished.lock);
+    atomic_store_explicit(&device->to_finish.first, first, memory_order_relaxed);
+  device->to_finish.last = last;
+  unlock(&device->to_finish.lock);
 }
 
-struct completion *queues_take_finished(void) {
-  if (!atomic_load_explicit(&finished.first, memory_order_relaxed))
+struct completion *queues_take_finished(struct device *device) {
+  if (!atomic_load_explicit(&device->to_finish.first, memory_order_relaxed))
     return NULL;
-  lock(&finished.lock);
-  struct completion *first = atomic_exchange_explicit(&finished.first, NULL, memory_order_relaxed);
-  finished.last = NULL;
-  unlock(&finished.lock);
+  lock(&device->to_finish.lock);
+  struct completion *first =
+      atomic_exchange_explicit(&device->to_finish.first, NULL, memory_order_relaxed);
+  device->to_finish.last = NULL;
+  unlock(&device->to_finish.lock);
   return first;
 }
 
 void queue_add_completion(struct queue *queue, struct completion *completion) {
   lock(&queue->list_lock);
-  bool retired = ticket_complete(queue->device, ticket_of(queue->index, completion->sequence));
+  bool retired = ticket_complete(queue_ticket(queue, completion->sequence));
   if (!retired) {
     bool in_order = queue->last && queue->last->sequence <= completion->sequence;
     struct completion **link = in_order ? &queue->last->next : &queue->first;
@@ -128,7 +130,7 @@ void queue_add_completion(struct queue *queue, struct completion *completion) {
   }
   unlock(&queue->list_lock);
   if (retired)
-    add_finished(completion, completion);
+    add_finished(queue->device, completion, completion);
 }
 
 static void retire_through(struct queue *queue, uint64_t sequence) {
@@ -143,7 +145,7 @@ static struct completion *take_due(struct queue *queue, uint64_t reached) {
   if (!first || first->sequence > reached) {
     retire_through(queue, reached);
     first = NULL;
-  } else if (first->after && ticket_set_pending(queue->device, first->after)) {
+  } else if (first->after && predecessors_pending(first->after)) {
     retire_through(queue, first->sequence - 1);
     first = NULL;
   } else if (!(queue->first = first->next)) {
@@ -170,7 +172,7 @@ static void retire_reached(struct queue *queue, uint64_t reached) {
     retire_through(queue, due->sequence);
   }
   if (first)
-    add_finished(first, last);
+    add_finished(queue->device, first, last);
 }
 
 void queue_poll(struct queue *queue) {
@@ -188,4 +190,10 @@ void queue_poll(struct queue *queue) {
 void queues_poll(struct device *device) {
   for (unsigned index = 0; index < device->queue_count; index++)
     queue_poll(&device->queues[index]);
+}
+
+void queues_poll_all(void) {
+  for (int number = 0; number < device_count(); number++)
+    if (!device_at(number)->lost_in_fork)
+      queues_poll(device_at(number));
 }

@@ -21,7 +21,7 @@
 struct completion {
   struct completion *next;
   uint64_t sequence;
-  const struct ticket_set *after; // may be NULL
+  const struct predecessors *after; // may be NULL
   // Both are optional. `retire` runs just before the ticket becomes complete, and must not wait.
   void (*retire)(struct completion *);
   // `finish` runs some time after, on a thread that is in the middle of nothing. It may run
@@ -60,16 +60,27 @@ void queues_create(struct device *device);
 // The device must be idle.
 void queues_close(struct device *device);
 
-// The acquire pairs with the release of `retired`, and brings what the completions wrote.
-static inline bool ticket_complete(const struct device *device, device_ticket ticket) {
-  return !ticket || atomic_load_explicit(&device->queues[ticket_queue(ticket)].retired,
-                                         memory_order_acquire) >= ticket_sequence(ticket);
+static inline struct queue *queue_of(device_ticket ticket) {
+  assert(ticket);
+  return &device_at(ticket_device(ticket))->queues[ticket_queue(ticket)];
 }
-// Any one incomplete member, or 0.
-device_ticket ticket_set_pending(const struct device *device, const struct ticket_set *set);
+static inline device_ticket queue_ticket(const struct queue *queue, uint64_t sequence) {
+  return sequence ? ticket_of(queue->device->number, queue->index, sequence) : 0;
+}
+
+// The acquire pairs with the release of `retired`, and brings what the completions wrote.
+static inline bool ticket_complete(device_ticket ticket) {
+  return !ticket || atomic_load_explicit(&queue_of(ticket)->retired, memory_order_acquire) >=
+                        ticket_sequence(ticket);
+}
+// Any one that is incomplete, or 0.
+device_ticket predecessors_pending(const struct predecessors *predecessors);
 
 static inline uint64_t queue_submitted(const struct queue *queue) {
   return atomic_load_explicit(&queue->submitted, memory_order_relaxed);
+}
+static inline device_ticket queue_latest_ticket(const struct queue *queue) {
+  return queue_ticket(queue, queue_submitted(queue));
 }
 static inline uint64_t queue_unmarked(const struct queue *queue) {
   uint64_t marked = atomic_load_explicit(&queue->marked, memory_order_acquire);
@@ -87,11 +98,13 @@ void queue_mark(struct queue *queue);
 // The last mark that the device has passed. Retires nothing.
 uint64_t queue_reached(struct queue *queue);
 // Makes sure that the ticket will be reached without more being submitted.
-void ticket_mark(struct device *device, device_ticket ticket);
+void ticket_mark(device_ticket ticket);
 // If its sequence is already retired, the completion is only finished.
 void queue_add_completion(struct queue *queue, struct completion *completion);
 // Retires what has been reached. Never waits, and never runs program code.
 void queue_poll(struct queue *queue);
 void queues_poll(struct device *device);
+// Those of every device.
+void queues_poll_all(void);
 // Takes all the completions that are due to be finished, oldest first.
-struct completion *queues_take_finished(void);
+struct completion *queues_take_finished(struct device *device);

@@ -1,17 +1,30 @@
-// A ticket names a point in one queue of a device: the queue's index and a sequence number.
+// A ticket names a point in one queue: the device's number, the queue's index and a sequence
+// number. Of two tickets of one queue, the later is the larger. 0 is work that is complete.
 #pragma once
 
 #include "tomte_link.h"
 
-enum { QUEUE_BITS = 5, MAX_QUEUES = 1 << QUEUE_BITS };
+#include <assert.h>
 
-static inline device_ticket ticket_of(unsigned queue, uint64_t sequence) {
-  return sequence << QUEUE_BITS | queue;
+enum {
+  QUEUE_BITS = 5,
+  DEVICE_BITS = 6,
+  MAX_QUEUES = 1 << QUEUE_BITS,
+  MAX_DEVICES = 1 << DEVICE_BITS,
+};
+
+static inline device_ticket ticket_of(int device, unsigned queue, uint64_t sequence) {
+  return (sequence << DEVICE_BITS | (unsigned)device) << QUEUE_BITS | queue;
 }
 static inline unsigned ticket_queue(device_ticket ticket) { return ticket % MAX_QUEUES; }
-static inline uint64_t ticket_sequence(device_ticket ticket) { return ticket >> QUEUE_BITS; }
+static inline int ticket_device(device_ticket ticket) {
+  return (int)((ticket >> QUEUE_BITS) % MAX_DEVICES);
+}
+static inline uint64_t ticket_sequence(device_ticket ticket) {
+  return ticket >> (DEVICE_BITS + QUEUE_BITS);
+}
 
-// A queue keeps order, so its latest ticket stands for all its earlier ones.
+// Tickets of one device. A queue keeps order, so its latest ticket stands for all its earlier ones.
 struct ticket_set {
   uint32_t queues;                  // a bit for each member
   device_ticket latest[MAX_QUEUES]; // meaningful for members only
@@ -22,6 +35,8 @@ struct ticket_set {
 
 // True if the set did not already cover it.
 static inline bool ticket_set_add(struct ticket_set *set, device_ticket ticket) {
+  assert(!set->queues ||
+         ticket_device(set->latest[__builtin_ctz(set->queues)]) == ticket_device(ticket));
   unsigned queue = ticket_queue(ticket);
   if (set->queues >> queue & 1 && set->latest[queue] >= ticket)
     return false;
@@ -29,3 +44,12 @@ static inline bool ticket_set_add(struct ticket_set *set, device_ticket ticket) 
   set->latest[queue] = ticket;
   return true;
 }
+
+// What some work comes after.
+struct predecessors {
+  struct {
+    device_ticket *items;
+    size_t count, capacity;
+  } on_other_devices;
+  struct ticket_set on_this_device;
+};

@@ -11,7 +11,7 @@
 enum { SMALLEST_DIRECT_COPY = 64 * KIB };
 
 bool transfer_is_direct(struct device *device, const void *host, size_t size) {
-  return size >= SMALLEST_DIRECT_COPY && device->queue_count &&
+  return size >= SMALLEST_DIRECT_COPY && device->plugin->needs_staging &&
          device->plugin->is_pinned(device->handle, host, size);
 }
 
@@ -44,7 +44,7 @@ static void copy_in_place(enum copy_direction direction, const struct segments *
 }
 
 failure transfer(struct batch *batch, enum copy_direction direction, struct segments *segments) {
-  if (!batch->device->queue_count) {
+  if (!batch->device->plugin->has_separate_memory) {
     copy_in_place(direction, segments);
     return NULL;
   }
@@ -54,7 +54,7 @@ failure transfer(struct batch *batch, enum copy_direction direction, struct segm
   if (!segments_are_bulk(segments))
     return staging_submit(batch, direction, segments->items, segments->count);
   for (device_ticket ticket; (ticket = batch_pending(batch));)
-    wait_for_ticket(batch->device, ticket);
+    wait_for_ticket(ticket);
   return bulk_transfer(batch->device, direction, segments);
 }
 
@@ -69,22 +69,6 @@ failure transfer_segments_now(struct device *device, enum copy_direction directi
   struct batch batch;
   batch_init(&batch, device, false);
   return finish(&batch, transfer(&batch, direction, segments));
-}
-
-failure transfer_on_device_now(struct device *device, struct plugin_copy copy) {
-  bool at_once = device->plugin->copies_rows && larger(copy.to_pitch, copy.from_pitch) <= INT32_MAX;
-  size_t calls = at_once ? 1 : copy.rows;
-  copy.rows = at_once ? copy.rows : 1;
-  struct batch batch;
-  batch_init(&batch, device, false);
-  failure failed = NULL;
-  for (; calls && !failed; calls--) {
-    failed = device->plugin->copy(batch_begin_step(&batch), &copy);
-    batch_end_step(&batch);
-    copy.to = (char *)copy.to + copy.to_pitch;
-    copy.from = (const char *)copy.from + copy.from_pitch;
-  }
-  return finish(&batch, failed);
 }
 
 failure transfer_now(struct device *device, enum copy_direction direction, void *to,

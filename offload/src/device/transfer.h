@@ -16,6 +16,4 @@ failure transfer_segments_now(struct device *device, enum copy_direction directi
                               struct segments *segments);
 failure transfer_now(struct device *device, enum copy_direction direction, void *to,
                      const void *from, size_t size);
-// For a device with queues.
-failure transfer_on_device_now(struct device *device, struct plugin_copy copy);
 failure transfer_fill_now(struct device *device, void *address, uint8_t value, size_t size);

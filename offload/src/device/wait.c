@@ -32,7 +32,7 @@ static void nap_until_done(void *argument) {
   while (!wait->done(wait)) {
     fault_check(wait->device);
     wait_nap(wait->since_ns);
-    queues_poll(wait->device);
+    queues_poll_all();
   }
 }
 
@@ -44,36 +44,38 @@ static void wait_until_done(struct wait *wait) {
   tomte_link_block(nap_until_done, wait);
 }
 
-// Other queues matter only if this one depends on them, and they have waiters of their own.
+// Other queues matter only if this one depends on them, and they mostly have waiters of their own.
 static bool ticket_done(void *argument) {
   struct wait *wait = argument;
-  queue_poll(&wait->device->queues[ticket_queue(wait->ticket)]);
-  if (ticket_complete(wait->device, wait->ticket))
+  queue_poll(queue_of(wait->ticket));
+  if (ticket_complete(wait->ticket))
     return true;
   if (++wait->polls % 1024 == 0)
-    queues_poll(wait->device);
+    queues_poll_all();
   return false;
 }
 
-void wait_for_ticket(struct device *device, device_ticket ticket) {
-  if (ticket_complete(device, ticket))
+void wait_for_ticket(device_ticket ticket) {
+  if (ticket_complete(ticket))
     return;
-  ticket_mark(device, ticket);
-  wait_until_done(&(struct wait){.device = device, .done = ticket_done, .ticket = ticket});
+  ticket_mark(ticket);
+  wait_until_done(
+      &(struct wait){.device = queue_of(ticket)->device, .done = ticket_done, .ticket = ticket});
 }
 
-void wait_for_tickets(struct device *device, const struct ticket_set *tickets) {
-  FOR_EACH_BIT(index, tickets->queues) { wait_for_ticket(device, tickets->latest[index]); }
+void wait_for_tickets(const struct ticket_set *tickets) {
+  FOR_EACH_BIT(index, tickets->queues) { wait_for_ticket(tickets->latest[index]); }
 }
 
 void wait_for_device(struct device *device) {
   struct ticket_set all = {0};
   for (unsigned index = 0; index < device->queue_count; index++) {
-    device_ticket ticket = ticket_of(index, queue_submitted(&device->queues[index]));
-    ticket_mark(device, ticket);
-    ticket_set_add(&all, ticket);
+    device_ticket ticket = queue_latest_ticket(&device->queues[index]);
+    ticket_mark(ticket);
+    if (ticket)
+      ticket_set_add(&all, ticket);
   }
-  wait_for_tickets(device, &all);
+  wait_for_tickets(&all);
 }
 
 static bool staging_done(void *argument) {
@@ -82,7 +84,7 @@ static bool staging_done(void *argument) {
   bool idle = true;
   for (unsigned index = 0; index < device->queue_count; index++) {
     struct queue *queue = &device->queues[index];
-    ticket_mark(device, ticket_of(index, queue_submitted(queue)));
+    ticket_mark(queue_latest_ticket(queue));
     queue_poll(queue);
     idle &= queue_idle(queue);
   }

@@ -4,8 +4,8 @@
 
 #include "device/device.h"
 
-void wait_for_ticket(struct device *device, device_ticket ticket);
-void wait_for_tickets(struct device *device, const struct ticket_set *tickets);
+void wait_for_ticket(device_ticket ticket);
+void wait_for_tickets(const struct ticket_set *tickets);
 // For all that has been submitted so far.
 void wait_for_device(struct device *device);
 // Until deferred work holds no more than `bytes` of staging memory.

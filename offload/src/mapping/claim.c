@@ -140,7 +140,7 @@ void maps_publish(struct maps *maps, device_ticket ticket) {
       maps->has_arrivals = true;
     }
     if (claim->writes)
-      mapping_add_use(claim->mapping, maps_device(maps), ticket);
+      mapping_add_use(claim->mapping, ticket);
     claim_settle(maps, claim);
   }
   table_wake_waiters(table);

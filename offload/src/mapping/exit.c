@@ -52,7 +52,7 @@ static struct obstacle plan(struct maps *maps) {
   }
   maps->segments.count = 0;
   FOR_EACH_ITEM(item, maps) { plan_copy(maps, item); }
-  if (maps_device(maps)->queue_count && segments_are_bulk(&maps->segments))
+  if (maps_device(maps)->plugin->needs_staging && segments_are_bulk(&maps->segments))
     return bulk_obstacle(maps);
   return (struct obstacle){0};
 }
@@ -62,7 +62,7 @@ static void lower_counts(struct maps *maps, struct claim *claim) {
   mapping->count = count_after(claim);
   mapping->hold_count = hold_count_after(claim);
   if (maps->for_kernel)
-    mapping_add_use(mapping, maps_device(maps), maps->batch->ticket);
+    mapping_add_use(mapping, maps->batch->ticket);
 }
 
 static void commit(struct maps *maps) {

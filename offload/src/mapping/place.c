@@ -21,12 +21,13 @@ struct piece {
 struct layout {
   struct maps *maps;
   struct block *pack;
-  size_t size;
+  size_t size, alignment;
   failure failed;
 };
 
-static failure take(struct maps *maps, size_t size, const char *purpose, struct block **block) {
-  failure failed = memory_take(maps_device(maps), MEMORY_DEVICE, size, block);
+static failure take(struct maps *maps, size_t size, size_t alignment, const char *purpose,
+                    struct block **block) {
+  failure failed = memory_take(maps_device(maps), MEMORY_DEVICE, size, alignment, block);
   return failed || *block ? failed : query_out_of_memory(maps_device(maps), size, purpose);
 }
 
@@ -37,7 +38,8 @@ static void place(struct layout *layout, struct piece piece) {
     if (layout->failed || *piece.block)
       return;
     struct device *device = maps_device(maps);
-    layout->failed = memory_take(device, MEMORY_DEVICE, piece.size + piece.skew, piece.block);
+    layout->failed =
+        memory_take(device, MEMORY_DEVICE, piece.size + piece.skew, BLOCK_ALIGNMENT, piece.block);
     if (*piece.block)
       *piece.address = (*piece.block)->address + piece.skew;
     else if (!layout->failed)
@@ -48,6 +50,7 @@ static void place(struct layout *layout, struct piece piece) {
   size_t alignment = larger(piece.alignment, piece.size >= KIB ? 128 : 16);
   size_t offset = round_up(layout->size, alignment) + piece.skew;
   layout->size = offset + piece.size;
+  layout->alignment = larger(layout->alignment, alignment);
   if (layout->pack) {
     *piece.block = block_share(layout->pack);
     *piece.address = layout->pack->address + offset;
@@ -81,7 +84,8 @@ failure place_items(struct maps *maps) {
   lay_out(&layout);
   if (layout.failed || !layout.size)
     return layout.failed;
-  failure failed = take(maps, layout.size, "the construct's small items", &maps->pack);
+  failure failed =
+      take(maps, layout.size, layout.alignment, "the construct's small items", &maps->pack);
   if (failed)
     return failed;
   lay_out(&(struct layout){.maps = maps, .pack = maps->pack});

@@ -33,7 +33,7 @@ static bool add_uncounted(struct device *device, const void *host, void *address
   while ((mapping = lock_and_find(device, host, size)) && !mapping_present(mapping)) {
     device_ticket arrival = mapping->arrival;
     unlock(&device->table->lock);
-    wait_for_ticket(device, arrival);
+    wait_for_ticket(arrival);
   }
   if (!mapping) {
     mapping = table_add(device->table, (uintptr_t)host, (uintptr_t)host + size, name);

@@ -240,7 +240,7 @@ static void try_to_resolve(struct attempt *attempt) {
   }
   size_t cost = 0;
   FOR_EACH_ITEM(item, maps) { cost += plan_copies(attempt, item); }
-  if (!stopped(attempt) && cost > STAGING_LIMIT && maps_device(maps)->queue_count)
+  if (!stopped(attempt) && cost > STAGING_LIMIT && maps_device(maps)->plugin->needs_staging)
     attempt->obstacle = bulk_obstacle(maps);
 }
 

@@ -73,7 +73,7 @@ void table_wake_waiters(struct table *table) {
     pthread_cond_broadcast(&table->less_busy);
 }
 
-void mapping_add_use(struct mapping *mapping, const struct device *device, device_ticket ticket) {
+void mapping_add_use(struct mapping *mapping, device_ticket ticket) {
   if (!ticket || mapping->kind != MAPPING_COUNTED)
     return;
   device_ticket last = mapping->last_use;
@@ -81,7 +81,7 @@ void mapping_add_use(struct mapping *mapping, const struct device *device, devic
     mapping->last_use = larger(last, ticket);
     return;
   }
-  if (!ticket_complete(device, last)) {
+  if (!ticket_complete(last)) {
     if (!mapping->earlier_uses)
       mapping->earlier_uses = host_allocate_zeroed(1, sizeof *mapping->earlier_uses);
     ticket_set_add(mapping->earlier_uses, last);

@@ -99,6 +99,6 @@ void table_remove(struct table *table, struct mapping *mapping);
 void table_wait_while_busy(struct table *table);
 void table_wake_waiters(struct table *table);
 
-void mapping_add_use(struct mapping *mapping, const struct device *device, device_ticket ticket);
+void mapping_add_use(struct mapping *mapping, device_ticket ticket);
 // Orders the batch after everything that reads or writes the mapping on the device.
 void mapping_order_after_uses(const struct mapping *mapping, struct batch *batch);

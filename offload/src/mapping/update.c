@@ -97,8 +97,8 @@ struct obstacle maps_update(struct maps *maps) {
     table_wait_while_busy(table);
   if (!obstacle.failed)
     obstacle = plan(maps, &to_host);
-  bool leaves_tickets = maps_device(maps)->queue_count && !segments_are_bulk(&maps->segments) &&
-                        !segments_are_bulk(&to_host);
+  bool leaves_tickets = maps_device(maps)->plugin->is_asynchronous &&
+                        !segments_are_bulk(&maps->segments) && !segments_are_bulk(&to_host);
   if (!obstructed(obstacle) && !leaves_tickets)
     obstacle = bulk_obstacle(maps);
   if (obstructed(obstacle))

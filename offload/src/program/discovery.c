@@ -26,6 +26,7 @@ static _Atomic uint64_t discovered_version;
 
 static void add_device(const struct plugin *plugin, int index,
                        const struct device_properties *properties) {
+  assert(plugin->is_asynchronous || !plugin->has_separate_memory);
   struct device *device = host_allocate_aligned(CACHE_LINE, sizeof *device);
   *device = (struct device){.plugin = plugin,
                             .number = device_count(),
@@ -34,11 +35,12 @@ static void add_device(const struct plugin *plugin, int index,
                             .table = table_create(),
                             .open_lock = LOCK_INITIALIZER,
                             .allocations_lock = LOCK_INITIALIZER};
-  (void)snprintf(device->uid, sizeof device->uid, "%s-%d", plugin->name, index);
+  if (!properties->uid[0])
+    (void)snprintf(device->properties.uid, sizeof properties->uid, "%s-%d", plugin->name, index);
   TELL_CHECKER(adopt, &device->plugin, registry_requires(REQUIRES_SHARED_MEMORY));
   for (int kind = 0; kind < MEMORY_KINDS; kind++)
     device->pools[kind] = pool_create(device, kind);
-  if (plugin->has_queues)
+  if (plugin->is_asynchronous)
     queues_create(device);
   device_publish(device);
 }
@@ -159,7 +161,7 @@ void discovery_reset_in_child(void) {
   for (int number = 0; number < device_count(); number++) {
     struct device *device = device_at(number);
     lock_init(&device->open_lock);
-    device->lost_in_fork = device->queue_count != 0;
+    device->lost_in_fork = device->plugin->is_lost_at_fork;
     if (device->lost_in_fork)
       atomic_store_explicit(&device->open, false, memory_order_relaxed);
   }

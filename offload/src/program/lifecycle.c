@@ -33,7 +33,7 @@ static int pause_device(int number, bool hard) {
 }
 
 static bool is_asynchronous(int number) {
-  return number < discovery_count_devices() && device_at(number)->queue_count;
+  return number < discovery_count_devices() && device_at(number)->plugin->is_asynchronous;
 }
 
 // The child gets the host device's records in a consistent state.

@@ -72,7 +72,7 @@ void trace_open(struct span *span, struct batch *batch) {
   if (!span)
     return;
   span->times_ns[0] = now_ns();
-  if (batch && span->trace->device->queue_count) {
+  if (batch && span->trace->device->plugin->is_asynchronous) {
     span->batch = batch;
     add_stamp(span, batch_begin_step(batch));
     batch_end_step(batch);
@@ -98,7 +98,7 @@ void trace_close(struct span *span) {
   batch_end_step(batch);
   span->ticket = batch->ticket;
   if (span->stamp_count < 2)
-    ticket_mark(batch->device, span->ticket);
+    ticket_mark(span->ticket);
 }
 
 static ompt_callbacks_t emi_form(ompt_callbacks_t plain) {
@@ -193,8 +193,7 @@ static void collect(struct trace *trace, bool hands_over) {
   if (!trace->is_in_callback) {
     trace->is_in_callback = true;
     for (struct span_list *list = trace->lists; list < trace->lists + SPAN_LISTS; list++) {
-      for (struct span *span;
-           (span = list->first) && ticket_complete(trace->device, span->ticket);) {
+      for (struct span *span; (span = list->first) && ticket_complete(span->ticket);) {
         list->first = span->next;
         settle_times(span, list);
         write_span(span);

@@ -112,6 +112,20 @@ static void privates_and_alignment(void) {
     address = (uintptr_t)wide;
   }
   CHECK(sum == 12 && odd[2] == 3 && big[99999] == 5 && address % 128 == 0);
+
+  // One by one, so that each gets a block that is smaller than its alignment.
+  static struct {
+    _Alignas(256) int value;
+  } small[8];
+  for (int index = 0; index < 8; index++) {
+    int *value = &small[index].value;
+#pragma omp target enter data map(to : value[ : 1])
+    CHECK_EQUAL((uintptr_t)omp_get_mapped_ptr(value, omp_get_default_device()) % 256, 0);
+  }
+  for (int index = 0; index < 8; index++) {
+    int *value = &small[index].value;
+#pragma omp target exit data map(delete : value[ : 1])
+  }
 }
 
 static void many_mappings(void) {

@@ -1,0 +1,89 @@
+#include "device/registration.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+// The pages of one call to the driver. They serve all the devices of a plugin.
+struct pages {
+  struct range range;
+  struct device *device;
+  size_t users;
+};
+
+struct registration {
+  struct pages **items;
+  size_t count, capacity;
+};
+
+static pthread_mutex_t registered_lock = LOCK_INITIALIZER;
+static struct range_tree registered;
+
+static failure register_pages(struct device *device, uintptr_t begin, uintptr_t end,
+                              struct pages **pages) {
+  TRY(device->plugin->pin(device->handle, (void *)begin, end - begin));
+  *pages = host_allocate(sizeof **pages);
+  **pages = (struct pages){{.begin = begin, .end = end}, device, 0};
+  range_tree_insert(&registered, &(*pages)->range);
+  return NULL;
+}
+
+// Shares the pages that are registered already, and registers the gaps between them.
+static failure cover(struct device *device, uintptr_t begin, uintptr_t end,
+                     struct registration *registration) {
+  while (begin < end) {
+    struct pages *pages = (struct pages *)range_tree_overlap(&registered, begin, end);
+    if (!pages || pages->range.begin > begin)
+      TRY(register_pages(device, begin, pages ? pages->range.begin : end, &pages));
+    pages->users++;
+    *APPEND(registration) = pages;
+    begin = pages->range.end;
+  }
+  return NULL;
+}
+
+// Pages that another request holds do not count, since it may release them at any time.
+static bool is_pinned_by_program(struct device *device, const void *address, size_t size) {
+  return !range_tree_overlap(&registered, (uintptr_t)address, (uintptr_t)address + size) &&
+         device->plugin->is_pinned(device->handle, address, size);
+}
+
+failure registration_take(struct device *device, const void *address, size_t size,
+                          struct registration **registration) {
+  *registration = NULL;
+  if (device->properties.reads_host_memory || !size)
+    return NULL;
+  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+  struct registration taken = {0};
+  failure failed = NULL;
+  lock(&registered_lock);
+  if (!is_pinned_by_program(device, address, size))
+    failed = device->properties.reads_registered_memory
+                 ? cover(device, (uintptr_t)address & -page,
+                         round_up((uintptr_t)address + size, page), &taken)
+                 : fail("device %d (%s) cannot use registered host memory in place", device->number,
+                        device->properties.name);
+  unlock(&registered_lock);
+  struct registration *result = taken.count ? host_duplicate(&taken, sizeof taken) : NULL;
+  if (failed)
+    registration_release(result);
+  else
+    *registration = result;
+  return failed;
+}
+
+void registration_release(struct registration *registration) {
+  if (!registration)
+    return;
+  lock(&registered_lock);
+  for (size_t index = 0; index < registration->count; index++) {
+    struct pages *pages = registration->items[index];
+    if (--pages->users)
+      continue;
+    range_tree_remove(&registered, &pages->range);
+    pages->device->plugin->unpin(pages->device->handle, (void *)pages->range.begin);
+    free(pages);
+  }
+  unlock(&registered_lock);
+  free((void *)registration->items);
+  free(registration);
+}
