@@ -79,11 +79,10 @@ bool tomte_link_helper_is_wanted(void);
 // it then owes one `submitted` (optional) and one `completed`, from any thread, in that order,
 // with none of its own locks held. The task's argument arrays live until `completed`.
 //
-// Once a construct's task has been held, libomp trusts later tasks of the same construct not to
-// block, if their device is asynchronous. It runs their bodies on the creating thread if they are
-// ready at once, and makes them ready as soon as their predecessors on the same device are
-// submitted. Whatever such a body does, host fallback included, must come after the tickets of
-// `after`, and it may be reported complete only when they are.
+// A body "only submits" if its front end has stated that it makes that call and nothing else, and
+// its device is asynchronous. libomp runs such a body on the creating thread if it is ready at
+// once, and makes it ready as soon as its predecessors on the same device are submitted. Its work
+// must come after the tickets of `after`, and may be reported complete only when they are.
 
 struct target_task;
 
@@ -93,6 +92,7 @@ typedef uint64_t device_ticket;
 // The deferred target task whose body is the caller. NULL if there is none or if helpers are
 // off: the construct must then finish before it returns.
 struct target_task *tomte_link_target_task(void);
+const void *tomte_link_target_task_body(const struct target_task *task);
 size_t tomte_link_target_task_after_count(const struct target_task *task);
 device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index);
 void tomte_link_target_task_hold(struct target_task *task);
@@ -107,7 +107,12 @@ void tomte_link_drain_tasks(void);
 
 struct offload_hooks {
   int (*device_count)(void);
-  bool (*is_asynchronous)(int device);
+  // Asked as a target task is created. It starts no driver, so true may be a guess.
+  bool (*may_be_asynchronous)(int device);
+  // About a body that is compiled code. Once true, it stays so while any task has that body.
+  bool (*only_submits)(const void *body, int device);
+  // True for one caller, if nothing is known of the body.
+  bool (*claim_first_run)(const void *body);
   // Completes whatever the devices have finished, without blocking. Threads that wait for tasks
   // call it while any task is held.
   void (*poll)(void);

@@ -5,6 +5,7 @@
 #include "base/spares.h"
 #include "device/progress.h"
 #include "device/wait.h"
+#include "program/task_bodies.h"
 #include "tomte_checker.h"
 
 struct deferred {
@@ -110,6 +111,8 @@ static void run_blocking(struct device *device, const struct construct_request *
 void construct_run(struct device *device, const struct construct_request *request) {
   struct target_task *task =
       request->nowait && device->plugin->is_asynchronous ? tomte_link_target_task() : NULL;
+  if (task)
+    task_bodies_declare(tomte_link_target_task_body(task));
   if (task && progress_is_possible())
     run_deferred(device, request, task);
   else

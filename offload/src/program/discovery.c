@@ -95,8 +95,12 @@ static void survey_plugin(const struct plugin *plugin, struct survey *survey) {
       consider_device(plugin, survey, index);
 }
 
+static bool is_up_to_date(void) {
+  return atomic_load_explicit(&discovered_version, memory_order_acquire) == registry_version();
+}
+
 int discovery_count_devices(void) {
-  if (atomic_load_explicit(&discovered_version, memory_order_acquire) != registry_version()) {
+  if (!is_up_to_date()) {
     bool disabled = tomte_link_settings()->policy == OFFLOAD_DISABLED;
     lock(&discovery_lock);
     uint64_t version = registry_version();
@@ -106,6 +110,16 @@ int discovery_count_devices(void) {
     unlock(&discovery_lock);
   }
   return device_count();
+}
+
+bool discovery_may_be_asynchronous(int number) {
+  bool is_known = is_up_to_date();
+  if (number < device_count())
+    return device_at(number)->plugin->is_asynchronous;
+  for (const struct plugin *const *plugin = plugins; *plugin && !is_known; plugin++)
+    if ((*plugin)->is_asynchronous && is_wanted(*plugin))
+      return true;
+  return false;
 }
 
 failure discovery_explain(bool *mismatch) {

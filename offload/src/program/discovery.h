@@ -6,6 +6,8 @@
 
 // Brings the list up to date with the registry, and returns its length.
 int discovery_count_devices(void);
+// Starts no driver. Until the list is up to date, any device may be if there is code for a GPU.
+bool discovery_may_be_asynchronous(int number);
 // Why images have found no device, or NULL. `mismatch` tells whether there is hardware that they
 // were not built for.
 failure discovery_explain(bool *mismatch);

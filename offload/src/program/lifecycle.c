@@ -8,6 +8,7 @@
 #include "mapping/table.h"
 #include "program/environment.h"
 #include "program/loader.h"
+#include "program/task_bodies.h"
 
 #include <link.h>
 
@@ -30,10 +31,6 @@ static int pause_device(int number, bool hard) {
   if (hard && !memory_held_by_program(device))
     discovery_close(device);
   return 0;
-}
-
-static bool is_asynchronous(int number) {
-  return number < discovery_count_devices() && device_at(number)->plugin->is_asynchronous;
 }
 
 // The child gets the host device's records in a consistent state.
@@ -79,8 +76,12 @@ static void after_fork_in_child(void) {
 }
 
 static void start(void) {
-  static const struct offload_hooks hooks = {discovery_count_devices, is_asynchronous,
-                                             progress_poll, pause_device};
+  static const struct offload_hooks hooks = {discovery_count_devices,
+                                             discovery_may_be_asynchronous,
+                                             task_bodies_only_submits,
+                                             task_bodies_claim_first_run,
+                                             progress_poll,
+                                             pause_device};
   atomic_fetch_or_explicit(&info_mask, tomte_link_settings()->info, memory_order_relaxed);
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
   tomte_link_set_hooks(&hooks);
@@ -143,6 +144,7 @@ void lifecycle_unregister(const struct library_descriptor *descriptor) {
     end_program(descriptor);
     return;
   }
+  task_bodies_forget();
   struct library *library = registry_remove(descriptor);
   if (library)
     loader_unload_library(library);

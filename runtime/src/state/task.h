@@ -36,7 +36,7 @@ enum task_flag {
   TASK_HAS_PRIORITY = 1 << 4,
   TASK_DETACHED = 1 << 5,     // completion waits for `holds`
   TASK_TARGET = 1 << 6,       // a deferred target task, run by a hidden helper
-  TASK_ASYNCHRONOUS = 1 << 7, // a target task whose device works while the host goes on
+  TASK_ASYNCHRONOUS = 1 << 7, // a target task whose device may work while the host goes on
   TASK_DATA_ON_HEAP = 1 << 8,
   TASK_LARGE = 1 << 9,         // from the slab of large tasks
   TASK_MUST_RUN = 1 << 10,     // cancellation does not discard it
@@ -44,6 +44,7 @@ enum task_flag {
   TASK_POOL = 1 << 19,         // a free agent may run it
   TASK_AMID_POOL = 1 << 20,    // it or an ancestor has threadset(omp_pool)
   TASK_NEEDS_NUMBER = 1 << 21, // a thread of the team has to run it, even if it is undeferred
+  TASK_ONLY_SUBMITS = 1 << 30, // its front end has stated BODY_ONLY_SUBMITS
   TASK_INHERITED = TASK_FINAL | TASK_AMID_POOL,
   // Set on submission.
   TASK_COUNTED = 1 << 11,   // in its parent's tally

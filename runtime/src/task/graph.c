@@ -49,7 +49,7 @@ static bool attach(struct edge *edge, struct task *predecessor) {
   if ((task->flags & TASK_ASYNCHRONOUS) && predecessor->device == task->device) {
     if (push_edge(&predecessor->device_successors, edge))
       return true;
-    if (predecessor->submitted_as && target_is_trusted(task)) {
+    if (predecessor->submitted_as && target_only_submits(task)) {
       edge->after = predecessor->submitted_as;
       return false;
     }
@@ -103,7 +103,7 @@ void graph_submitted(struct releaser *releaser, struct task *task, ticket work) 
   struct edge *next = NULL;
   for (struct edge *edge = close_stack(&task->device_successors); edge; edge = next) {
     next = edge->next;
-    if (work && target_is_trusted(edge->successor)) {
+    if (work && target_only_submits(edge->successor)) {
       edge->after = work;
       meet(releaser, edge->successor);
     } else {

@@ -1,9 +1,14 @@
 // Work goes into the inboxes of the submitter's shadow helper, and any helper that is awake takes
 // from all of them. Helpers start on first need.
 //
-// Light work (jobs, and tasks for asynchronous devices) occupies a helper for microseconds. Heavy
-// work (regions that run on the host) occupies a CPU. So one helper may always do each kind, and
-// more may only while there are free CPUs.
+// Light work (jobs, and bodies that only submit to a device) occupies a helper for microseconds.
+// Heavy work (any other body) may occupy a CPU. So one helper may always do each kind, and more may
+// only while there are free CPUs.
+//
+// A body for a GPU is known only to submit once it has done so: with a false `if` clause it runs
+// the region on the host instead. So the first run of each such body starts whether or not a CPU is
+// free, and the others wait as heavy work until that run shows them to be light. Two helpers are
+// kept from heavy work in a program with such bodies: one for first runs, one for light work.
 //
 // A submitter queues, then reads `searchers`, and recruits a helper if there is none. A searcher
 // leaves that count, then looks at the queues again: after taking work it recruits for the rest,
@@ -15,8 +20,10 @@
 #include "base/heap.h"
 #include "base/message.h"
 #include "os/clock.h"
+#include "state/devices.h"
 #include "task/execute.h"
 #include "task/hidden_thread.h"
+#include "task/target.h"
 #include "wait/census.h"
 #include "wait/spinner.h"
 
@@ -24,7 +31,7 @@
 #include <string.h>
 
 enum weight { LIGHT, HEAVY, WEIGHTS };
-enum queue { LIGHT_TASKS, JOBS, HEAVY_TASKS, QUEUES };
+enum queue { LIGHT_TASKS, JOBS, FIRST_RUNS, HEAVY_TASKS, QUEUES };
 enum state { ABSENT, STARTING, AWAKE, ASLEEP, ENDED };
 
 struct helper {
@@ -38,12 +45,15 @@ static struct {
   struct helper *_Atomic all;
   OWN_LINE _Atomic int searchers; // includes those being woken
   _Atomic int workers[WEIGHTS];   // without light workers that are blocked
-  _Atomic int blocked_workers;
+  _Atomic int other_holders;      // of a task: light workers that are blocked, and sort_again
   OWN_LINE atomic_bool ever_started;
+  atomic_bool has_seen_first_run;
   struct mutex lock; // for the first start, and for stopping
 } helpers;
 
-static FAST_THREAD_LOCAL bool doing_light_work;
+enum { HELPERS_KEPT_FOR_DEVICES = 2 };
+
+static FAST_THREAD_LOCAL enum { NO_WORK, LIGHT_WORK, HEAVY_WORK } own_work;
 
 static int load(const _Atomic int *count) {
   return atomic_load_explicit(count, memory_order_seq_cst);
@@ -63,10 +73,10 @@ static struct helper *all_helpers(void) {
   return atomic_load_explicit(&helpers.all, memory_order_acquire);
 }
 
-static enum weight weight_of(enum queue queue) { return queue == HEAVY_TASKS ? HEAVY : LIGHT; }
+static enum weight weight_of(enum queue queue) { return queue >= FIRST_RUNS ? HEAVY : LIGHT; }
 
 static enum queue queue_for(const struct task *task) {
-  return task->flags & TASK_ASYNCHRONOUS ? LIGHT_TASKS : HEAVY_TASKS;
+  return target_only_submits(task) ? LIGHT_TASKS : HEAVY_TASKS;
 }
 
 static uint32_t backlog(enum queue queue) {
@@ -77,14 +87,25 @@ static uint32_t backlog(enum queue queue) {
   return count;
 }
 
-// `free_cpus` does not count the helper that would do the work as using one.
-static bool may_do(enum weight weight, int free_cpus) {
-  return free_cpus > 0 || load(&helpers.workers[weight]) == 0;
+static int most_workers(enum queue queue) {
+  if (weight_of(queue) == LIGHT ||
+      !atomic_load_explicit(&helpers.has_seen_first_run, memory_order_seq_cst))
+    return settings.helper_count;
+  return MAX(settings.helper_count - HELPERS_KEPT_FOR_DEVICES, 1) + (queue == FIRST_RUNS);
+}
+
+// `workers` are those of the queue's weight. Neither count includes the helper that would work.
+static bool admits(enum queue queue, int workers, int free_cpus) {
+  return workers == 0 || (workers < most_workers(queue) && (free_cpus > 0 || queue == FIRST_RUNS));
+}
+
+static bool may_do(enum queue queue, int free_cpus) {
+  return admits(queue, load(&helpers.workers[weight_of(queue)]), free_cpus);
 }
 
 static bool has_work_to_do(int free_cpus) {
   for (enum queue queue = 0; queue < QUEUES; queue++)
-    if (may_do(weight_of(queue), free_cpus) && backlog(queue))
+    if (may_do(queue, free_cpus) && backlog(queue))
       return true;
   return false;
 }
@@ -136,8 +157,7 @@ static void recruit(void) {
 }
 
 // Follows successors of the same kind for as long as there is a CPU for this helper.
-static void run_tasks(struct thread *thread, struct task *task) {
-  enum queue queue = queue_for(task);
+static void run_tasks(struct thread *thread, enum queue queue, struct task *task) {
   while ((task = execute_on_helper(thread, task))) {
     if (queue_for(task) != queue ||
         (load(&helpers.workers[weight_of(queue)]) > 1 && census_free_cpus() < 0)) {
@@ -160,18 +180,18 @@ static bool serve(struct helper *self, enum queue queue) {
   if (!backlog(queue))
     return false;
   _Atomic int *workers = &helpers.workers[weight_of(queue)];
-  bool admitted =
-      atomic_fetch_add_explicit(workers, 1, memory_order_seq_cst) == 0 || census_free_cpus() >= 0;
+  bool admitted = admits(queue, atomic_fetch_add_explicit(workers, 1, memory_order_seq_cst),
+                         census_free_cpus() + 1);
   struct inbox_link *link = admitted ? take_own_first(self, queue) : NULL;
   if (link) {
     add(&helpers.searchers, -1);
     recruit();
-    doing_light_work = weight_of(queue) == LIGHT;
+    own_work = weight_of(queue) == LIGHT ? LIGHT_WORK : HEAVY_WORK;
     if (queue == JOBS)
       ((struct helper_job *)link)->run((struct helper_job *)link);
     else
-      run_tasks(self->thread, CONTAINER_OF(link, struct task, link));
-    doing_light_work = false;
+      run_tasks(self->thread, queue, CONTAINER_OF(link, struct task, link));
+    own_work = NO_WORK;
     add(&helpers.searchers, 1);
   }
   add(workers, -1);
@@ -180,7 +200,7 @@ static bool serve(struct helper *self, enum queue queue) {
 
 // One searcher is enough, and it must not take a CPU from a helper that has work.
 static bool may_spin(const struct helper *self) {
-  return load(&helpers.searchers) == 1 && may_do(HEAVY, census_free_cpus() + 1) &&
+  return load(&helpers.searchers) == 1 && may_do(HEAVY_TASKS, census_free_cpus() + 1) &&
          !atomic_load_explicit(&self->should_end, memory_order_relaxed);
 }
 
@@ -269,29 +289,72 @@ static bool submit(enum queue queue, struct inbox_link *link) {
   return true;
 }
 
-bool helpers_submit(struct task *task) { return submit(queue_for(task), &task->link); }
+// Moves the heavy tasks that have turned out to be light.
+static void sort_again(void) {
+  add(&helpers.other_holders, 1);
+  for (uint32_t left = backlog(HEAVY_TASKS); left > 0; left--) {
+    struct inbox_link *link = take_own_first(all_helpers(), HEAVY_TASKS);
+    if (link)
+      submit(queue_for(CONTAINER_OF(link, struct task, link)), link);
+  }
+  add(&helpers.other_holders, -1);
+}
+
+// A submitter queues its task as heavy, and then asks about the body again. A helper has the body
+// declared, and then reads the queue's length. The fence and the change of `other_holders` keep
+// each pair in order, so one of them moves the task.
+bool helpers_submit(struct task *task) {
+  enum queue queue = queue_for(task);
+  if (queue == LIGHT_TASKS || !(task->flags & TASK_ASYNCHRONOUS))
+    return submit(queue, &task->link);
+  const struct offload_hooks *hooks = devices_hooks();
+  const void *body = task->entry.address;
+  int device = task->device;
+  if (hooks->claim_first_run(body)) {
+    atomic_store_explicit(&helpers.has_seen_first_run, true, memory_order_seq_cst);
+    return submit(FIRST_RUNS, &task->link);
+  }
+  if (!submit(HEAVY_TASKS, &task->link))
+    return false;
+  atomic_thread_fence(memory_order_seq_cst);
+  if (hooks->only_submits(body, device))
+    sort_again();
+  return true;
+}
+
+void helpers_note_submitting_body(void) {
+  if (own_work == HEAVY_WORK)
+    sort_again();
+}
 
 _Static_assert(offsetof(struct helper_job, next) == offsetof(struct inbox_link, next), "one link");
 bool helpers_post(struct helper_job *job) { return submit(JOBS, (struct inbox_link *)job); }
 
 void helpers_block(void (*block)(void *), void *argument) {
+  bool doing_light_work = own_work == LIGHT_WORK;
   if (doing_light_work) {
-    add(&helpers.blocked_workers, 1);
+    add(&helpers.other_holders, 1);
     add(&helpers.workers[LIGHT], -1);
   }
+  bool entered = census_enter_sight();
   census_add(-1);
   census_offer_cpu();
   block(argument);
   census_add(1);
+  census_leave_sight(entered);
   spinner_note_sleep();
   if (doing_light_work) {
     add(&helpers.workers[LIGHT], 1);
-    add(&helpers.blocked_workers, -1);
+    add(&helpers.other_holders, -1);
   }
 }
 
+static bool has_queued_tasks(void) {
+  return backlog(HEAVY_TASKS) || backlog(FIRST_RUNS) || backlog(LIGHT_TASKS);
+}
+
 bool helpers_are_short(void) {
-  if (!backlog(LIGHT_TASKS) && !backlog(JOBS) && !backlog(HEAVY_TASKS))
+  if (!has_queued_tasks() && !backlog(JOBS))
     return false;
   recruit();
   return !load(&helpers.searchers);
@@ -301,9 +364,8 @@ bool helpers_lack_cpus(void) { return load(&helpers.workers[HEAVY]) && census_fr
 
 // Read in the order in which work moves.
 bool helpers_are_idle(void) {
-  return !backlog(LIGHT_TASKS) && !backlog(HEAVY_TASKS) && !load(&helpers.workers[LIGHT]) &&
-         !load(&helpers.blocked_workers) && !load(&helpers.workers[HEAVY]) &&
-         !load(&helpers.workers[LIGHT]) && !backlog(LIGHT_TASKS) && !backlog(HEAVY_TASKS);
+  return !has_queued_tasks() && !load(&helpers.workers[LIGHT]) && !load(&helpers.other_holders) &&
+         !load(&helpers.workers[HEAVY]) && !load(&helpers.workers[LIGHT]) && !has_queued_tasks();
 }
 
 // With regions queued, the CPUs are shared among them. Otherwise one CPU more may be used, since
@@ -311,7 +373,7 @@ bool helpers_are_idle(void) {
 int helpers_affordable_team(int reusable) {
   int queued = (int)MIN(backlog(HEAVY_TASKS), (uint32_t)settings.helper_count);
   int running = load(&helpers.workers[HEAVY]);
-  int regions = MAX(MIN(running + queued, settings.helper_count), 1);
+  int regions = MAX(MIN(running + queued, most_workers(HEAVY_TASKS)), 1);
   int available = 1 + reusable + census_free_cpus() + (running == 1 && !queued);
   return MAX(MIN(available, settings.cpu_count / regions), 1);
 }

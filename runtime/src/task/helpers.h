@@ -8,6 +8,9 @@
 bool helpers_submit(struct task *task);
 bool helpers_post(struct helper_job *job);
 
+// The caller's task has a body that only submits. Others with that body may be waiting for a CPU.
+void helpers_note_submitting_body(void);
+
 // Runs `block`, which sleeps outside the runtime, with the caller's CPU counted as free.
 void helpers_block(void (*block)(void *), void *argument);
 

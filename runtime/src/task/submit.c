@@ -162,7 +162,7 @@ static bool try_inline(struct thread *thread, struct task *task, struct dependen
 
 static void dispatch_ready(struct thread *thread, struct task *task) {
   if ((task->flags & (TASK_ASYNCHRONOUS | TASK_EXCLUSIVE)) == TASK_ASYNCHRONOUS &&
-      target_is_trusted(task)) {
+      target_only_submits(task)) {
     execute_undeferred(thread, task);
     return;
   }

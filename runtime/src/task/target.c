@@ -1,6 +1,5 @@
 #include "task/target.h"
 
-#include "base/heap.h"
 #include "os/clock.h"
 #include "state/devices.h"
 #include "task/execute.h"
@@ -9,46 +8,29 @@
 #include "task/scheduler.h"
 #include "task/tally.h"
 
-enum { TRUST_BITS = 12, TRUST_WAYS = 4, DRAIN_POLL = MILLISECOND };
+#include <assert.h>
 
-// A cache: an entry that finds no place only loses the shortcuts.
-SELDOM_USED static const void *_Atomic trusted_entries[(1 << TRUST_BITS) + TRUST_WAYS];
+enum { FIRST_DRAIN_PATIENCE = MILLISECOND };
 
-void target_mark(struct task *task, int64_t device) {
+void target_mark(struct task *task, int64_t device, enum target_body body) {
   if (!settings.helper_count)
     return;
   task->flags |= TASK_TARGET | TASK_MUST_RUN;
   task->device = device == -1 ? task->icvs.default_device : (int32_t)device;
   const struct offload_hooks *hooks = devices_hooks();
-  if (hooks && task->device >= 0 && hooks->is_asynchronous(task->device))
-    task->flags |= TASK_ASYNCHRONOUS;
+  if (hooks && task->device >= 0 && hooks->may_be_asynchronous(task->device))
+    task->flags |= TASK_ASYNCHRONOUS | (body == BODY_ONLY_SUBMITS ? TASK_ONLY_SUBMITS : 0);
 }
 
-bool target_is_trusted(const struct task *task) {
-  size_t first = hash_address(task->entry.address, TRUST_BITS);
-  for (size_t i = first; i < first + TRUST_WAYS; i++)
-    if (atomic_load_explicit(&trusted_entries[i], memory_order_relaxed) == task->entry.address)
-      return true;
-  return false;
-}
-
-static void trust(const struct task *task) {
-  size_t first = hash_address(task->entry.address, TRUST_BITS);
-  for (size_t i = first; i < first + TRUST_WAYS && !target_is_trusted(task); i++) {
-    const void *none = NULL;
-    atomic_compare_exchange_strong_explicit(&trusted_entries[i], &none, task->entry.address,
-                                            memory_order_relaxed, memory_order_relaxed);
-  }
-}
-
-void target_forget_trust(void) {
-  for (size_t i = 0; i < sizeof trusted_entries / sizeof trusted_entries[0]; i++)
-    if (atomic_load_explicit(&trusted_entries[i], memory_order_relaxed))
-      atomic_store_explicit(&trusted_entries[i], NULL, memory_order_relaxed);
+bool target_only_submits(const struct task *task) {
+  return (task->flags & TASK_ASYNCHRONOUS) &&
+         ((task->flags & TASK_ONLY_SUBMITS) ||
+          devices_hooks()->only_submits(task->entry.address, task->device));
 }
 
 void target_hold(struct task *task) {
-  trust(task);
+  assert(task == thread_self->task && (task->flags & TASK_TARGET));
+  helpers_note_submitting_body();
   execute_add_hold(task);
   atomic_fetch_add_explicit(&task->home->held_tasks, 1, memory_order_relaxed);
 }
@@ -81,7 +63,9 @@ void target_drain(struct thread *thread) {
   if (!thread->is_initial || thread->member->team->interrupted_task ||
       !(task->flags & TASK_IMPLICIT))
     return;
-  while (!none_live(&task->tally) && any_under_way(thread))
+  // The last task's completion ends the wait at once. Each round begins by spinning, so they grow.
+  for (int64_t patience = FIRST_DRAIN_PATIENCE; !none_live(&task->tally) && any_under_way(thread);
+       patience = MIN(2 * patience, SECOND))
     scheduler_wait(thread, &(struct wait){none_live, fold, &task->tally, task,
-                                          .deadline = clock_nanoseconds() + DRAIN_POLL});
+                                          .deadline = clock_nanoseconds() + patience});
 }

@@ -5,15 +5,19 @@
 
 enum { NO_DEVICE = -1 };
 
+// What a front end knows of a target task's body.
+enum target_body {
+  BODY_ONLY_SUBMITS, // it hands one construct to libomptarget, and does nothing else
+  BODY_OPAQUE,       // compiled code, of which libomptarget's front end may state the same later
+};
+
 // Makes a new task a target task for `device`, which is -1 for the default one. With hidden
 // helpers off it stays an ordinary task.
-void target_mark(struct task *task, int64_t device);
+void target_mark(struct task *task, int64_t device, enum target_body body);
 
-// Whether the task's body is known only to hand work to libomptarget. The body is opaque: with a
-// false `if` clause clang makes the same calls for a body that runs the region on the host.
-bool target_is_trusted(const struct task *task);
-// For when code is unloaded, and other code may get its addresses.
-void target_forget_trust(void);
+// Whether the task's body is known to return as soon as its work is with a device. Once true, it
+// stays so.
+bool target_only_submits(const struct task *task);
 
 void target_hold(struct task *task);
 void target_submitted(struct task *task, ticket work);

@@ -33,7 +33,7 @@ static void on_thread_exit(void *record) {
     team_end(thread);
     thread_release(thread);
   }
-  census_add(-1);
+  census_remove_program_thread();
   census_offer_cpu();
 }
 
@@ -88,7 +88,7 @@ struct thread *lifecycle_adopt_thread(void) {
   pthread_once(&once, start_process);
   struct thread *thread = thread_self = thread_acquire();
   thread->is_initial = true;
-  census_add(1);
+  census_add_program_thread();
   team_begin_initial(thread, &settings.initial_icvs);
   pthread_setspecific(exit_key, thread);
   pthread_once(&tool_once, start_tool);

@@ -21,12 +21,14 @@ bool parker_cancel(struct parker *parker) {
 }
 
 void parker_sleep(struct parker *parker, int64_t deadline) {
+  bool entered = census_enter_sight();
   census_offer_cpu();
   while (parker_is_asleep(parker)) {
     futex_wait(&parker->state, PARKER_ANNOUNCED, deadline);
     if (deadline != NO_DEADLINE && clock_nanoseconds() >= deadline)
       parker_cancel(parker);
   }
+  census_leave_sight(entered);
   spinner_note_sleep();
 }
 

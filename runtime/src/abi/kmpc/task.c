@@ -80,7 +80,8 @@ EXPORT struct kmpc_task *__kmpc_omp_target_task_alloc(CALL_SITE, int32_t flags, 
       __kmpc_omp_task_alloc(ident, gtid, flags, task_bytes, shareds_bytes, routine);
   struct task *task = task_of_data(data);
   OBSERVE_TASK(task, tool_task_declare(task, ompt_task_target));
-  target_mark(task, device);
+  // With a false `if` clause clang makes the same calls for a body that runs the region itself.
+  target_mark(task, device, BODY_OPAQUE);
   return data;
 }
 

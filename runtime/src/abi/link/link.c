@@ -8,6 +8,7 @@
 #include "team/lifecycle.h"
 #include "tomte_link.h"
 #include "tool/hook.h"
+#include "wait/census.h"
 #include "wait/spinner.h"
 
 void tomte_link_warn(const char *location, const char *format, ...) {
@@ -51,7 +52,10 @@ void tomte_link_block(void (*block)(void *), void *argument) {
 }
 
 void tomte_link_run_region(void (*region)(void *), void *argument, int device, int thread_limit) {
-  league_run_target(thread_current(), device, thread_limit, region, argument);
+  struct thread *thread = thread_current();
+  bool entered = census_enter_sight();
+  league_run_target(thread, device, thread_limit, region, argument);
+  census_leave_sight(entered);
 }
 
 void *tomte_link_region_argument(void) {
@@ -76,6 +80,10 @@ struct target_task *tomte_link_target_task(void) {
   return task->flags & TASK_TARGET ? (struct target_task *)task : NULL;
 }
 
+const void *tomte_link_target_task_body(const struct target_task *task) {
+  return ((const struct task *)task)->entry.address;
+}
+
 size_t tomte_link_target_task_after_count(const struct target_task *task) {
   const struct task *record = (const struct task *)task;
   return record->flags & TASK_DEPENDENT ? record->edge_count : 0;
@@ -98,7 +106,6 @@ void tomte_link_target_task_completed(struct target_task *task) {
 void tomte_link_drain_tasks(void) {
   if (thread_self)
     target_drain(thread_self);
-  target_forget_trust();
 }
 
 void tomte_link_set_hooks(const struct offload_hooks *hooks) { devices_set_hooks(hooks); }
