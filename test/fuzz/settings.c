@@ -14,6 +14,8 @@
 
 #include <string.h>
 
+static const struct cpu_mask allowed = {.words = {0xb}};
+
 static char *display(const struct variable *variable, struct settings *from) {
   char *text = NULL;
   size_t length;
@@ -36,13 +38,18 @@ static void check_round_trip(const struct variable *variable, struct settings *r
 }
 
 static void check_places(struct place_request *request) {
-  static const struct cpu_mask allowed = {.words = {0xb}};
   struct place_list list = {0};
-  place_list_build(&list, request, &allowed, "/nonexistent");
+  place_request_build(&list, request, &allowed, "/nonexistent");
   for (int place = 0; place < list.count; place++)
     CHECK(list.masks[place].words[0] != 0 && (list.masks[place].words[0] & ~allowed.words[0]) == 0);
   place_list_clear(&list);
   place_list_clear(&request->listed);
+}
+
+static void check_subset(const struct hardware_subset *subset) {
+  struct cpu_mask cpus = allowed;
+  hardware_subset_apply(subset, &cpus, "/nonexistent");
+  CHECK(cpu_mask_count(&cpus) > 0 && cpu_mask_is_within(&cpus, &allowed));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -57,6 +64,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       check_places(&read.places);
     else if (variable->form->show)
       check_round_trip(variable, &read);
+    if (read.subset.is_set)
+      check_subset(&read.subset);
   }
   free(text);
   return 0;

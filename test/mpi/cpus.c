@@ -15,6 +15,10 @@
 // RUN: test "$(nproc)" != "$(getconf _NPROCESSORS_ONLN)" || \
 // RUN:   %build/bin/tomte info | grep "OMP_NUM_THREADS='1' .*ranks"
 // RUN: OMP_NUM_THREADS=3 %build/bin/tomte info | grep "OMP_NUM_THREADS='3'"
+// So has srun.
+// RUN: unset MPI_LOCALNRANKS MPI_LOCALRANKID
+// RUN: SLURM_STEP_TASKS_PER_NODE='1(x2),9000' SLURM_NODEID=2 SLURM_LOCALID=7 \
+// RUN:   SLURM_CPUS_ON_NODE=$(nproc) %build/bin/tomte info | grep "OMP_NUM_THREADS='1' .*ranks"
 #include "check.h"
 
 #include <mpi.h>

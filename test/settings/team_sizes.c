@@ -5,7 +5,11 @@
 // RUN: env OMP_NUM_THREADS='4, 3 ' %run 4 3
 // RUN: env OMP_NUM_THREADS=4,3 OMP_MAX_ACTIVE_LEVELS=1 %run 4 1
 // RUN: env OMP_NUM_THREADS=3 OMP_NESTED=true %run 3 3
-// RUN: for value in '' ' ' 0 -1 auto '4 2' 4, 2.0; do \
+// RUN: env OMP_NUM_THREADS=4, %run 4 1
+// RUN: env OMP_NUM_THREADS=3,,2 %run 3 3
+// RUN: env OMP_NUM_THREADS=,3 KMP_HW_SUBSET=1s,1c,1t %run 1 3
+// RUN: env OMP_NUM_THREADS=6 KMP_HW_SUBSET=1s,1c,1t %run 6 1
+// RUN: for value in '' ' ' 0 -1 auto '4 2' , 4,0 2.0; do \
 // RUN:   env OMP_NUM_THREADS="$value" %run 2>&1 | grep -c 'warning.*OMP_NUM_THREADS' | grep -x 1 || exit; done
 #include "check.h"
 #include <omp.h>

@@ -45,14 +45,41 @@
 // WINNER-DAG: OMP_PROC_BIND=FALSE
 // WINNER-DAG: OMP_NUM_TEAMS=2
 
+// RUN: env OMP_STACKSIZE=1G KMP_STACKSIZE=3M KMP_ALL_THREADS=3 OMP_THREAD_LIMIT=5 KMP_BLOCKTIME=2m \
+// RUN:   KMP_PLACE_THREADS=1c KMP_HW_SUBSET='1T x 1Socket' GOMP_CPU_AFFINITY=0 OMP_PLACES=cores \
+// RUN:   %run 2>&1 | FileCheck %s --check-prefix=RIVALS --implicit-check-not=warning
+// RIVALS: warning: ignoring GOMP_CPU_AFFINITY, since OMP_PLACES is set
+// RIVALS: warning: ignoring KMP_PLACE_THREADS, since KMP_HW_SUBSET is set
+// RIVALS: OMP_THREAD_LIMIT=3 from KMP_ALL_THREADS
+// RIVALS: OMP_STACKSIZE=1G from OMP_STACKSIZE
+// RIVALS: KMP_BLOCKTIME=120000000us
+// RIVALS: KMP_HW_SUBSET=1s,1t from KMP_HW_SUBSET
+// RUN: env KMP_AFFINITY=compact OMP_PROC_BIND=spread %run 2>&1 | grep 'ignoring OMP_PROC_BIND, since'
+// RUN: env KMP_AFFINITY=nowarnings,compact OMP_PROC_BIND=spread %run 2>&1 | not grep warning
+// RUN: env KMP_VERSION=t %run 2>&1 | grep '^Tomte [0-9]'
+
+// The other runtimes' variables get one warning if they ask for what Tomte does not do.
+// RUN: env KMP_DUPLICATE_LIB_OK=True KMP_PLAIN_BARRIER_PATTERN=dist,dist KMP_NESTING_MODE=1 \
+// RUN:   KMP_TOPOLOGY_METHOD=' HWLOC' KMP_HANDLE_SIGNALS=False KMP_TASKING= KMP_SETTINGS=1 \
+// RUN:   %run 2>&1 | FileCheck %s --check-prefix=UNUSED --implicit-check-not=warning
+// UNUSED: warning: ignoring KMP_NESTING_MODE: use a list in OMP_NUM_THREADS
+// UNUSED: KMP_PLAIN_BARRIER_PATTERN has no effect: it tunes
+// RUN: %run 'KMP_INIT_AT_FORK=0| KMP_TOPOLOGY_METHOD = flat' 2>&1 | grep warning \
+// RUN:   | FileCheck %s --check-prefix=FLAT --implicit-check-not=warning
+// FLAT: warning: ignoring KMP_TOPOLOGY_METHOD
+// RUN: env KMP_NESTING_MODE=1 KMP_WARNINGS=off %run 2>&1 | not grep warning
+// The manual names every variable in the two tables.
+// RUN: grep -ohE '\b(K|G?O|LIBO)MP\w*_\w+' %root/runtime/src/settings/{unused_,}variables.c > names
+// RUN: for name in $(sort -u names); do grep -qw $name %root/docs/settings.md || exit; done
+
 // RUN: env OMP_SCHEDULE=dynamic,x OMP_STACKSIZE=99999999999G OMP_NUM_THREADS=40000 OMP_PLACES=8000 \
-// RUN:   KMP_HW_SUBSET=1t OMP_TOOL_LIBRARIES=$(printf %%070000d 0) \
+// RUN:   KMP_HW_SUBSET=8000s OMP_TOOL_LIBRARIES=$(printf %%070000d 0) \
 // RUN:   %run 2>&1 | FileCheck %s --check-prefix=USELESS --implicit-check-not=warning
 // USELESS: warning: ignoring OMP_NUM_THREADS="40000": expected a whole number from 1 to 32768
 // USELESS: warning: ignoring OMP_SCHEDULE="dynamic,x": expected {{.*}}static|dynamic|guided|auto
 // USELESS: warning: ignoring OMP_STACKSIZE="99999999999G": expected a size up to 1T
 // USELESS: warning: ignoring OMP_TOOL_LIBRARIES: its value has 70000 characters, and the limit is 65535
-// USELESS: warning: ignoring KMP_HW_SUBSET="1t": {{.*}}not supported
+// USELESS: warning: ignoring KMP_HW_SUBSET: it asks for more of a unit than
 // USELESS: warning: 1 of the 1 listed places hold no CPU that this process may use; using the default
 // USELESS: OMP_SCHEDULE=STATIC from default
 // RUN: env OMP_SCHEDULE=x KMP_WARNINGS=off %run 2>&1 | not grep warning

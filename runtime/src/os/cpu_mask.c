@@ -18,6 +18,18 @@ int cpu_mask_count(const struct cpu_mask *mask) {
   return count;
 }
 
+bool cpu_mask_is_within(const struct cpu_mask *mask, const struct cpu_mask *other) {
+  for (int word = 0; word < WORD_COUNT; word++)
+    if (mask->words[word] & ~other->words[word])
+      return false;
+  return true;
+}
+
+void cpu_mask_unite(struct cpu_mask *mask, const struct cpu_mask *other) {
+  for (int word = 0; word < WORD_COUNT; word++)
+    mask->words[word] |= other->words[word];
+}
+
 void cpu_mask_intersect(struct cpu_mask *mask, const struct cpu_mask *other) {
   for (int word = 0; word < WORD_COUNT; word++)
     mask->words[word] &= other->words[word];

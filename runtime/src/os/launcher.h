@@ -1,4 +1,4 @@
-// What an MPI launcher tells a process about its neighbours.
+// What an MPI launcher or Slurm's srun tells a process about its neighbours.
 #pragma once
 
 // The rank or count in an environment variable, or -1 if it holds none.
@@ -6,8 +6,9 @@ int launcher_number(const char *variable);
 
 struct local_rank {
   int index;
-  int count; // of the job's ranks on this node
+  int count;
 };
 
-// The first of one, if there is no launcher.
-struct local_rank launcher_local_rank(void);
+// This rank among those of its job that have the same `cpu_count` CPUs. It is the first of one if
+// there is no launcher, or if that has bound it: nothing then says who else has its CPUs.
+struct local_rank launcher_sharing_rank(int cpu_count);

@@ -18,6 +18,7 @@ struct settings settings = {
     .spin_nanoseconds = DEFAULT_SPIN_NANOSECONDS,
     .offload = {.host_devices = 1},
     .tool = {.enabled = true, .libraries = "", .log = "disabled"},
+    .affinity = {.granularity = TOPOLOGY_CORE},
     .affinity_format = "OMP: pid %P tid %i thread %n bound to OS proc set {%A}",
     .reserve = {.structured = 1},
     .warnings = true,

@@ -23,9 +23,7 @@ static void read_variable(const struct variable *variable, int device, struct se
   snprintf(names[2], sizeof names[2], "%s_ALL", variable->name);
   for (int i = 0; i < 3; i++) {
     const char *value = getenv(names[i]);
-    char *text = value ? variable_read(variable, names[i], value, strlen(value), into) : NULL;
-    free(text);
-    if (text)
+    if (value && variable_read(variable, names[i], value, strlen(value), into))
       return;
   }
 }

@@ -16,9 +16,10 @@ static bool read_keyword(const char *text, const struct keyword *keywords, int *
 }
 
 static const struct keyword booleans[] = {
-    {"TRUE", 1},    {"FALSE", 0},    {"1", 1},  {"0", 0},      {"on", 1},
-    {"off", 0},     {"yes", 1},      {"no", 0}, {".true.", 1}, {".false.", 0},
-    {"enabled", 1}, {"disabled", 0}, {0}};
+    {"TRUE", 1}, {"FALSE", 0}, {"1", 1},      {"0", 0},       {"on", 1},      {"off", 0},
+    {"yes", 1},  {"no", 0},    {".true.", 1}, {".false.", 0}, {"enabled", 1}, {"disabled", 0},
+    {"t", 1},    {"f", 0},     {"y", 1},      {"n", 0},       {".t.", 1},     {".f.", 0},
+    {0}};
 
 static bool read_boolean(const char *text, void *field) {
   int value;
@@ -211,9 +212,10 @@ static bool read_affinity_format(const char *text, void *field) {
 static void show_text(FILE *out, const void *field) { fputs(*(const char *const *)field, out); }
 
 _Static_assert(MAX_AFFINITY_FORMAT == 4095, "named in the message below");
-const struct form form_text = {read_text, show_text, .accepted = "any text"};
+const struct form form_text = {read_text, show_text, .accepted = "any text", .keeps_text = true};
 const struct form form_affinity_format = {read_affinity_format, show_text,
-                                          .accepted = "at most 4095 characters", .verbatim = true};
+                                          .accepted = "at most 4095 characters", .verbatim = true,
+                                          .keeps_text = true};
 
 static bool read_reserve(const char *text, void *field) {
   struct thread_reserve reserve = {.structured = 1};
@@ -243,11 +245,3 @@ static void show_reserve(FILE *out, const void *field) {
 const struct form form_reserve = {
     read_reserve, show_reserve,
     .accepted = "a count, structured, free_agent, or counts such as structured(4),free_agent(2)"};
-
-static bool read_nothing(const char *text, void *field) {
-  (void)field;
-  return scan_end(text);
-}
-
-const struct form form_unsupported = {read_nothing,
-                                      .accepted = "nothing, as this variable is not supported"};

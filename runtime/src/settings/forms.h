@@ -12,6 +12,8 @@ struct form {
   const char *accepted;
   // Blanks and quotation marks around the value belong to it.
   bool verbatim;
+  // The field points into the text.
+  bool keeps_text;
 };
 
 // forms.c: the field has the type named.
@@ -31,10 +33,12 @@ extern const struct form form_flags;            // uint32_t
 extern const struct form form_bytes;            // size_t
 extern const struct form form_stack_kibibytes;  // size_t
 extern const struct form form_stack_bytes;      // size_t
-extern const struct form form_text;             // const char *, which points into the text
-extern const struct form form_affinity_format;  // likewise
-extern const struct form form_reserve;          // likewise
-extern const struct form form_unsupported;      // none
+extern const struct form form_text;             // const char *
+extern const struct form form_affinity_format;  // const char *
+extern const struct form form_reserve;          // struct thread_reserve
+
+// subset_form.c.
+extern const struct form form_subset; // struct hardware_subset
 
 // stall_forms.c.
 extern const struct form form_stall_timeout; // int64_t

@@ -1,27 +1,12 @@
 // The three ways to name places: OMP_PLACES, GOMP_CPU_AFFINITY and KMP_AFFINITY.
 #include "settings/forms.h"
 
+#include "settings/place_scan.h"
 #include "settings/places.h"
 #include "settings/scan.h"
 #include "settings/settings.h"
 
-#include <string.h>
-
-static const struct keyword levels[] = {{"threads", TOPOLOGY_THREAD},
-                                        {"thread", TOPOLOGY_THREAD},
-                                        {"fine", TOPOLOGY_THREAD},
-                                        {"cores", TOPOLOGY_CORE},
-                                        {"core", TOPOLOGY_CORE},
-                                        {"ll_caches", TOPOLOGY_LAST_CACHE},
-                                        {"ll_cache", TOPOLOGY_LAST_CACHE},
-                                        {"numa_domains", TOPOLOGY_NUMA_DOMAIN},
-                                        {"numa_domain", TOPOLOGY_NUMA_DOMAIN},
-                                        {"sockets", TOPOLOGY_SOCKET},
-                                        {"socket", TOPOLOGY_SOCKET},
-                                        {"package", TOPOLOGY_SOCKET},
-                                        {0}};
-
-static bool scan_cpu(const char **text, int *cpu) { return scan_int(text, 0, MAX_CPUS - 1, cpu); }
+#include <sys/param.h>
 
 // Takes over the request's list, whether or not the text was `valid`.
 static bool finish(struct settings *into, struct place_request *request, bool valid,
@@ -36,96 +21,6 @@ static bool finish(struct settings *into, struct place_request *request, bool va
   return true;
 }
 
-struct interval {
-  int length;
-  int stride;
-};
-
-// The optional ":length[:stride]".
-static bool scan_interval(const char **text, struct interval *interval) {
-  *interval = (struct interval){1, 1};
-  if (!scan_symbol(text, ':'))
-    return true;
-  return scan_int(text, 1, MAX_CPUS, &interval->length) &&
-         (!scan_symbol(text, ':') || scan_int(text, -MAX_CPUS, MAX_CPUS, &interval->stride));
-}
-
-static bool add_cpu(struct cpu_mask *place, int cpu) {
-  if (cpu < 0 || cpu >= MAX_CPUS)
-    return false;
-  cpu_mask_add(place, cpu);
-  return true;
-}
-
-static bool scan_resources(const char **text, struct cpu_mask *place, struct cpu_mask *excluded) {
-  int first;
-  struct interval interval;
-  if (scan_symbol(text, '!'))
-    return scan_cpu(text, &first) && add_cpu(excluded, first);
-  if (!scan_cpu(text, &first) || !scan_interval(text, &interval))
-    return false;
-  for (int step = 0; step < interval.length; step++)
-    if (!add_cpu(place, first + step * interval.stride))
-      return false;
-  return true;
-}
-
-static bool scan_place(const char **text, struct cpu_mask *place) {
-  *place = (struct cpu_mask){0};
-  int cpu;
-  if (!scan_symbol(text, '{'))
-    return scan_cpu(text, &cpu) && add_cpu(place, cpu);
-  struct cpu_mask excluded = {0};
-  do {
-    if (!scan_resources(text, place, &excluded))
-      return false;
-  } while (scan_symbol(text, ','));
-  cpu_mask_subtract(place, &excluded);
-  return scan_symbol(text, '}');
-}
-
-static bool append_interval(struct place_list *list, const struct cpu_mask *first,
-                            struct interval interval) {
-  for (int step = 0; step < interval.length; step++) {
-    struct cpu_mask place = {0};
-    FOR_EACH_CPU(cpu, first) {
-      if (!add_cpu(&place, cpu + step * interval.stride))
-        return false;
-    }
-    if (!place_list_append(list, &place))
-      return false;
-  }
-  return true;
-}
-
-static void exclude_place(struct place_list *list, const struct cpu_mask *place) {
-  int kept = 0;
-  for (int index = 0; index < list->count; index++)
-    if (memcmp(&list->masks[index], place, sizeof *place) != 0)
-      list->masks[kept++] = list->masks[index];
-  list->count = kept;
-}
-
-static bool scan_place_list(const char **text, struct place_list *list) {
-  // Excluded places count too, so that the work is bounded.
-  int room = MAX_PLACES;
-  do {
-    bool excluded = scan_symbol(text, '!');
-    struct cpu_mask place;
-    struct interval interval = {1, 1};
-    if (!scan_place(text, &place) || (!excluded && !scan_interval(text, &interval)))
-      return false;
-    room -= interval.length;
-    if (room < 0)
-      return false;
-    if (excluded)
-      exclude_place(list, &place);
-    else if (!append_interval(list, &place, interval))
-      return false;
-  } while (scan_symbol(text, ','));
-  return list->count > 0;
-}
-
 // The optional "(limit[:stride])".
 static bool scan_level_limit(const char **text, struct place_request *request) {
   if (!scan_symbol(text, '('))
@@ -136,14 +31,15 @@ static bool scan_level_limit(const char **text, struct place_request *request) {
 }
 
 static bool read_places(const char *text, void *field) {
-  int level = TOPOLOGY_THREAD;
-  bool by_level = scan_keyword(&text, levels, &level);
-  struct place_request request = {.source = by_level ? PLACES_BY_LEVEL : PLACES_LISTED,
-                                  .level = level,
-                                  .limit = MAX_PLACES,
-                                  .stride = 1};
-  bool valid =
-      by_level ? scan_level_limit(&text, &request) : scan_place_list(&text, &request.listed);
+  struct place_request request = place_request_for_level(TOPOLOGY_THREAD);
+  bool valid;
+  if (scan_level(&text, &request.level)) {
+    valid = (request.level != TOPOLOGY_CORE || scan_core_kind(&text, &request.core_kind)) &&
+            scan_level_limit(&text, &request);
+  } else {
+    request.source = PLACES_LISTED;
+    valid = scan_place_list(&text, &request.listed);
+  }
   return finish(field, &request, valid && scan_end(text), BIND_TRUE);
 }
 
@@ -159,40 +55,8 @@ const struct form form_places = {
         "threads, cores, ll_caches, numa_domains or sockets, perhaps with (count), or up to "
         "8192 places of CPUs below 8192, such as {0,1},{2,3} or {0:4}:8:4"};
 
-// "first[-last[:stride]]" gives a place for each CPU.
-static bool scan_cpu_range(const char **text, struct place_list *list) {
-  int first;
-  if (!scan_cpu(text, &first))
-    return false;
-  int last = first;
-  int stride = 1;
-  if (scan_symbol(text, '-') && (!scan_int(text, first, MAX_CPUS - 1, &last) ||
-                                 (scan_symbol(text, ':') && !scan_int(text, 1, MAX_CPUS, &stride))))
-    return false;
-  struct cpu_mask place = {0};
-  cpu_mask_add(&place, first);
-  return append_interval(list, &place, (struct interval){(last - first) / stride + 1, stride});
-}
-
-// Ranges and {sets}, with commas or blanks between, up to the end or a closing bracket.
-static bool scan_cpu_list(const char **text, struct place_list *list) {
-  for (;;) {
-    const char *ahead = *text;
-    struct cpu_mask place;
-    bool valid = scan_symbol(&ahead, '{')
-                     ? scan_place(text, &place) && place_list_append(list, &place)
-                     : scan_cpu_range(text, list);
-    if (!valid)
-      return false;
-    ahead = *text;
-    if (scan_end(ahead) || scan_symbol(&ahead, ']'))
-      return true;
-    scan_symbol(text, ',');
-  }
-}
-
 static bool read_cpu_affinity(const char *text, void *field) {
-  struct place_request request = {.source = PLACES_LISTED, .level = TOPOLOGY_THREAD};
+  struct place_request request = {.source = PLACES_LISTED, .granularity = TOPOLOGY_THREAD};
   bool valid = scan_cpu_list(&text, &request.listed) && scan_end(text);
   return finish(field, &request, valid, BIND_TRUE);
 }
@@ -207,72 +71,118 @@ enum kmp_type {
   TYPE_COMPACT,
   TYPE_SCATTER,
   TYPE_BALANCED,
-  TYPE_EXPLICIT
+  TYPE_EXPLICIT,
+  TYPE_LOGICAL,
+  TYPE_PHYSICAL,
 };
 
 struct kmp_affinity {
   int type;
-  int level;
-  int verbose;
+  struct affinity_modifiers modifiers;
+  bool verbose;
+  bool drops_duplicates;
   int number_count;
   int numbers[2]; // permute and offset
   struct place_list listed;
 };
 
+static bool scan_switch(const char **text, const char *on, const char *off, bool *field) {
+  bool is_on = scan_word(text, on);
+  if (!is_on && !scan_word(text, off))
+    return false;
+  *field = is_on;
+  return true;
+}
+
 static bool scan_kmp_item(const char **text, struct kmp_affinity *affinity) {
-  static const struct keyword types[] = {{"none", TYPE_NONE},
-                                         {"disabled", TYPE_DISABLED},
-                                         {"compact", TYPE_COMPACT},
-                                         {"scatter", TYPE_SCATTER},
-                                         {"balanced", TYPE_BALANCED},
-                                         {"explicit", TYPE_EXPLICIT},
-                                         {0}};
-  static const struct keyword verbosities[] = {{"verbose", true}, {"noverbose", false}, {0}};
-  static const struct keyword without_effect[] = {
-      {"respect", 0}, {"norespect", 0}, {"warnings", 0},   {"nowarnings", 0},
-      {"reset", 0},   {"noreset", 0},   {"duplicates", 0}, {0}};
-  int ignored;
+  static const struct keyword types[] = {
+      {"none", TYPE_NONE},       {"disabled", TYPE_DISABLED}, {"compact", TYPE_COMPACT},
+      {"scatter", TYPE_SCATTER}, {"balanced", TYPE_BALANCED}, {"explicit", TYPE_EXPLICIT},
+      {"logical", TYPE_LOGICAL}, {"physical", TYPE_PHYSICAL}, {0}};
+  struct affinity_modifiers *modifiers = &affinity->modifiers;
   if (scan_word(text, "granularity") || scan_word(text, "gran"))
-    return scan_symbol(text, '=') && scan_keyword(text, levels, &affinity->level);
+    return scan_symbol(text, '=') && scan_level(text, &modifiers->granularity);
   if (scan_word(text, "proclist"))
     return scan_symbol(text, '=') && scan_symbol(text, '[') &&
            scan_cpu_list(text, &affinity->listed) && scan_symbol(text, ']');
-  if (affinity->number_count < 2 && scan_cpu(text, &affinity->numbers[affinity->number_count])) {
+  if (affinity->number_count < 2 &&
+      scan_int(text, 0, MAX_CPUS, &affinity->numbers[affinity->number_count])) {
     affinity->number_count++;
     return true;
   }
   return scan_keyword(text, types, &affinity->type) ||
-         scan_keyword(text, verbosities, &affinity->verbose) ||
-         scan_keyword(text, without_effect, &ignored);
+         scan_switch(text, "verbose", "noverbose", &affinity->verbose) ||
+         scan_switch(text, "nowarnings", "warnings", &modifiers->is_quiet) ||
+         scan_switch(text, "norespect", "respect", &modifiers->ignores_mask) ||
+         scan_switch(text, "reset", "noreset", &modifiers->resets_primary) ||
+         scan_switch(text, "noduplicates", "duplicates", &affinity->drops_duplicates) ||
+         scan_switch(text, "nodups", "dups", &affinity->drops_duplicates);
+}
+
+static bool scan_kmp_affinity(const char *text, struct kmp_affinity *affinity) {
+  do {
+    if (!scan_kmp_item(&text, affinity))
+      return false;
+  } while (scan_symbol(&text, ',') && !scan_end(text));
+  if (affinity->type == TYPE_UNSAID && affinity->listed.count > 0)
+    affinity->type = TYPE_EXPLICIT;
+  return scan_end(text) && (affinity->type == TYPE_EXPLICIT) == (affinity->listed.count > 0);
+}
+
+// Returns the policy that deals threads out to the request's places.
+static enum proc_bind make_request(const struct kmp_affinity *affinity,
+                                   struct place_request *request) {
+  enum topology_level granularity = affinity->modifiers.granularity;
+  int permute = MIN(affinity->numbers[0], PERMUTED_LEVELS - 1);
+  *request = (struct place_request){.source = PLACES_PERMUTED,
+                                    .granularity = granularity,
+                                    .permute = permute,
+                                    .offset = affinity->numbers[1],
+                                    .drops_duplicates = affinity->drops_duplicates};
+  switch (affinity->type) {
+  case TYPE_COMPACT:
+    return BIND_TRUE;
+  case TYPE_SCATTER:
+    request->permute = PERMUTED_LEVELS - 1 - permute;
+    return BIND_TRUE;
+  case TYPE_LOGICAL:
+  case TYPE_PHYSICAL:
+    request->permute = affinity->type == TYPE_PHYSICAL;
+    request->offset = affinity->numbers[0];
+    request->offset_counts_cores = true;
+    return BIND_TRUE;
+  case TYPE_BALANCED:
+    // Both policies give each core a thread before any has two, and keep numbers together.
+    *request = place_request_for_level(MAX(granularity, TOPOLOGY_CORE));
+    request->granularity = granularity;
+    return granularity == TOPOLOGY_THREAD ? BIND_SPREAD : BIND_CLOSE;
+  case TYPE_EXPLICIT:
+    request->source = PLACES_LISTED;
+    request->listed = affinity->listed;
+    return BIND_TRUE;
+  default:
+    request->source = PLACES_NONE;
+    return BIND_FALSE;
+  }
 }
 
 static bool read_kmp_affinity(const char *text, void *field) {
-  struct kmp_affinity affinity = {.level = TOPOLOGY_CORE};
-  bool valid;
-  do
-    valid = scan_kmp_item(&text, &affinity);
-  while (valid && scan_symbol(&text, ','));
-  valid =
-      valid && scan_end(text) && (affinity.type == TYPE_EXPLICIT) == (affinity.listed.count > 0);
-
+  struct kmp_affinity affinity = {.modifiers.granularity = TOPOLOGY_CORE};
+  if (!scan_kmp_affinity(text, &affinity)) {
+    place_list_clear(&affinity.listed);
+    return false;
+  }
   struct settings *into = field;
-  if (valid && affinity.verbose)
+  into->affinity = affinity.modifiers;
+  into->affinity.has_type = affinity.type != TYPE_UNSAID;
+  into->leaves_masks_alone |= affinity.type == TYPE_DISABLED;
+  if (affinity.verbose)
     into->display_affinity = into->affinity_to_stderr = true;
-  if (valid && affinity.type == TYPE_UNSAID)
+  if (affinity.type == TYPE_UNSAID)
     return true;
-  if (valid && affinity.type == TYPE_DISABLED)
-    into->leaves_masks_alone = true;
-  if (valid && (affinity.type == TYPE_NONE || affinity.type == TYPE_DISABLED))
-    return finish(into, &(struct place_request){.source = PLACES_NONE}, true, BIND_FALSE);
-
-  int permute = affinity.numbers[0] < PERMUTED_LEVELS ? affinity.numbers[0] : PERMUTED_LEVELS - 1;
-  struct place_request request = {
-      .source = affinity.type == TYPE_EXPLICIT ? PLACES_LISTED : PLACES_PERMUTED,
-      .level = affinity.level,
-      .listed = affinity.listed,
-      .permute = affinity.type == TYPE_SCATTER ? PERMUTED_LEVELS - 1 - permute : permute,
-      .offset = affinity.numbers[1]};
-  return finish(into, &request, valid, affinity.type == TYPE_BALANCED ? BIND_SPREAD : BIND_TRUE);
+  struct place_request request;
+  enum proc_bind policy = make_request(&affinity, &request);
+  return finish(into, &request, true, policy);
 }
 
 const struct form form_kmp_affinity = {

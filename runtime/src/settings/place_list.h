@@ -1,4 +1,4 @@
-// Lists of places, and how a request for them is met on a given machine.
+// Lists of places. They do without malloc, from inside which a program may first use OpenMP.
 #pragma once
 
 #include "os/cpu_mask.h"
@@ -8,39 +8,18 @@ enum { MAX_PLACES = MAX_CPUS };
 
 struct place_list {
   int count;
+  int capacity;
   struct cpu_mask *masks;
 };
 
-// False if the list is full or memory is short.
-bool place_list_append(struct place_list *list, const struct cpu_mask *place);
+// Adds an empty place. It may move the others.
+struct cpu_mask *place_list_add(struct place_list *list);
+void place_list_drop_last(struct place_list *list);
 void place_list_clear(struct place_list *list);
 void place_list_print(FILE *out, const struct place_list *list);
 
-enum place_source {
-  PLACES_NONE,
-  PLACES_LISTED,   // `listed`, each widened to `level`
-  PLACES_BY_LEVEL, // one for each piece of hardware at `level`, as in cores(limit:stride)
-  PLACES_PERMUTED, // one for each CPU, widened to `level`, in KMP_AFFINITY's order
-};
-
-// KMP_AFFINITY orders CPUs by socket, core and thread.
-enum { PERMUTED_LEVELS = 3 };
-
-struct place_request {
-  enum place_source source;
-  enum topology_level level;
-  struct place_list listed;
-  int limit;
-  int stride;
-  int permute; // how many of the inner levels vary slowest
-  int offset;  // the core to start at
-};
-
-// Appends the places of `request`, cut down to `allowed`, and returns how many listed places
-// that left empty. `root` is as for topology_group.
-int place_list_build(struct place_list *list, const struct place_request *request,
-                     const struct cpu_mask *allowed, const char *root);
-
-// Cuts `cpus` into `count` runs of neighbours in the hardware, and keeps one. With more runs than
-// CPUs, runs share a CPU.
-void place_list_keep_share(struct cpu_mask *cpus, int index, int count, const char *root);
+// Cuts each place, which lies inside one piece of hardware at the level `within`, into its pieces
+// at `level`. Cores that are neighbours in the hardware come next to each other. `root` is as for
+// topology_group.
+void place_list_split(struct place_list *list, enum topology_level within,
+                      enum topology_level level, const char *root);

@@ -1,7 +1,5 @@
 #include "settings/scan.h"
 
-#include <stddef.h>
-
 bool scan_is_blank(char character) {
   return character == ' ' || (character >= '\t' && character <= '\r');
 }
@@ -34,11 +32,31 @@ bool scan_symbol(const char **text, char symbol) {
   return true;
 }
 
+size_t scan_common_length(const char *text, const char *word) {
+  size_t length = 0;
+  while (word[length] && lower_case(text[length]) == lower_case(word[length]))
+    length++;
+  return length;
+}
+
+void scan_trim(const char **text, size_t *length) {
+  const char *start = *text;
+  const char *end = start + *length;
+  while (start < end && scan_is_blank(*start))
+    start++;
+  while (start < end && scan_is_blank(end[-1]))
+    end--;
+  bool quoted = end - start >= 2 && (*start == '"' || *start == '\'') && end[-1] == *start;
+  *text = start + quoted;
+  *length = end - quoted - *text;
+}
+
 bool scan_word(const char **text, const char *word) {
   const char *at = skip_blanks(*text);
-  for (; *word; word++, at++)
-    if (lower_case(*at) != lower_case(*word))
-      return false;
+  size_t length = scan_common_length(at, word);
+  if (word[length])
+    return false;
+  at += length;
   if (digit_value(*at) < 36 || *at == '_')
     return false;
   *text = at;
@@ -54,12 +72,27 @@ bool scan_keyword(const char **text, const struct keyword *keywords, int *value)
   return false;
 }
 
-bool scan_int64(const char **text, int64_t min, int64_t max, int64_t *value) {
+bool scan_abbreviation(const char **text, const struct keyword *keywords, int *value) {
+  const char *at = skip_blanks(*text);
+  size_t longest = 0;
+  for (; keywords->word; keywords++) {
+    size_t length = scan_common_length(at, keywords->word);
+    if (length > longest) {
+      longest = length;
+      *value = keywords->value;
+      *text = at + length;
+    }
+  }
+  return longest > 0;
+}
+
+static bool scan_number(const char **text, bool allows_hexadecimal, int64_t min, int64_t max,
+                        int64_t *value) {
   const char *at = skip_blanks(*text);
   bool negative = *at == '-';
   at += negative || *at == '+';
   int base = 10;
-  if (at[0] == '0' && lower_case(at[1]) == 'x') {
+  if (allows_hexadecimal && at[0] == '0' && lower_case(at[1]) == 'x') {
     base = 16;
     at += 2;
   }
@@ -80,12 +113,24 @@ bool scan_int64(const char **text, int64_t min, int64_t max, int64_t *value) {
   return true;
 }
 
-bool scan_int(const char **text, int min, int max, int *value) {
+bool scan_int64(const char **text, int64_t min, int64_t max, int64_t *value) {
+  return scan_number(text, true, min, max, value);
+}
+
+static bool scan_narrow(const char **text, bool allows_hexadecimal, int min, int max, int *value) {
   int64_t wide;
-  if (!scan_int64(text, min, max, &wide))
+  if (!scan_number(text, allows_hexadecimal, min, max, &wide))
     return false;
   *value = (int)wide;
   return true;
+}
+
+bool scan_int(const char **text, int min, int max, int *value) {
+  return scan_narrow(text, true, min, max, value);
+}
+
+bool scan_decimal(const char **text, int min, int max, int *value) {
+  return scan_narrow(text, false, min, max, value);
 }
 
 bool scan_bytes(const char **text, int64_t default_unit, int64_t *bytes) {

@@ -1,78 +1,50 @@
-// Reads the variables of variables.c into `settings`, and reports on them.
+// Loads the settings, and reports on them.
 #include "settings/settings.h"
 
+#include "base/compiler.h"
 #include "base/message.h"
 #include "os/cpus.h"
 #include "settings/places.h"
+#include "settings/reading.h"
 #include "settings/scan.h"
-#include "settings/variables.h"
+#include "settings/unused_variables.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-
-// By variable: the text last accepted, which settings may point into, and who gave it.
-static struct {
-  char *text;
-  const char *source;
-} accepted[VARIABLE_COUNT];
+#include <unistd.h>
 
 static const char *cpu_count_origin;
 
-static bool is_standard(const char *name) { return strncmp(name, "OMP_", 4) == 0; }
-
-static void read_variable(int index, const char *name, const char *value, size_t length,
-                          const char *source) {
-  const struct variable *variable = &variables[index];
-  char *text = variable_read(variable, name, value, length, &settings);
-  if (text) {
-    free(accepted[index].text);
-    accepted[index].text = text;
-    accepted[index].source = source;
-  }
-  if (variable->offset == offsetof(struct settings, warnings))
-    message_enable_warnings(settings.warnings);
-}
-
-static void read_from_environment(int index) {
-  char *(*look_up)(const char *) = variables[index].privileged ? secure_getenv : getenv;
-  const char *name = variables[index].name;
-  const char *value = look_up(name);
-  char name_for_all_devices[64];
-  if (!value && is_standard(name)) {
-    memcpy(stpcpy(name_for_all_devices, name), "_ALL", sizeof "_ALL");
-    name = name_for_all_devices;
-    value = look_up(name);
-  }
-  if (value)
-    read_variable(index, name, value, strlen(value), "environment");
-}
-
 static void count_cpus(void) {
-  places_note_process_mask();
+  bool is_subset = places_choose_cpus();
   int in_mask = places_process_cpu_count();
   int quota = in_mask > 1 ? cpus_cgroup_quota("") : 1;
   int ranks = places_sharing_ranks();
   cpu_count_origin = ranks > 1         ? "share among the node's ranks"
                      : quota < in_mask ? "cgroup quota"
+                     : is_subset       ? "hardware subset"
                                        : "affinity mask";
   settings.cpu_count = MAX(MIN(quota, in_mask) / ranks, 1);
-  settings.initial_icvs.team_size = settings.team_sizes[0] = settings.cpu_count;
+  for (int level = 0; level < settings.team_size_count && settings.team_sizes[level] == 0; level++)
+    settings.team_sizes[level] = settings.cpu_count;
+  settings.initial_icvs.team_size = settings.team_sizes[0];
 }
 
 static void create_places(void) {
-  places_create(&settings.places, settings.initial_icvs.proc_bind != BIND_FALSE);
+  places_create();
   place_list_clear(&settings.places.listed);
 }
 
 static void load(void) {
   int callers_errno = errno;
+  reading_from_environment();
   count_cpus();
-  for (int index = 0; index < VARIABLE_COUNT; index++)
-    read_from_environment(index);
   create_places();
+  if (settings.display_version)
+    fputs("Tomte " TOMTE_VERSION "\n", stderr);
   if (settings.display_environment != DISPLAY_NOTHING || settings.display_extensions)
     settings_display(settings.display_environment == DISPLAY_VERBOSE ||
                      settings.display_extensions);
@@ -84,29 +56,26 @@ void settings_load(void) {
   pthread_once(&once, load);
 }
 
-static void assign_one(const char *assignment, const char *end) {
-  for (int index = 0; index < VARIABLE_COUNT; index++) {
-    const char *value = assignment;
-    if (scan_word(&value, variables[index].name) && scan_symbol(&value, '=') && value <= end) {
-      read_variable(index, variables[index].name, value, end - value, "kmp_set_defaults");
-      return;
-    }
-  }
-  message_warn_always(NULL, "kmp_set_defaults: ignoring \"%.*s\": expected a known NAME=value",
-                      (int)(end - assignment), assignment);
-}
-
 void settings_assign(const char *assignments) {
   settings_load();
+  int callers_errno = errno;
+  struct hardware_subset subset = settings.subset;
+  bool ignored_mask = settings.affinity.ignores_mask;
   settings.places.source = PLACES_NONE;
+  settings.subset.is_set = false;
   while (!scan_end(assignments)) {
-    const char *end = assignments + strcspn(assignments, "|\n");
-    assign_one(assignments, end);
-    assignments = *end ? end + 1 : end;
+    size_t length = strcspn(assignments, "|\n");
+    reading_from_assignment(assignments, length);
+    assignments += length + (assignments[length] != '\0');
   }
+  if (settings.subset.is_set || (settings.affinity.ignores_mask && !ignored_mask))
+    message_warn(NULL, "kmp_set_defaults: the process's CPUs are already chosen; set KMP_HW_SUBSET "
+                       "and norespect in the environment");
+  settings.subset = subset;
   if (places_count() > 0 && settings.places.source != PLACES_NONE)
     message_warn(NULL, "kmp_set_defaults: the places are already fixed and stay as they are");
   create_places();
+  errno = callers_errno;
 }
 
 static void describe_origin(const struct variable *shown, char *origin, size_t size) {
@@ -114,12 +83,29 @@ static void describe_origin(const struct variable *shown, char *origin, size_t s
     const struct variable *variable = &variables[index];
     bool sets_it =
         variable == shown || (variable->overrides && strcmp(variable->overrides, shown->name) == 0);
-    if (sets_it && accepted[index].text) {
-      snprintf(origin, size, "%s (%s)", variable->name, accepted[index].source);
+    if (sets_it && reading_source(variable)) {
+      snprintf(origin, size, "%s (%s)", variable->name, reading_source(variable));
       return;
     }
   }
   snprintf(origin, size, "%s", shown->form == &form_team_sizes ? cpu_count_origin : "default");
+}
+
+struct text {
+  char *characters; // for the user to free
+  size_t length;
+  FILE *out;
+};
+
+static void begin_text(struct text *text) {
+  text->out = open_memstream(&text->characters, &text->length);
+  if (!text->out)
+    message_fatal(NULL, "out of memory for the report of the settings");
+}
+
+static void end_text(struct text *text) {
+  if (fclose(text->out) != 0)
+    message_fatal(NULL, "out of memory for the report of the settings");
 }
 
 // Does without settings_load, which may be the caller.
@@ -128,32 +114,48 @@ void settings_list(setting_visitor *visit, void *argument) {
        variable++) {
     if (variable->overrides || !variable->form->show)
       continue;
-    char *value = NULL;
-    size_t length;
-    FILE *out = open_memstream(&value, &length);
-    if (out)
-      variable->form->show(out, (char *)&settings + variable->offset);
-    if (!out || fclose(out) != 0)
-      message_fatal(NULL, "out of memory for the value of %s", variable->name);
+    struct text value;
+    begin_text(&value);
+    variable->form->show(value.out, (char *)&settings + variable->offset);
+    end_text(&value);
     char origin[80];
     describe_origin(variable, origin, sizeof origin);
-    visit(variable->name, value, origin, argument);
-    free(value);
+    visit(variable->name, value.characters, origin, argument);
+    free(value.characters);
   }
 }
 
-static void display_one(const char *name, const char *value, const char *origin, void *verbose) {
-  (void)origin;
-  if (is_standard(name) || *(bool *)verbose)
-    fprintf(stderr, "  [host] %s='%s'\n", name, value);
+static void display_any(const char *name, const char *value, UNUSED const char *origin, void *out) {
+  fprintf(out, "  [host] %s='%s'\n", name, value);
 }
 
+static void display_standard(const char *name, const char *value, const char *origin, void *out) {
+  if (strncmp(name, "OMP_", strlen("OMP_")) == 0)
+    display_any(name, value, origin, out);
+}
+
+static void display_unused(FILE *out) {
+  for (char **entry = environ; entry && *entry; entry++) {
+    const char *reason = unused_variable_reason(*entry);
+    if (reason)
+      fprintf(out, "  %.*s has no effect: %s\n", (int)strcspn(*entry, "="), *entry, reason);
+  }
+}
+
+// The report is put together first, since fprintf takes 8 KiB of stack for an unbuffered stream.
 void settings_display(bool verbose) {
-  flockfile(stderr);
-  fputs("\nOPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP='202111'\n", stderr);
+  int callers_errno = errno;
+  struct text report;
+  begin_text(&report);
+  fputs("\nOPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP='202111'\n", report.out);
   if (verbose)
-    fputs("  [host] TOMTE_VERSION='" TOMTE_VERSION "'\n", stderr);
-  settings_list(display_one, &verbose);
-  fputs("OPENMP DISPLAY ENVIRONMENT END\n", stderr);
-  funlockfile(stderr);
+    fputs("  [host] TOMTE_VERSION='" TOMTE_VERSION "'\n", report.out);
+  settings_list(verbose ? display_any : display_standard, report.out);
+  if (verbose)
+    display_unused(report.out);
+  fputs("OPENMP DISPLAY ENVIRONMENT END\n", report.out);
+  end_text(&report);
+  fputs(report.characters, stderr);
+  free(report.characters);
+  errno = callers_errno;
 }

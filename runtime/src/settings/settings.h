@@ -1,8 +1,9 @@
 // The process-wide settings, read from the environment at the first use of the runtime.
 #pragma once
 
+#include "settings/hardware_subset.h"
 #include "settings/icvs.h"
-#include "settings/place_list.h"
+#include "settings/place_request.h"
 #include "tomte_link.h"
 
 #include <stdatomic.h>
@@ -34,6 +35,15 @@ struct thread_reserve {
   int free_agents;
 };
 
+// What KMP_AFFINITY says besides its places.
+struct affinity_modifiers {
+  enum topology_level granularity; // also that of the default places
+  bool has_type;                   // so it overrides the other variables for binding
+  bool ignores_mask;
+  bool resets_primary;
+  bool is_quiet;
+};
+
 struct tool_settings {
   bool enabled;
   bool debug;
@@ -47,7 +57,7 @@ struct settings {
   struct icvs initial_icvs;
 
   // OMP_NUM_THREADS and OMP_PROC_BIND, by nesting level. Element 0 is also in initial_icvs,
-  // so neither list is empty.
+  // so neither list is empty. Until the CPUs are counted, a size of 0 stands for their number.
   int team_size_count;
   int32_t team_sizes[MAX_ACTIVE_LEVELS];
   int proc_bind_count;
@@ -73,11 +83,14 @@ struct settings {
   struct tool_settings tool;
   struct allocator_request allocator;
   struct place_request places;
+  struct affinity_modifiers affinity;
+  struct hardware_subset subset;
   const char *affinity_format; // the initial one
   struct thread_reserve reserve;
   bool affinity_to_stderr;
-  bool leaves_masks_alone; // even for a moment
+  bool leaves_masks_alone; // KMP_AFFINITY=disabled: sched_setaffinity is never called
   bool warnings;
+  bool display_version;
   bool display_extensions;
   enum environment_display display_environment;
   enum library_mode library_mode;
@@ -86,7 +99,8 @@ struct settings {
 // Valid once settings_load has returned, which it has for every thread that the runtime knows.
 extern struct settings settings;
 
-// Reads the environment on the first call, from whichever thread.
+// Reads the environment on the first call, from whichever thread. That needs little stack, and
+// calls malloc only for reports, long values, texts that are kept and the order of KMP_AFFINITY.
 void settings_load(void);
 // Applies "NAME=value|NAME=value" over the environment. No other thread may be using the runtime.
 void settings_assign(const char *assignments);

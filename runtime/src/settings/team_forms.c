@@ -1,6 +1,7 @@
 // The forms of the settings for teams, loops and waiting.
 #include "settings/forms.h"
 
+#include "os/clock.h"
 #include "settings/scan.h"
 #include "settings/settings.h"
 
@@ -14,18 +15,22 @@ static void allow_nesting(struct settings *into, int list_length) {
     into->initial_icvs.max_active_levels = MAX_ACTIVE_LEVELS;
 }
 
+// As in libomp, a size that is left out is that of the level above, or else stays as it was.
 static bool read_team_sizes(const char *text, void *field) {
+  struct settings *into = field;
   int32_t sizes[MAX_ACTIVE_LEVELS];
   int count = 0;
+  int size = into->initial_icvs.team_size;
+  bool has_number = false;
   do {
-    if (count == MAX_ACTIVE_LEVELS || !scan_int(&text, 1, MAX_TEAM_SIZE, &sizes[count]))
+    if (count == MAX_ACTIVE_LEVELS)
       return false;
-    count++;
-  } while (scan_symbol(&text, ','));
-  if (!scan_end(text))
+    has_number |= scan_int(&text, 1, MAX_TEAM_SIZE, &size);
+    sizes[count++] = size;
+  } while (scan_symbol(&text, ',') && !scan_end(text));
+  if (!has_number || !scan_end(text))
     return false;
 
-  struct settings *into = field;
   memcpy(into->team_sizes, sizes, count * sizeof *sizes);
   into->team_size_count = count;
   into->initial_icvs.team_size = sizes[0];
@@ -174,33 +179,42 @@ static void show_wait_policy(FILE *out, const void *field) {
   fputs(spin_of(field) == INT64_MAX ? "ACTIVE" : "PASSIVE", out);
 }
 
-// A number times `scale` nanoseconds. Its unit, `unit` unless given, is a power of 1000.
-static bool read_spin(const char *text, const struct keyword *units, int unit, int64_t scale,
-                      struct settings *into) {
+struct spin_unit {
+  const char *word;
+  int64_t nanoseconds;
+};
+
+// `unit` is a list. Its last has a null word, and applies if no other is given.
+static bool read_spin(const char *text, const struct spin_unit *unit, struct settings *into) {
   int64_t count = INT64_MAX;
   if (!scan_word(&text, "infinite") && !scan_word(&text, "infinity")) {
     if (!scan_int64(&text, 0, INT64_MAX, &count))
       return false;
-    scan_keyword(&text, units, &unit);
+    while (unit->word && !scan_word(&text, unit->word))
+      unit++;
   }
   if (!scan_end(text))
     return false;
-  for (; unit > 0; unit--)
-    scale *= 1000;
-  settings_set_spin(into, count > INT64_MAX / scale ? INT64_MAX : count * scale);
+  settings_set_spin(into,
+                    count > INT64_MAX / unit->nanoseconds ? INT64_MAX : count * unit->nanoseconds);
   return true;
 }
 
 static bool read_spin_count(const char *text, void *field) {
   // libgomp's own defaults reckon with 100,000 spins in a millisecond.
-  enum { NANOSECONDS_PER_SPIN = 10 };
-  static const struct keyword units[] = {{"k", 1}, {"m", 2}, {"g", 3}, {"t", 4}, {0}};
-  return read_spin(text, units, 0, NANOSECONDS_PER_SPIN, field);
+  static const struct spin_unit units[] = {{"k", 10 * MICROSECOND},
+                                           {"m", 10 * MILLISECOND},
+                                           {"g", 10LL * SECOND},
+                                           {"t", 10000LL * SECOND},
+                                           {NULL, 10}};
+  return read_spin(text, units, field);
 }
 
 static bool read_block_time(const char *text, void *field) {
-  static const struct keyword units[] = {{"us", 1}, {"ms", 2}, {"s", 3}, {0}};
-  return read_spin(text, units, 2, 1, field);
+  static const struct spin_unit units[] = {
+      {"us", MICROSECOND},    {"ms", MILLISECOND},     {"s", SECOND},      {"m", 60LL * SECOND},
+      {"h", 3600LL * SECOND}, {"d", 86400LL * SECOND}, {NULL, MILLISECOND}};
+  return read_spin(text, units, field);
 }
 
 static void show_block_time(FILE *out, const void *field) {

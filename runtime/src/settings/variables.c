@@ -1,5 +1,6 @@
 #include "settings/variables.h"
 
+#include "base/heap.h"
 #include "base/message.h"
 #include "settings/scan.h"
 #include "settings/settings.h"
@@ -14,6 +15,7 @@
 const struct variable variables[] = {
     {"KMP_WARNINGS", &form_boolean, FIELD(warnings)},
     {"KMP_SETTINGS", &form_boolean, FIELD(display_extensions)},
+    {"KMP_VERSION", &form_boolean, FIELD(display_version)},
     {"OMP_DISPLAY_ENV", &form_display, FIELD(display_environment)},
 
     {"OMP_NUM_THREADS", &form_team_sizes, WHOLE, .per_device = true},
@@ -48,6 +50,8 @@ const struct variable variables[] = {
     {"OMP_PLACES", &form_places, WHOLE},
     {"OMP_PROC_BIND", &form_proc_bind, WHOLE},
     {"KMP_AFFINITY", &form_kmp_affinity, WHOLE, .overrides = "OMP_PLACES"},
+    {"KMP_PLACE_THREADS", &form_subset, FIELD(subset), .overrides = "KMP_HW_SUBSET"},
+    {"KMP_HW_SUBSET", &form_subset, FIELD(subset)},
 
     {"OMP_NESTED", &form_nested, WHOLE, .per_device = true},
     {"OMP_MAX_ACTIVE_LEVELS", &form_active_levels, WHOLE, .per_device = true},
@@ -69,39 +73,43 @@ const struct variable variables[] = {
     {"TOMTE_STALL_TIMEOUT", &form_stall_timeout, FIELD(tool.stall_nanoseconds)},
     {"TOMTE_STALL_SIGNAL", &form_stall_signal, FIELD(tool.stall_signal)},
     {"OMP_DEBUG", &form_enabled, FIELD(tool.debug)},
-
-    {"OMP_AVAILABLE_DEVICES", &form_unsupported, WHOLE},
-    {"KMP_HW_SUBSET", &form_unsupported, WHOLE},
 };
 
 _Static_assert(sizeof variables / sizeof *variables == VARIABLE_COUNT, "count the new variable");
 
-// Files of variables for containers keep the quotation marks that a shell would remove.
-static char *copy_trimmed(const char *text, size_t length) {
-  for (; length > 0 && scan_is_blank(*text); length--)
-    text++;
-  while (length > 0 && scan_is_blank(text[length - 1]))
-    length--;
-  bool quoted = length >= 2 && (*text == '"' || *text == '\'') && text[length - 1] == *text;
-  return quoted ? strndup(text + 1, length - 2) : strndup(text, length);
+// Frees the text that the variable's field pointed into before.
+static void keep_text(const struct variable *variable, char *text) {
+  static char *kept[VARIABLE_COUNT];
+  assert(!variable->per_device);
+  free(kept[variable - variables]);
+  kept[variable - variables] = text;
 }
 
-char *variable_read(const struct variable *variable, const char *name, const char *value,
-                    size_t length, struct settings *into) {
+bool variable_read(const struct variable *variable, const char *name, const char *value,
+                   size_t length, struct settings *into) {
   if (length > MAX_VALUE_LENGTH) {
     message_warn_always(NULL, "ignoring %s: its value has %zu characters, and the limit is %d",
                         name, length, MAX_VALUE_LENGTH);
-    return NULL;
+    return false;
   }
-  char *text = variable->form->verbatim ? strndup(value, length) : copy_trimmed(value, length);
-  if (!text)
-    message_fatal(NULL, "out of memory for the value of %s", name);
-  if (variable->form->read(text, (char *)into + variable->offset))
-    return text;
+  const struct form *form = variable->form;
+  if (!form->verbatim)
+    scan_trim(&value, &length);
+  // A program may first use OpenMP from inside malloc, so ordinary values do without it.
+  char short_text[128];
+  char *long_text =
+      form->keeps_text || length >= sizeof short_text ? heap_allocate(length + 1, 1) : NULL;
+  char *text = long_text ? long_text : short_text;
+  *(char *)mempcpy(text, value, length) = '\0';
 
   enum { SHOWN = 60 };
-  message_warn_always(NULL, "ignoring %s=\"%.*s%s\": expected %s", name, SHOWN, text,
-                      strlen(text) > SHOWN ? "..." : "", variable->form->accepted);
-  free(text);
-  return NULL;
+  bool accepted = form->read(text, (char *)into + variable->offset);
+  if (!accepted)
+    message_warn_always(NULL, "ignoring %s=\"%.*s%s\": expected %s", name, SHOWN, text,
+                        length > SHOWN ? "..." : "", form->accepted);
+  if (accepted && form->keeps_text)
+    keep_text(variable, long_text);
+  else if (long_text) // a program may have replaced free too
+    free(long_text);
+  return accepted;
 }

@@ -19,9 +19,8 @@ struct variable {
 
 // In the order of reading: where two set the same thing, the later wins.
 extern const struct variable variables[];
-enum { VARIABLE_COUNT = 50 };
+enum { VARIABLE_COUNT = 51 };
 
-// Returns the value's text, which `into` may now point into and the caller owns; or warns, under
-// the spelling `name`, and returns NULL.
-char *variable_read(const struct variable *variable, const char *name, const char *value,
-                    size_t length, struct settings *into);
+// Changes `into`; or warns, under the spelling `name`, and returns false.
+bool variable_read(const struct variable *variable, const char *name, const char *value,
+                   size_t length, struct settings *into);

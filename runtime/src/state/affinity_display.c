@@ -6,6 +6,7 @@
 #include "settings/settings.h"
 #include "state/team.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +36,7 @@ char *affinity_get_format(void) {
   return checked(copy);
 }
 
-static char *describe_cpus(void) {
+static NOINLINE char *describe_cpus(void) {
   struct cpu_mask mask;
   cpus_get_affinity(&mask);
   char *text = NULL;
@@ -77,11 +78,16 @@ char *affinity_capture(const struct thread *thread, const char *format) {
 }
 
 void affinity_display(const struct thread *thread, const char *format) {
+  int callers_errno = errno;
   char *text = affinity_capture(thread, format);
   FILE *out = settings.affinity_to_stderr ? stderr : stdout;
-  fprintf(out, "%s\n", text);
+  // One write for the line. fprintf would take 8 KiB of stack for an unbuffered stream.
+  size_t length = strlen(text);
+  text[length] = '\n';
+  fwrite(text, 1, length + 1, out);
   fflush(out);
   free(text);
+  errno = callers_errno;
 }
 
 void affinity_display_if_changed(void) {

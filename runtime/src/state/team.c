@@ -62,7 +62,7 @@ struct team *team_take_solo(struct thread *thread) {
   team->interrupted_member = thread->member;
   team->interrupted_task = thread->task;
   team->primary->position.phase++;
-  team->primary->placement = thread->member ? thread->member->placement : places_initial();
+  team->primary->placement = thread->member ? thread->member->placement : places_enter_initial();
   return team;
 }
 

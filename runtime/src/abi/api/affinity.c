@@ -1,19 +1,13 @@
 // Routines for processors, places and the affinity format.
 #include "abi/api/current.h"
 
-#include "os/cpus.h"
 #include "state/affinity_display.h"
 
 #include <string.h>
 
-// The mask may have changed since start-up, but that of a thread in a team or a place is its own.
 EXPORT int omp_get_num_procs(void) {
   settings_load();
-  if (places_count() > 0 || omp_in_parallel())
-    return places_process_cpu_count();
-  struct cpu_mask mask;
-  cpus_get_affinity(&mask);
-  return cpu_mask_count(&mask);
+  return places_current_cpu_count();
 }
 
 EXPORT omp_proc_bind_t omp_get_proc_bind(void) { return current_icvs()->proc_bind; }

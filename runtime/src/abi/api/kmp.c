@@ -81,7 +81,7 @@ EXPORT void kmp_set_defaults(const char *assignments) {
   settings_assign(assignments);
   settings.helper_count = helper_count; // gtids have been given out by it
   adopt_changes(current_icvs(), &before, &settings.initial_icvs);
-  current_member()->placement = places_initial();
+  current_member()->placement = places_enter_initial();
 }
 
 // It tunes how far a thread may run ahead through `nowait` loops, which changes no result.
@@ -106,7 +106,10 @@ EXPORT void kmp_destroy_affinity_mask(kmp_affinity_mask_t *mask) {
   *mask = NULL;
 }
 
+// As in libomp, KMP_AFFINITY=disabled makes these three fail.
 EXPORT int kmp_get_affinity(kmp_affinity_mask_t *mask) {
+  if (loaded_settings()->leaves_masks_alone)
+    return -1;
   cpus_get_affinity(*mask);
   return 0;
 }
@@ -114,13 +117,15 @@ EXPORT int kmp_get_affinity(kmp_affinity_mask_t *mask) {
 // As in libomp, the thread's teams are no longer bound to places.
 EXPORT int kmp_set_affinity(kmp_affinity_mask_t *mask) {
   struct thread *thread = thread_current();
+  if (settings.leaves_masks_alone)
+    return -1;
   thread->task->icvs.proc_bind = BIND_FALSE;
   return cpus_set_affinity(*mask);
 }
 
 EXPORT int kmp_set_thread_affinity_mask_initial(void) {
   thread_current()->bound_place = -1;
-  return cpus_set_affinity(places_process_mask());
+  return settings.leaves_masks_alone ? -1 : cpus_set_affinity(places_process_mask());
 }
 
 static int change_mask(int cpu, kmp_affinity_mask_t *mask, void (*change)(struct cpu_mask *, int)) {
