@@ -15,8 +15,10 @@ headers := $(wildcard */*.h ../test/support/*.h ../examples/*.h) Makefile
 with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program)-plain)
 
 .DELETE_ON_ERROR:
-.PHONY: host search tools device gpu-tomte gpu-clang19 gpu-llvm gpu-drop-in gpu-cuda
-host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor)
+.PHONY: host uneven libraries search tools device gpu-tomte gpu-clang19 gpu-llvm gpu-drop-in gpu-cuda
+host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor) $(PEERS)/intel/ready
+uneven: $(out)/host-clang $(out)/host-gcc
+libraries: $(patsubst %,$(out)/host-%,clang gcc tbb taskflow)
 search: $(out)/search-clang $(out)/search-gcc
 tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
@@ -37,6 +39,17 @@ $(PEERS)/host/ready:
 	ln -sf ../lib/libomp.so $(@D)/libomp/libomp.so
 	ln -sf ../lib/libomp.so $(@D)/libomp/libomp.so.5
 	ln -sf ../lib/libgomp.so.1.0.0 $(@D)/libgomp/libgomp.so.1
+	touch $@
+
+$(PEERS)/intel/ready:
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-deps 'intel-openmp==2026.*'
+	mkdir -p $(@D)/libomp
+	ln -sf ../lib/libiomp5.so $(@D)/libomp/libomp.so
+	touch $@
+
+$(PEERS)/libraries/ready:
+	$(conda) $(@D) tbb-devel=2023 taskflow=4
 	touch $@
 
 $(PEERS)/llvm-22/ready:
@@ -66,8 +79,9 @@ $(out)/%-plain: support/first_region.c $(headers)
 
 inputs = $(filter %.c %.cu %.o,$^) -o $@
 common := $(out)/main.o $(out)/bench.o $(out)/start_cost.o $(headers)
-host_inputs := $(common) $(out)/leaves.o $(out)/neighbour.o $(out)/bare_team.o $(out)/visits.o \
-  $(patsubst %,host/%.c,constructs tasks real_work programs conjugate_gradient shared_machine scaling)
+programs := $(common) $(patsubst %,$(out)/%.o,programs conjugate_gradient leaves neighbour bare_team)
+host_inputs := $(programs) $(out)/visits.o $(patsubst %,host/%.c,constructs tasks real_work \
+  openmp_programs openmp_solver uneven contended shared_machine scaling)
 clang := clang-22 $(flags) -fopenmp -isystem $(PEERS)/host/include -L$(PEERS)/host/libomp
 
 $(out)/host-clang: $(host_inputs)
@@ -79,14 +93,18 @@ $(out)/host-clang $(out)/host-clang-first-region $(out)/search-clang: | $(PEERS)
 	$(clang) $(inputs) -Wl,--as-needed -lm
 $(out)/host-gcc $(out)/host-gcc-first-region $(out)/search-gcc:
 	gcc $(flags) -fopenmp $(inputs) -Wl,--as-needed -lm
-$(out)/conjugate_gradient.o: host/conjugate_gradient.c $(headers)
+$(out)/openmp_solver.o: host/openmp_solver.c $(headers)
 	clang-22 $(flags) -fopenmp -c $< -o $@
-$(out)/host-floor: $(out)/floor.o $(out)/floor_runtime.o $(out)/conjugate_gradient.o \
+$(out)/host-floor: $(out)/floor.o $(out)/floor_runtime.o $(out)/conjugate_gradient.o $(out)/openmp_solver.o \
   $(out)/leaves.o $(out)/neighbour.o $(out)/bare_team.o $(common)
 	gcc $(inputs) -lm
 # glibc's libdl is empty.
 $(out)/host-floor-first-region: host/floor_start.c $(headers)
 	gcc $(flags) $(inputs) -Wl,--no-as-needed -l:libdl.so.2
+
+$(out)/host-tbb: library := -L$(PEERS)/libraries/lib -ltbb
+$(out)/host-tbb $(out)/host-taskflow: $(out)/host-%: libraries/%.cpp $(programs) | $(PEERS)/libraries/ready
+	g++ $(flags) -std=c++20 -DNDEBUG -isystem $(PEERS)/libraries/include $< $(inputs) $(library)
 
 $(out)/tracing: tools/tracing.c $(out)/main.o $(out)/bench.o $(headers)
 	gcc $(flags) -fopenmp $(inputs)

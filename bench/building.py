@@ -33,10 +33,13 @@ def count(text: str) -> int:
     return int(text)
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+def parser(description: str, filter_of: str) -> argparse.ArgumentParser:
+    common = argparse.ArgumentParser(description=description)
+    add = common.add_argument
+    add("filter", nargs="?", default="", type=pattern, help=f"regular expression for {filter_of}")
     add("--build", type=absolute, default=HERE.parent / "build", help="Tomte's build tree")
     add("--peers", type=absolute, default=f"{Path.home()}/.cache/tomte/peers", help="where they go")
+    return common
 
 
 def make(options: argparse.Namespace, arguments: list[str]) -> None:

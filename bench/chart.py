@@ -31,7 +31,7 @@ def main() -> None:
     axes.set_xscale("log")
     axes.set_xticks(TICKS, [f"{tick}x" for tick in TICKS])
     axes.minorticks_off()
-    axes.set_xlabel("Speed-up over the better of libomp and libgomp")
+    axes.set_xlabel("Speed-up over the best of libomp, libiomp5 and libgomp")
     axes.grid(axis="x", alpha=0.3)
     axes.legend()
     figure.savefig(sys.argv[1], metadata={"Date": None})

@@ -16,6 +16,7 @@ from rows import Contender, Row
 class Sample:
     value: float
     hand_over: float  # seconds for a cache line to move between the CPUs just afterwards, or 0
+    peak_memory: float
 
 
 # One a round. None is a crash, a hang or a wrong result.
@@ -78,6 +79,7 @@ class Runner:
                 for contender in contenders[:: -1 if turn % 2 else 1]:
                     known = floors.get(contender)
                     rows = [row for row in batch if known is None or row.name in known]
+                    rows = [row for row in rows if contender.program.endswith(row.only_compiler)]
                     for row, value in self.values(contender, rows):
                         results[row][contender].append(value)
         return results

@@ -30,6 +30,8 @@ class Goal:
     or_floor: float | None = None
     # The runtime is a negligible part of the row, so only a steady loss counts as one.
     allows_tie: bool = False
+    # NEVER_SLOWER and NEVER_TWICE_THE_MEMORY, for each build against its compiler's runtime.
+    never_loses: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Row:
     goal: Goal
     unit: str = "s"
     environment: dict[str, str] = field(default_factory=dict, compare=False)
+    only_compiler: str = ""
 
     @property
     def full_name(self) -> str:
@@ -48,7 +51,7 @@ class Row:
 @dataclass(frozen=True)
 class Contender:
     name: str
-    role: Literal["tomte", "peer", "floor"]
+    role: Literal["tomte", "peer", "floor", "other"]  # other: a second build of Tomte
     program: str
     libraries: tuple[Path, ...] = ()
     environment: dict[str, str] = field(default_factory=dict, compare=False)
@@ -62,7 +65,9 @@ PROGRAMS = ("cholesky", "merge_sort", "tree_search", "conjugate_gradient")
 NOT_SLOWER = Goal(speedup=1)
 LEVEL = Goal(speedup=0.98)
 # Goals for the geometric mean of a group's speed-ups.
-MEAN_GOALS = {"constructs": 2, "tasks": 4}
+MEAN_GOALS = {"constructs": 2, "tasks": 6}
+# The peers are so slow on these that they would carry the mean.
+LEFT_OUT_OF_MEANS = ("nested", "team_size_change")
 
 HOST_ROWS = [
     *rows("constructs", "parallel barrier reduction single critical lock", NOT_SLOWER),
@@ -90,6 +95,23 @@ HOST_ROWS = [
     ),
 ]
 
+NEVER_LOSES = Goal(never_loses=True)
+
+UNEVEN_ROWS = [
+    *rows("uneven", "chains_one_by_one long_tasks_at_depth_3 long_tasks_at_depth_5", NEVER_LOSES),
+    Row("uneven", "consumers_after_event", NEVER_LOSES),
+    Row("uneven", "consumers_with_priority", NEVER_LOSES, "s", {"OMP_MAX_TASK_PRIORITY": "1"}),
+    *rows("uneven", "rare_blocking_tasks rare_blocking_dependent_tasks", NEVER_LOSES),
+    Row("uneven", "blocking_cluster_in_taskloop", NEVER_LOSES),
+    *rows("uneven", "sender_behind_20k_tasks sender_behind_40k_tasks", NEVER_LOSES),
+    Row("uneven", "triangle_by_runtime_schedule", NEVER_LOSES, only_compiler="gcc"),
+    Row("uneven", "results_committed_in_order", NEVER_LOSES, only_compiler="gcc"),
+    *rows("contended", "producer_behind_polled_lock crowded_mixed_barriers", NEVER_LOSES),
+    *rows("contended", "thread_per_request two_jobs_with_own_spin", NEVER_LOSES),
+]
+
+LIBRARY_ROWS = [Row("libraries", f"{program}_fine", Goal(2)) for program in PROGRAMS]
+
 DEVICE_ROWS = [
     *rows("device", "launch launch_small_maps nowait_chain nowait_independent", Goal(3)),
     *rows("device", "product_16 product_64 lookup_1k lookup_32k lookup_1m", NOT_SLOWER),
@@ -113,7 +135,14 @@ GPU_ROWS = [
 
 TOOL_ROWS = [*rows("tools", "traced_task traced_dependent_task", Goal(limit=1.05), "x")]
 
-TABLES = {"host": HOST_ROWS, "tools": TOOL_ROWS, "device": DEVICE_ROWS, "gpu": GPU_ROWS}
+TABLES = {
+    "host": HOST_ROWS,
+    "uneven": UNEVEN_ROWS,
+    "libraries": LIBRARY_ROWS,
+    "tools": TOOL_ROWS,
+    "device": DEVICE_ROWS,
+    "gpu": GPU_ROWS,
+}
 
 
 def openmp_pair(stem: str, compiler: str, tomte: Path, peers: Path) -> tuple[Contender, Contender]:
@@ -126,16 +155,21 @@ def openmp_pair(stem: str, compiler: str, tomte: Path, peers: Path) -> tuple[Con
 
 
 def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
-    libomp = peers / "host/libomp"
-    llvm_22 = (peers / "llvm-22/usr/lib/llvm-22/lib", libomp)
+    llvm_22 = (peers / "llvm-22/usr/lib/llvm-22/lib", peers / "host/libomp")
     no_helpers = {"LIBOMP_USE_HIDDEN_HELPER_TASK": "0"}
+    tomte_clang, llvm = openmp_pair("host", "clang", tomte, peers)
+    tomte_gcc, gnu = openmp_pair("host", "gcc", tomte, peers)
     return {
         "host": [
-            Contender("tomte-clang", "tomte", "host-clang", (tomte,)),
-            Contender("tomte-gcc", "tomte", "host-gcc", (tomte,)),
-            Contender("libomp", "peer", "host-clang", (libomp,)),
-            Contender("libgomp", "peer", "host-gcc", (peers / "host/libgomp",)),
+            *(tomte_clang, tomte_gcc, llvm, gnu),
+            Contender("libiomp5", "peer", "host-clang", (peers / "intel/libomp",)),
             Contender("floor", "floor", "host-floor"),
+        ],
+        "uneven": [tomte_clang, tomte_gcc, llvm, gnu],
+        "libraries": [
+            *(tomte_clang, tomte_gcc),
+            Contender("onetbb", "peer", "host-tbb", (peers / "libraries/lib",)),
+            Contender("taskflow", "peer", "host-taskflow"),
         ],
         "tools": [Contender("tomte", "tomte", "tracing", (tomte,))],
         "device": [

@@ -2,13 +2,15 @@
 """Measures Tomte beside other runtimes, and prints medians and ratios.
 
 speed-up is the best peer's figure over Tomte's. floors is Tomte's over that of bare threads or
-plain CUDA. The status is 1 if Tomte gave a wrong result; a missed goal is only marked.
+plain CUDA. over other is the figure of the build that --against names over Tomte's. The status is 1
+if Tomte gave a wrong result; a missed goal is only marked.
 """
 
 import argparse
 import shutil
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import building
@@ -22,15 +24,8 @@ IS_BUNDLE = (HERE / bundle.MARK).exists()
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = building.parser(__doc__, filter_of="GROUP/ROW")
     add = parser.add_argument
-    add(
-        "filter",
-        nargs="?",
-        default="",
-        type=building.pattern,
-        help="regular expression for GROUP/ROW",
-    )
     add("--list", action="store_true", help="list the rows")
     add(
         "--rounds",
@@ -43,8 +38,8 @@ def parse_arguments() -> argparse.Namespace:
         metavar="NAMES",
         help="columns to measure, with commas (default: all but clang19 and drop-in)",
     )
+    add("--against", type=building.folder, metavar="DIR", help="another build's lib/tomte")
     add("--timeout", type=float, default=30, help="seconds for one process")
-    building.add_options(parser)
     add("--arch", default="sm_90", help="the GPU to build for")
     add("--prepare", action="store_true", help="install and build, but measure nothing")
     add("--bundle", type=Path, metavar="DIR", help="pack the GPU rows for another machine")
@@ -56,7 +51,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
-    names = ["host", "tools", "device"]
+    names = [name for name in TABLES if name != "gpu"]
     if IS_BUNDLE or options.bundle:
         names = ["gpu"]
     elif options.list or shutil.which("nvidia-smi"):
@@ -96,12 +91,17 @@ def compare(table: str, rows: list[Row], options: argparse.Namespace) -> bool:
     prepare(table, chosen, options)
     if options.prepare or options.bundle:
         return True
+    ours = [contender for contender in chosen if contender.role == "tomte"]
+    if options.against:
+        chosen += [
+            replace(c, name=f"other {c.name}", role="other", libraries=(options.against,))
+            for c in ours
+        ]
     # A row gets a fresh process, except on a GPU, whose driver takes longer to start than a row.
     batches, rounds = ([rows], 3) if table == "gpu" else ([[row] for row in rows], 9)
     runner = Runner(options.build / "bench", options.timeout)
     results = runner.measure(batches, chosen, options.rounds or rounds)
     print(report.table(results, chosen), end="\n\n", flush=True)
-    ours = [contender for contender in chosen if contender.role == "tomte"]
     return not any(None in values[c] for values in results.values() for c in ours)
 
 

@@ -120,7 +120,7 @@ def is_suspect(case: Case, goals: Goals) -> bool:
 
 
 def search(cases: list[Case], goals: Goals, rounds: int, timeout: float) -> None:
-    """A case's rounds lie far apart, so that one slow spell of the machine cannot spoil them all."""
+    """A case's rounds lie far apart, so one slow spell of the machine cannot spoil them all."""
     for turn in range(max(rounds, ROUNDS_TO_CONFIRM)):
         cases = [c for c in cases if (c.has_figures if turn < rounds else is_suspect(c, goals))]
         if cases:
@@ -168,15 +168,10 @@ def seed_range(text: str) -> range:
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add(
-        "filter",
-        nargs="?",
-        default="",
-        type=building.pattern,
-        help="regular expression for the descriptions, which start with the family: '^graph'",
+    parser = building.parser(
+        __doc__, filter_of="the descriptions, which start with the family: '^graph'"
     )
+    add = parser.add_argument
     add("--seeds", type=seed_range, default="1-1000", metavar="FIRST[-LAST]", help="default 1-1000")
     add("--list", action="store_true", help="describe the workloads, and run none")
     add("--compiler", choices=("clang", "gcc"), help="default: both")
@@ -187,7 +182,6 @@ def parse_arguments() -> argparse.Namespace:
     add("--worst", type=int, default=3, metavar="N", help="ratios to show even if they meet it")
     add("--timeout", type=float, default=2, help="seconds after which a run counts as a hang")
     add("--programs", type=building.folder, metavar="DIR", help="built programs; builds nothing")
-    building.add_options(parser)
     return parser.parse_args()
 
 

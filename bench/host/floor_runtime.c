@@ -1,4 +1,4 @@
-// The least runtime on which conjugate_gradient.c works as clang builds it. It has no control
+// The least runtime on which openmp_solver.c works as clang builds it. It has no control
 // variables, tasks, nesting or sleep.
 #include "bare_team.h"
 #include "bench.h"

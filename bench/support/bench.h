@@ -1,5 +1,6 @@
 // What the benchmark programs share. A program takes the names of rows as arguments, and prints
-// "name value hand-over" for each. Times are in seconds. A wrong result ends it with status 1.
+// "name value hand-over peak-memory" for each, in seconds and bytes. A wrong result ends it with
+// status 1.
 #ifndef TOMTE_BENCH_H
 #define TOMTE_BENCH_H
 

@@ -2,6 +2,7 @@
 #include "bench.h"
 
 #include <string.h>
+#include <sys/resource.h>
 
 enum { MOST_ROWS = 128 };
 
@@ -30,7 +31,9 @@ int main(int argc, char **argv) {
   for (int i = 1; i < argc; i++) {
     const row *r = find_row(argv[i]);
     double value = r->measure ? r->measure() : seconds_per_repetition(r->repeat) / r->operations;
-    printf("%s %g %g\n", r->name, value, line_probe ? line_probe() : 0);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%s %g %g %ld\n", r->name, value, line_probe ? line_probe() : 0, usage.ru_maxrss * 1024);
     fflush(stdout);
   }
   return 0;
