@@ -253,6 +253,7 @@ def mpi_suite(build: Build) -> Suite:
 def all_suites(build: Build) -> dict[str, Suite]:
     offload = offload_suites(build, 22) | offload_suites(build, 19)
     direct = {"models": Suite("models", [], {".pml": ""}), "unit": unit_suite(build)}
+    direct["simulator"] = Suite("simulator", [], {".test": ""})
     adoption = {"package": Suite("package", [], {".test": ""}), "mpi": mpi_suite(build)}
     return host_suites(build) | offload | amdgpu_suites(build) | direct | adoption
 
