@@ -14,6 +14,9 @@ static void describe_costs(const workload *w) {
   case CLUSTERED:
     printf("%.2f us with clusters of %d x %.0f us", brief, w->cluster, longer);
     break;
+  case LONG_LAST:
+    printf("%.2f us, but each round's last %d take %.0f us", brief, w->cluster, longer);
+    break;
   case PHASED:
     printf("%d phases, %.2f then %.0f us", w->phases, brief, longer);
     break;

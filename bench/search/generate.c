@@ -49,13 +49,16 @@ static void draw_costs(workload *w, uint64_t *random) {
   // Only items that sleep can keep a large team busy on few cores.
   bool blocks = chance(random, w->threads > CORES ? 0.75 : 0.25);
   w->sleeps_from = blocks ? SHORTEST_SLEEP : INFINITY;
-  w->pattern = below(random, COST_PATTERNS);
+  // A runtime that adapts is most easily misled by nearly empty items with long ones among them.
+  static const cost_pattern patterns[] = {EVEN,      HEAVY_TAILED, BIMODAL, BIMODAL, CLUSTERED,
+                                          CLUSTERED, LONG_LAST,    PHASED,  RISING};
+  w->pattern = patterns[below(random, sizeof patterns / sizeof *patterns)];
   w->long_seconds = between(random, fmax(2 * SHORTEST_SLEEP, w->threads * 25e-6), 4e-3);
-  w->brief_seconds = between(random, 50e-9, 100e-6);
+  w->brief_seconds = between(random, 10e-9, chance(random, 0.4) ? 300e-9 : 100e-6);
   if (blocks && (w->pattern == EVEN || w->pattern == RISING))
     w->brief_seconds = w->long_seconds / 2;
-  w->long_share = 0.3 + 0.6 * fraction(random);
-  w->cluster = w->pattern == CLUSTERED ? whole_between(random, 2, 2 * w->threads) : 1;
+  w->long_share = 0.4 + 0.55 * fraction(random);
+  w->cluster = w->pattern == BIMODAL ? 1 : whole_between(random, 2, 2 * w->threads);
   w->phases = 2 + below(random, 5);
 }
 
@@ -113,6 +116,9 @@ static double next_cost(const workload *w, cost_source *source, double progress,
       return jitter * w->brief_seconds;
     source->left_in_cluster--;
     return jitter * w->long_seconds;
+  case LONG_LAST:
+    return jitter *
+           ((1 - place) * w->items_per_round < w->cluster ? w->long_seconds : w->brief_seconds);
   case PHASED:
     return jitter * ((int)(progress * w->phases) % 2 ? w->long_seconds : w->brief_seconds);
   case RISING:

@@ -87,6 +87,21 @@ static void subtasks(workload *w, range r) {
 #pragma omp taskwait
 }
 
+// As when a message arrives: one event makes all the tasks ready at once.
+static void released_by_event(workload *w, range r) {
+  omp_event_handle_t arrived = 0;
+#pragma omp task detach(arrived) depend(out : w -> cells[0])
+  run_item(w, r.begin);
+  range consumers = {r.begin + 1, r.end};
+  FOR_EACH_PART(group, consumers, w->size) {
+#pragma omp task firstprivate(group) priority(w -> items[group.begin].priority)                    \
+    depend(in : w->cells[0])
+    one_producer(w, group);
+  }
+  omp_fulfill_event(arrived);
+#pragma omp taskwait
+}
+
 static void task_reduction(workload *w, range r) {
   long sum = 0;
 #pragma omp taskgroup task_reduction(+ : sum)
@@ -275,6 +290,7 @@ const shape shapes[] = {
     {"tasks: a producer that runs 1 in %d itself", SIZES(2, 16), TASKS(busy_producer)},
     {"tasks: all threads produce", .region = all_producing, .takes_priorities = true},
     {"tasks: each waits for %d subtasks", SIZES(2, 32), TASKS(subtasks)},
+    {"tasks: an event releases tasks with %d subtasks", SIZES(1, 16), TASKS(released_by_event)},
     {"tasks: a reduction", .round = task_reduction},
     {"graph: each task has its own address", OWN_CELLS, TASKS(graph)},
     {"graph: %d chains, made side by side", CHAINS_IN_TURN, SIZES(2, 64), TASKS(graph)},

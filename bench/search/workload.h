@@ -56,7 +56,7 @@ typedef struct {
 extern const shape shapes[];
 extern const int shape_count;
 
-typedef enum { EVEN, HEAVY_TAILED, BIMODAL, CLUSTERED, PHASED, RISING, COST_PATTERNS } cost_pattern;
+typedef enum { EVEN, HEAVY_TAILED, BIMODAL, CLUSTERED, LONG_LAST, PHASED, RISING } cost_pattern;
 typedef enum { NO_LOCK, CRITICAL, OMP_LOCK } lock_kind;
 typedef enum { ALONE, SEVERAL_TEAMS, SECOND_JOB, BUSY_PROCESS } company;
 
