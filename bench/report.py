@@ -70,10 +70,10 @@ def ratios_by_round(ours: Samples, theirs: Samples) -> list[float]:
     return [a.value / b.value for a, b in alike or pairs]
 
 
-def is_steady_loss(ratios: list[float]) -> bool:
-    """A sign test: equals would lose so many rounds less than one time in twenty."""
+def is_steady_loss(ratios: list[float], odds: int = 20) -> bool:
+    """A sign test: equals would lose so many rounds less than one time in `odds`."""
     rounds, lost = len(ratios), sum(ratio > 1 for ratio in ratios)
-    return 20 * sum(math.comb(rounds, count) for count in range(lost, rounds + 1)) < 1 << rounds
+    return odds * sum(math.comb(rounds, count) for count in range(lost, rounds + 1)) < 1 << rounds
 
 
 class Comparison:

@@ -13,8 +13,11 @@ class Allowance:
     times: float
     plus: float
 
+    def limit(self, theirs: float) -> float:
+        return self.times * theirs + self.plus
+
     def allows(self, ours: float, theirs: float) -> bool:
-        return ours <= self.times * theirs + self.plus
+        return ours <= self.limit(theirs)
 
 
 NEVER_SLOWER = Allowance(1.1, 1e-3)

@@ -18,11 +18,12 @@ from pathlib import Path
 
 import building
 from measure import check_libraries, environment_of
-from report import markdown, with_unit
+from report import is_steady_loss, markdown, with_unit
 from rows import NEVER_SLOWER, NEVER_TWICE_THE_MEMORY, Allowance, Contender, openmp_pair
 
-# A workload is a finding if it misses the goal after each of so many rounds.
-ROUNDS_TO_CONFIRM = 7
+# A workload that misses the goal is measured until it meets it, or until luck would explain the
+# rounds that it missed only one time in ODDS, which takes at least seven.
+ODDS, MOST_ROUNDS = 100, 41
 # A peer is stopped when it has taken this multiple of Tomte's time, and the time to start and end.
 PEER_PATIENCE, START_SECONDS = 3, 0.05
 
@@ -104,6 +105,12 @@ class Case:
     def misses(self, figure: str, goal: Allowance) -> bool:
         return self.has_figures and not goal.allows(*self.medians(figure))
 
+    def misses_steadily(self, figure: str, goal: Allowance) -> bool:
+        rounds = zip(self.ours, self.theirs, strict=True)
+        return is_steady_loss(
+            [getattr(a, figure) / goal.limit(getattr(b, figure)) for a, b in rounds], ODDS
+        )
+
     def entry(self, verdict: str) -> str:
         folder, program = (shlex.quote(str(p)) for p in (self.tomte.libraries[0], self.program))
         return (
@@ -119,12 +126,17 @@ def is_suspect(case: Case, goals: Goals) -> bool:
     return any(case.misses(figure, goal) for figure, goal in goals.items())
 
 
+def is_in_doubt(case: Case, goals: Goals) -> bool:
+    missed = [(figure, goal) for figure, goal in goals.items() if case.misses(figure, goal)]
+    return bool(missed) and not any(case.misses_steadily(*miss) for miss in missed)
+
+
 def search(cases: list[Case], goals: Goals, rounds: int, timeout: float) -> None:
     """A case's rounds lie far apart, so one slow spell of the machine cannot spoil them all."""
-    for turn in range(max(rounds, ROUNDS_TO_CONFIRM)):
-        cases = [c for c in cases if (c.has_figures if turn < rounds else is_suspect(c, goals))]
-        if cases:
-            print(f"round {turn + 1}: {len(cases)} to measure", file=sys.stderr, flush=True)
+    for turn in range(max(rounds, MOST_ROUNDS)):
+        cases = [c for c in cases if (c.has_figures if turn < rounds else is_in_doubt(c, goals))]
+        if cases and turn < 2:
+            print(f"Measuring {len(cases)} cases{' again' if turn else ''}", file=sys.stderr)
         for case in cases:
             case.measure(timeout)
 
@@ -133,8 +145,10 @@ def print_worst(cases: list[Case], figure: str, goal: Allowance, count: int) -> 
     """All that miss the goal, and then others up to `count`."""
     ranked = sorted(cases, key=lambda c: (c.misses(figure, goal), c.ratio(figure)), reverse=True)
     missed = sum(case.misses(figure, goal) for case in cases)
-    print(f"\nWorst ratios of {'time' if figure == 'seconds' else figure}:")
-    for case in ranked[: max(missed, count)]:
+    shown = ranked[: max(missed, count)]
+    if shown:
+        print(f"\nWorst ratios of {'time' if figure == 'seconds' else figure}:")
+    for case in shown:
         ours, theirs = (
             with_unit(value, UNITS[figure]) if value < math.inf else "a stopped run"
             for value in case.medians(figure)
