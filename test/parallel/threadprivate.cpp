@@ -7,6 +7,7 @@
 #include "team_sizes.h"
 
 #include <string>
+#include <thread>
 
 static int number = 41;
 static double table[300] = {1, 2, 3};
@@ -57,7 +58,26 @@ static void copyin_gives_the_primary_values(int size) {
   }
 }
 
+static void use_as_client(int client, int *written) {
+  CHECK(number == 41 && object.name == named().name);
+  number = client;
+  MEET(written, 2);
+  CHECK_EQUAL(number, client);
+}
+
+static void the_programs_threads_have_their_own() {
+  number = -1;
+  for (int round = 0; round < 2; round++) {
+    int written = 0;
+    std::thread first(use_as_client, 1, &written), second(use_as_client, 2, &written);
+    first.join();
+    second.join();
+  }
+  CHECK_EQUAL(number, -1);
+}
+
 int main() {
   copies_start_from_the_initialiser();
+  the_programs_threads_have_their_own();
   AT_TEAM_SIZES(values_last_between_regions, copyin_gives_the_primary_values);
 }

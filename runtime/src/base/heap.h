@@ -6,6 +6,9 @@
 void *heap_allocate(size_t bytes, size_t alignment);
 void *heap_allocate_zeroed(size_t bytes, size_t alignment);
 void *heap_resize(void *memory, size_t bytes);
+// Zeroed, aligned for OWN_LINE, and never freed. It takes no lock and does without malloc, so a
+// thread's first call may come from inside malloc or from a signal handler.
+void *heap_allocate_permanent(size_t bytes);
 // For a forked child's records that may be half changed, and so cannot be freed. They stay
 // reachable, or a leak checker would report them to the program's author. Accepts NULL.
 void heap_abandon(void *memory);

@@ -1,6 +1,6 @@
 #include "base/message.h"
 
-#include "base/compiler.h"
+#include "os/keep_errno.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 enum { TEXT_BYTES = 4096, REMEMBERED_WARNINGS = 1024 };
@@ -40,9 +41,13 @@ static void format_text(char *text, const char *location, const char *format, va
   (void)vsnprintf(text + length, TEXT_BYTES - length, format, arguments);
 }
 
-// Straight to the descriptor: nothing waits in a buffer when the process ends.
-static void print(const char *severity, const char *text) {
-  (void)dprintf(STDERR_FILENO, "tomte: %s: %s\n", severity, text);
+// Straight to the descriptor: nothing waits in a buffer when the process ends. Unlike dprintf, this
+// needs no malloc and little stack.
+static void print(const char *heading, const char *text) {
+  struct iovec parts[] = {
+      {(void *)heading, strlen(heading)}, {(void *)text, strlen(text)}, {"\n", 1}};
+  while (writev(STDERR_FILENO, parts, 3) < 0 && errno == EINTR) {
+  }
 }
 
 static bool is_first_time(const char *location, const char *format) {
@@ -63,9 +68,10 @@ static bool is_first_time(const char *location, const char *format) {
 static void warn(const char *location, const char *format, va_list arguments) {
   if (atomic_load_explicit(&silenced, memory_order_relaxed))
     return;
+  KEEP_ERRNO;
   char text[TEXT_BYTES];
   format_text(text, location, format, arguments);
-  print("warning", text);
+  print("tomte: warning: ", text);
 }
 
 static bool offer_to_handler(const char *text) {
@@ -73,7 +79,10 @@ static bool offer_to_handler(const char *text) {
   if (!handler)
     return false;
   free(last_error);
-  last_error = strdup(text);
+  // Not strdup: under RTLD_DEEPBIND, libc's calls of malloc may go to another allocator than ours.
+  last_error = malloc(strlen(text) + 1);
+  if (last_error)
+    strcpy(last_error, text);
   handler(text, atomic_load_explicit(&error_handler_argument, memory_order_relaxed));
   return true;
 }
@@ -83,7 +92,7 @@ static _Noreturn void end_process(const char *text) {
   static atomic_flag ending = ATOMIC_FLAG_INIT;
   while (atomic_flag_test_and_set_explicit(&ending, memory_order_relaxed))
     pause();
-  print("error", text);
+  print("tomte: error: ", text);
   if (ftrylockfile(stdout) == 0)
     (void)fflush(stdout);
   _exit(EXIT_FAILURE);
@@ -95,6 +104,7 @@ void message_warn_list(const char *location, const char *format, va_list argumen
 }
 
 void message_error_list(const char *location, const char *format, va_list arguments) {
+  KEEP_ERRNO;
   char text[TEXT_BYTES];
   format_text(text, location, format, arguments);
   if (!offer_to_handler(text))

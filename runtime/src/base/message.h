@@ -2,6 +2,8 @@
 // NULL. A message names the construct, the value and the limit, and has no final full stop.
 #pragma once
 
+#include "base/compiler.h"
+
 #include <stdarg.h>
 #include <stdbool.h>
 

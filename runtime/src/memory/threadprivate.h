@@ -1,5 +1,6 @@
 // Threadprivate variables that the compiler leaves to the runtime: flang's, and clang's under
-// -fnoopenmp-use-tls. Initial threads use the variable itself, and other threads get copies.
+// -fnoopenmp-use-tls. The first thread to use the runtime has the variable itself, and all others
+// get copies, which last until the thread ends or the variable's library is unloaded.
 #pragma once
 
 #include "state/thread.h"

@@ -1,63 +1,73 @@
 #include "os/offload_library.h"
 
+#include "os/keep_errno.h"
+#include "os/loaded_objects.h"
+
 #include <dlfcn.h>
 #include <limits.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
-struct search {
-  unsigned long long loads; // how many objects the process has ever loaded
-  char *path;
-};
-
-// That count at the latest search that found nothing.
+// Some address in the library, once it is ready for use and cannot be unloaded.
+static const void *_Atomic library_address;
+// How many objects the process had ever loaded at the latest search that found nothing.
 static _Atomic unsigned long long fruitless_at;
 
-enum { GO_ON, FOUND, NOTHING_NEW };
-
-static int copy_path_if_offload(struct dl_phdr_info *object, size_t size, void *argument) {
-  (void)size;
-  static const char prefix[] = "libomptarget";
-  struct search *search = argument;
-  search->loads = object->dlpi_adds;
-  if (search->loads == atomic_load_explicit(&fruitless_at, memory_order_relaxed))
-    return NOTHING_NEW;
-  if (strncmp(basename(object->dlpi_name), prefix, sizeof prefix - 1) != 0)
-    return GO_ON;
-  snprintf(search->path, PATH_MAX, "%s", object->dlpi_name);
-  return FOUND;
+void offload_library_is_at(const void *address) {
+  atomic_store_explicit(&library_address, address, memory_order_release);
 }
 
-// By file name, since a library that an interpreter loads is in no global scope. The handle stays
-// open, which keeps cached addresses valid.
-static void *find_library(void) {
-  static void *_Atomic found;
-  void *library = atomic_load_explicit(&found, memory_order_acquire);
-  if (library)
-    return library;
+// By file name, since a library that an interpreter loads is in no global scope.
+static bool is_offload(const loaded_object *object) {
+  static const char prefix[] = "libomptarget";
+  return strncmp(basename(object->dlpi_name), prefix, sizeof prefix - 1) == 0;
+}
+
+static bool note_if_offload(const loaded_object *object, UNUSED void *argument) {
+  if (is_offload(object))
+    offload_library_is_at(loaded_object_symbol(object, "omp_get_num_devices"));
+  return is_offload(object);
+}
+
+static bool copy_path_if_offload(const loaded_object *object, void *path) {
+  return is_offload(object) && snprintf(path, PATH_MAX, "%s", object->dlpi_name) > 0;
+}
+
+// LLVM's library does not tell us when it is ready, and only dlopen can wait for that. The handle
+// stays open, which keeps cached addresses valid.
+static NOINLINE void find_opened_later(void) {
+  KEEP_ERRNO;
   char path[PATH_MAX];
-  struct search search = {.path = path};
-  int outcome = dl_iterate_phdr(copy_path_if_offload, &search);
-  if (outcome == GO_ON)
-    atomic_store_explicit(&fruitless_at, search.loads, memory_order_relaxed);
-  if (outcome == FOUND) {
-    library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    atomic_store_explicit(&found, library, memory_order_release);
-  }
-  return library;
+  if (loaded_objects_visit(copy_path_if_offload, path) && dlopen(path, RTLD_LAZY | RTLD_NOLOAD))
+    loaded_objects_visit(note_if_offload, NULL);
+}
+
+static bool stop_at_offload(const loaded_object *object, UNUSED void *argument) {
+  return is_offload(object);
+}
+
+static void search(void) {
+  unsigned long long loads = loaded_objects_first().dlpi_adds;
+  if (loads == atomic_load_explicit(&fruitless_at, memory_order_relaxed))
+    return;
+  if (!loaded_objects_visit(stop_at_offload, NULL))
+    atomic_store_explicit(&fruitless_at, loads, memory_order_relaxed);
+  else if (!loaded_objects_visit_permanent(note_if_offload, NULL))
+    find_opened_later();
 }
 
 void *offload_library_symbol(void *_Atomic *cache, const char *name) {
   void *symbol = atomic_load_explicit(cache, memory_order_acquire);
   if (symbol)
     return symbol;
-  void *library = find_library();
-  if (!library)
+  if (!atomic_load_explicit(&library_address, memory_order_relaxed) &&
+      !loaded_objects_are_being_visited())
+    search();
+  loaded_object library;
+  if (!loaded_objects_find(atomic_load_explicit(&library_address, memory_order_acquire), &library))
     return NULL;
-  // The version keeps the search from ending at our own routine of the same name.
-  symbol = dlvsym(library, name, "VERS1.0");
+  symbol = loaded_object_symbol(&library, name);
   atomic_store_explicit(cache, symbol, memory_order_release);
   return symbol;
 }

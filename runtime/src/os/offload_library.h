@@ -1,6 +1,9 @@
 // Finding the public routines of libomptarget, Tomte's or LLVM's, however it was loaded.
 #pragma once
 
+// Tomte's own says when it is ready, which spares the search. `address` is any of its own.
+void offload_library_is_at(const void *address);
+
 // NULL if no such library is loaded or it lacks `name`. `cache` starts as NULL.
 void *offload_library_symbol(void *_Atomic *cache, const char *name);
 

@@ -10,3 +10,7 @@ struct thread_storage {
 
 // The calling thread's, of the module that contains `code`.
 struct thread_storage thread_storage_of(const void *code);
+
+// Where glibc's table of the calling thread's modules begins. glibc keeps only a pointer into it,
+// so valgrind calls it "possibly lost" if the thread is alive at the exit.
+const void *thread_storage_table(void);

@@ -8,6 +8,7 @@
 static const struct offload_hooks *_Atomic offload_hooks;
 
 void devices_set_hooks(const struct offload_hooks *hooks) {
+  offload_library_is_at(hooks);
   atomic_store_explicit(&offload_hooks, hooks, memory_order_release);
 }
 

@@ -6,16 +6,16 @@
 const struct member *member_ancestor(const struct member *member, int level) {
   if (level < 0 || level > member->team->level)
     return NULL;
-  while (member->team->level > level)
+  // A signal handler on an idle worker may find that the outer teams have moved on.
+  while (member && member->team->level > level)
     member = member->team->outer;
   return member;
 }
 
 static struct member_list *grow_list(struct team *team, struct member_list *old) {
   int capacity = old ? 2 * old->capacity : 1;
-  struct member_list *list = heap_allocate_zeroed(sizeof *list + capacity * sizeof list->members[0],
-                                                  _Alignof(struct member_list));
-  list->outgrown = old;
+  struct member_list *list =
+      heap_allocate_permanent(sizeof *list + capacity * sizeof list->members[0]);
   list->capacity = capacity;
   for (int i = 0; old && i < old->capacity; i++)
     atomic_init(&list->members[i], team_member(team, i));
@@ -25,7 +25,7 @@ static struct member_list *grow_list(struct team *team, struct member_list *old)
 
 struct member *team_add_member(struct team *team, struct thread *thread) {
   struct member_list *list = atomic_load_explicit(&team->list, memory_order_relaxed);
-  int number = team->thread_count++;
+  int number = atomic_fetch_add_explicit(&team->thread_count, 1, memory_order_relaxed);
   if (!list || number == list->capacity)
     list = grow_list(team, list);
   struct member *member = team_member(team, number);
@@ -33,7 +33,7 @@ struct member *team_add_member(struct team *team, struct thread *thread) {
     member->thread = thread;
     return member;
   }
-  member = HEAP_NEW(struct member);
+  member = heap_allocate_permanent(sizeof *member);
   member->team = team;
   member->thread = thread;
   member->number = number;
@@ -45,7 +45,8 @@ struct member *team_add_member(struct team *team, struct thread *thread) {
 }
 
 struct team *team_create(struct thread *primary) {
-  struct team *team = HEAP_NEW(struct team);
+  struct team *team = heap_allocate_permanent(sizeof *team);
+  team->contention_group = &team->own_group; // for a signal handler on a worker that has just come
   team->size = 1;
   team->primary = team_add_member(team, primary);
   team->primary->position = (struct team_position){.phase = 1, .team_size = 1};

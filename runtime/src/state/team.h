@@ -51,7 +51,7 @@ struct go_line {
   _Atomic uint64_t phase;
   uint32_t singles;
   uint16_t workshares;
-  uint16_t team_size; // 0 dismisses the worker
+  uint16_t team_size; // 0 sends the worker away
   struct region region;
 };
 _Static_assert(sizeof(struct go_line) == CACHE_LINE, "one miss for a fork");
@@ -102,7 +102,6 @@ struct member {
 };
 
 struct member_list {
-  struct member_list *outgrown;
   int capacity;
   struct member *_Atomic members[];
 };
@@ -126,10 +125,16 @@ struct team {
   struct member *interrupted_member; // what the primary goes back to
   struct task *interrupted_task;
   bool is_solo;        // never has workers
-  int thread_count;    // members that have a thread, in this region or not
   int counted_workers; // in contention_group
   void *region_memory; // freed at the join
   struct contention_group own_group;
+
+  // Other leaders may take its idle workers; team/pool.c has the protocol.
+  _Atomic int thread_count; // members that have a thread, in this region or not
+  _Atomic int reserved;     // members that nobody may take
+  atomic_bool lends;        // it reserves its workers only for the length of a region
+  int adapted_count;        // members whose threads have got the CPUs of the present leader
+  struct team *next_in_pool;
 
   // Read by every waiting thread, and seldom written.
   OWN_LINE _Atomic uint64_t task_phase; // the latest phase in which a task was deferred
@@ -183,6 +188,7 @@ struct member *team_add_member(struct team *team, struct thread *thread);
 // Makes `member` the thread's place, and starts its implicit task.
 static inline void member_begin(struct member *member, const struct icvs *icvs) {
   member->implicit_task.icvs = *icvs;
+  atomic_signal_fence(memory_order_release); // a signal handler may ask about the new place
   member->thread->member = member;
   member->thread->task = &member->implicit_task;
 }

@@ -8,6 +8,7 @@
 #include "state/gtid.h"
 #include "wait/parker.h"
 
+#include <assert.h>
 #include <pthread.h>
 
 // Clauses of the next parallel or teams construct. All zero asks for the defaults.
@@ -28,6 +29,7 @@ struct thread {
   struct member *member; // of the innermost team
   struct gtid gtid;
   bool is_initial; // the program created it
+  bool is_first;   // to use the runtime, so it has the threadprivate originals
   bool is_free_agent;
   int bound_place;              // -1 if the runtime has not bound it
   struct team *spare_teams;     // hot teams that it leads, the outermost first
@@ -49,6 +51,11 @@ struct thread {
 
   // Its creator and the registry use these.
   pthread_t handle;
+  void *(*main)(void *argument);
+  void *argument;
+  _Atomic uint32_t fate;
+  uint64_t idle_phase;   // in which the pool last saw it idle
+  _Atomic pid_t late_id; // the system's, if it was adopted after its destructors had begun
   struct thread *next_free;
   struct thread *next_record;
 
@@ -65,14 +72,38 @@ struct thread {
 DECLARE_HOT_THREAD_LOCAL(struct thread *, thread_self);
 #define thread_self HOT_THREAD_LOCAL(thread_self)
 
+// A signal handler may use the record at any moment, so it has a member and a task meanwhile.
+static inline void thread_set_self(struct thread *thread) {
+  assert(!thread || (thread->member && thread->task));
+  atomic_signal_fence(memory_order_seq_cst);
+  thread_self = thread;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+// The system thread is about to end, and has done with its record.
+void thread_end_self(void);
+bool thread_self_is_ending(void);
+
 // A record for a thread that is not a helper.
 struct thread *thread_acquire(void);
 void thread_release(struct thread *thread);
 struct thread *thread_create_record(struct gtid gtid);
+// All records, in use or not, through next_record.
+struct thread *thread_records(void);
 
 // Starts `main` on a new system thread, with the stack size of the settings, and counts it as
 // awake. Returns 0 or an errno value.
 int thread_start(struct thread *thread, void *(*main)(void *), void *argument);
+
+// Waits for a thread whose `main` is to return. False if it has not by `deadline`.
+bool thread_join(struct thread *thread, int64_t deadline);
+// Whether any `main` is yet to return.
+bool thread_any_started(void);
+
+// The process has begun to exit, and thread-local destructors could find the program's static
+// objects gone. So from now on a thread whose `main` returns sleeps for good instead of ending.
+void thread_note_exit(void);
+bool thread_exit_has_begun(void);
 
 // In the child of a fork.
 void thread_forget_others(void);

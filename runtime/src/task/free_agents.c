@@ -206,7 +206,7 @@ void free_agents_stop(void (*after_end)(struct thread *agent)) {
       continue;
     if (atomic_exchange_explicit(&agent->is_running, false, memory_order_acq_rel)) {
       parker_wake(&agent->member.thread->parker);
-      pthread_join(agent->member.thread->handle, NULL);
+      thread_join(agent->member.thread, NO_DEADLINE);
       after_end(agent->member.thread);
     }
     make_available(agent);

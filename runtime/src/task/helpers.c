@@ -379,19 +379,16 @@ int helpers_affordable_team(int reusable) {
 }
 
 static bool join_if_it_ends(struct helper *helper, int64_t deadline) {
-  struct timespec until = clock_timespec(deadline);
-  if (pthread_timedjoin_np(helper->thread->handle, NULL, &until) == 0)
+  if (thread_join(helper->thread, deadline))
     return true;
   return !atomic_exchange_explicit(&helper->should_end, false, memory_order_seq_cst) &&
-         pthread_join(helper->thread->handle, NULL) == 0;
+         thread_join(helper->thread, NO_DEADLINE);
 }
 
 void helpers_stop(void (*after_end)(struct thread *helper)) {
   if (!all_helpers() || !mutex_try_lock(&helpers.lock))
     return;
-  struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
-  int64_t deadline = (int64_t)now.tv_sec * SECOND + now.tv_nsec + HIDDEN_THREAD_END_PATIENCE;
+  int64_t deadline = clock_nanoseconds() + HIDDEN_THREAD_END_PATIENCE;
   for (int i = 0; i < settings.helper_count; i++) {
     struct helper *helper = &all_helpers()[i];
     enum state state = atomic_load_explicit(&helper->state, memory_order_seq_cst);

@@ -7,18 +7,19 @@
 #include "wait/census.h"
 
 void hidden_thread_begin(struct thread *thread, const char *name) {
-  thread_self = thread;
   pthread_setname_np(pthread_self(), name);
   if (places_count())
     places_unbind_thread();
   team_begin_initial(thread, &settings.initial_icvs);
   thread->member->placement.place = -1;
+  thread_set_self(thread);
   OBSERVE(tool_thread_begin(ompt_thread_other));
 }
 
 void hidden_thread_end(struct thread *thread) {
   message_forget_last_error();
   OBSERVE(tool_thread_end());
+  thread_end_self();
   team_end(thread);
   census_add(-1);
 }

@@ -8,6 +8,7 @@
 #include "task/free_agents.h"
 #include "task/helpers.h"
 #include "team/barrier.h"
+#include "team/pool.h"
 #include "team/worker.h"
 #include "tool/regions.h"
 
@@ -62,8 +63,7 @@ static struct team *take_team(struct thread *thread, int size) {
     team = team_create(thread);
   team->interrupted_member = thread->member;
   team->interrupted_task = thread->task;
-  if (UNLIKELY(size > team->thread_count))
-    size = worker_hire(team, size);
+  size = pool_reserve(team, size);
   if (UNLIKELY(team->size != size)) {
     int old_size = team->size;
     team->size = size;
@@ -192,6 +192,7 @@ void fork_join(struct thread *thread) {
     free(team->region_memory);
     team->region_memory = NULL;
   }
+  pool_end_region(team);
   float_mode_set(team->float_mode);
   team_end(thread);
 }

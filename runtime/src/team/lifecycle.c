@@ -1,71 +1,208 @@
 #include "team/lifecycle.h"
 
-#include "base/heap.h"
 #include "base/message.h"
 #include "memory/threadprivate.h"
+#include "os/loaded_objects.h"
+#include "os/process_hooks.h"
+#include "os/signals.h"
 #include "settings/settings.h"
 #include "task/free_agents.h"
 #include "task/helpers.h"
 #include "task/tally.h"
 #include "task/target.h"
-#include "team/worker.h"
+#include "team/pool.h"
+#include "team/reaper.h"
 #include "tool/session.h"
 #include "tool/threads.h"
+#include "tool/watcher.h"
 #include "wait/census.h"
 
-static pthread_key_t exit_key;
+#include <unistd.h>
+
+static struct {
+  // Differs from getpid in a child made without fork handlers, which has none of our threads.
+  pid_t id;
+  _Atomic int adopted_threads; // that are alive, without the late ones
+  _Atomic int late_threads;
+  atomic_bool has_adopted;
+  atomic_bool main_thread_has_ended;
+} process;
 
 static bool is_outside_constructs(const struct thread *thread) {
   return !thread->member->team->interrupted_task && (thread->task->flags & TASK_IMPLICIT);
 }
 
+static bool has_adopted_threads(void) {
+  return atomic_load_explicit(&process.adopted_threads, memory_order_seq_cst) > 0;
+}
+
+static void end_hidden_threads(void) {
+  helpers_stop(pool_lend_all);
+  free_agents_stop(pool_lend_all);
+}
+
+// The watcher runs for as long as there is a thread to watch.
+static void end_watcher_if_alone(void) {
+  watcher_stop();
+  if (has_adopted_threads())
+    watcher_start();
+}
+
+// Our threads must not keep a process alive whose own threads have all ended.
+static bool reap(void) {
+  if (has_adopted_threads())
+    return pool_end_long_idle();
+  end_hidden_threads();
+  OBSERVE(end_watcher_if_alone());
+  return pool_end_long_idle() || thread_any_started();
+}
+
+static void end_idle_threads(void) {
+  reaper_stop();
+  end_hidden_threads();
+  if (pool_end_idle())
+    reaper_request();
+}
+
 // A record with anything unfinished is left as it is, for the sake of those who still refer to it.
-static void on_thread_exit(void *record) {
-  struct thread *thread = record;
-  target_drain(thread);
-  threadprivate_release(thread);
-  worker_dismiss_all(thread);
-  message_forget_last_error();
-  OBSERVE(tool_thread_end());
-  thread_self = NULL;
+static void release_record(struct thread *thread) {
+  pool_lend_all(thread);
   if (is_outside_constructs(thread) && !thread->task->group &&
       tally_outstanding(&thread->task->tally) == 0) {
     team_end(thread);
     thread_release(thread);
   }
-  census_remove_program_thread();
+}
+
+// Of several callers, one gets true.
+static bool clear_late_id(struct thread *thread, pid_t id) {
+  if (!atomic_compare_exchange_strong_explicit(&thread->late_id, &id, 0, memory_order_acq_rel,
+                                               memory_order_relaxed))
+    return false;
+  atomic_fetch_sub_explicit(&process.late_threads, 1, memory_order_relaxed);
+  return true;
+}
+
+// libc calls free after a thread's last destructor, and the program's free may use OpenMP. Nothing
+// tells us when such a thread ends.
+static void release_records_of_ended_late_threads(void) {
+  if (!atomic_load_explicit(&process.late_threads, memory_order_relaxed))
+    return;
+  for (struct thread *thread = thread_records(); thread; thread = thread->next_record) {
+    pid_t id = atomic_load_explicit(&thread->late_id, memory_order_relaxed);
+    if (id && tgkill(process.id, id, 0) != 0 && errno == ESRCH && clear_late_id(thread, id))
+      release_record(thread);
+  }
+}
+
+static void on_thread_end(void *record) {
+  struct thread *thread = record;
+  if (getpid() != process.id)
+    return;
+  target_drain(thread);
+  threadprivate_release(thread);
+  message_forget_last_error();
+  OBSERVE(tool_thread_end());
+  pid_t id = gettid();
+  if (id == process.id)
+    atomic_store_explicit(&process.main_thread_has_ended, true, memory_order_seq_cst);
+  sigset_t signals;
+  signals_block(&signals);
+  thread_end_self();
+  if (!clear_late_id(thread, id)) {
+    atomic_fetch_sub_explicit(&process.adopted_threads, 1, memory_order_seq_cst);
+    census_add(-1);
+  }
+  release_record(thread);
+  signals_restore(&signals);
   census_offer_cpu();
+  if (!thread_any_started() && !watcher_is_wanted())
+    return;
+  // The last thread does not make the process wait for the reaper.
+  bool is_last = atomic_load_explicit(&process.main_thread_has_ended, memory_order_seq_cst) &&
+                 !has_adopted_threads();
+  if (is_last || !reaper_request()) {
+    end_idle_threads();
+    OBSERVE(end_watcher_if_alone());
+  }
 }
 
 // Only the forking thread goes on in the child. What the others were doing to the records is
 // unknown, so those are abandoned, as are the tasks that they would have completed.
 static void on_fork_in_child(void) {
+  struct thread *thread = thread_self;
+  process.id = getpid();
+  atomic_store_explicit(&process.adopted_threads, thread != NULL, memory_order_relaxed);
+  atomic_store_explicit(&process.late_threads, 0, memory_order_relaxed);
+  atomic_store_explicit(&process.main_thread_has_ended, false, memory_order_relaxed);
+  loaded_objects_after_fork_in_child();
   thread_forget_others();
+  pool_forget();
+  reaper_forget();
   helpers_forget();
   free_agents_forget();
   threadprivate_after_fork();
   OBSERVE(tool_after_fork());
-  struct thread *thread = thread_self;
   if (!thread)
     return;
-  heap_abandon(thread->spare_teams);
   thread->spare_teams = NULL;
   atomic_store_explicit(&thread->held_tasks, 0, memory_order_relaxed);
   atomic_store_explicit(&thread->member->team->agents, 0, memory_order_relaxed);
   if (is_outside_constructs(thread) && !thread->task->group &&
       tally_outstanding(&thread->task->tally) != 0) {
     struct icvs icvs = thread->task->icvs;
-    heap_abandon(thread->member);
+    thread_set_self(NULL);
     thread->member = NULL;
     thread->task = NULL;
     team_begin_initial(thread, &icvs);
+    thread_set_self(thread);
   }
 }
 
-static void start_process(void) {
-  settings_load();
-  pthread_key_create(&exit_key, on_thread_exit);
-  pthread_atfork(NULL, NULL, on_fork_in_child);
+// From here on none of our threads runs its thread-local destructors. Three hooks call this, since
+// none comes first in every process.
+static void on_exit_begin(void) {
+  if (getpid() != process.id)
+    return;
+  thread_note_exit();
+  reaper_stop();
+}
+
+static void on_main_thread_exit(UNUSED void *argument) { on_exit_begin(); }
+
+static void install_hooks(void) {
+  static const struct reaper_job job = {reap, on_exit_begin};
+  reaper_set_job(&job);
+  process.id = getpid();
+  process_hooks_install(&(struct process_hooks){loaded_objects_before_fork,
+                                                loaded_objects_after_fork_in_parent,
+                                                on_fork_in_child, on_thread_end});
+}
+
+// Another library's constructor may use the runtime before ours has run.
+static void install_hooks_once(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, install_hooks);
+}
+
+__attribute__((constructor)) static void on_load(void) {
+  KEEP_ERRNO;
+  install_hooks_once();
+  process_hooks_watch_main_exit(on_main_thread_exit);
+}
+
+// Our threads stay, and so the runtime stays usable for later destructors. A tool is told of their
+// ends all the same.
+__attribute__((destructor)) static void on_process_exit(void) {
+  if (getpid() != process.id)
+    return;
+  on_exit_begin();
+  struct thread *thread = thread_self;
+  if (thread && thread->is_initial && is_outside_constructs(thread)) {
+    target_drain(thread);
+    OBSERVE(lifecycle_pause(thread, true));
+  }
+  OBSERVE(tool_process_exit());
 }
 
 void lifecycle_stop_tool(void) {
@@ -83,34 +220,58 @@ static void start_tool(void) {
   tool_observe();
 }
 
-struct thread *lifecycle_adopt_thread(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT, tool_once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, start_process);
-  struct thread *thread = thread_self = thread_acquire();
+// Calls no malloc, from which the program may have called us.
+static struct thread *make_initial_thread(void) {
+  install_hooks_once();
+  settings_load();
+  release_records_of_ended_late_threads();
+  struct thread *thread = thread_acquire();
   thread->is_initial = true;
-  census_add_program_thread();
+  thread->is_first = !atomic_exchange_explicit(&process.has_adopted, true, memory_order_release);
   team_begin_initial(thread, &settings.initial_icvs);
-  pthread_setspecific(exit_key, thread);
+  if (thread_self_is_ending()) {
+    atomic_fetch_add_explicit(&process.late_threads, 1, memory_order_relaxed);
+    atomic_store_explicit(&thread->late_id, gettid(), memory_order_release);
+  } else {
+    atomic_fetch_add_explicit(&process.adopted_threads, 1, memory_order_seq_cst);
+    census_add(1);
+  }
+  return thread;
+}
+
+struct thread *lifecycle_adopt_thread(void) {
+  static pthread_once_t tool_once = PTHREAD_ONCE_INIT;
+  KEEP_ERRNO;
+  // A handler's first call would wait for the locks that this one holds.
+  sigset_t signals;
+  signals_block(&signals);
+  bool handler_came_first = thread_self;
+  if (!handler_came_first)
+    thread_set_self(make_initial_thread());
+  signals_restore(&signals);
+  if (handler_came_first)
+    return thread_self;
+  process_hooks_watch_thread(thread_self);
   pthread_once(&tool_once, start_tool);
   OBSERVE(tool_thread_begin(ompt_thread_initial));
-  return thread;
+  if (OBSERVED && !thread_self_is_ending())
+    watcher_start();
+  return thread_self;
+}
+
+void lifecycle_start(void) {
+  if (!atomic_load_explicit(&process.has_adopted, memory_order_acquire))
+    thread_current();
 }
 
 bool lifecycle_pause(struct thread *thread, bool hard) {
   if (!is_outside_constructs(thread))
     return false;
+  KEEP_ERRNO;
   target_drain(thread);
+  // A team that must keep its threadprivate data does not lend its workers.
   if (hard || !threadprivate_in_use())
-    worker_dismiss_all(thread);
-  helpers_stop(worker_dismiss_all);
-  free_agents_stop(worker_dismiss_all);
+    pool_lend_all(thread);
+  end_idle_threads();
   return true;
-}
-
-// Leaves no thread of ours behind for leak checkers to find. The runtime stays usable: a later
-// destructor that needs threads starts new ones.
-__attribute__((destructor)) static void on_process_exit(void) {
-  if (thread_self && thread_self->is_initial)
-    lifecycle_pause(thread_self, true);
-  OBSERVE(tool_process_exit());
 }

@@ -11,8 +11,11 @@ static inline struct thread *thread_current(void) {
   return LIKELY(thread) ? thread : lifecycle_adopt_thread();
 }
 
-// Ends the workers of this thread's teams, and the idle helpers. A soft pause keeps the workers
-// if they hold threadprivate data that the runtime manages. False inside a parallel region.
+// Makes the settings valid. Unless it is the process's first call, the thread stays unknown.
+void lifecycle_start(void);
+
+// Ends the workers of this thread's teams, and all the idle threads that no team keeps. A soft
+// pause spares its outermost team if the runtime manages threadprivate data. False inside a region.
 bool lifecycle_pause(struct thread *thread, bool hard);
 
 // Ends what threads a soft pause would, and then the OMPT tool.

@@ -4,6 +4,10 @@
 //
 // In a crowded team the primary writes every line, children before their parents, and the parents
 // only wake sleepers.
+//
+// To send an idle worker away, whoever has taken it out of its team writes a team size of 0 and the
+// last phase of all. The worker sets the phase to 0 when it has done with the member, which may
+// then get another thread.
 #include "team/worker.h"
 
 #include "base/message.h"
@@ -18,9 +22,6 @@
 #include "tool/threads.h"
 #include "wait/census.h"
 #include "wait/neighbours.h"
-
-#include <errno.h>
-#include <string.h>
 
 static void write_go_line(struct member *worker, struct team_position position,
                           const struct region *region) {
@@ -87,104 +88,105 @@ static bool is_released(const void *argument) {
   return atomic_load_explicit(&member->go.phase, memory_order_acquire) > member->position.phase;
 }
 
-static void *worker_main(void *argument) {
-  struct member *member = argument;
-  struct thread *thread = thread_self = member->thread;
-  thread->member = member;
-  thread->task = &member->implicit_task;
-  spinner_shares_cpu = true; // see worker_hire
-  OBSERVE(tool_thread_begin(ompt_thread_worker));
+// Returns the member that the worker is sent to, or NULL if it is to end.
+static struct member *serve(struct thread *thread, struct member *member) {
   for (;;) {
     // Until the others have reached the join, their tasks are this thread's to run too.
     scheduler_wait_for_team(thread, is_released, NULL, member);
     const struct go_line *go = &member->go;
+    if (UNLIKELY(!go->team_size))
+      return go->region.words[0];
     member->position =
         (struct team_position){atomic_load_explicit(&go->phase, memory_order_relaxed), go->singles,
                                go->workshares, go->team_size};
-    if (!go->team_size)
-      break;
     struct region region = go->region;
     if (member->number % TREE_RADIX == 0)
       worker_release_children(member, &region);
     worker_enter_region(member);
-    float_mode_set(member->team->float_mode);
     region.run(thread, region.words);
     barrier_join(thread);
   }
-  // The table refers to this thread's task records, and the member's next thread may be another.
+}
+
+static void occupy(struct thread *thread, struct member *member) {
+  thread->member = member;
+  thread->task = &member->implicit_task;
+}
+
+static struct event vacancy;
+
+static void vacate(struct member *member) {
+  // The table refers to this thread's task records.
   if (member->implicit_task.table)
     dependence_table_free(member->implicit_task.table);
   member->implicit_task.table = NULL;
-  threadprivate_release(thread);
+  // Pairs with is_vacant.
+  atomic_store_explicit(&member->go.phase, 0, memory_order_seq_cst);
+  event_notify(&vacancy);
+}
+
+static bool is_vacant(const void *argument) {
+  const struct member *member = argument;
+  return atomic_load_explicit(&member->go.phase, memory_order_seq_cst) == 0;
+}
+
+static void *worker_main(void *argument) {
+  struct member *member = argument;
+  struct thread *thread = member->thread;
+  occupy(thread, member);
+  thread_set_self(thread);
+  spinner_shares_cpu = true; // see worker_start
+  OBSERVE(tool_thread_begin(ompt_thread_worker));
+  for (struct member *next; (next = serve(thread, member)); member = next) {
+    occupy(thread, next);
+    vacate(member);
+  }
+  if (!thread_exit_has_begun())
+    threadprivate_release(thread);
   message_forget_last_error();
   OBSERVE(tool_thread_end());
   // A destructor of the program's thread-local data that calls the runtime starts afresh.
-  thread_self = NULL;
+  thread_end_self();
+  vacate(member);
   thread->member = NULL;
   thread->task = NULL;
   census_add(-1);
   return NULL;
 }
 
-static bool hire_one(struct team *team, int size) {
-  struct thread *thread = thread_acquire();
-  struct member *member = team_add_member(team, thread);
-  // In no phase that has tasks, and before the next.
-  member->position = (struct team_position){.phase = team->primary->position.phase, .team_size = 1};
-  int error = thread_start(thread, worker_main, member);
-  if (!error)
-    return true;
-  team->thread_count--;
-  thread_release(thread);
-  message_warn(NULL,
-               "cannot create a thread (%s), so a team has %d threads instead of %d; check "
-               "`ulimit -u`, `ulimit -v` and OMP_STACKSIZE",
-               strerror(error), team->thread_count, size);
-  return false;
+void worker_await_vacancy(const struct team *team) {
+  const struct member *next = team_member_if_any(team, worker_thread_count(team));
+  if (next)
+    event_wait(&vacancy, WAKER_FENCES, is_vacant, next);
 }
 
-int worker_hire(struct team *team, int size) {
-  team->primary->position.phase++;
-  while (team->thread_count < size && hire_one(team, size)) {
-  }
-  // The kernel may have left a new thread on its creator's CPU. The first yield will tell.
+struct member *worker_add_member(struct team *team, struct thread *thread) {
+  struct member *member = team_add_member(team, thread);
+  assert(is_vacant(member));
+  // In no phase that has tasks, and before the next.
+  member->position = (struct team_position){.phase = team->primary->position.phase, .team_size = 1};
+  member->implicit_task.icvs = team->interrupted_task->icvs;
+  return member;
+}
+
+int worker_start(struct member *member) {
+  // The kernel may leave the new thread on this CPU. The first yield will tell.
   spinner_shares_cpu = true;
-  return MIN(size, team->thread_count);
+  return thread_start(member->thread, worker_main, member);
+}
+
+void worker_send(struct member *from, struct member *to) {
+  struct thread *thread = from->thread;
+  assert(!is_vacant(from) && (!to || to->thread == thread));
+  write_go_line(from, (struct team_position){.phase = UINT64_MAX}, &(struct region){NULL, {to}});
+  // Pairs with parker_announce.
+  atomic_thread_fence(memory_order_seq_cst);
+  parker_wake(&thread->parker);
 }
 
 int worker_count_awake(const struct team *team) {
   int awake = 0;
-  for (int number = 1; number < team->thread_count; number++)
+  for (int number = worker_thread_count(team) - 1; number > 0; number--)
     awake += !parker_is_asleep(&team_member(team, number)->thread->parker);
   return awake;
-}
-
-// A thread ends sooner than a CPU that has gone idle wakes up.
-static void await_end(const struct thread *worker) {
-  for (struct spinner spinner = {0}; pthread_tryjoin_np(worker->handle, NULL) == EBUSY;)
-    if (!spinner_again(&spinner)) {
-      pthread_join(worker->handle, NULL);
-      return;
-    }
-}
-
-static void dismiss(struct team *team) {
-  struct team_position end = {.phase = ++team->primary->position.phase};
-  for (int number = 1; number < team->thread_count; number++) {
-    struct member *member = team_member(team, number);
-    write_go_line(member, end, &(struct region){0});
-    atomic_thread_fence(memory_order_seq_cst);
-    parker_wake(&member->thread->parker);
-  }
-  while (team->thread_count > 1) {
-    struct thread *worker = team_member(team, --team->thread_count)->thread;
-    await_end(worker);
-    worker_dismiss_all(worker);
-    thread_release(worker);
-  }
-}
-
-void worker_dismiss_all(struct thread *leader) {
-  for (struct team *team = leader->spare_teams; team; team = team->next_spare)
-    dismiss(team);
 }

@@ -1,5 +1,6 @@
 #include "tool/own_report.h"
 
+#include "os/loaded_objects.h"
 #include "tool/inquiry.h"
 #include "tool/records.h"
 #include "tool/stall.h"
@@ -7,7 +8,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <link.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -18,30 +18,13 @@ static uint64_t read_own(const void *address, size_t size) {
                      : PEEK(*(const _Atomic uint64_t *)address);
 }
 
-struct code_query {
-  uintptr_t address;
-  char *text;
-  size_t room;
-};
-
-static int name_if_inside(struct dl_phdr_info *file, UNUSED size_t size, void *argument) {
-  const struct code_query *query = argument;
-  uintptr_t offset = query->address - file->dlpi_addr;
-  for (int i = 0; i < file->dlpi_phnum; i++) {
-    const ElfW(Phdr) *part = &file->dlpi_phdr[i];
-    if (part->p_type == PT_LOAD && offset - part->p_vaddr < part->p_memsz) {
-      (void)snprintf(query->text, query->room, "%s+%#" PRIxPTR,
-                     *file->dlpi_name ? file->dlpi_name : program_invocation_name, offset);
-      return true;
-    }
-  }
-  return false;
-}
-
-// As addr2line takes it. Not dladdr, which waits for a dlopen that may be the very thing that
-// hangs.
+// As addr2line takes it.
 static void name_own_code(const void *address, char *text, size_t room) {
-  dl_iterate_phdr(name_if_inside, &(struct code_query){(uintptr_t)address, text, room});
+  loaded_object file;
+  if (loaded_objects_find(address, &file))
+    (void)snprintf(text, room, "%s+%#" PRIxPTR,
+                   loaded_object_is_program(&file) ? program_invocation_name : file.dlpi_name,
+                   (uintptr_t)address - file.dlpi_addr);
 }
 
 // Not through stderr, whose lock a stalled thread may hold.

@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 #include "base/heap.h"
 #include "base/message.h"
+#include "os/loaded_objects.h"
 #include "settings/scan.h"
 #include "settings/settings.h"
 
@@ -51,6 +52,8 @@ static ompt_start_tool_result_t *offer(const char *place, void *start) {
   return tool;
 }
 
+static char *copy_of(const char *text) { return strcpy(heap_allocate(strlen(text) + 1, 1), text); }
+
 // A list may name libraries that only some machines have, so a failure matters only if no tool
 // starts. The first one is kept in `failure`.
 static ompt_start_tool_result_t *try_library(const char *path, char **failure) {
@@ -59,7 +62,7 @@ static ompt_start_tool_result_t *try_library(const char *path, char **failure) {
     const char *reason = dlerror();
     LOG("cannot open %s: %s\n", path, reason);
     if (!*failure)
-      *failure = strdup(reason);
+      *failure = copy_of(reason);
     return NULL;
   }
   ompt_start_tool_result_t *tool = offer(path, dlsym(library, "ompt_start_tool"));
@@ -77,7 +80,7 @@ static char *trim(char *text) {
 }
 
 static ompt_start_tool_result_t *try_libraries(const char *list) {
-  char *paths = strcpy(heap_allocate(strlen(list) + 1, 1), list);
+  char *paths = copy_of(list);
   char *failure = NULL;
   ompt_start_tool_result_t *tool = NULL;
   for (char *rest = paths; rest && !tool;) {
@@ -94,13 +97,26 @@ static ompt_start_tool_result_t *try_libraries(const char *list) {
 
 bool search_has_linked_tool(void) { return ompt_start_tool != NULL; }
 
-// dlsym also finds a library that was opened after this one.
+// Another OpenMP runtime has the function too, but only to look for a tool.
+static bool is_tool(const loaded_object *object, UNUSED void *argument) {
+  return loaded_object_symbol(object, "ompt_start_tool") &&
+         !loaded_object_symbol(object, "__kmpc_fork_call");
+}
+
+// A tool may have been opened after this library. Only then is the loader asked, which knows
+// whether it is ready and in the global scope.
+static void *tool_in_process(void) {
+  if (search_has_linked_tool())
+    return (void *)ompt_start_tool;
+  if (!loaded_objects_visit(is_tool, NULL))
+    return NULL;
+  void *start = dlsym(RTLD_DEFAULT, "ompt_start_tool");
+  (void)dlerror(); // not the program's to see
+  return start;
+}
+
 static ompt_start_tool_result_t *search(void) {
-  void *linked = (void *)ompt_start_tool;
-  ompt_start_tool_result_t *tool =
-      offer("the process", linked ? linked : dlsym(RTLD_DEFAULT, "ompt_start_tool"));
-  // A call that succeeds clears the error, without the page faults of dlerror's formatting.
-  UNUSED void *itself = dlsym(RTLD_DEFAULT, "dlsym");
+  ompt_start_tool_result_t *tool = offer("the process", tool_in_process());
   const char *libraries = settings.tool.libraries;
   return tool || !libraries || !*libraries ? tool : try_libraries(libraries);
 }

@@ -1,6 +1,7 @@
 #include "tool/session.h"
 
 #include "base/race.h"
+#include "os/loaded_objects.h"
 #include "state/devices.h"
 #include "tool/inquiry.h"
 #include "tool/order.h"
@@ -11,7 +12,6 @@
 #include "tool/threads.h"
 #include "tool/watcher.h"
 
-#include <dlfcn.h>
 #include <omp.h>
 #include <string.h>
 
@@ -28,9 +28,9 @@ static void clear_callbacks(void) {
 }
 
 static bool is_archer(const ompt_start_tool_result_t *tool) {
-  Dl_info library;
-  return tool && dladdr((void *)tool->initialize, &library) &&
-         strstr(library.dli_fname, "libarcher");
+  loaded_object library;
+  return tool && loaded_objects_find((const void *)tool->initialize, &library) &&
+         strstr(library.dlpi_name, "libarcher");
 }
 
 bool tool_initialize(void (*finalize)(void)) {
@@ -47,8 +47,7 @@ bool tool_initialize(void (*finalize)(void)) {
 
 void tool_observe(void) {
   tool_switch.is_on = true;
-  if (watcher_is_wanted())
-    watcher_start();
+  watcher_install();
 }
 
 // The records stay, since the thread may go on to use the runtime.
@@ -82,8 +81,7 @@ void tool_process_exit(void) {
 void tool_after_fork(void) {
   tool_forget_other_threads();
   tool_forget_events();
-  if (watcher_is_wanted())
-    watcher_start();
+  watcher_after_fork();
 }
 
 int tool_control(int command, int modifier, void *argument) {

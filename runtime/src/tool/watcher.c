@@ -4,12 +4,12 @@
 
 #include "base/message.h"
 #include "os/clock.h"
+#include "os/signals.h"
 #include "settings/settings.h"
 #include "tool/own_report.h"
 #include "tool/records.h"
+#include "wait/mutex.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 enum request { REQUEST_REPORT = 1, REQUEST_STOP = 2 };
@@ -17,6 +17,7 @@ enum { LOOKS_PER_TIMEOUT = 8 };
 #define REPORTED INT64_MAX
 
 static _Atomic uint32_t requests;
+static struct mutex lock; // for the two below
 static pthread_t handle;
 static bool is_running;
 
@@ -26,9 +27,8 @@ static void request(enum request kind) {
 }
 
 static void on_signal(UNUSED int number) {
-  int saved = errno;
+  KEEP_ERRNO;
   request(REQUEST_REPORT);
-  errno = saved;
 }
 
 static bool has_stalled(struct tool_thread *thread, int64_t now) {
@@ -78,25 +78,36 @@ bool watcher_is_wanted(void) {
 }
 
 void watcher_start(void) {
-  // It must not take the signals that the program means for its own threads.
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  int error = pthread_create(&handle, NULL, watch, NULL);
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (!watcher_is_wanted())
+    return;
+  mutex_lock(&lock);
+  int error = is_running ? 0 : signals_start_blocked_thread(&handle, watch, NULL);
   is_running = !error;
+  mutex_unlock(&lock);
   if (error)
     message_warn(NULL, "there will be no stall report: cannot create a thread (%s)",
                  strerror(error));
-  else if (settings.tool.stall_signal)
+}
+
+void watcher_install(void) {
+  if (settings.tool.stall_signal)
     sigaction(settings.tool.stall_signal,
               &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
 }
 
 void watcher_stop(void) {
-  if (!is_running)
-    return;
+  mutex_lock(&lock);
+  if (is_running) {
+    request(REQUEST_STOP);
+    pthread_join(handle, NULL);
+  }
   is_running = false;
-  request(REQUEST_STOP);
-  pthread_join(handle, NULL);
+  mutex_unlock(&lock);
+}
+
+void watcher_after_fork(void) {
+  lock = (struct mutex){0};
+  is_running = false;
+  atomic_store_explicit(&requests, 0, memory_order_relaxed);
+  watcher_start();
 }

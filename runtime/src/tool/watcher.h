@@ -5,6 +5,9 @@
 #include <stdbool.h>
 
 bool watcher_is_wanted(void);
-// Also in the child of a fork.
+// Once: sets the signal handler.
+void watcher_install(void);
+// Neither does anything if the thread is not wanted, or is already as they would leave it.
 void watcher_start(void);
 void watcher_stop(void);
+void watcher_after_fork(void);

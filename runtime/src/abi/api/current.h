@@ -13,6 +13,12 @@ static inline struct team *current_team(void) { return current_member()->team; }
 
 static inline struct settings *loaded_settings(void) {
   if (UNLIKELY(!thread_self))
-    settings_load();
+    lifecycle_start();
   return &settings;
+}
+
+// For reading. Allocators and signal handlers ask on every thread, and those need no record.
+static inline const struct icvs *visible_icvs(void) {
+  const struct thread *thread = thread_self;
+  return LIKELY(thread) ? &thread->task->icvs : &loaded_settings()->initial_icvs;
 }

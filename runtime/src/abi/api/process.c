@@ -4,6 +4,7 @@
 #include "abi/entry.h"
 #include "base/message.h"
 #include "os/clock.h"
+#include "os/keep_errno.h"
 #include "tool/session.h"
 
 #include <tomte.h>
@@ -17,6 +18,7 @@ EXPORT double omp_get_wtick(void) {
 }
 
 EXPORT void omp_display_env(int verbose) {
+  KEEP_ERRNO;
   settings_load();
   settings_display(verbose);
 }

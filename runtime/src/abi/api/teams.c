@@ -44,14 +44,14 @@ EXPORT void omp_set_num_threads(int num_threads) {
   icvs->team_size = MAX(num_threads, 1);
 }
 
-EXPORT int omp_get_max_threads(void) { return current_icvs()->team_size; }
-EXPORT int omp_get_thread_limit(void) { return current_icvs()->thread_limit; }
+EXPORT int omp_get_max_threads(void) { return visible_icvs()->team_size; }
+EXPORT int omp_get_thread_limit(void) { return visible_icvs()->thread_limit; }
 EXPORT void omp_set_dynamic(int dynamic_threads) { current_icvs()->dynamic = dynamic_threads; }
-EXPORT int omp_get_dynamic(void) { return current_icvs()->dynamic; }
+EXPORT int omp_get_dynamic(void) { return visible_icvs()->dynamic; }
 EXPORT int omp_get_cancellation(void) { return loaded_settings()->cancellation; }
 
 EXPORT int omp_get_supported_active_levels(void) { return MAX_ACTIVE_LEVELS; }
-EXPORT int omp_get_max_active_levels(void) { return current_icvs()->max_active_levels; }
+EXPORT int omp_get_max_active_levels(void) { return visible_icvs()->max_active_levels; }
 
 EXPORT void omp_set_max_active_levels(int max_levels) {
   struct icvs *icvs = current_icvs();
@@ -84,7 +84,7 @@ EXPORT void omp_set_schedule(omp_sched_t kind, int chunk_size) {
 }
 
 EXPORT void omp_get_schedule(omp_sched_t *kind, int *chunk_size) {
-  const struct icvs *icvs = current_icvs();
+  const struct icvs *icvs = visible_icvs();
   *kind = icvs->schedule_kind | (icvs->schedule_monotonic ? omp_sched_monotonic : 0);
   *chunk_size = MAX(icvs->schedule_chunk, icvs->schedule_kind == SCHEDULE_STATIC ? 0 : 1);
 }

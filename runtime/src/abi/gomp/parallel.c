@@ -2,6 +2,7 @@
 #include "abi/gomp/gomp.h"
 #include "abi/observed.h"
 #include "base/message.h"
+#include "os/loaded_objects.h"
 #include "team/barrier.h"
 #include "team/cancel.h"
 #include "team/fork.h"
@@ -9,7 +10,6 @@
 #include "team/single.h"
 #include "tool/waits.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 static void run_function(UNUSED struct thread *thread, void *const *words) {
@@ -90,14 +90,18 @@ EXPORT _Alignas(CACHE_LINE) struct mutex clang_unnamed_critical[8] __asm__(CLANG
 
 static struct mutex *_Atomic unnamed_critical;
 
+static bool find_clangs_lock(const loaded_object *object, void *found) {
+  return (*(void **)found = loaded_object_symbol(object, CLANG_UNNAMED_CRITICAL)) != NULL;
+}
+
+// Every thread finds the same. The lock of a library from dlopen could go away.
 static NOINLINE struct mutex *find_unnamed_critical(void) {
-  // Not RTLD_DEFAULT, which starts with this library, since that is linked with -Bsymbolic.
-  struct mutex *found = dlsym(dlopen(NULL, RTLD_LAZY), CLANG_UNNAMED_CRITICAL);
-  struct mutex *chosen = NULL;
-  atomic_compare_exchange_strong_explicit(&unnamed_critical, &chosen,
-                                          found ? found : clang_unnamed_critical,
-                                          memory_order_relaxed, memory_order_relaxed);
-  return atomic_load_explicit(&unnamed_critical, memory_order_relaxed);
+  void *found = NULL;
+  struct mutex *lock = loaded_objects_visit_permanent(find_clangs_lock, (void *)&found)
+                           ? found
+                           : clang_unnamed_critical;
+  atomic_store_explicit(&unnamed_critical, lock, memory_order_relaxed);
+  return lock;
 }
 
 ALWAYS_INLINE void begin_exclusive(ompt_mutex_t kind, struct mutex *lock) {

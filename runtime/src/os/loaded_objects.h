@@ -1,0 +1,37 @@
+// The program and its shared libraries, and their symbols, without the loader's lock.
+//
+// dlopen holds that lock while constructors run, and a constructor may be waiting for a team. So
+// nothing that a construct can reach may call dlopen, dlsym or dladdr, which also clear dlerror.
+// These functions take only the lock of dl_iterate_phdr, which the loader holds for a moment.
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+
+typedef struct dl_phdr_info loaded_object;
+
+// Calls `visit` in the order of loading, until it returns true. Returns whether it did. No object
+// goes away meanwhile, but another thread may be yet to relocate or initialise the last ones.
+bool loaded_objects_visit(bool (*visit)(const loaded_object *object, void *argument),
+                          void *argument);
+// The same for those that the process started with. They are ready for use, and are never unloaded.
+bool loaded_objects_visit_permanent(bool (*visit)(const loaded_object *object, void *argument),
+                                    void *argument);
+// False if no object holds `address`. `found` is valid for as long as the object stays loaded.
+bool loaded_objects_find(const void *address, loaded_object *found);
+// The first object of this library's namespace: the program, except under dlmopen.
+loaded_object loaded_objects_first(void);
+
+// By the calling thread. A signal handler that visits then may wait for a lock that the code it has
+// interrupted is just taking.
+bool loaded_objects_are_being_visited(void);
+
+bool loaded_object_holds(const loaded_object *object, const void *address);
+bool loaded_object_is_program(const loaded_object *object);
+// The function or variable that the object itself exports under `name`, or NULL.
+void *loaded_object_symbol(const loaded_object *object, const char *name);
+
+// Fork handlers. A child in which another thread was visiting could never load a library again.
+void loaded_objects_before_fork(void);
+void loaded_objects_after_fork_in_parent(void);
+void loaded_objects_after_fork_in_child(void);

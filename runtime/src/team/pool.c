@@ -1,0 +1,192 @@
+// The pool is a ring of all the teams that have ever had a worker. An idle worker stays in its
+// team, so a team that finds its workers still there forks without the pool's lock.
+//
+// The members from `reserved` up to `thread_count` may be taken, the last one first.
+//
+// Primary: raises `reserved`, then reads `thread_count`.
+// Taker:   with the lock, lowers `thread_count`, then reads `reserved`, and undoes it if need be.
+//
+// All four steps are sequentially consistent, so at least one sees the other. A primary that finds
+// too few threads passes through the lock. After that no taker touches the team until `reserved`
+// falls again, and the primary adds members without the lock.
+#include "team/pool.h"
+
+#include "base/message.h"
+#include "os/cpus.h"
+#include "settings/settings.h"
+#include "team/reaper.h"
+#include "team/worker.h"
+
+#include <string.h>
+
+static struct {
+  OWN_LINE struct mutex lock;
+  struct team *next_to_ask; // NULL if the ring is empty
+} pool;
+
+#define ASSERT_LOCKED() assert(atomic_load_explicit(&pool.lock.state, memory_order_relaxed))
+
+static struct team *next_in_round(const struct team *team) {
+  return team->next_in_pool == pool.next_to_ask ? NULL : team->next_in_pool;
+}
+
+static int reserved(const struct team *team) {
+  return atomic_load_explicit(&team->reserved, memory_order_seq_cst);
+}
+
+// The member of the team's last worker, unless that is reserved or its number is below `kept`.
+static struct member *take_last(struct team *team, int kept) {
+  ASSERT_LOCKED();
+  // In this order, since the count may change for as long as all members are reserved.
+  int first = reserved(team);
+  int last = worker_thread_count(team) - 1;
+  if (last < MAX(first, kept))
+    return NULL;
+  atomic_store_explicit(&team->thread_count, last, memory_order_seq_cst);
+  if (last >= reserved(team))
+    return team_member(team, last);
+  atomic_store_explicit(&team->thread_count, last + 1, memory_order_seq_cst);
+  return NULL;
+}
+
+static struct member *take_any(void) {
+  mutex_lock(&pool.lock);
+  struct member *taken = NULL;
+  struct team *team = pool.next_to_ask;
+  while (team && !(taken = take_last(team, 1)))
+    team = next_in_round(team);
+  if (taken)
+    pool.next_to_ask = team;
+  mutex_unlock(&pool.lock);
+  return taken;
+}
+
+// A new thread would have inherited the caller's CPUs. Under a binding policy it binds itself.
+static NOINLINE void pass_on_affinity(const struct thread *worker) {
+  if (settings.initial_icvs.proc_bind != BIND_FALSE || settings.leaves_masks_alone)
+    return;
+  struct cpu_mask own, its;
+  cpus_get_affinity(&own);
+  if (pthread_getaffinity_np(worker->handle, sizeof its, (cpu_set_t *)&its) == 0 &&
+      memcmp(&own, &its, sizeof own) != 0)
+    pthread_setaffinity_np(worker->handle, sizeof own, (const cpu_set_t *)&own);
+}
+
+// Returns 0 or an errno value.
+static int add_worker(struct team *team) {
+  // Before taking: two teams could each wait for a worker that the other has yet to send on.
+  worker_await_vacancy(team);
+  struct member *taken = take_any();
+  struct thread *thread = taken ? taken->thread : thread_acquire();
+  struct member *member = worker_add_member(team, thread);
+  thread->idle_phase = 0;
+  if (taken) {
+    pass_on_affinity(thread);
+    worker_send(taken, member);
+    return 0;
+  }
+  int error = worker_start(member);
+  if (error) {
+    atomic_fetch_sub_explicit(&team->thread_count, 1, memory_order_relaxed);
+    thread_release(thread);
+  }
+  return error;
+}
+
+static bool is_outermost_of_program_thread(const struct team *team) {
+  const struct member *outer = team->interrupted_member;
+  while (outer && outer->team->is_solo)
+    outer = outer->team->interrupted_member;
+  return !outer && team->primary->thread->is_initial;
+}
+
+static void enter_ring(struct team *team) {
+  mutex_lock(&pool.lock);
+  if (!team->next_in_pool) {
+    struct team *before = pool.next_to_ask ? pool.next_to_ask : (pool.next_to_ask = team);
+    team->next_in_pool = before->next_in_pool;
+    before->next_in_pool = team;
+  }
+  mutex_unlock(&pool.lock);
+}
+
+static NOINLINE int hire(struct team *team, int size) {
+  bool lends = !is_outermost_of_program_thread(team);
+  atomic_store_explicit(&team->lends, lends, memory_order_relaxed);
+  enter_ring(team);
+  int count = MIN(worker_thread_count(team), size);
+  for (int number = MAX(team->adapted_count, 1); number < count; number++)
+    pass_on_affinity(team_member(team, number)->thread);
+  team->primary->position.phase++;
+  int error = 0;
+  while (count < size && !(error = add_worker(team)))
+    count++;
+  if (error) {
+    message_warn(NULL,
+                 "cannot create a thread (%s), so a team has %d threads instead of %d; check "
+                 "`ulimit -u`, `ulimit -v` and OMP_STACKSIZE",
+                 strerror(error), count, size);
+    atomic_store_explicit(&team->reserved, count, memory_order_seq_cst);
+  }
+  team->adapted_count = MAX(team->adapted_count, count);
+  if (lends)
+    reaper_request();
+  return count;
+}
+
+int pool_reserve_more(struct team *team, int size) {
+  atomic_store_explicit(&team->reserved, size, memory_order_seq_cst);
+  return size <= worker_thread_count(team) && size <= team->adapted_count ? size : hire(team, size);
+}
+
+void pool_lend_all(struct thread *leader) {
+  for (struct team *team = leader->spare_teams; team; team = team->next_spare) {
+    team->adapted_count = 0;
+    atomic_store_explicit(&team->lends, true, memory_order_relaxed);
+    pool_end_region(team);
+  }
+}
+
+// The number past that of the last worker that has had a region since the previous call.
+static int count_recently_busy(const struct team *team) {
+  ASSERT_LOCKED();
+  int count = reserved(team);
+  for (int number = count; number < worker_thread_count(team); number++) {
+    const struct member *member = team_member(team, number);
+    uint64_t phase = atomic_load_explicit(&member->go.phase, memory_order_relaxed);
+    if (member->thread->idle_phase != phase)
+      count = number + 1;
+    member->thread->idle_phase = phase;
+  }
+  return count;
+}
+
+static bool end_workers(bool spares_recently_busy) {
+  struct thread *ending = NULL;
+  bool any_left = false;
+  mutex_lock(&pool.lock);
+  for (struct team *team = pool.next_to_ask; team; team = next_in_round(team)) {
+    int kept = spares_recently_busy ? count_recently_busy(team) : 1;
+    for (struct member *member; (member = take_last(team, kept));) {
+      member->thread->next_free = ending;
+      ending = member->thread;
+      worker_send(member, NULL);
+    }
+    bool lends = atomic_load_explicit(&team->lends, memory_order_relaxed);
+    any_left |= worker_thread_count(team) > (lends ? 1 : reserved(team));
+  }
+  mutex_unlock(&pool.lock);
+  while (ending) {
+    struct thread *thread = ending;
+    ending = thread->next_free;
+    thread_join(thread, NO_DEADLINE);
+    pool_lend_all(thread);
+    thread_release(thread);
+  }
+  return any_left;
+}
+
+bool pool_end_idle(void) { return end_workers(false); }
+bool pool_end_long_idle(void) { return end_workers(true); }
+
+void pool_forget(void) { memset(&pool, 0, sizeof pool); }
