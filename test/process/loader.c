@@ -6,8 +6,8 @@
 // RUN: %run %t.so constructor
 // RUN: %run %t.so race %lib/libomp.so.5
 // RUN: env OMP_NUM_THREADS=3 %run %t.so deepbind
-// qemu cannot start threads in the child of a process with threads.
-// RUN: env OMP_NUM_THREADS=3 %if !emulated && !valgrind %{ FORKS=1 %} %run %t.so namespace
+// valgrind does not understand a second libc, and qemu cannot start threads in a forked child.
+// RUN: %if !valgrind %{ env OMP_NUM_THREADS=3 %if !emulated %{ FORKS=1 %} %run %t.so namespace %}
 #ifdef LIBRARY
 #include "every_construct.h"
 #include "working_team.h"
