@@ -1,6 +1,7 @@
 // Memory for the runtime's own records. Running out of it is fatal. Release it with free.
 #pragma once
 
+#include <assert.h>
 #include <stddef.h>
 
 void *heap_allocate(size_t bytes, size_t alignment);
@@ -16,6 +17,7 @@ void heap_abandon(void *memory);
 #define HEAP_NEW(type) ((type *)heap_allocate_zeroed(sizeof(type), _Alignof(type)))
 
 static inline size_t round_up(size_t value, size_t power_of_two) {
+  assert(power_of_two && !(power_of_two & (power_of_two - 1)));
   return (value + power_of_two - 1) & ~(power_of_two - 1);
 }
 

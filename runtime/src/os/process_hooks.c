@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "os/loaded_objects.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <limits.h>
@@ -74,7 +75,10 @@ void process_hooks_install(const struct process_hooks *hooks) {
   tell_of_threads(programs_libc);
 }
 
-void process_hooks_watch_thread(void *argument) { set_key(key, argument); }
+void process_hooks_watch_thread(void *argument) {
+  assert(argument);
+  set_key(key, argument);
+}
 
 // The main thread's thread-local destructors run only in exit, and there they come first.
 void process_hooks_watch_main_exit(void (*handler)(void *)) {

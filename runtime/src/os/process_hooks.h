@@ -10,7 +10,7 @@ struct process_hooks {
 
 // Once. Under dlmopen it takes the loader's lock, so the library's constructor is the place for it.
 void process_hooks_install(const struct process_hooks *hooks);
-// Has on_thread_end called with `argument`, which is not NULL, as the calling thread ends.
+// Has on_thread_end called with `argument` as the calling thread ends.
 void process_hooks_watch_thread(void *argument);
 
 // For the library's constructor. If that runs on the main thread, `handler` is called when that

@@ -4,6 +4,7 @@
 // other threads follow.
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -28,8 +29,9 @@ static inline bool gtid_is_helper(struct gtid gtid, int helper_count) {
   return gtid.value >= 1 && gtid.value <= helper_count;
 }
 
-// The helper whose inbox takes this thread's target tasks. There must be at least one. A helper
+// The helper whose inbox takes this thread's target tasks. A helper
 // is its own shadow, so mapping a shadow again changes nothing.
 static inline struct helper_index gtid_shadow(struct gtid gtid, int helper_count) {
+  assert(helper_count > 0);
   return (struct helper_index){gtid.value == 0 ? 0 : (gtid.value - 1) % helper_count};
 }

@@ -49,13 +49,14 @@ struct thread {
   struct task **predecessors; // room to gather those of a new task
   size_t predecessor_capacity;
 
-  // Its creator and the registry use these.
+  // Its creator, the pool and the registry use these.
   pthread_t handle;
   void *(*main)(void *argument);
   void *argument;
-  _Atomic uint32_t fate;
+  _Atomic uint32_t fate; // whether `main` has returned, and what the thread does then
+  uint64_t cpus_hash;    // of the mask that it has from its leader
   uint64_t idle_phase;   // in which the pool last saw it idle
-  _Atomic pid_t late_id; // the system's, if it was adopted after its destructors had begun
+  _Atomic pid_t late_id; // see team/late_thread.h
   struct thread *next_free;
   struct thread *next_record;
 

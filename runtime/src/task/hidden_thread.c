@@ -7,6 +7,7 @@
 #include "wait/census.h"
 
 void hidden_thread_begin(struct thread *thread, const char *name) {
+  assert(!thread_self && !thread->member);
   pthread_setname_np(pthread_self(), name);
   if (places_count())
     places_unbind_thread();

@@ -10,6 +10,7 @@
 #include "task/helpers.h"
 #include "task/tally.h"
 #include "task/target.h"
+#include "team/late_thread.h"
 #include "team/pool.h"
 #include "team/reaper.h"
 #include "tool/session.h"
@@ -23,7 +24,6 @@ static struct {
   // Differs from getpid in a child made without fork handlers, which has none of our threads.
   pid_t id;
   _Atomic int adopted_threads; // that are alive, without the late ones
-  _Atomic int late_threads;
   atomic_bool has_adopted;
   atomic_bool main_thread_has_ended;
 } process;
@@ -74,24 +74,15 @@ static void release_record(struct thread *thread) {
   }
 }
 
-// Of several callers, one gets true.
-static bool clear_late_id(struct thread *thread, pid_t id) {
-  if (!atomic_compare_exchange_strong_explicit(&thread->late_id, &id, 0, memory_order_acq_rel,
-                                               memory_order_relaxed))
-    return false;
-  atomic_fetch_sub_explicit(&process.late_threads, 1, memory_order_relaxed);
-  return true;
-}
-
-// libc calls free after a thread's last destructor, and the program's free may use OpenMP. Nothing
-// tells us when such a thread ends.
-static void release_records_of_ended_late_threads(void) {
-  if (!atomic_load_explicit(&process.late_threads, memory_order_relaxed))
+// For one of the program's threads that is ending. The last does not wait for the reaper.
+static void let_go_of_threads(void) {
+  if (thread_exit_has_begun() || (!thread_any_started() && !watcher_is_wanted()))
     return;
-  for (struct thread *thread = thread_records(); thread; thread = thread->next_record) {
-    pid_t id = atomic_load_explicit(&thread->late_id, memory_order_relaxed);
-    if (id && tgkill(process.id, id, 0) != 0 && errno == ESRCH && clear_late_id(thread, id))
-      release_record(thread);
+  bool is_last = atomic_load_explicit(&process.main_thread_has_ended, memory_order_seq_cst) &&
+                 !has_adopted_threads();
+  if (is_last || !reaper_request()) {
+    end_idle_threads();
+    OBSERVE(end_watcher_if_alone());
   }
 }
 
@@ -103,28 +94,21 @@ static void on_thread_end(void *record) {
   threadprivate_release(thread);
   message_forget_last_error();
   OBSERVE(tool_thread_end());
-  pid_t id = gettid();
-  if (id == process.id)
+  if (gettid() == process.id)
     atomic_store_explicit(&process.main_thread_has_ended, true, memory_order_seq_cst);
+  bool has_led_teams = thread->spare_teams;
   sigset_t signals;
   signals_block(&signals);
   thread_end_self();
-  if (!clear_late_id(thread, id)) {
+  if (!late_thread_unmark(thread)) {
     atomic_fetch_sub_explicit(&process.adopted_threads, 1, memory_order_seq_cst);
     census_add(-1);
   }
   release_record(thread);
   signals_restore(&signals);
   census_offer_cpu();
-  if (!thread_any_started() && !watcher_is_wanted())
-    return;
-  // The last thread does not make the process wait for the reaper.
-  bool is_last = atomic_load_explicit(&process.main_thread_has_ended, memory_order_seq_cst) &&
-                 !has_adopted_threads();
-  if (is_last || !reaper_request()) {
-    end_idle_threads();
-    OBSERVE(end_watcher_if_alone());
-  }
+  if (has_led_teams || !has_adopted_threads())
+    let_go_of_threads();
 }
 
 // Only the forking thread goes on in the child. What the others were doing to the records is
@@ -133,10 +117,10 @@ static void on_fork_in_child(void) {
   struct thread *thread = thread_self;
   process.id = getpid();
   atomic_store_explicit(&process.adopted_threads, thread != NULL, memory_order_relaxed);
-  atomic_store_explicit(&process.late_threads, 0, memory_order_relaxed);
   atomic_store_explicit(&process.main_thread_has_ended, false, memory_order_relaxed);
   loaded_objects_after_fork_in_child();
   thread_forget_others();
+  late_threads_forget();
   pool_forget();
   reaper_forget();
   helpers_forget();
@@ -224,14 +208,13 @@ static void start_tool(void) {
 static struct thread *make_initial_thread(void) {
   install_hooks_once();
   settings_load();
-  release_records_of_ended_late_threads();
+  late_threads_release_ended(release_record);
   struct thread *thread = thread_acquire();
   thread->is_initial = true;
   thread->is_first = !atomic_exchange_explicit(&process.has_adopted, true, memory_order_release);
   team_begin_initial(thread, &settings.initial_icvs);
   if (thread_self_is_ending()) {
-    atomic_fetch_add_explicit(&process.late_threads, 1, memory_order_relaxed);
-    atomic_store_explicit(&thread->late_id, gettid(), memory_order_release);
+    late_thread_mark(thread);
   } else {
     atomic_fetch_add_explicit(&process.adopted_threads, 1, memory_order_seq_cst);
     census_add(1);

@@ -8,9 +8,10 @@
 //
 // All four steps are sequentially consistent, so at least one sees the other. A primary that finds
 // too few threads passes through the lock. After that no taker touches the team until `reserved`
-// falls again, and the primary adds members without the lock.
+// falls again, and the primary adds members without the lock. test/models/pool.pml checks this.
 #include "team/pool.h"
 
+#include "base/heap.h"
 #include "base/message.h"
 #include "os/cpus.h"
 #include "settings/settings.h"
@@ -61,19 +62,30 @@ static struct member *take_any(void) {
   return taken;
 }
 
-// A new thread would have inherited the caller's CPUs. Under a binding policy it binds itself.
-static NOINLINE void pass_on_affinity(const struct thread *worker) {
+// The leader's CPUs, which a thread that it creates inherits.
+struct leaders_cpus {
+  uint64_t hash; // 0 if workers are to be left alone
+  struct cpu_mask mask;
+};
+
+// Under a binding policy each worker binds itself.
+static void read_leaders_cpus(struct leaders_cpus *cpus) {
+  cpus->hash = 0;
   if (settings.initial_icvs.proc_bind != BIND_FALSE || settings.leaves_masks_alone)
     return;
-  struct cpu_mask own, its;
-  cpus_get_affinity(&own);
-  if (pthread_getaffinity_np(worker->handle, sizeof its, (cpu_set_t *)&its) == 0 &&
-      memcmp(&own, &its, sizeof own) != 0)
-    pthread_setaffinity_np(worker->handle, sizeof own, (const cpu_set_t *)&own);
+  cpus_get_affinity(&cpus->mask);
+  for (int i = 0; i < MAX_CPUS / CPUS_PER_WORD; i++)
+    cpus->hash = hash_address((void *)(cpus->hash ^ cpus->mask.words[i]), 63) + 1;
+}
+
+static void pass_on_cpus(const struct leaders_cpus *cpus, struct thread *worker) {
+  if (cpus->hash && worker->cpus_hash != cpus->hash)
+    pthread_setaffinity_np(worker->handle, sizeof cpus->mask, (const cpu_set_t *)&cpus->mask);
+  worker->cpus_hash = cpus->hash;
 }
 
 // Returns 0 or an errno value.
-static int add_worker(struct team *team) {
+static int add_worker(struct team *team, const struct leaders_cpus *cpus) {
   // Before taking: two teams could each wait for a worker that the other has yet to send on.
   worker_await_vacancy(team);
   struct member *taken = take_any();
@@ -81,10 +93,11 @@ static int add_worker(struct team *team) {
   struct member *member = worker_add_member(team, thread);
   thread->idle_phase = 0;
   if (taken) {
-    pass_on_affinity(thread);
+    pass_on_cpus(cpus, thread);
     worker_send(taken, member);
     return 0;
   }
+  thread->cpus_hash = cpus->hash;
   int error = worker_start(member);
   if (error) {
     atomic_fetch_sub_explicit(&team->thread_count, 1, memory_order_relaxed);
@@ -100,6 +113,7 @@ static bool is_outermost_of_program_thread(const struct team *team) {
   return !outer && team->primary->thread->is_initial;
 }
 
+// This is also the passage through the lock.
 static void enter_ring(struct team *team) {
   mutex_lock(&pool.lock);
   if (!team->next_in_pool) {
@@ -111,15 +125,18 @@ static void enter_ring(struct team *team) {
 }
 
 static NOINLINE int hire(struct team *team, int size) {
+  assert(reserved(team) == size && team->primary->thread == thread_self);
   bool lends = !is_outermost_of_program_thread(team);
   atomic_store_explicit(&team->lends, lends, memory_order_relaxed);
   enter_ring(team);
+  struct leaders_cpus cpus;
+  read_leaders_cpus(&cpus);
   int count = MIN(worker_thread_count(team), size);
   for (int number = MAX(team->adapted_count, 1); number < count; number++)
-    pass_on_affinity(team_member(team, number)->thread);
+    pass_on_cpus(&cpus, team_member(team, number)->thread);
   team->primary->position.phase++;
   int error = 0;
-  while (count < size && !(error = add_worker(team)))
+  while (count < size && !(error = add_worker(team, &cpus)))
     count++;
   if (error) {
     message_warn(NULL,

@@ -12,6 +12,7 @@
 #include "tool/threads.h"
 #include "tool/watcher.h"
 
+#include <assert.h>
 #include <omp.h>
 #include <string.h>
 
@@ -46,6 +47,7 @@ bool tool_initialize(void (*finalize)(void)) {
 }
 
 void tool_observe(void) {
+  assert(!tool_switch.is_on);
   tool_switch.is_on = true;
   watcher_install();
 }

@@ -5,7 +5,8 @@
 #include "settings/device_settings.h"
 #include "tool/search.h"
 
-// These are asked in inner loops, allocators and signal handlers, so they never adopt a thread.
+// These are asked in inner loops, allocators and signal handlers, so they make no record for a
+// thread.
 
 EXPORT int omp_get_thread_num(void) {
   const struct thread *thread = thread_self;
