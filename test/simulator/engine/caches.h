@@ -1,5 +1,5 @@
-// What the running thread's memory accesses cost. Each function comes just before the access, which
-// takes effect at once: the memory itself is sequentially consistent.
+// What the running thread's memory accesses cost. The access takes effect as the function
+// returns, so the memory itself is sequentially consistent.
 #pragma once
 
 #include "heap.h"
@@ -8,12 +8,17 @@
 struct line {
   struct core_set holders;
   picoseconds free_at;    // when its next transfer can start
-  picoseconds arrives_at; // at `reader`
-  int writer_mark;        // of the thread that may write it with no transfer, or 0
-  int16_t writer_core;
-  int16_t reader; // the core that last fetched it to read
-  struct contention *contention;
+  picoseconds arrives_at; // at the core that fetched it last
+  int writer_mark;        // of the thread that may write it with no transfer; 0 if it is shared
+  uint32_t contention;    // contention.c's
+  uint8_t fetcher;        // that core
+  bool fetcher_had_copy;
+  // Of the threads that wait for their turn.
+  uint8_t last_in_queue; // its core
+  bool last_in_queue_writes;
+  int16_t queued_writers;
 };
+_Static_assert(MAX_CORES <= UINT8_MAX + 1, "a core's number fits a byte");
 
 extern struct line *lines;
 
@@ -27,7 +32,7 @@ void caches_prefetch(const void *address, bool to_write);
 
 void caches_check(void);
 void caches_read_slowly(struct line *line, const void *address, size_t bytes);
-void caches_write_slowly(struct line *line, const void *code);
+void caches_write_slowly(struct line *line, bool waits, const void *code);
 
 static inline void caches_spend(picoseconds time) {
   running->now += time;
@@ -43,15 +48,14 @@ static inline void caches_read(const void *address, size_t bytes) {
   caches_spend(COST_ACCESS);
   struct line *line = caches_line(address);
   if (line && (!core_set_has(&line->holders, running->core) ||
-               (line->arrives_at > running->now && line->reader == running->core)))
+               (line->arrives_at > running->now && line->fetcher == running->core)))
     caches_read_slowly(line, address, bytes);
 }
 
-// `code` is the instruction that writes.
-static inline void caches_write(const void *address, const void *code) {
+// `code` is the instruction that writes. A read-modify-write `waits` for the line.
+static inline void caches_write(const void *address, bool waits, const void *code) {
   caches_spend(COST_ACCESS);
   struct line *line = caches_line(address);
-  if (line && (line->writer_mark != running->writer_mark || line->writer_core != running->core ||
-               line->free_at > running->now))
-    caches_write_slowly(line, code);
+  if (line && (line->writer_mark != running->writer_mark || line->fetcher != running->core))
+    caches_write_slowly(line, waits, code);
 }

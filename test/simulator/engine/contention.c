@@ -37,6 +37,7 @@ static bool is_counting;
 static struct contention *records;
 static int record_count;
 static picoseconds began, ended;
+static int64_t sleeps;
 
 void simulated_begin_counting(void) {
   if (!contention_is_wanted)
@@ -55,8 +56,8 @@ void simulated_end_counting(void) {
 
 static struct contention *record_of(struct line *line) {
   if (!line->contention && record_count < MAX_LINES)
-    line->contention = &records[record_count++];
-  return line->contention;
+    line->contention = ++record_count;
+  return line->contention ? &records[line->contention - 1] : NULL;
 }
 
 void contention_note_transfer(struct line *line, picoseconds wait, picoseconds busy) {
@@ -67,6 +68,8 @@ void contention_note_transfer(struct line *line, picoseconds wait, picoseconds b
   record->wait += wait;
   record->busy += busy;
 }
+
+void contention_note_sleep(void) { sleeps += is_counting; }
 
 // A new site replaces the rarest.
 void contention_note_writer(struct line *line, const void *code) {
@@ -125,6 +128,7 @@ void contention_print(int most_rows) {
       add_to_row(rows, &records[i]);
   qsort(rows, MAX_ROWS, sizeof *rows, by_falling_wait);
   picoseconds span = (ended ? ended : running->now) - began;
+  printf("in %.1f us, threads went to sleep %ld times\n", (double)span / US, sleeps);
   printf("%10s %9s %6s %5s %7s %7s  %s\n", "waited, us", "transfers", "lines", "busy", "writers",
          "domains", "field");
   for (const struct row *row = rows; row < rows + MIN(most_rows, MAX_ROWS) && row->field; row++)

@@ -12,9 +12,9 @@ enum { ORDER_SEQ_CST = 5 };
 
 // Each seed has its own rate of delays. They last from 1 ns to 4 ms, and the short are the
 // likelier.
-static void shake(void) {
+static __attribute__((noinline)) void shake(void) {
   enum { LONGEST_LOG = 23 };
-  if (!machine.shakes || machine_random(16 << machine.seed % 8) != 0)
+  if (machine_random(16 << machine.seed % 8) != 0)
     return;
   uint64_t first = machine_random(LONGEST_LOG), second = machine_random(LONGEST_LOG);
   picoseconds delay = NS << (first < second ? first : second);
@@ -22,15 +22,19 @@ static void shake(void) {
 }
 
 static void load(const void *address, size_t bytes) {
-  shake();
+  if (machine.shakes)
+    shake();
   caches_read(address, bytes);
 }
 
-static void store(const void *address, const void *code) {
-  shake();
+static void write_atomically(const void *address, bool waits, const void *code) {
+  if (machine.shakes)
+    shake();
   caches_finish_loads();
-  caches_write(address, code);
+  caches_write(address, waits, code);
 }
+
+static void store(const void *address, const void *code) { write_atomically(address, false, code); }
 
 static void fence(void) {
   caches_finish_all();
@@ -39,7 +43,7 @@ static void fence(void) {
 
 static void modify(const void *address, const void *code) {
   caches_finish_all();
-  store(address, code);
+  write_atomically(address, true, code);
   fence();
   spins_note_change(running);
 }
@@ -91,7 +95,7 @@ void __tsan_init(void) {}
 
 #define ACCESSES(kind, bytes)                                                                      \
   void __tsan_##kind##read##bytes(const void *address) { caches_read(address, bytes); }            \
-  void __tsan_##kind##write##bytes(const void *address) { caches_write(address, CALLER); }
+  void __tsan_##kind##write##bytes(const void *address) { caches_write(address, false, CALLER); }
 
 ACCESSES(, 1)
 ACCESSES(, 2)
@@ -106,7 +110,7 @@ ACCESSES(unaligned_, 16)
 static void touch_range(const char *start, size_t bytes, bool writes, const void *code) {
   for (const char *at = start; at < start + bytes; at += LINE_BYTES - (uintptr_t)at % LINE_BYTES)
     if (writes)
-      caches_write(at, code);
+      caches_write(at, false, code);
     else
       caches_read(at, 1);
 }

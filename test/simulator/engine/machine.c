@@ -4,7 +4,7 @@
 struct machine machine = {.cores = 2,
                           .cores_per_cache = 8,
                           .cores_per_node = 64,
-                          .transfer = {15 * NS, 60 * NS, 110 * NS},
+                          .transfer = {12 * NS, 60 * NS, 110 * NS},
                           .seed = 1};
 
 static struct core_set within[MAX_CORES][OTHER_NODE];

@@ -14,17 +14,17 @@ typedef int64_t picoseconds;
 enum { MAX_CORES = 256, MAX_THREADS = 1024, LINE_BYTES = 64 };
 
 // docs/simulator.md says where each cost comes from.
-#define COST_ACCESS 350      // a load or store that hits, with the arithmetic around it
-#define COST_LOCKED (5 * NS) // a read-modify-write or a fence, beyond its transfer
-#define COST_PAUSE (16 * NS)
+#define COST_ACCESS 200      // a load or store that hits, with the arithmetic around it
+#define COST_LOCKED (4 * NS) // a read-modify-write or a fence, beyond its transfer
+#define COST_PAUSE (20 * NS)
 #define COST_TIME_STAMP (8 * NS)
-#define COST_CLOCK (22 * NS)
+#define COST_CLOCK (20 * NS)
 #define COST_MALLOC (10 * NS)
 #define COST_SHARED_READ (4 * NS) // between two readers of a line that is already shared
-#define COST_SYSTEM_CALL (250 * NS)
-#define COST_SWITCH (700 * NS) // between two threads of one core
+#define COST_SYSTEM_CALL (380 * NS)
+#define COST_SWITCH (600 * NS) // between two threads of one core
 #define COST_WAKE (1500 * NS)  // to the waker, for each sleeper
-#define COST_LEAVE_IDLE (5 * US)
+#define COST_LEAVE_IDLE (16 * US)
 #define COST_THREAD_START (15 * US)
 
 enum distance { SAME_CACHE, SAME_NODE, OTHER_NODE, DISTANCES };

@@ -112,6 +112,13 @@ static void read_options(int argc, char **argv) {
 
 uint64_t simulated_seed(void) { return machine.seed; }
 
+void simulated_stop(void) {
+  if (contention_is_wanted)
+    contention_print(report_rows);
+  fflush(NULL);
+  _Exit(EXIT_SUCCESS);
+}
+
 // The program sees its name and what follows the options.
 static int call_main(int argc, char **argv, char **environment) {
   argv[optind - 1] = argv[0];

@@ -97,11 +97,24 @@ static bool find_member(Dwarf_Die *structure, const char *name, Dwarf_Die *found
   return false;
 }
 
-static void print_field(FILE *out, const char *expression, Dwarf_Die *scopes, int scope_count) {
+// An inlined copy of a function may list only some of the original's variables.
+static bool find_variable(Dwarf_Die *scopes, int scope_count, const char *name, Dwarf_Die *found) {
+  for (Dwarf_Die *scope = scopes; scope < scopes + scope_count; scope++) {
+    Dwarf_Attribute origin;
+    Dwarf_Die original = *scope;
+    dwarf_formref_die(dwarf_attr(scope, DW_AT_abstract_origin, &origin), &original);
+    if (dwarf_getscopevar(&original, 1, name, 0, NULL, 0, 0, found) >= 0)
+      return true;
+  }
+  return false;
+}
+
+static void print_field(FILE *out, const char *expression, const char *path, Dwarf_Die *scopes,
+                        int scope_count) {
   char *names = strdupa(expression), *name = strtok(names, ".->");
   Dwarf_Die die;
   const char *structure = NULL, *member = NULL;
-  bool is_known = name && dwarf_getscopevar(scopes, scope_count, name, 0, NULL, 0, 0, &die) >= 0;
+  bool is_known = name && find_variable(scopes, scope_count, name, &die);
   while (is_known && (name = strtok(NULL, ".->"))) {
     is_known = go_to_structure(&die);
     if (is_known && dwarf_diename(&die)) {
@@ -113,7 +126,7 @@ static void print_field(FILE *out, const char *expression, Dwarf_Die *scopes, in
   if (is_known && structure)
     fprintf(out, "struct %s.%s", structure, member);
   else
-    fprintf(out, "`%s`", expression);
+    fprintf(out, "%s of %s", expression, basename(path));
 }
 
 // With the folder that it is in.
@@ -160,7 +173,7 @@ static struct names look_up(Dwarf_Addr address) {
   size_t size = 0;
   FILE *out = open_memstream(&text, &size);
   if (source && (size_t)column <= strlen(source))
-    print_field(out, expression_at(source, column), scopes, scope_count);
+    print_field(out, expression_at(source, column), path, scopes, scope_count);
   else
     fputs("(unknown)", out);
   fputc('\0', out);

@@ -2,6 +2,7 @@
 #include "system_calls.h"
 
 #include "caches.h"
+#include "contention.h"
 #include "kernel.h"
 #include "report.h"
 #include "spins.h"
@@ -72,6 +73,7 @@ static long futex(const uint32_t *word, int operation, uint32_t value,
     return fail_with(EAGAIN);
   if (machine.shakes && machine_random(64) == 0)
     return fail_with(EINTR);
+  contention_note_sleep();
   picoseconds deadline = system_call_deadline(limit, operation == FUTEX_WAIT);
   return kernel_block(word, deadline) ? 0 : fail_with(ETIMEDOUT);
 }
@@ -107,11 +109,14 @@ int getcpu(unsigned *cpu, unsigned *node) {
   return 0;
 }
 
-// The first thread's id is the process's.
-pid_t getpid(void) { return 1; }
-pid_t gettid(void) { return running->number + 1; }
+// The first thread's id is the process's. The others' are beyond any that Linux gives out.
+enum { FIRST_ID = 1 << 23 };
 
-static pthread_t thread_with_id(pid_t id) { return (pthread_t)(id ? &threads[id - 1] : running); }
+pid_t gettid(void) { return running->number ? FIRST_ID + running->number : getpid(); }
+
+static pthread_t thread_with_id(pid_t id) {
+  return (pthread_t)(id ? &threads[MAX(id - FIRST_ID, 0)] : running);
+}
 
 int pthread_getaffinity_np(pthread_t handle, size_t bytes, cpu_set_t *mask) {
   system_call_begin();
@@ -141,8 +146,7 @@ int sched_setaffinity(pid_t id, size_t bytes, const cpu_set_t *mask) {
   return error ? fail_with(error) : 0;
 }
 
-long __sysconf(int name); // the real one
-
+// __sysconf is the real one.
 long sysconf(int name) {
   bool counts_cores = name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF;
   return counts_cores ? machine.cores : __sysconf(name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <time.h>
 
 static inline int64_t simulated_now(void) {
@@ -18,6 +19,8 @@ void simulated_work(int64_t nanoseconds);
 void simulated_begin_counting(void);
 void simulated_end_counting(void);
 uint64_t simulated_seed(void);
+// Prints that report and ends the program, wherever its other threads are.
+void simulated_stop(void);
 
 #else
 
@@ -27,6 +30,6 @@ static inline void simulated_work(int64_t nanoseconds) {
 }
 static inline void simulated_begin_counting(void) {}
 static inline void simulated_end_counting(void) {}
-static inline uint64_t simulated_seed(void) { return 1; }
+static inline void simulated_stop(void) { exit(EXIT_SUCCESS); }
 
 #endif

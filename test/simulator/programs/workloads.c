@@ -8,9 +8,12 @@
 #include <string.h>
 
 enum { PIECES_PER_THREAD = 64, CONSTRUCTS_PER_ROUND = 20, LINE = 128 };
+// A run that is this many times slower than the ideal is cut short, since it is slow to simulate.
+enum { HOPELESS = 10 };
 
 static int team_size;
 static int64_t piece_nanoseconds = 10000;
+static int64_t start_time, time_limit;
 
 // Counted apart, so that the check adds no contention.
 static struct {
@@ -19,11 +22,40 @@ static struct {
 
 static void count_piece(void) { done[omp_get_thread_num()].pieces++; }
 
+static long pieces_done(void) {
+  long total = 0;
+  for (int thread = 0; thread < team_size; thread++)
+    total += done[thread].pieces;
+  return total;
+}
+
+static double ideal_time(long pieces) {
+  int cores = team_size < omp_get_num_procs() ? team_size : omp_get_num_procs();
+  return (double)(pieces * piece_nanoseconds) / cores;
+}
+
+static void print_efficiency(long pieces, int64_t time) {
+  printf("%.1f ns a piece, %.1f%% of the ideal\n", (double)time / (double)pieces,
+         100 * ideal_time(pieces) / (double)time);
+}
+
+static void give_up_if_hopeless(void) {
+  int64_t time = simulated_now() - start_time;
+  if (time < time_limit)
+    return;
+  time_limit = 0;
+  print_efficiency(pieces_done(), time);
+  puts("cut short");
+  simulated_stop();
+}
+
 // Within a tenth of the usual length. Exactly equal pieces would keep the threads in step.
 static void do_piece(long number) {
   long thousandths = 900 + number * 2654435761 % 201;
   simulated_work(piece_nanoseconds * thousandths / 1000);
   count_piece();
+  if (number % 16 == 0 && time_limit)
+    give_up_if_hopeless();
 }
 
 static void fork_and_join(long count) {
@@ -69,7 +101,7 @@ static void guided_loop(long count) {
 static void lock(long count) {
   static struct {
     _Alignas(LINE) omp_lock_t lock;
-    long total;
+    _Alignas(LINE) long total;
   } shared;
   shared.total = 0;
   omp_init_lock(&shared.lock);
@@ -120,16 +152,39 @@ static void one_producer(long count) {
   }
 }
 
-// One thread creates rows of four tasks for each thread. Each needs two in the row before.
-static void wavefront(long count) {
+// Rows of four tasks for each thread. Each task needs two in the row before, and the first row
+// needs `cells[0]`.
+static void create_wavefront(char *cells, long count) {
   long width = 4L * team_size;
-  char *cells = malloc(count + width + 1);
+  for (long i = 0; i < count; i++) {
+    long above = i < width ? 0 : 1 + i - width;
+    long beside = above + (i >= width && i % width < width - 1);
+#pragma omp task depend(in : cells[above], cells[beside]) depend(out : cells[1 + i])
+    do_piece(i);
+  }
+}
+
+static void wavefront(long count) {
+  char *cells = malloc(1 + count);
 #pragma omp parallel
 #pragma omp single
-  for (long i = 0; i < count; i++) {
-#pragma omp task depend(in : cells[i], cells[i + (i % width < width - 1)])                         \
-    depend(out : cells[i + width])
-    do_piece(i);
+  create_wavefront(cells, count);
+  free(cells);
+}
+
+// Timed from when the graph is complete, so that one thread's rate of creation sets no limit.
+static void built_wavefront(long count) {
+  char *cells = malloc(1 + count);
+#pragma omp parallel
+#pragma omp single
+  {
+    int64_t start = simulated_now();
+    omp_event_handle_t is_built = 0;
+#pragma omp task depend(out : cells[0]) detach(is_built)
+    simulated_work(0);
+    create_wavefront(cells, count);
+    start_time += simulated_now() - start;
+    omp_fulfill_event(is_built);
   }
   free(cells);
 }
@@ -149,38 +204,33 @@ static const struct workload {
     {"taskloop", taskloop, EFFICIENCY},
     {"one_producer", one_producer, EFFICIENCY},
     {"wavefront", wavefront, EFFICIENCY},
+    {"built_wavefront", built_wavefront, EFFICIENCY},
     {NULL},
 };
 
-static double nanoseconds_per_round(const struct workload *workload, long count, long rounds) {
-  int64_t start = simulated_now();
-  for (long round = 0; round < rounds; round++) {
-    workload->run(count);
-    simulated_work(0);
-  }
-  return (double)(simulated_now() - start) / (double)rounds;
-}
-
 static void measure(const struct workload *workload, long rounds) {
   long per_thread = workload->figure == EFFICIENCY ? PIECES_PER_THREAD : CONSTRUCTS_PER_ROUND;
-  long count = per_thread * team_size, total = 0;
+  long pieces = rounds * per_thread * team_size;
   // Starts the threads, and wakes those that have fallen asleep meanwhile.
   fork_and_join(4L * team_size);
+#pragma omp parallel
+  done[omp_get_thread_num()].pieces = 0;
+  time_limit = (int64_t)(HOPELESS * ideal_time(pieces));
   simulated_begin_counting();
-  double time = nanoseconds_per_round(workload, count, rounds);
-  simulated_end_counting();
-  for (int thread = 0; thread < team_size; thread++)
-    total += done[thread].pieces;
-  CHECK_EQUAL(total, 4L * team_size + rounds * count);
-
-  printf("%s, %d threads: ", workload->name, team_size);
-  if (workload->figure == EFFICIENCY) {
-    int cores = team_size < omp_get_num_procs() ? team_size : omp_get_num_procs();
-    printf("%.1f ns a piece, %.1f%% of the ideal\n", time / (double)count,
-           100.0 * (double)(count * piece_nanoseconds) / cores / time);
-  } else {
-    printf("%.1f ns\n", time / (double)(workload->figure == EACH_USE ? count : per_thread));
+  start_time = simulated_now();
+  for (long round = 0; round < rounds; round++) {
+    workload->run(per_thread * team_size);
+    simulated_work(0);
   }
+  int64_t time = simulated_now() - start_time;
+  simulated_end_counting();
+  CHECK_EQUAL(pieces_done(), pieces);
+
+  long operations = workload->figure == EACH_USE ? pieces : rounds * per_thread;
+  if (workload->figure == EFFICIENCY)
+    print_efficiency(pieces, time);
+  else
+    printf("%.1f ns\n", (double)time / (double)operations);
 }
 
 int main(int argc, char **argv) {
