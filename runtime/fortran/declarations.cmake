@@ -2,7 +2,8 @@
 
 # Where the compilers differ, each keeps the values of its own module.
 if(compiler STREQUAL "gfortran")
-  fortran_constants(4 omp_lock_kind=4 omp_depend_kind=16 omp_invalid_device=-4)
+  fortran_constants(4 omp_lock_kind=4 omp_depend_kind=16 omp_invalid_device=-4
+    omp_default_device=-5)
   fortran_constants(8 omp_default_mem_space=0 omp_atv_all=7)
 else()
   fortran_constants(4 omp_lock_kind=8 omp_depend_kind=8 omp_invalid_device=-2)
@@ -45,7 +46,8 @@ fortran_enumeration(8 omp_ 0 1 null_allocator default_mem_alloc large_cap_mem_al
   high_bw_mem_alloc low_lat_mem_alloc cgroup_mem_alloc pteam_mem_alloc thread_mem_alloc)
 fortran_enumeration(8 llvm_omp_target_ 100 1 host_mem_space shared_mem_space device_mem_space)
 fortran_enumeration(8 llvm_omp_target_ 100 1 host_mem_alloc shared_mem_alloc device_mem_alloc)
-fortran_constants(8 ompx_gnu_pinned_mem_alloc=200 omp_atv_sequential=5)
+fortran_constants(8 ompx_gnu_pinned_mem_alloc=200 ompx_gnu_managed_mem_alloc=201
+  ompx_gnu_managed_mem_space=200 omp_atv_sequential=5)
 fortran_enumeration(4 omp_atk_ 1 1 sync_hint alignment access pool_size fallback fb_data pinned
   partition pin_device preferred_device device_access target_access atomic_scope part_size)
 fortran_enumeration(8 omp_atv_ -1 1 default false true)

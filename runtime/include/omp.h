@@ -62,7 +62,7 @@ typedef enum omp_interop_t TOMTE_POINTER_SIZED {
   omp_interop_none = 0,
   tomte_interop_max = UINTPTR_MAX
 } omp_interop_t;
-enum { omp_initial_device = -1, omp_invalid_device = -4 };
+enum { omp_initial_device = -1, omp_invalid_device = -4, omp_default_device = -5 };
 #define TOMTE_INTEROP_RC omp_interop_rc_t
 #define TOMTE_DEFAULT_MEM_SPACE 0
 #define TOMTE_ATV_ALL 7
@@ -333,6 +333,7 @@ typedef enum omp_memspace_handle_t TOMTE_POINTER_SIZED {
   llvm_omp_target_host_mem_space = 100,
   llvm_omp_target_shared_mem_space = 101,
   llvm_omp_target_device_mem_space = 102,
+  ompx_gnu_managed_mem_space = 200,
   tomte_memspace_handle_max = UINTPTR_MAX
 } omp_memspace_handle_t;
 
@@ -350,6 +351,7 @@ typedef enum omp_allocator_handle_t TOMTE_POINTER_SIZED {
   llvm_omp_target_shared_mem_alloc = 101,
   llvm_omp_target_device_mem_alloc = 102,
   ompx_gnu_pinned_mem_alloc = 200,
+  ompx_gnu_managed_mem_alloc = 201,
   tomte_allocator_handle_max = UINTPTR_MAX
 } omp_allocator_handle_t;
 

@@ -3,6 +3,8 @@
 // RUN: %run
 // RUN: not env OMP_TARGET_OFFLOAD=mandatory %run 2>&1 | FileCheck %s
 // CHECK: error: omp_target_alloc: there is no device 5
+// RUN: not %run invalid 2>&1 | FileCheck %s --check-prefix=INVALID
+// INVALID: error: omp_target_is_present: the device number is omp_invalid_device
 #include "check.h"
 #include <omp.h>
 #include <string.h>
@@ -76,9 +78,52 @@ static void dependences(void) {
   CHECK_EQUAL(copy, 42);
 }
 
-int main(void) {
+// gcc 16's omp_default_device stands for the default device at the time of the call.
+static void default_device(void) {
+  enum { DEFAULT = -5 };
+  for (int device = 1; device >= HOST; device--) {
+    omp_set_default_device(device);
+    omp_set_default_device(DEFAULT);
+    CHECK_EQUAL(omp_get_default_device(), device);
+    int exists = device == HOST, one = 1, copy = 0;
+    void *memory = omp_target_alloc(8, DEFAULT);
+    CHECK_EQUAL(memory != NULL, exists);
+    omp_target_free(memory, DEFAULT);
+    CHECK_EQUAL(omp_target_is_present(&one, DEFAULT), exists);
+    CHECK_EQUAL(omp_target_is_accessible(&one, 1, DEFAULT), exists);
+    CHECK_EQUAL(omp_get_mapped_ptr(&one, DEFAULT) == &one, exists);
+    CHECK_EQUAL(omp_get_uid_from_device(DEFAULT) != NULL, exists);
+    CHECK_EQUAL(omp_get_device_allocator(DEFAULT, omp_const_mem_space) != omp_null_allocator,
+                exists);
+    CHECK_EQUAL(omp_pause_resource(omp_pause_soft, DEFAULT) == 0, exists);
+    omp_target_memcpy(&copy, &one, sizeof one, 0, 0, DEFAULT, DEFAULT);
+    CHECK_EQUAL(copy, exists);
+    omp_target_memcpy_async(&copy, &device, sizeof one, 0, 0, DEFAULT, DEFAULT, 0, NULL);
+    omp_target_memset_async(&one, 0, sizeof one, DEFAULT, 0, NULL);
+#pragma omp taskwait
+    CHECK(copy == 0 && one == !exists);
+  }
+}
+
+static void managed_memory(void) {
+  omp_allocator_handle_t allocators[] = {ompx_gnu_managed_mem_alloc,
+                                         omp_init_allocator(ompx_gnu_managed_mem_space, 0, NULL)};
+  for (int index = 0; index < 2; index++) {
+    int *memory = omp_calloc(1, sizeof *memory, allocators[index]);
+    CHECK(allocators[index] != omp_null_allocator && memory && *memory == 0);
+    omp_free(memory, allocators[index]);
+  }
+  CHECK(omp_get_device_allocator(HOST, ompx_gnu_managed_mem_space) == allocators[0]);
+  omp_destroy_allocator(allocators[1]);
+}
+
+int main(int count, char **arguments) {
+  if (count > 1)
+    return omp_target_is_present(arguments, omp_invalid_device);
   copies();
   identity();
   rectangles();
   dependences();
+  default_device();
+  managed_memory();
 }

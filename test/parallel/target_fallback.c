@@ -2,9 +2,23 @@
 // REQUIRES: gcc
 // RUN: %compile -foffload=disable
 // RUN: %run
+
+// A mandatory device may be the host, if the program names it.
+// DEFINE: %{mandatory} = env OMP_TARGET_OFFLOAD=mandatory
+// RUN: %{mandatory} %run 0 && %{mandatory} %run -1 && %{mandatory} %run default 0
+// RUN: %{mandatory} OMP_DEFAULT_DEVICE=initial %run default
+// RUN: not %{mandatory} %run default 2>&1 | FileCheck %s --check-prefix=MANDATORY
+// RUN: not %{mandatory} %run 1 2>&1 | FileCheck %s --check-prefix=MANDATORY
+// RUN: not %{mandatory} %run -5 2>&1 | FileCheck %s --check-prefix=MANDATORY
+// MANDATORY: error: target: OMP_TARGET_OFFLOAD is mandatory
+// RUN: %run 1 && %run -5
+// RUN: not %run -4 2>&1 | FileCheck %s --check-prefix=INVALID
+// RUN: not %run default -4 2>&1 | FileCheck %s --check-prefix=INVALID
+// INVALID: error: target: the device number is omp_invalid_device
 #include "team_sizes.h"
 
 #include <stdint.h>
+#include <string.h>
 
 static void data_constructs_share_memory(void) {
   int values[8] = {0}, *pointer = values;
@@ -36,6 +50,57 @@ static void firstprivate_items_are_copies(void) {
   }
 #pragma omp taskwait
   CHECK(seen[0] == 12 && seen[1] == 22 && block.cells[0] == 27 && scalar == 5);
+}
+
+void GOMP_target_ext(int device, void (*region)(void *), size_t count, void **addresses,
+                     size_t *sizes, unsigned short *kinds, unsigned flags, void **depend,
+                     void **arguments);
+
+enum { FIRSTPRIVATE = 0x30c, ATTACH = 0x350 };
+
+struct descriptor {
+  int *data;
+  long length;
+};
+
+static void change_array(void *addresses) {
+  struct descriptor *array = *(struct descriptor **)addresses;
+  CHECK(array->length == 2 && (!array->data || array->data[1] == 2));
+  if (array->data)
+    array->data[1] = 99;
+}
+
+// The calls of gfortran 13, for an allocated array and an unallocated one, at once and deferred.
+static void firstprivate_descriptors_lead_to_copies(void) {
+  int values[] = {1, 2}, gate = 0;
+  for (int form = 0; form < 4; form++) {
+    unsigned nowait = form % 2;
+    struct descriptor array = {form < 2 ? values : NULL, 2};
+    void *addresses[] = {&array, array.data, (void *)addresses};
+    void *depend[] = {(void *)1, (void *)1, &gate};
+    omp_event_handle_t opened = 0;
+#pragma omp task depend(out : gate) detach(opened)
+    gate++;
+    if (!nowait)
+      omp_fulfill_event(opened);
+    GOMP_target_ext(-1, change_array, 3, addresses, (size_t[]){sizeof array, sizeof values, 0},
+                    (unsigned short[]){FIRSTPRIVATE, FIRSTPRIVATE, ATTACH}, nowait, depend, NULL);
+    memset((void *)addresses, 0, sizeof addresses);
+    if (nowait)
+      omp_fulfill_event(opened);
+#pragma omp taskwait
+    CHECK(values[1] == 2 && array.data == (form < 2 ? values : NULL));
+  }
+}
+
+// This attachment follows a firstprivate item too, but belongs to a mapping.
+static void other_attachments_change_nothing(void) {
+  int value = 0, *pointer = &value;
+  struct descriptor array = {NULL, 2};
+  GOMP_target_ext(-1, change_array, 2, (void *[]){&array, (void *)&pointer},
+                  (size_t[]){sizeof array, 0}, (unsigned short[]){FIRSTPRIVATE, ATTACH}, 0, NULL,
+                  NULL);
+  CHECK(pointer == &value && value == 0);
 }
 
 static void region_is_a_new_initial_thread(int size) {
@@ -87,7 +152,30 @@ static void dependences_order_target_tasks(int size) {
   CHECK_EQUAL(next, 3 * (20 + size));
 }
 
-int main(void) {
+// The arguments are a device's number, or "default" and perhaps the number to make the default.
+static void run_on_device(char **arguments) {
+  int ran = 0;
+  if (strcmp(arguments[0], "default") != 0) {
+    int device = (int)strtol(arguments[0], NULL, 10);
+    // Before gcc 13, device(omp_initial_device) meant the default device.
+#pragma omp target device(device) if (device != omp_initial_device) map(ran)
+    ran = 1;
+  } else {
+    if (arguments[1])
+      omp_set_default_device((int)strtol(arguments[1], NULL, 10));
+#pragma omp target map(ran)
+    ran = 1;
+  }
+  CHECK(ran);
+}
+
+int main(int count, char **arguments) {
+  if (count > 1) {
+    run_on_device(arguments + 1);
+    return 0;
+  }
+  firstprivate_descriptors_lead_to_copies();
+  other_attachments_change_nothing();
   data_constructs_share_memory();
   firstprivate_items_are_copies();
   AT_TEAM_SIZES(region_is_a_new_initial_thread, teams_cover_their_loop,

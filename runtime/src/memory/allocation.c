@@ -9,6 +9,7 @@
 #include "os/offload_library.h"
 #include "tomte_checker.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MALLOC_ALIGNMENT = _Alignof(max_align_t) };
@@ -109,6 +110,7 @@ static void unreserve(struct allocator *allocator, size_t bytes) {
 }
 
 ALWAYS_INLINE struct block block_for(const struct allocation_request *request) {
+  assert((request->alignment & (request->alignment - 1)) == 0);
   size_t alignment = MAX(request->alignment, (size_t)MALLOC_ALIGNMENT);
   return (struct block){.bytes = request->bytes,
                         .allocator = request->allocator,

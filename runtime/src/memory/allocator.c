@@ -12,6 +12,9 @@
 enum { LLVM_ATV_ALL = 19 };
 
 bool allocator_kind_of_space(omp_memspace_handle_t space, enum memory_kind *kind) {
+  // gcc's managed memory is what LLVM calls shared.
+  if (space == ompx_gnu_managed_mem_space)
+    space = llvm_omp_target_shared_mem_space;
   bool on_target =
       space >= llvm_omp_target_host_mem_space && space <= llvm_omp_target_device_mem_space;
   *kind =
@@ -22,6 +25,8 @@ bool allocator_kind_of_space(omp_memspace_handle_t space, enum memory_kind *kind
 omp_allocator_handle_t allocator_of_space(omp_memspace_handle_t space) {
   if ((uintptr_t)space == DEFAULT_SPACE_OF_LLVM)
     return omp_default_mem_alloc;
+  if (space == ompx_gnu_managed_mem_space)
+    return ompx_gnu_managed_mem_alloc;
   if (space <= omp_cgroup_mem_space)
     return omp_default_mem_alloc + (uintptr_t)space;
   return llvm_omp_target_host_mem_alloc + (space - llvm_omp_target_host_mem_space);
@@ -113,6 +118,7 @@ static void configure_from_environment(void) {
 struct allocator *allocator_of_handle(omp_allocator_handle_t handle) {
   static struct allocator ordinary = {.fallback = FALLBACK_NULL};
   static struct allocator pinned = {.fallback = FALLBACK_NULL, .pinned = true};
+  static struct allocator managed = {.kind = MEMORY_TARGET_SHARED};
   static struct allocator on_target[] = {{.fallback = FALLBACK_NULL, .kind = MEMORY_TARGET_HOST},
                                          {.fallback = FALLBACK_NULL, .kind = MEMORY_TARGET_SHARED},
                                          {.fallback = FALLBACK_NULL, .kind = MEMORY_TARGET_DEVICE}};
@@ -124,6 +130,8 @@ struct allocator *allocator_of_handle(omp_allocator_handle_t handle) {
     return &on_target[handle - llvm_omp_target_host_mem_alloc];
   if (handle == ompx_gnu_pinned_mem_alloc)
     return &pinned;
+  if (handle == ompx_gnu_managed_mem_alloc)
+    return &managed;
   if ((uintptr_t)handle == ENVIRONMENT_ALLOCATOR) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, configure_from_environment);

@@ -76,9 +76,10 @@ EXPORT omp_memspace_handle_t omp_get_devices_memspace(int ndevs, const int *devs
   if (ndevs < 1 || !is_space(memspace))
     return omp_null_mem_space;
   for (int index = 0; index < ndevs; index++) {
-    if (!device_exists(devs[index]))
+    int device = device_resolve(devs[index]);
+    if (!device_exists(device))
       return omp_null_mem_space;
-    if (!device_is_host(devs[index]))
+    if (!device_is_host(device))
       memspace = llvm_omp_target_shared_mem_space;
   }
   return as_result(memspace);

@@ -1,8 +1,6 @@
 // The device memory routines, which gcc's programs expect of the host runtime. With a
 // libomptarget in the process they are its business. Without one, the host is the only device.
-#include "abi/api/current.h"
 #include "abi/api/devices.h"
-#include "base/message.h"
 #include "os/offload_library.h"
 
 #include <errno.h>
@@ -10,38 +8,38 @@
 #include <string.h>
 
 static bool is_usable(int device, const char *routine) {
-  if (device_is_host(device))
-    return true;
-  if (loaded_settings()->offload.policy == OFFLOAD_MANDATORY)
-    message_error(NULL, "%s: there is no device %d, and OMP_TARGET_OFFLOAD is mandatory", routine,
-                  device);
-  return false;
+  return device_check(device, routine) && device_is_host(device);
 }
 
 #define IS_USABLE(device) is_usable(device, __func__)
 
 EXPORT void *omp_target_alloc(size_t size, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_target_alloc, size, device_num);
   return IS_USABLE(device_num) && size > 0 ? malloc(size) : NULL;
 }
 
 EXPORT void omp_target_free(void *device_ptr, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_target_free, device_ptr, device_num);
   if (device_ptr && IS_USABLE(device_num))
     free(device_ptr);
 }
 
 EXPORT int omp_target_is_present(const void *ptr, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_target_is_present, ptr, device_num);
   return IS_USABLE(device_num);
 }
 
 EXPORT int omp_target_is_accessible(const void *ptr, size_t size, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_target_is_accessible, ptr, size, device_num);
   return IS_USABLE(device_num);
 }
 
 EXPORT void *omp_get_mapped_ptr(const void *ptr, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_get_mapped_ptr, ptr, device_num);
   return IS_USABLE(device_num) ? (void *)ptr : NULL;
 }
@@ -49,22 +47,29 @@ EXPORT void *omp_get_mapped_ptr(const void *ptr, int device_num) {
 // The host's memory is its own mapping, which cannot be changed.
 EXPORT int omp_target_associate_ptr(const void *host_ptr, const void *device_ptr, size_t size,
                                     size_t device_offset, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_target_associate_ptr, host_ptr, device_ptr, size, device_offset, device_num);
+  device_check(device_num, __func__);
   return EINVAL;
 }
 
 EXPORT int omp_target_disassociate_ptr(const void *ptr, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_target_disassociate_ptr, ptr, device_num);
+  device_check(device_num, __func__);
   return EINVAL;
 }
 
 EXPORT void *omp_target_memset(void *ptr, int val, size_t count, int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_target_memset, ptr, val, count, device_num);
   return IS_USABLE(device_num) && count > 0 ? memset(ptr, val, count) : ptr;
 }
 
 EXPORT int omp_target_memcpy(void *dst, const void *src, size_t length, size_t dst_offset,
                              size_t src_offset, int dst_device_num, int src_device_num) {
+  dst_device_num = device_resolve(dst_device_num);
+  src_device_num = device_resolve(src_device_num);
   DEFER_TO_OFFLOAD(omp_target_memcpy, dst, src, length, dst_offset, src_offset, dst_device_num,
                    src_device_num);
   if (!IS_USABLE(dst_device_num) || !IS_USABLE(src_device_num) || (length > 0 && (!dst || !src)))
@@ -106,6 +111,8 @@ EXPORT int omp_target_memcpy_rect(void *dst, const void *src, size_t element_siz
                                   const size_t *src_offsets, const size_t *dst_dimensions,
                                   const size_t *src_dimensions, int dst_device_num,
                                   int src_device_num) {
+  dst_device_num = device_resolve(dst_device_num);
+  src_device_num = device_resolve(src_device_num);
   DEFER_TO_OFFLOAD(omp_target_memcpy_rect, dst, src, element_size, num_dims, volume, dst_offsets,
                    src_offsets, dst_dimensions, src_dimensions, dst_device_num, src_device_num);
   if (!dst && !src)

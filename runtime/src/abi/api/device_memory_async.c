@@ -3,7 +3,6 @@
 // The two compilers' depend objects differ in size, and nothing says which a caller has. So a task
 // with any depends on all memory, which orders it at least as strictly. libomptarget knows only
 // clang's objects; libgomp's versions of these names therefore lead to the gomp_* functions.
-#include "abi/api/current.h"
 #include "abi/api/devices.h"
 #include "abi/entry.h"
 #include "base/message.h"
@@ -66,7 +65,10 @@ static void run_fill(void *data) {
 EXPORT int gomp_target_memcpy_async(void *dst, const void *src, size_t length, size_t dst_offset,
                                     size_t src_offset, int dst_device_num, int src_device_num,
                                     int depobj_count) {
-  if (!device_exists(dst_device_num) || !device_exists(src_device_num))
+  dst_device_num = device_resolve(dst_device_num);
+  src_device_num = device_resolve(src_device_num);
+  if (!device_check(dst_device_num, "omp_target_memcpy_async") ||
+      !device_check(src_device_num, "omp_target_memcpy_async"))
     return EINVAL;
   thread_current();
   ENTRY_SCOPE();
@@ -84,7 +86,10 @@ EXPORT int gomp_target_memcpy_rect_async(void *dst, const void *src, size_t elem
   if (!dst && !src)
     return omp_target_memcpy_rect(NULL, NULL, 0, 0, NULL, NULL, NULL, NULL, NULL, dst_device_num,
                                   src_device_num);
-  if (!device_exists(dst_device_num) || !device_exists(src_device_num) || num_dims < 1)
+  dst_device_num = device_resolve(dst_device_num);
+  src_device_num = device_resolve(src_device_num);
+  if (!device_check(dst_device_num, "omp_target_memcpy_rect_async") ||
+      !device_check(src_device_num, "omp_target_memcpy_rect_async") || num_dims < 1)
     return EINVAL;
   thread_current();
   ENTRY_SCOPE();
@@ -103,7 +108,8 @@ EXPORT void *gomp_target_memset_async(void *ptr, int val, size_t count, int devi
                                       int depobj_count) {
   thread_current();
   ENTRY_SCOPE();
-  struct transfer fill = {.dst = ptr, .size = count, .dst_device = device_num, .value = val};
+  struct transfer fill = {
+      .dst = ptr, .size = count, .dst_device = device_resolve(device_num), .value = val};
   submit(create_task(run_fill, fill), depobj_count);
   return ptr;
 }

@@ -1,13 +1,37 @@
 // Routines that describe devices and pause them.
 #include "abi/api/devices.h"
 
-#include "abi/api/current.h"
 #include "base/message.h"
 #include "os/offload_library.h"
 
 #include <string.h>
 
-EXPORT void omp_set_default_device(int device_num) { current_icvs()->default_device = device_num; }
+bool device_check(int device, const char *routine) {
+  if (device_exists(device))
+    return true;
+  if (device_is_invalid_constant(device))
+    message_error(NULL, "%s: the device number is omp_invalid_device", routine);
+  else if (loaded_settings()->offload.policy == OFFLOAD_MANDATORY)
+    message_error(NULL, "%s: there is no device %d, and OMP_TARGET_OFFLOAD is mandatory", routine,
+                  device);
+  return false;
+}
+
+static atomic_bool default_was_set;
+
+bool device_default_was_chosen(void) {
+  return atomic_load_explicit(&default_was_set, memory_order_relaxed) ||
+         getenv("OMP_DEFAULT_DEVICE");
+}
+
+EXPORT void omp_set_default_device(int device_num) {
+  if (device_num == DEFAULT_DEVICE_OF_GCC)
+    return;
+  current_icvs()->default_device = device_num;
+  if (!atomic_load_explicit(&default_was_set, memory_order_relaxed))
+    atomic_store_explicit(&default_was_set, true, memory_order_relaxed);
+}
+
 EXPORT int omp_get_default_device(void) { return current_icvs()->default_device; }
 EXPORT int omp_get_num_devices(void) { return devices_count(); }
 EXPORT int omp_get_initial_device(void) { return devices_count(); }
@@ -15,6 +39,7 @@ EXPORT int omp_get_device_num(void) { return devices_current(thread_current()); 
 EXPORT int omp_is_initial_device(void) { return current_team()->contention_group->device < 0; }
 
 EXPORT int omp_get_max_progress_width(int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_get_max_progress_width, device_num);
   if (!device_is_host(device_num))
     message_error(NULL, "omp_get_max_progress_width: not known for device %d", device_num);
@@ -24,6 +49,7 @@ EXPORT int omp_get_max_progress_width(int device_num) {
 static const char host_uid[] = "OMP_INITIAL_DEVICE";
 
 EXPORT const char *omp_get_uid_from_device(int device_num) {
+  device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_get_uid_from_device, device_num);
   return device_is_host(device_num) ? host_uid : NULL;
 }
@@ -36,6 +62,7 @@ EXPORT int omp_get_device_from_uid(const char *uid) {
 enum { PAUSE_FAILED = 1 };
 
 EXPORT int omp_pause_resource(omp_pause_resource_t kind, int device_num) {
+  device_num = device_resolve(device_num);
   if (kind < omp_pause_soft || kind > omp_pause_hard || !device_exists(device_num))
     return PAUSE_FAILED;
   bool hard = kind == omp_pause_hard;

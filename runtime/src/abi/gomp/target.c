@@ -1,5 +1,6 @@
 // gcc's target constructs. They always run on the host, where there is nothing to map: only
 // dependences and firstprivate variables remain.
+#include "abi/api/devices.h"
 #include "abi/gomp/gomp.h"
 #include "base/message.h"
 #include "task/submit.h"
@@ -8,13 +9,26 @@
 
 #include <string.h>
 
-enum { FLAG_NOWAIT = 1, DEVICE_FALSE_IF_CLAUSE = -2 };
+enum { FLAG_NOWAIT = 1 };
+
+// Compiled code passes the second for a false `if` clause and for omp_initial_device.
+enum { NO_DEVICE_CLAUSE = -1, HOST_DEVICE = -2 };
 
 #define MAP_LIST UNUSED size_t count, UNUSED void **addresses, UNUSED const size_t *sizes
 
 static void check_fallback_is_allowed(int device) {
   thread_current();
-  if (settings.offload.policy == OFFLOAD_MANDATORY && device != DEVICE_FALSE_IF_CLAUSE)
+  if (device == HOST_DEVICE)
+    return;
+  bool by_default = device == NO_DEVICE_CLAUSE || device == DEFAULT_DEVICE_OF_GCC;
+  if (by_default)
+    device = current_icvs()->default_device;
+  if (device_is_invalid_constant(device))
+    message_fatal(NULL, "target: the device number is omp_invalid_device");
+  if (settings.offload.policy != OFFLOAD_MANDATORY)
+    return;
+  // The default device starts as 0, which is the host's number where there is no other device.
+  if (!device_is_host(device) || (by_default && !device_default_was_chosen()))
     message_fatal(NULL, "target: OMP_TARGET_OFFLOAD is mandatory, but Tomte runs gcc's target "
                         "constructs only on the host; build with clang to offload");
 }
@@ -45,12 +59,24 @@ static int thread_limit_in(void *const *arguments) {
 }
 
 // A map's kind is in the low byte, and the logarithm of its alignment in the high one.
-static bool is_firstprivate(unsigned short kind, const void *address) {
-  enum { FIRSTPRIVATE = 12 };
-  return (kind & 0xff) == FIRSTPRIVATE && address;
-}
+enum { KIND_MASK = 0xff, KIND_FIRSTPRIVATE = 0x0c, KIND_ATTACH = 0x50 };
 
 static size_t alignment_of(unsigned short kind) { return (size_t)1 << (kind >> 8); }
+
+// An absent optional argument and an unallocated array have no address.
+static bool is_firstprivate(unsigned short kind, const void *address) {
+  return (kind & KIND_MASK) == KIND_FIRSTPRIVATE && address;
+}
+
+// gfortran passes a firstprivate array with a descriptor as three items: the descriptor, the data,
+// and an attachment. That one's address is the descriptor's slot in `addresses`, and its size is
+// the word of the descriptor that must point to the copy. Other attachments need nothing here.
+static void attach_copy(struct target_region *region, size_t item, void **addresses,
+                        const size_t *sizes) {
+  size_t slot = ((uintptr_t)addresses[item] - (uintptr_t)addresses) / sizeof *addresses;
+  if (slot < item)
+    ((void **)region->addresses[slot])[sizes[item]] = region->addresses[item - 1];
+}
 
 EXPORT void GOMP_target_ext(int device, gomp_function *function, MAP_LIST,
                             const unsigned short *kinds, unsigned flags, void **depend,
@@ -76,6 +102,9 @@ EXPORT void GOMP_target_ext(int device, gomp_function *function, MAP_LIST,
       copy = round_up(copy, alignment_of(kinds[i]));
       region->addresses[i] = memcpy((void *)copy, addresses[i], sizes[i]);
       copy += sizes[i];
+    } else if ((kinds[i] & KIND_MASK) == KIND_ATTACH && i > 0 &&
+               is_firstprivate(kinds[i - 1], addresses[i - 1])) {
+      attach_copy(region, i, addresses, sizes);
     }
   }
   struct dependence_buffer buffer;
@@ -126,9 +155,11 @@ EXPORT void GOMP_target_data(int device, UNUSED const void *table, MAP_LIST,
 ALIAS(GOMP_target_update, GOMP_target_data);
 
 // The host has no foreign runtime, so every object is omp_interop_none.
-EXPORT void GOMP_interop(UNUSED int device, int init_count, void ***init, UNUSED const int *types,
+EXPORT void GOMP_interop(int device, int init_count, void ***init, UNUSED const int *types,
                          UNUSED const char **preferences, UNUSED int use_count, UNUSED void **use,
                          int destroy_count, void ***destroy, unsigned flags, void **depend) {
+  if (init_count > 0)
+    check_fallback_is_allowed(device);
   GOMP_ENTRY();
   gomp_empty_task(depend, !(flags & FLAG_NOWAIT));
   for (int i = 0; i < init_count; i++)
