@@ -14,10 +14,12 @@ function(tomte_read_words result file)
   set(${result} ${words} PARENT_SCOPE)
 endfunction()
 
+# Also writes libgomp.map, which has libgomp's nodes alone.
 function(tomte_export_names target)
   set(nodes [[
 VERSION {
-  global: __kmpc_*; GOMP_*; omp_*; ompc_*; ompt_*; kmp_*; kmpc_*; ".gomp_critical_user_.var";
+  global: __kmpc_*; GOMP_*; omp_*; ompc_*; ompt_*; ompx_*; kmp_*; kmpc_*; _You_must_link_*;
+    __atomic_*; ".gomp_critical_user_.var";
   local: *;
 };
 TOMTE_1.0 { global: gomp_get_schedule*; gomp_target_*_async; tomte_set_error_handler; tomte_last_error; tomte_list_settings; };
@@ -39,7 +41,9 @@ TOMTE_PRIVATE { global: tomte_link_*; };
     if(word MATCHES "^([^=]+)=?(.*):$")
       set(node ${CMAKE_MATCH_1})
       set(node_function "${CMAKE_MATCH_2}")
-      string(APPEND nodes "${node} { };\n")
+      if(NOT node STREQUAL "VERSION")
+        string(APPEND gnu_nodes "${node} { };\n")
+      endif()
     elseif(word MATCHES "^(.+)=(.+)$")
       string(APPEND assignments "\"${CMAKE_MATCH_1}@${node}\" = ${CMAKE_MATCH_2};\n")
     elseif(node_function)
@@ -51,8 +55,9 @@ TOMTE_PRIVATE { global: tomte_link_*; };
 
   set(version_script ${CMAKE_CURRENT_BINARY_DIR}/versions.map)
   set(linker_script ${CMAKE_CURRENT_BINARY_DIR}/aliases.ld)
-  file(CONFIGURE OUTPUT ${version_script} CONTENT "@nodes@" @ONLY)
+  file(CONFIGURE OUTPUT ${version_script} CONTENT "@nodes@@gnu_nodes@" @ONLY)
   file(CONFIGURE OUTPUT ${linker_script} CONTENT "@assignments@" @ONLY)
   target_link_options(${target} PRIVATE LINKER:--version-script=${version_script} ${linker_script})
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${version_script} ${linker_script})
+  file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/libgomp.map CONTENT "@gnu_nodes@" @ONLY)
 endfunction()

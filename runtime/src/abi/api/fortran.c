@@ -101,6 +101,9 @@ EXPORT int omp_control_tool_(const int32_t *command, const int32_t *modifier) {
   ENTRY_SCOPE();
   return omp_control_tool(*command, *modifier, NULL);
 }
+EXPORT int omp_control_tool_8_(const int32_t *command, const int64_t *modifier) {
+  return omp_control_tool_(command, &(int32_t){narrow(*modifier)});
+}
 
 EXPORT uintptr_t omp_init_allocator_(const uintptr_t *space, const int32_t *count,
                                      const omp_alloctrait_t *traits) {
