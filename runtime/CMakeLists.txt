@@ -8,7 +8,8 @@ target_compile_options(omp PRIVATE $<$<COMPILE_LANGUAGE:C>:-fno-semantic-interpo
 target_link_options(omp PRIVATE LINKER:--sort-section=name)
 include(exports/exports.cmake)
 tomte_export_names(omp)
-tomte_add_aliases(libomp.so.5 libiomp5.so libgomp.so libgomp.so.1)
+tomte_add_aliases(libomp.so.5 libiomp5.so)
+include(exports/libgomp.cmake)
 
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/include include/*.h)
 foreach(header ${headers})
