@@ -7,6 +7,13 @@
 
 enum { TRIPS = 90 };
 
+// A guided chunk is an even share of what is left for libgomp, and half of one for libomp.
+#ifdef __clang__
+enum { GUIDED_SHARES = 2 };
+#else
+enum { GUIDED_SHARES = 1 };
+#endif
+
 // Thread 0 starts late, so the others are many loops ahead of it.
 static void many_loops_in_flight(int size) {
   enum { ROUNDS = 40 };
@@ -69,7 +76,7 @@ static void others_take_the_share_of_a_late_thread(int size) {
 static void others_take_what_follows_a_slow_iteration(int size) {
   for (omp_sched_t kind = omp_sched_dynamic; kind <= omp_sched_guided; kind++) {
     int done = 0, last = -1;
-    int first_chunk = kind == omp_sched_guided ? (TRIPS - 1) / (2 * size) + 1 : 1;
+    int first_chunk = kind == omp_sched_guided ? (TRIPS - 1) / (GUIDED_SHARES * size) + 1 : 1;
     omp_set_schedule(kind, 1);
 #pragma omp parallel for schedule(nonmonotonic : runtime) lastprivate(last)
     for (int i = 0; i < TRIPS; i++) {

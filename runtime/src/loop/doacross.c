@@ -2,7 +2,7 @@
 // A row has a mark, which counts its leading iterations that have been posted. Only the thread that
 // has posted all of them moves it, so a plain store will do. If a row is divided among threads, or
 // skips a post, the rest of it sets one bit for each iteration. So do rows too short to repay a
-// line.
+// line of their own, in time or in memory.
 #include "loop/doacross.h"
 
 #include "base/heap.h"
@@ -15,6 +15,8 @@
 #include <stdlib.h>
 
 enum { SHORTEST_MARKED_ROW = 8 };
+// Beyond this, the marks may take no more memory than the bits.
+enum { MOST_SHORT_MARKED_ROWS = 16384 };
 
 struct doacross_dimension *doacross_begin(struct member *member, int dimension_count) {
   struct doacross *nest = &member->doacross;
@@ -28,10 +30,6 @@ struct doacross_dimension *doacross_begin(struct member *member, int dimension_c
   return nest->dimensions;
 }
 
-static bool has_marks(const struct doacross *nest) {
-  return nest->row_length >= SHORTEST_MARKED_ROW;
-}
-
 void doacross_start(struct member *member, const char *location) {
   struct doacross *nest = &member->doacross;
   uint64_t rows = nest->dimensions[0].trips;
@@ -42,7 +40,9 @@ void doacross_start(struct member *member, const char *location) {
   if (iterations == UINT64_MAX)
     message_fatal(location, "ordered(%d): the loop nest has more than 2^64 iterations",
                   nest->dimension_count);
-  uint64_t mark_bytes = has_marks(nest) ? MIN(rows, SIZE_MAX / 2 / CACHE_LINE) * CACHE_LINE : 0;
+  nest->has_marks =
+      nest->row_length >= (rows <= MOST_SHORT_MARKED_ROWS ? SHORTEST_MARKED_ROW : 8 * CACHE_LINE);
+  uint64_t mark_bytes = nest->has_marks ? MIN(rows, SIZE_MAX / 2 / CACHE_LINE) * CACHE_LINE : 0;
   nest->shared = team_memory_acquire(member, mark_bytes + (iterations / 64 + 1) * sizeof(uint64_t));
   nest->posted = (_Atomic uint64_t *)((char *)nest->shared + mark_bytes);
 }
@@ -103,7 +103,7 @@ void doacross_post(struct member *member, const int64_t *iteration) {
   nest->own.end = at.number + 1;
   // Both writes pair with is_posted.
   uint64_t row_begin = at.row * nest->row_length;
-  if (has_marks(nest) && nest->own.begin <= row_begin)
+  if (nest->has_marks && nest->own.begin <= row_begin)
     atomic_store_explicit(mark_of(nest, at.row), at.number - row_begin + 1, memory_order_release);
   else
     atomic_fetch_or_explicit(&nest->posted[at.number / 64], UINT64_C(1) << at.number % 64,
@@ -114,7 +114,7 @@ void doacross_post(struct member *member, const int64_t *iteration) {
 static bool is_posted(const void *argument) {
   const struct point *at = argument;
   struct doacross *nest = &at->member->doacross;
-  if (has_marks(nest)) {
+  if (nest->has_marks) {
     uint64_t row_begin = at->row * nest->row_length;
     uint64_t mark = atomic_load_explicit(mark_of(nest, at->row), memory_order_acquire);
     nest->seen = (struct span){row_begin, row_begin + mark};

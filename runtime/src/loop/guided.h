@@ -4,7 +4,7 @@
 #include "loop/static.h"
 #include "state/team.h"
 
-void guided_begin(struct member *member, bool monotonic);
-struct span guided_next_in_order(struct loop *loop);
-// Ends the loop if it returns false.
-bool guided_next_dealt(struct member *member, struct span *span);
+// Each chunk is the `divisor`-th part of what the chunks before it leave.
+void guided_begin(struct loop *loop, uint64_t divisor);
+// Empty when none is left. `number` gets the chunk's place in the loop.
+struct span guided_next(struct loop *loop, uint64_t *number);

@@ -47,6 +47,8 @@ static void begin_dynamic(struct member *member, bool monotonic) {
     loop->first_range = (chunks - 1) << 32;
   } else {
     stealing_begin(member);
+    if (endgame_is_over(member))
+      loop_end(member);
   }
 }
 
@@ -67,27 +69,26 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
   loop->ordered = schedule.ordered && !alone;
   loop->is_thief = loop->has_range = false;
   loop->whole_chunks = schedule.whole_chunks;
-  if (!trips || ((loop->ordered || !is_static) && !workshare_enter(member))) {
+  if (!trips) {
     loop_end(member);
     return;
   }
-  loop->progress = workshare_word(member, &member->team->progress);
+  if (loop->ordered || !is_static) {
+    workshare_enter(member);
+    loop->progress = workshare_team_word(member);
+  }
   if (is_static) {
     begin_static(member, alone || schedule.kind == SCHEDULE_AUTO ? 0 : schedule.chunk);
     return;
   }
   loop->chunk = MAX(MIN(schedule.chunk, trips), 1);
-  loop->claims = workshare_word(member, &member->claims);
   // Clang calls a doacross loop nonmonotonic, but a thread must not wait for a chunk that it has
   // passed over.
   bool monotonic = schedule.monotonic || schedule.ordered || member->doacross.shared;
   if (schedule.kind == SCHEDULE_GUIDED)
-    guided_begin(member, monotonic);
+    guided_begin(loop, (uint64_t)schedule.guided_shares * member_team_size(member));
   else
     begin_dynamic(member, monotonic);
-  if ((loop->method == LOOP_STEALING || loop->method == LOOP_GUIDED_DEALT) &&
-      endgame_is_over(member))
-    loop_end(member);
 }
 
 static struct span next_static(struct loop *loop) {
@@ -101,7 +102,7 @@ static struct span numbered_chunk(const struct loop *loop, uint64_t number) {
   return chunk_at(saturating_product(number, loop->chunk), loop->chunk, loop->trips);
 }
 
-static NOINLINE bool next_by_method(struct member *member, struct span *span) {
+static NOINLINE bool next_outside_range(struct member *member, struct span *span) {
   struct loop *loop = &member->loop;
   if (loop->ordered)
     ordered_finish_chunk(member);
@@ -119,14 +120,12 @@ static NOINLINE bool next_by_method(struct member *member, struct span *span) {
     *span = numbered_chunk(loop, loop->next);
     loop_end(member);
     break;
-  case LOOP_GUIDED_IN_ORDER:
-    *span = guided_next_in_order(loop);
-    number = loop->guided_chunks;
+  case LOOP_GUIDED:
+    *span = guided_next(loop, &number);
     break;
   case LOOP_STEALING:
     *span = stealing_next(member);
     break;
-  case LOOP_GUIDED_DEALT: // see next_outside_range
   case LOOP_FINISHED:
     *span = (struct span){0, 0};
     break;
@@ -138,11 +137,6 @@ static NOINLINE bool next_by_method(struct member *member, struct span *span) {
   if (loop->ordered)
     ordered_begin_chunk(member, *span, number);
   return true;
-}
-
-static bool next_outside_range(struct member *member, struct span *span) {
-  return member->loop.method == LOOP_GUIDED_DEALT ? guided_next_dealt(member, span)
-                                                  : next_by_method(member, span);
 }
 
 static HOOK bool next_observed(struct member *member, struct span *span, ENTRY_PARAMETERS) {

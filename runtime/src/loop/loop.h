@@ -12,6 +12,7 @@ struct schedule {
   bool ordered;
   bool whole_chunks; // guided chunks are multiples of `chunk`, for the simd modifier
   bool is_sections;
+  int guided_shares; // a guided chunk is an even share of what is left, divided by this
 };
 
 // schedule(runtime), with the modifiers of the clause in `schedule`.

@@ -17,26 +17,29 @@ static bool has_turn(const void *argument) {
   const struct member *member = argument;
   uint64_t turn = member->loop.turn_begin;
   // Pairs with pass_turn.
-  return atomic_compare_exchange_strong_explicit(
-             workshare_word(member, &member->loop.turn_from->claims), &turn, turn,
-             memory_order_acquire, memory_order_relaxed) ||
+  return atomic_compare_exchange_strong_explicit(member->loop.turn_from.word, &turn, turn,
+                                                 memory_order_acquire, memory_order_relaxed) ||
          team_is_cancelled(member->team);
 }
 
 static NOINLINE void await_turn(struct member *member) {
   struct loop *loop = &member->loop;
   loop->turn_state = TURN_HELD;
-  event_wait(&loop->turn_from->iteration_done, WAKER_FENCES, has_turn, member);
+  event_wait(loop->turn_from.has_changed, WAKER_FENCES, has_turn, member);
 }
 
 static NOINLINE void pass_turn(struct member *member) {
   struct loop *loop = &member->loop;
-  atomic_store_explicit(workshare_word(member, &loop->turn_to->claims), loop->turn_end,
-                        memory_order_release);
+  atomic_store_explicit(loop->turn_to.word, loop->turn_end, memory_order_release);
   // Pairs with event_wait. Unlike an exchange, this lets the store's miss overlap the region's own.
   atomic_thread_fence(memory_order_seq_cst);
   loop->turn_state = TURN_NONE;
-  event_notify(&loop->turn_to->iteration_done);
+  event_notify(loop->turn_to.has_changed);
+}
+
+static struct mailbox mailbox_of(const struct member *member, int number) {
+  return (struct mailbox){workshare_word_of(member, number),
+                          &team_member(member->team, number)->iteration_done};
 }
 
 void ordered_begin_chunk(struct member *member, struct span span, uint64_t number) {
@@ -47,8 +50,8 @@ void ordered_begin_chunk(struct member *member, struct span span, uint64_t numbe
   loop->turn_regions_left = span.end - span.begin;
   int size = member_team_size(member);
   int seat = (int)(number % size);
-  loop->turn_from = team_member(member->team, seat);
-  loop->turn_to = team_member(member->team, seat + 1 == size ? 0 : seat + 1);
+  loop->turn_from = mailbox_of(member, seat);
+  loop->turn_to = mailbox_of(member, seat + 1 == size ? 0 : seat + 1);
 }
 
 static const void *wait_id(const struct member *member) {

@@ -23,6 +23,7 @@ static uint64_t first_range_of(const struct member *member, int number) {
 void stealing_begin(struct member *member) {
   struct loop *loop = &member->loop;
   loop->method = LOOP_STEALING;
+  loop->claims = workshare_word_of(member, member->number);
   loop->first_range = first_range_of(member, member->number);
 }
 

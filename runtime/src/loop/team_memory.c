@@ -35,15 +35,13 @@ static void destroy(struct team *team, struct team_memory *block) {
 }
 
 static bool has_address(const void *word) {
-  // Pairs with the store in team_memory_acquire.
+  // Pairs with the store in team_memory_agree.
   return atomic_load_explicit((const _Atomic uint64_t *)word, memory_order_acquire) > CLAIMED;
 }
 
-void *team_memory_acquire(struct member *member, size_t bytes) {
+void *team_memory_agree(struct member *member, size_t bytes) {
   struct team *team = member->team;
-  if (!workshare_enter(member))
-    return create(team, bytes, 1);
-  _Atomic uint64_t *word = workshare_word(member, &team->progress);
+  _Atomic uint64_t *word = workshare_team_word(member);
   uint64_t unclaimed = 0;
   if (atomic_compare_exchange_strong_explicit(word, &unclaimed, CLAIMED, memory_order_relaxed,
                                               memory_order_relaxed)) {
@@ -54,6 +52,11 @@ void *team_memory_acquire(struct member *member, size_t bytes) {
     event_wait(&team->primary->iteration_done, WAKER_FENCES, has_address, (const void *)word);
   }
   return (void *)atomic_load_explicit(word, memory_order_relaxed);
+}
+
+void *team_memory_acquire(struct member *member, size_t bytes) {
+  workshare_enter(member);
+  return team_memory_agree(member, bytes);
 }
 
 void team_memory_release(struct member *member, void *memory) {

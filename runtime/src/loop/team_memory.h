@@ -4,8 +4,9 @@
 
 #include "state/team.h"
 
-// In a cancelled region, a thread may get memory of its own.
 void *team_memory_acquire(struct member *member, size_t bytes);
+// The same in a construct that the member has just entered.
+void *team_memory_agree(struct member *member, size_t bytes);
 // The last to release it frees it.
 void team_memory_release(struct member *member, void *memory);
 // After the join of a cancelled region, in which some never released theirs.

@@ -1,35 +1,47 @@
-// The words that a team shares during a worksharing construct.
+// The words that a team shares during a worksharing construct: one for the team, and one for each
+// member.
 //
-// All threads meet the same constructs in the same order, and the n-th uses word n of each ring.
-// The words start as zero, and each thread works out the construct's parameters for itself, so
-// nobody waits for a first thread to set up. Nobody counts the leavers either. A thread that enters
-// construct n:
+// All threads meet the same constructs in the same order, so each can tell by counting which words
+// a construct has. The words start as zero, and each thread works out the construct's parameters
+// for itself. So nobody waits for a first thread to set up, and nobody counts the leavers.
 //
-//   1. makes sure that every member has entered n - WORKSHARE_LEAD, and so is done with earlier
-//      words, and has zeroed those of n;
-//   2. zeroes word n + WORKSHARE_LEAD of its own ring, and of the team's if it is the primary;
-//   3. publishes that it has entered n.
+// The first RING_LEAD constructs after a barrier or a fork use rings, the n-th construct word n of
+// each. A thread that enters construct n zeroes word n + RING_LEAD of its own ring, and of the
+// team's if it is the primary. That word is not needed before the next barrier, and has not been in
+// use since the last one. test/models/workshare.pml checks this.
 //
-// A barrier or a fork tells it that all have entered n - 1. So it reads the others' counts only in
-// a long run of `nowait` constructs. test/models/workshare.pml checks this.
+// Through `nowait` a thread can be any number of constructs ahead of another, so further ones use
+// blocks on the heap. The last construct of the rings, and of each block, is the runtime's own: in
+// it the team agrees on the next block.
 #pragma once
 
 #include "state/team.h"
 
-// False if the region has been cancelled, so that the words may never become free.
-bool workshare_enter(struct member *member);
+void workshare_enter(struct member *member);
 
 static inline _Atomic uint64_t *ring_word(struct ring *ring, uint16_t construct) {
   return &ring->lines[construct % RING_LINES].words[construct / RING_LINES % RING_LINE_WORDS];
 }
 
-// The word of the construct that `member` has entered last.
-static inline _Atomic uint64_t *workshare_word(const struct member *member, struct ring *ring) {
-  return ring_word(ring, member->position.workshares);
+// The team's word, in the construct that `member` has entered last.
+static inline _Atomic uint64_t *workshare_team_word(const struct member *member) {
+  return UNLIKELY(member->block) ? &member->block[0].words[member->constructs_left]
+                                 : ring_word(&member->team->progress, member->position.workshares);
 }
 
-static inline _Atomic uint64_t *workshare_word_of(const struct member *member, int other) {
-  return workshare_word(member, &team_member(member->team, other)->claims);
+// The word of the member with that number, likewise.
+static inline _Atomic uint64_t *workshare_word_of(const struct member *member, int number) {
+  return UNLIKELY(member->block)
+             ? &member->block[1 + number].words[member->constructs_left]
+             : ring_word(&team_member(member->team, number)->claims, member->position.workshares);
+}
+
+void workshare_release_block(struct member *member);
+
+// Each member calls this at the end of a region.
+static inline void workshare_leave_block(struct member *member) {
+  if (UNLIKELY(member->block))
+    workshare_release_block(member);
 }
 
 // For the primary, before it forks a team that has grown.

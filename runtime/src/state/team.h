@@ -82,8 +82,12 @@ struct member {
   struct placement placement;
   struct mutex *reduction_lock; // held between the two halves of a reduction
   void *loop_memory;            // gcc's scratch memory for the current construct
-  int room;                     // worksharing constructs that it may enter without a look,
-  uint64_t room_phase;          // or WORKSHARE_LEAD if the phase is no longer this
+  // Which words its worksharing constructs use; loop/workshare.h has the protocol.
+  uint64_t counted_phase;
+  int constructs_left;     // in the rings or the block, during that phase
+  uint16_t rings_ready_at; // the construct whose zeroing it has done last
+  struct block_row *block; // the team's row, then each member's; NULL while the rings serve
+  void *block_memory;
   struct loop loop;
   struct doacross doacross;
 
@@ -93,9 +97,7 @@ struct member {
   OWN_LINE void *_Atomic reduction_data;
   struct parker *_Atomic hungry; // set while it sleeps and would run tasks
   atomic_bool takes_any_task;
-  struct event iteration_done;       // for ordered and doacross loops, chosen by iteration
-  OWN_LINE _Atomic uint16_t entered; // its latest worksharing construct
-  struct event has_entered;
+  struct event iteration_done; // for ordered and doacross loops, chosen by iteration
   struct ring claims;
   struct deque deque;
   struct task implicit_task;

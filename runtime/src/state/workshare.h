@@ -3,8 +3,8 @@
 
 #include "wait/event.h"
 
-// How many constructs a thread can be ahead of the slowest, through `nowait`.
-enum { WORKSHARE_LEAD = 12 };
+// How many constructs between two barriers the rings serve.
+enum { RING_LEAD = 12 };
 
 // A word for each construct in flight; loop/workshare.h has the protocol. Constructs that follow
 // one another use different lines.
@@ -14,15 +14,20 @@ struct ring {
     OWN_LINE _Atomic uint64_t words[RING_LINE_WORDS];
   } lines[RING_LINES];
 };
-_Static_assert(RING_WORDS > 2 * WORKSHARE_LEAD, "a word is zeroed only after its last use");
-_Static_assert(WORKSHARE_LEAD % RING_LINES == 0, "the word to zero is on the line in use");
+_Static_assert(RING_WORDS > 2 * RING_LEAD, "a word is zeroed only after its last use");
+_Static_assert(RING_LEAD % RING_LINES == 0, "the word to zero is on the line in use");
+
+// The words of the team, or of one member, for constructs beyond those.
+enum { BLOCK_CONSTRUCTS = 32 };
+struct block_row {
+  OWN_LINE _Atomic uint64_t words[BLOCK_CONSTRUCTS];
+};
 
 enum loop_method {
   LOOP_STATIC,
   LOOP_SHARED_COUNTER,
   LOOP_SHARED_RANGE,
-  LOOP_GUIDED_IN_ORDER,
-  LOOP_GUIDED_DEALT,
+  LOOP_GUIDED,
   LOOP_STEALING,
   LOOP_FINISHED
 };
@@ -30,6 +35,11 @@ enum loop_method {
 struct span {
   uint64_t begin;
   uint64_t end;
+};
+
+struct mailbox {
+  _Atomic uint64_t *word;
+  struct event *has_changed;
 };
 
 // A thread's view of the loop that it is in. Iterations are numbered from 0.
@@ -54,15 +64,13 @@ struct loop {
   uint64_t stride;
   uint64_t guided_chunks;   // guided: how many come before `next`
   uint64_t guided_fraction; // of what is left, in units of 2^-64
-  uint64_t last_look;       // rough nanoseconds
-  int unclocked_chunks;
 
   enum { TURN_NONE, TURN_AWAITED, TURN_HELD } turn_state; // ordered: of the current chunk
   uint64_t turn_begin;
   uint64_t turn_end;
   uint64_t turn_regions_left;
-  struct member *turn_from; // whose mailboxes it comes and goes through
-  struct member *turn_to;
+  struct mailbox turn_from; // where the turn arrives, and where it is passed on to
+  struct mailbox turn_to;
 
   uint64_t next_section; // sections: those in hand
   uint64_t end_section;
@@ -83,4 +91,5 @@ struct doacross {
   struct doacross_dimension *dimensions;
   int64_t *sink; // room for an iteration that comes as separate arguments
   int dimension_count;
+  bool has_marks;
 };

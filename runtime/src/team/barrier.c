@@ -21,6 +21,7 @@
 // The join has gates of its own, since a cancelled region may leave the barrier's half full.
 #include "team/barrier.h"
 
+#include "loop/workshare.h"
 #include "state/tree.h"
 #include "task/scheduler.h"
 #include "task/tally.h"
@@ -191,6 +192,7 @@ bool barrier_wait(struct thread *thread) { return OBSERVED ? pass_observed(threa
 
 void barrier_join(struct thread *thread) {
   struct member *member = thread->member;
+  workshare_leave_block(member);
   finish_own_tasks(thread);
   int size = member_team_size(member);
   if (size == 1)

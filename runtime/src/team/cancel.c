@@ -7,9 +7,11 @@
 #include "settings/settings.h"
 #include "task/execute.h"
 
-static void cancel_region(struct member *member) {
+static void cancel_in_phase(struct member *member, _Atomic uint64_t *cancelled_phase) {
   struct team *team = member->team;
-  atomic_store_explicit(&team->cancelled_phase, member->position.phase, memory_order_seq_cst);
+  uint64_t phase = member->position.phase;
+  if (atomic_exchange_explicit(cancelled_phase, phase, memory_order_seq_cst) == phase)
+    return;
   // Whoever waits for something that this thread will now never do.
   for (int number = 0; number < member_team_size(member); number++)
     parker_wake(&team_member(team, number)->thread->parker);
@@ -30,11 +32,10 @@ bool cancel_request(struct thread *thread, enum cancel_kind kind) {
   struct member *member = thread->member;
   switch (kind) {
   case CANCEL_PARALLEL:
-    cancel_region(member);
+    cancel_in_phase(member, &member->team->cancelled_phase);
     break;
   case CANCEL_WORKSHARE:
-    atomic_store_explicit(&member->team->cancelled_workshare_phase, member->position.phase,
-                          memory_order_relaxed);
+    cancel_in_phase(member, &member->team->cancelled_workshare_phase);
     loop_end(member);
     break;
   case CANCEL_TASKGROUP:

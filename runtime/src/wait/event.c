@@ -23,7 +23,7 @@ static bool comes_true_soon(bool (*done)(const void *), const void *argument) {
 
 void event_wait_slowly(struct event *event, enum waker waker, bool (*done)(const void *),
                        const void *argument) {
-  struct spinner spinner = {.awaits_team = waker == WAKER_IS_LAGGARD};
+  struct spinner spinner = {0};
   int64_t patience = FIRST_PATIENCE;
   while (!done(argument)) {
     if (spinner_again(&spinner))

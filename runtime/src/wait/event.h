@@ -23,7 +23,6 @@ struct event {
 enum waker {
   WAKER_FENCES,
   WAKER_MAY_MISS,
-  WAKER_IS_LAGGARD, // it may miss, and the whole team waits for it, as in a barrier
 };
 
 void event_wait_slowly(struct event *event, enum waker waker, bool (*done)(const void *),

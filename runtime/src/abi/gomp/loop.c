@@ -17,7 +17,7 @@ _Static_assert(sizeof(long) == sizeof(uint64_t), "one code for both index types"
 
 // The schedule argument of the general entry points.
 enum { RUNTIME, STATIC, DYNAMIC, GUIDED, NONMONOTONIC_RUNTIME };
-#define MONOTONIC 0x80000000L
+enum { KIND_MASK = 0x7fffffff }; // leaves out the monotonic modifier
 
 static const enum schedule_kind DEFAULT_RUNTIME_SCHEDULE = SCHEDULE_DYNAMIC;
 
@@ -68,11 +68,13 @@ static struct request ordered(struct request request) {
   return request;
 }
 
+// libgomp hands chunks out in order whatever the modifier, and programs have come to rely on that.
 static void begin(struct thread *thread, const struct request *request) {
-  long kind = request->schedule & (MONOTONIC - 1);
+  long kind = request->schedule & KIND_MASK;
   struct schedule schedule = {.kind = (enum schedule_kind)kind,
                               .chunk = request->chunk,
-                              .monotonic = request->schedule & MONOTONIC,
+                              .monotonic = true,
+                              .guided_shares = 1,
                               .ordered = request->ordered,
                               .is_sections = request->is_sections};
   if (kind == RUNTIME || kind == NONMONOTONIC_RUNTIME) {
@@ -145,8 +147,8 @@ ALWAYS_INLINE bool start_doacross(unsigned count, const void *trip_counts, long 
     dimensions[i] = (struct doacross_dimension){0, 1, trips[i]};
   if (dimensions)
     doacross_start(member, NULL);
-  return start(unsigned_loop(true, 0, trips[0], 1, schedule | MONOTONIC, chunk), first, end,
-               reductions, memory);
+  return start(unsigned_loop(true, 0, trips[0], 1, schedule, chunk), first, end, reductions,
+               memory);
 }
 
 static void run_combined(struct thread *thread, void *const *words) {
@@ -213,12 +215,12 @@ EXPORT bool GOMP_loop_ull_dynamic_next(ull *first, ull *end) { return next(first
     return start_doacross(count, trips, schedule, CHUNK##_VALUE, first, end, NULL, NULL);          \
   }
 
-// The four schedules of OpenMP 4.0, which are monotonic.
+// The four schedules of OpenMP 4.0.
 #define DEFINE_MONOTONIC(name, kind, CHUNK)                                                        \
-  DEFINE_START(name, , MONOTONIC | (kind), CHUNK)                                                  \
+  DEFINE_START(name, , kind, CHUNK)                                                                \
   DEFINE_START(ordered_##name, ordered, kind, CHUNK)                                               \
   DEFINE_NEXT(ordered_##name)                                                                      \
-  DEFINE_COMBINED(name, MONOTONIC | (kind), CHUNK)                                                 \
+  DEFINE_COMBINED(name, kind, CHUNK)                                                               \
   DEFINE_DOACROSS(GOMP_loop_, long, name, kind, CHUNK)                                             \
   DEFINE_DOACROSS(GOMP_loop_ull_, ull, name, kind, CHUNK)
 
@@ -243,8 +245,7 @@ DEFINE_NONMONOTONIC(maybe_nonmonotonic_runtime, RUNTIME, NO_CHUNK)
   EXPORT void GOMP_parallel_loop_##name##_start(gomp_function *function, void *data,               \
                                                 unsigned size, long from, long to, long step,      \
                                                 long chunk) {                                      \
-    start_parallel_loop(function, data, size,                                                      \
-                        signed_loop(from, to, step, MONOTONIC | (kind), chunk));                   \
+    start_parallel_loop(function, data, size, signed_loop(from, to, step, kind, chunk));           \
   }
 
 DEFINE_COMBINED_START(static, STATIC)
@@ -253,7 +254,7 @@ DEFINE_COMBINED_START(guided, GUIDED)
 
 EXPORT void GOMP_parallel_loop_runtime_start(gomp_function *function, void *data, unsigned size,
                                              long from, long to, long step) {
-  start_parallel_loop(function, data, size, signed_loop(from, to, step, MONOTONIC | RUNTIME, 0));
+  start_parallel_loop(function, data, size, signed_loop(from, to, step, RUNTIME, 0));
 }
 
 #define EXTRAS uintptr_t *reductions, void **memory
@@ -337,7 +338,7 @@ ALIAS(GOMP_doacross_ull_wait, GOMP_doacross_wait);
 
 // Sections are numbered from 1, and 0 says that there are no more.
 static struct request sections(unsigned count) {
-  struct request request = unsigned_loop(true, 1, count + 1ULL, 1, MONOTONIC | DYNAMIC, 1);
+  struct request request = unsigned_loop(true, 1, count + 1ULL, 1, DYNAMIC, 1);
   request.is_sections = true;
   return request;
 }
