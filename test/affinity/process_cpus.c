@@ -4,6 +4,7 @@
 // RUN: env OMP_PROC_BIND=spread OMP_PLACES=threads %run pinned
 // RUN: env KMP_HW_SUBSET=1s,1c,1t %run subset
 // RUN: env KMP_HW_SUBSET=1s,1c,1t KMP_AFFINITY=scatter %run subset
+// RUN: env KMP_AFFINITY=reset,granularity=fine,compact %run reset
 // RUN: env KMP_AFFINITY=norespect %run norespect
 // RUN: env KMP_AFFINITY=disabled %run disabled
 // RUN: for value in granularity=fine,compact,1,0 noverbose,warnings,respect,granularity=thread,scatter \
@@ -43,6 +44,11 @@ __attribute__((noinline)) static int cpus_of_a_team(int size) {
 static void *use_first_while_pinned(void *unused) {
   pin_self();
   CHECK_EQUAL(omp_get_num_procs(), CPU_COUNT(&given));
+#ifdef __clang__
+  CHECK_EQUAL(cpus_of_a_team(CPU_COUNT(&given)), CPU_COUNT(&given));
+#else
+  CHECK(omp_get_num_places() > 0 || cpus_of_a_team(2) == 1);
+#endif
   return unused;
 }
 
@@ -89,15 +95,20 @@ static void bound(void) {
   CHECK_EQUAL(cpus_of_a_team(CPU_COUNT(&given)), CPU_COUNT(&given));
 }
 
+static void reset(void) {
+  for (int round = 0; round < 2; round++) {
+    CHECK_EQUAL(cpus_of_a_team(1), 1);
+    cpu_set_t after;
+    CHECK(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_EQUAL(&after, &given));
+  }
+}
+
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } cases[] = {{"pinned", pinned},
-               {"subset", subset},
-               {"norespect", norespect},
-               {"disabled", disabled},
-               {"bound", bound}};
+  } cases[] = {{"pinned", pinned},     {"subset", subset}, {"norespect", norespect},
+               {"disabled", disabled}, {"reset", reset},   {"bound", bound}};
   CHECK_EQUAL(argc, 2);
   CHECK_EQUAL(sched_getaffinity(0, sizeof given, &given), 0);
   for (size_t index = 0; index < sizeof cases / sizeof *cases; index++)

@@ -78,7 +78,7 @@ static void take_from_one_another(void) {
 
 static int new_workers;
 
-// A worker has the CPUs that a new thread of its leader would inherit.
+// Under gcc's ABI, a worker has the CPUs that a new thread of its leader would inherit.
 static void *serve_request(void *request) {
   static __thread int requests;
   cpu_set_t own;
@@ -92,7 +92,9 @@ static void *serve_request(void *request) {
 #pragma omp parallel num_threads(2)
   if (omp_get_thread_num() == 1) {
     new_workers += !requests++;
+#ifndef __clang__
     CHECK(!is_pinned || sched_getcpu() == cpu);
+#endif
   }
   return NULL;
 }

@@ -41,5 +41,10 @@ int main(int argc, char **argv) {
       create(argv[1][0], i);
   }
   CHECK_ALL(runs, TASKS, 1);
-  CHECK(peak_memory() - before < 50 << 20);
+#ifdef __clang__
+  enum { MOST_MEBIBYTES = 100 }; // like libomp, it gets further ahead for an idle teammate's sake
+#else
+  enum { MOST_MEBIBYTES = 50 };
+#endif
+  CHECK(peak_memory() - before < MOST_MEBIBYTES << 20);
 }

@@ -5,9 +5,11 @@
 enum { SHORT = 100, LONG = 1000000 };
 static const union task_entry entry = {.address = &entry};
 
+static uint64_t now;
+
 static void record(int count, uint64_t nanoseconds) {
-  for (int i = 0; i < count; i++)
-    grain_record(entry, nanoseconds, INLINE_TASK_LIMIT);
+  for (int i = 0; i < count; i++, now += nanoseconds)
+    grain_record(entry, now, now + nanoseconds, INLINE_TASK_LIMIT);
 }
 
 int main(void) {
@@ -23,6 +25,12 @@ int main(void) {
     record(100, SHORT);
     CHECK(!grain_is_brief(entry));
   }
+
+  // It takes brief ones for about ten times the long one's length to make up for it.
+  record(8 * LONG / SHORT, SHORT);
+  CHECK(!grain_is_brief(entry));
+  record(2 * LONG / SHORT, SHORT);
+  CHECK(grain_is_brief(entry));
 
   // One thread has just found it brief, and another has recorded a long task.
   grain_of(entry)->is_brief = true;

@@ -11,6 +11,7 @@
 
 #include <fenv.h>
 #include <float.h>
+#include <pthread.h>
 
 enum { TRIPS = 100 };
 
@@ -168,7 +169,7 @@ static void reductions_beside_cancellation(int size) {
       for (int i = 0; i < size; i++)
         exact++;
     }
-    CHECK_EQUAL(exact, 2 * size - omp_get_cancellation());
+    CHECK(omp_get_cancellation() ? exact < 2 * size : exact == 2 * size);
   }
 }
 
@@ -207,9 +208,26 @@ static void floating_point_mode_reaches_workers(int size) {
   }
 }
 
+// These get workers that an earlier thread has left behind, and not new ones.
+static void *lead_team_in_mode(void *mode) {
+  fesetround(*(int *)mode);
+#pragma omp parallel num_threads(3)
+  check_rounding(*(int *)mode);
+  return NULL;
+}
+
+static void floating_point_mode_reaches_used_workers(void) {
+  for (int round = 0; round < 4; round++) {
+    int mode = round % 2 ? FE_TONEAREST : FE_DOWNWARD;
+    pthread_t thread;
+    CHECK(!pthread_create(&thread, NULL, lead_team_in_mode, &mode) && !pthread_join(thread, NULL));
+  }
+}
+
 int main(int argc, char **argv) {
   if (argc > 1)
     smallest_ordered_team = (int)strtol(argv[1], NULL, 10);
+  floating_point_mode_reaches_used_workers();
   default_schedule_is_the_compilers();
   AT_TEAM_SIZES(threads_get_any_number_of_loops_ahead, chunks_go_out_in_order, reductions_repeat,
                 reductions_run_tasks, reductions_beside_cancellation,

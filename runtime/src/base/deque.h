@@ -23,7 +23,8 @@
 struct deque_ring {
   struct deque_ring *outgrown;
   int64_t mask;
-  OWN_LINE void *_Atomic slots[];
+  char padding[2 * CACHE_LINE]; // keeps the slots, which change, away from the mask
+  void *_Atomic slots[];
 };
 
 // All zero is an empty deque.
@@ -35,6 +36,8 @@ struct deque {
 };
 
 void deque_grow(struct deque *deque);
+// For the owner: gives the pages of the rings back to the system, if the deque is empty.
+void deque_trim(struct deque *deque);
 
 // For the owner: where the next item will go.
 static inline int64_t deque_bottom(const struct deque *deque) {

@@ -2,9 +2,11 @@
 
 #include "os/topology.h"
 
+#include <errno.h>
 #include <linux/mempolicy.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -66,3 +68,13 @@ void *pages_map(size_t bytes, enum page_layout layout, bool pinned) {
 }
 
 void pages_unmap(void *pages, size_t bytes) { munmap(pages, bytes); }
+
+void pages_discard(void *start, size_t bytes) {
+  size_t before_first_page = -(uintptr_t)start & (pages_size() - 1);
+  if (bytes < before_first_page + pages_size())
+    return;
+  int program_errno = errno; // locked pages are refused, and simply stay
+  madvise((char *)start + before_first_page, (bytes - before_first_page) & -pages_size(),
+          MADV_DONTNEED);
+  errno = program_errno;
+}

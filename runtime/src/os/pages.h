@@ -13,3 +13,5 @@ bool pages_have_several_nodes(void);
 // Zeroed memory, or NULL. The layout is a wish; pinning is a promise.
 void *pages_map(size_t bytes, enum page_layout layout, bool pinned);
 void pages_unmap(void *pages, size_t bytes);
+// Gives the system the whole pages within a range of the heap. They stay usable, and read as zero.
+void pages_discard(void *start, size_t bytes);

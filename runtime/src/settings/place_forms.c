@@ -56,7 +56,8 @@ const struct form form_places = {
         "8192 places of CPUs below 8192, such as {0,1},{2,3} or {0:4}:8:4"};
 
 static bool read_cpu_affinity(const char *text, void *field) {
-  struct place_request request = {.source = PLACES_LISTED, .granularity = TOPOLOGY_THREAD};
+  struct place_request request = {
+      .source = PLACES_LISTED, .granularity = TOPOLOGY_THREAD, .are_taken_in_turn = true};
   bool valid = scan_cpu_list(&text, &request.listed) && scan_end(text);
   return finish(field, &request, valid, BIND_TRUE);
 }
@@ -136,6 +137,7 @@ static enum proc_bind make_request(const struct kmp_affinity *affinity,
   int permute = MIN(affinity->numbers[0], PERMUTED_LEVELS - 1);
   *request = (struct place_request){.source = PLACES_PERMUTED,
                                     .granularity = granularity,
+                                    .are_taken_in_turn = true,
                                     .permute = permute,
                                     .offset = affinity->numbers[1],
                                     .drops_duplicates = affinity->drops_duplicates};

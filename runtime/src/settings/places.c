@@ -106,8 +106,6 @@ void places_create(void) {
   if (places.count == 0 && (binds || settings.places.source != PLACES_NONE))
     build_places();
   initial_place = binds ? 0 : -1;
-  if (binds && settings.affinity.resets_primary)
-    WARN("ignoring reset in KMP_AFFINITY: the primary thread stays bound after a region");
 }
 
 int places_count(void) { return places.count; }

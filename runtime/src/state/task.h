@@ -1,7 +1,7 @@
 // The record of a task, implicit or explicit. task/ has the behaviour.
 //
-// Every task is treated as tied, so one thread runs its whole body. An explicit task's record
-// comes from the slab of the thread that created it, which is also the thread of its parent.
+// A task stays on one thread for as long as it has unfinished children; see task/yield.h for when
+// it may move. So an explicit task's record comes from the slab of its parent's thread.
 #pragma once
 
 #include "base/slab.h"
@@ -45,6 +45,7 @@ enum task_flag {
   TASK_AMID_POOL = 1 << 20,    // it or an ancestor has threadset(omp_pool)
   TASK_NEEDS_NUMBER = 1 << 21, // a thread of the team has to run it, even if it is undeferred
   TASK_ONLY_SUBMITS = 1 << 30, // its front end has stated BODY_ONLY_SUBMITS
+  TASK_UNTIED = 1 << 22,
   TASK_INHERITED = TASK_FINAL | TASK_AMID_POOL,
   // Set on submission.
   TASK_COUNTED = 1 << 11,   // in its parent's tally
@@ -55,6 +56,7 @@ enum task_flag {
   TASK_HAS_CHILDREN = 1 << 15,  // the fields about children are valid
   TASK_HAS_NEXT_PART = 1 << 16, // clang cuts an untied task into parts, one call each
   TASK_ADOPTED = 1 << 17,       // `parent` is an earlier ancestor, which it is no child of
+  TASK_YIELDED = 1 << 23,       // an untied task has passed a taskyield in this part
 };
 
 // Names work that a device has been given; the same as device_ticket.
@@ -85,6 +87,7 @@ struct task {
   union {
     struct slab_block block;
     struct inbox_link link;
+    struct task *newer; // among the posted tasks
   };
   struct task *_Atomic parent;
   _Atomic uint32_t depth; // greater than the parent's; 0 for an implicit task
@@ -92,7 +95,8 @@ struct task {
   struct taskgroup *group; // the innermost
   union task_entry entry;
   void *data;
-  uint64_t children_created;
+  _Atomic uint32_t children_created; // modulo 2^32; a thief looks whether it is still growing
+  uint32_t children_at_last_wait;
   union task_entry destructor;
   struct icvs icvs;
   struct thread *home; // constant: whose slab this is from
@@ -100,18 +104,24 @@ struct task {
   // For tasks that are counted.
   struct tally *scope;     // counts this task until its descendants are complete too
   _Atomic uintptr_t venue; // see task_team
-  int64_t deque_floor;     // what this thread has queued from here on descends from this task
+  union {
+    int64_t deque_floor;  // what this thread has queued from here on descends from this task
+    uint64_t post_number; // until it starts, if it is posted
+  };
 
   // About its children, which write here when they finish on other threads.
   _Alignas(CACHE_LINE) struct tally tally;
-  struct dependence_table *table; // of the children
-  uint32_t backlog_doublings;     // of the limit on the children
-  struct mutex exclusion_lock;    // of the children
+  union {
+    struct dependence_table *table; // of the children
+    struct task *older;             // until it starts, if it is posted
+  };
+  uint64_t posts_rejected;     // none of them descends from this task; see state/posted_tasks.h
+  struct mutex exclusion_lock; // of the children
 
   // For tasks with the flag that calls for them.
+  int32_t device;
   int32_t priority;
   _Atomic int32_t holds;
-  int32_t device;
   struct exclusions *exclusions;
 
   // For dependent tasks; task/graph.h has the protocol.
@@ -143,6 +153,19 @@ static inline bool task_is_in_pool(const struct task *task) {
 static inline void task_set_team(struct task *task, const struct team *team) {
   atomic_store_explicit(&task->venue, (uintptr_t)team | ((task->flags & TASK_POOL) != 0),
                         memory_order_relaxed);
+}
+
+static inline uint32_t task_children_created(const struct task *task) {
+  return atomic_load_explicit(&task->children_created, memory_order_relaxed);
+}
+
+// For the thread that runs the task, as is the next.
+static inline uint32_t task_children_since_wait(const struct task *task) {
+  return task_children_created(task) - task->children_at_last_wait;
+}
+
+static inline void task_note_wait(struct task *task) {
+  task->children_at_last_wait = task_children_created(task);
 }
 
 static inline uint32_t task_depth(const struct task *task) {

@@ -7,6 +7,7 @@
 #include "base/deque.h"
 #include "settings/places.h"
 #include "state/inbox.h"
+#include "state/posted_tasks.h"
 #include "state/task.h"
 #include "state/thread.h"
 #include "state/workshare.h"
@@ -70,6 +71,20 @@ struct gate {
   OWN_LINE struct parker *_Atomic sleepers[TREE_RADIX];
 };
 
+// How a member treats the tasks that it creates; task/pace.h has the policy. All zero is valid.
+struct pace {
+  // The verdict that stands, by the length of the deque.
+  uint32_t queues_below;
+  uint32_t runs_from;
+  uint32_t runs_for; // this many lengths
+  uint8_t queue_doublings;
+  uint8_t backlog_doublings;
+  int64_t bottom_when_full;
+  int64_t reverses_above; // see queue_pop
+  const struct task *failed_to_catch_up;
+  uint32_t next_catch_up; // when it has created this many children
+};
+
 struct member {
   // Constant while the member has a thread.
   struct team *team;
@@ -78,7 +93,7 @@ struct member {
 
   // Only the member's thread uses these.
   OWN_LINE struct team_position position;
-  int64_t queue_limit;
+  struct pace pace;
   struct placement placement;
   struct mutex *reduction_lock; // held between the two halves of a reduction
   void *loop_memory;            // gcc's scratch memory for the current construct
@@ -149,7 +164,8 @@ struct team {
   // Words of the region that the go line has no room for.
   OWN_LINE void *more_words[MORE_REGION_WORDS];
 
-  OWN_LINE struct inbox inbox;
+  OWN_LINE struct posted_tasks posted;
+  struct inbox yielded; // untied tasks that have made way for others
   OWN_LINE struct gate barrier_root;
   void *copyprivate_data;
   OWN_LINE struct gate join_root;

@@ -17,10 +17,16 @@ struct fork_clauses {
   enum proc_bind proc_bind;
   int32_t league_size;
   int32_t thread_limit;
-  bool shares_float_mode; // the team computes in its primary's floating-point mode
-  bool strict;            // a smaller team is an error
-  bool strict_is_fatal;   // rather than a warning
+  bool is_from_clang;   // binding and floating-point modes then follow libomp, and not libgomp
+  bool strict;          // a smaller team is an error
+  bool strict_is_fatal; // rather than a warning
   const char *strict_message;
+};
+
+// The untied task that a thread has taken from a queue most recently, and not left yet.
+struct untied_start {
+  const struct task *task;
+  struct task *constraint; // whose descendants the thread was allowed to start then; NULL for any
 };
 
 struct thread {
@@ -38,10 +44,12 @@ struct thread {
   struct task *newest_detached; // created, and not yet submitted
   uint64_t task_serial;
   uint32_t deferred_creations;
-  const struct task *catch_up_parent; // failed to work off its backlog,
-  uint64_t next_catch_up;             // and tries again at this many children
-  uint32_t steal_pause;               // rough nanoseconds
-  uint32_t steal_credit;              // the same
+  uint32_t locks_held;          // the program's, with critical regions
+  uint32_t steal_pause;         // rough nanoseconds
+  uint32_t steal_credit;        // the same
+  uint32_t creations_last_seen; // by the parent of the task that it stole last
+  bool has_switched_at_yield;   // to a task that is no descendant; see task/yield.h
+  struct untied_start untied;
   uint32_t random;
   int last_victim;
   void **threadprivates;
@@ -51,6 +59,8 @@ struct thread {
 
   // Its creator, the pool and the registry use these.
   pthread_t handle;
+  bool has_new_leader;         // until the worker's next region
+  uint64_t leaders_float_mode; // which a new thread would have inherited
   void *(*main)(void *argument);
   void *argument;
   _Atomic uint32_t fate; // whether `main` has returned, and what the thread does then
@@ -62,8 +72,7 @@ struct thread {
 
   OWN_LINE struct parker parker;
   // Of the tasks that this thread created.
-  OWN_LINE _Atomic int unfulfilled_events;
-  _Atomic int held_tasks; // by libomptarget
+  OWN_LINE _Atomic int held_tasks; // by libomptarget
   struct slab small_tasks;
   struct slab large_tasks;
   struct slab taskgroups;

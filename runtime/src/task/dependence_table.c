@@ -4,6 +4,7 @@
 #include "task/dependence_table.h"
 
 #include "base/heap.h"
+#include "os/pages.h"
 #include "task/exclusion.h"
 #include "task/graph.h"
 
@@ -30,10 +31,18 @@ struct dependence_table {
   struct entry *entries; // open addressing, at most half full
   int bits;
   size_t used;
+  uint32_t largest_group;
   struct task_reference all_memory; // the last writer of every address that has no entry
 };
 
-enum { FIRST_BITS = 3 };
+enum { FIRST_BITS = 3, LARGE_BYTES = 1 << 20 };
+
+// malloc would keep the pages of a large array for the rest of the process.
+static void free_array(void *array, size_t bytes) {
+  if (bytes > LARGE_BYTES)
+    pages_discard(array, bytes);
+  free(array);
+}
 
 static const struct task_reference *members_of(const struct group *group) {
   return group->capacity ? group->many : &group->one;
@@ -62,9 +71,9 @@ static void join(struct group *group, struct task_reference task) {
 
 static void clear_entry(struct entry *entry) {
   if (entry->latest.capacity)
-    free(entry->latest.many);
+    free_array(entry->latest.many, entry->latest.capacity * sizeof(struct task_reference));
   if (entry->earlier.capacity)
-    free(entry->earlier.many);
+    free_array(entry->earlier.many, entry->earlier.capacity * sizeof(struct task_reference));
   if (entry->exclusion)
     exclusion_drop(entry->exclusion);
   *entry = (struct entry){0};
@@ -104,15 +113,21 @@ static void rebuild(struct dependence_table *table) {
   for (size_t i = 0; i < old_capacity; i++)
     if (old[i].kind)
       *locate(table, old[i].address) = old[i];
-  free(old);
+  free_array(old, old_capacity * sizeof *old);
 }
 
 static void free_entries(struct dependence_table *table) {
   for (size_t i = 0; i < capacity_of(table); i++)
     if (table->entries[i].kind)
       clear_entry(&table->entries[i]);
-  free(table->entries);
+  free_array(table->entries, capacity_of(table) * sizeof(struct entry));
   table->used = 0;
+}
+
+bool dependence_table_is_large(const struct dependence_table *table) {
+  return capacity_of(table) * sizeof(struct entry) +
+             table->largest_group * sizeof(struct task_reference) >
+         LARGE_BYTES;
 }
 
 void dependence_table_free(struct dependence_table *table) {
@@ -162,6 +177,13 @@ size_t dependence_table_find(struct thread *thread, const struct dependence_tabl
   return count;
 }
 
+bool dependence_table_follows_large_group(const struct dependence_table *table,
+                                          struct dependence item) {
+  const struct entry *entry = locate(table, item.address);
+  return item.kind != DEPEND_OUT && item.kind != DEPEND_ALL_MEMORY && item.kind != entry->kind &&
+         entry->latest.count > LARGE_GROUP;
+}
+
 static struct entry *entry_for(struct dependence_table *table, const void *address) {
   struct entry *entry = locate(table, address);
   if (entry->kind)
@@ -207,6 +229,8 @@ void dependence_table_record(struct task *parent, struct task *child, struct dep
     }
     if (kind == DEPEND_MUTEXINOUTSET && (child->flags & TASK_AWAITED))
       kind = DEPEND_OUT;
-    record_use(entry_for(table, list.items[i].address), child, kind);
+    struct entry *entry = entry_for(table, list.items[i].address);
+    record_use(entry, child, kind);
+    table->largest_group = MAX(table->largest_group, entry->latest.capacity);
   }
 }

@@ -5,6 +5,7 @@
 #include "task/grain.h"
 #include "task/graph.h"
 #include "task/taskwait.h"
+#include "task/yield.h"
 
 // Shallower tasks are spared a look at their parent's contended line.
 enum { DEPTH_WORTH_SHORTENING = 64 };
@@ -42,11 +43,14 @@ static HOOK void report_end(const struct thread *thread, struct task *task) {
   tool_task_end(task, settings.cancellation && execute_is_cancelled(thread, task));
 }
 
-static void finish_body(const struct thread *thread, struct task *task) {
-  while (UNLIKELY(task->flags & TASK_HAS_NEXT_PART)) {
-    task->flags &= ~TASK_HAS_NEXT_PART;
-    call_entry(thread, task);
-  }
+static void run_next_part(const struct thread *thread, struct task *task) {
+  task->flags &= ~(TASK_HAS_NEXT_PART | TASK_YIELDED);
+  call_entry(thread, task);
+}
+
+ALWAYS_INLINE void finish_body(const struct thread *thread, struct task *task) {
+  while (UNLIKELY(task->flags & TASK_HAS_NEXT_PART))
+    run_next_part(thread, task);
   if (UNLIKELY(task->flags & TASK_HAS_DESTRUCTOR))
     task->destructor.with_gtid(thread->gtid.value, task->data);
 }
@@ -72,6 +76,7 @@ static void end(struct thread *thread, struct releaser *releaser, struct task *t
 }
 
 void execute_end_undeferred_slowly(struct thread *thread, struct task *task) {
+  assert(thread->task == task);
   struct task *parent = task_parent(task);
   finish_body(thread, task);
   thread->task = parent;
@@ -81,19 +86,43 @@ void execute_end_undeferred_slowly(struct thread *thread, struct task *task) {
     taskwait_run_queued(thread);
 }
 
-struct task *execute_queued(struct thread *thread, struct task *task) {
+// Returns false if it has left the task between two parts, to make way for others.
+static bool run_untied_parts(struct thread *thread, struct task *task, struct task *ancestor) {
+  struct untied_start outer = thread->untied;
+  thread->untied = (struct untied_start){task, yield_constraint(thread, ancestor)};
+  execute_begin(thread, task, task->flags);
+  while ((task->flags & TASK_HAS_NEXT_PART) && !yield_can_suspend(thread, task))
+    run_next_part(thread, task);
+  thread->untied = outer;
+  return !(task->flags & TASK_HAS_NEXT_PART);
+}
+
+struct task *execute_queued(struct thread *thread, struct task *task, struct task *ancestor) {
+  assert(task->flags & TASK_COUNTED);
   struct task *suspended = thread->task;
   if (UNLIKELY(task_depth(task) >= DEPTH_WORTH_SHORTENING) && !(task->flags & TASK_EXCLUSIVE))
     family_shorten(thread, task);
   uint64_t start = task->flags & TASK_DEPENDENT ? processor_rough_nanoseconds() : 0;
-  execute_begin(thread, task, task->flags);
+  if (!(task->flags & TASK_UNTIED)) {
+    execute_begin(thread, task, task->flags);
+  } else if (UNLIKELY(!run_untied_parts(thread, task, ancestor))) {
+    thread->task = suspended;
+    yield_suspend(task);
+    return NULL;
+  }
   finish_body(thread, task);
   if (start)
-    grain_record(task->entry, processor_rough_nanoseconds() - start, QUEUED_TASK_LIMIT);
+    grain_record(task->entry, start, processor_rough_nanoseconds(), QUEUED_TASK_LIMIT);
   thread->task = suspended;
   struct releaser releaser = {.member = thread->member};
   end(thread, &releaser, task);
   return releaser.next;
+}
+
+void execute_one_queued(struct thread *thread, struct task *task, struct task *ancestor) {
+  struct task *successor = execute_queued(thread, task, ancestor);
+  if (successor)
+    queue_push(thread->member, successor);
 }
 
 struct task *execute_on_helper(struct thread *thread, struct task *task) {
@@ -119,6 +148,7 @@ void execute_add_hold(struct task *task) {
 }
 
 static void release_hold(struct task *task, bool is_event) {
+  assert(atomic_load_explicit(&task->holds, memory_order_relaxed) > 0);
   OBSERVE(tool_task_release_hold(task, is_event));
   if (drop_last_hold(task))
     complete(thread_self, &(struct releaser){0}, task);
@@ -129,10 +159,6 @@ void execute_release_hold(struct task *task) { release_hold(task, false); }
 void execute_create_event(struct task *task) {
   execute_add_hold(task);
   OBSERVE_TASK(task, tool_task_await_event(task));
-  atomic_fetch_add_explicit(&task->home->unfulfilled_events, 1, memory_order_relaxed);
 }
 
-void execute_fulfil_event(struct task *task) {
-  atomic_fetch_sub_explicit(&task->home->unfulfilled_events, 1, memory_order_relaxed);
-  release_hold(task, true);
-}
+void execute_fulfil_event(struct task *task) { release_hold(task, true); }

@@ -53,9 +53,12 @@ ALWAYS_INLINE void execute_undeferred(struct thread *thread, struct task *task) 
   execute_undeferred_as(thread, task, task->flags);
 }
 
-// Runs a task from one of the team's queues. Returns a successor to run next, or NULL.
-struct task *execute_queued(struct thread *thread, struct task *task);
-// The same on a hidden helper.
+// Runs a task from one of the team's queues, for a thread that may start the descendants of
+// `ancestor`, or any task if that is NULL. Returns a successor to run next, or NULL.
+struct task *execute_queued(struct thread *thread, struct task *task, struct task *ancestor);
+// The same, and queues the successor.
+void execute_one_queued(struct thread *thread, struct task *task, struct task *ancestor);
+// The same as execute_queued on a hidden helper.
 struct task *execute_on_helper(struct thread *thread, struct task *task);
 
 // Completion of a TASK_DETACHED task waits for its body and for each hold. Any thread may release.

@@ -4,14 +4,14 @@
 #include "task/record.h"
 #include "task/tally.h"
 
-static void expect_children(struct task *parent, int64_t deque_floor) {
+static void expect_children(struct task *parent, int64_t deque_floor, uint64_t posts_rejected) {
   if (parent->flags & TASK_HAS_CHILDREN)
     return;
   parent->flags |= TASK_HAS_CHILDREN;
   parent->deque_floor = deque_floor;
   tally_init(&parent->tally);
   parent->table = NULL;
-  parent->backlog_doublings = 0;
+  parent->posts_rejected = posts_rejected;
 }
 
 // A taskgroup counts the tasks created directly in it. Their descendants keep those live.
@@ -24,7 +24,8 @@ static void enter_scope(struct task *task, struct task *parent) {
 void family_count(struct thread *thread, struct task *task) {
   struct member *member = thread->member;
   struct task *parent = task_parent(task);
-  expect_children(parent, deque_bottom(&member->deque));
+  assert(parent == thread->task && !(task->flags & TASK_COUNTED));
+  expect_children(parent, deque_bottom(&member->deque), posted_count(&member->team->posted));
   parent->tally.owed += TALLY_INCOMPLETE;
   enter_scope(task, parent);
   task->flags |= TASK_COUNTED;
@@ -74,7 +75,7 @@ void family_complete(struct thread *thread, struct task *task) {
       task_free(thread, task);
       return;
     }
-    expect_children(parent, task->deque_floor);
+    expect_children(parent, task->deque_floor, task->posts_rejected);
     enter_scope(task, parent);
   } else if (!(task->flags & TASK_ADOPTED)) {
     if (!has_heirs && task->scope == &parent->tally) {

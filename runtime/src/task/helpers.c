@@ -284,7 +284,7 @@ static bool submit(enum queue queue, struct inbox_link *link) {
     return false;
   // A thread that only fulfils an event has no gtid.
   struct gtid gtid = thread_self ? thread_self->gtid : (struct gtid){0};
-  inbox_add(&all_helpers()[gtid_shadow(gtid, settings.helper_count).value].inboxes[queue], link, 0);
+  inbox_add(&all_helpers()[gtid_shadow(gtid, settings.helper_count).value].inboxes[queue], link);
   recruit();
   return true;
 }

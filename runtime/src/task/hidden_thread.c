@@ -9,8 +9,7 @@
 void hidden_thread_begin(struct thread *thread, const char *name) {
   assert(!thread_self && !thread->member);
   pthread_setname_np(pthread_self(), name);
-  if (places_count())
-    places_unbind_thread();
+  places_unbind_thread();
   team_begin_initial(thread, &settings.initial_icvs);
   thread->member->placement.place = -1;
   thread_set_self(thread);

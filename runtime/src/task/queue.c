@@ -37,11 +37,9 @@ void queue_feed_sleeper(struct team *team) {
   }
 }
 
-static void post_to_team(struct task *task) {
-  struct team *team = task_team(task);
-  inbox_add(&team->inbox, &task->link, task->flags & TASK_HAS_PRIORITY ? task->priority : 0);
-  // The task has no owner to fall back on. A sleeper that this wakes may be on its way out of the
-  // team, or about to find other work, so wake them all.
+// A posted task has no owner to fall back on. A sleeper that this wakes may be on its way out of
+// the team, or about to find other work, so it wakes them all.
+static void wake_hungry(struct team *team) {
   struct member *member = NULL;
   for (int number = 0; atomic_load_explicit(&team->hungry_sleepers, memory_order_seq_cst) &&
                        (member = team_member_if_any(team, number));
@@ -52,6 +50,30 @@ static void post_to_team(struct task *task) {
   }
 }
 
+void queue_post(struct task *task) {
+  struct team *team = task_team(task);
+  posted_add(&team->posted, task, task->flags & TASK_HAS_PRIORITY ? task->priority : 0);
+  wake_hungry(team);
+}
+
+void queue_post_yielded(struct task *task) {
+  struct team *team = task_team(task);
+  inbox_add(&team->yielded, &task->link);
+  wake_hungry(team);
+}
+
+void queue_reverse(struct member *member, int64_t floor) {
+  struct inbox_link *newest_first = NULL, **end = &newest_first;
+  for (struct task *task; (task = deque_pop(&member->deque, floor)); end = &task->link.next)
+    *end = &task->link;
+  *end = NULL;
+  for (struct inbox_link *link = newest_first, *next = NULL; link; link = next) {
+    next = link->next;
+    queue_push(member, CONTAINER_OF(link, struct task, link));
+  }
+  member->pace.reverses_above = 2 * deque_length(&member->deque);
+}
+
 void queue_ready(struct releaser *releaser, struct task *task) {
   if ((task->flags & TASK_EXCLUSIVE) && !exclusion_acquire(task))
     return;
@@ -59,17 +81,17 @@ void queue_ready(struct releaser *releaser, struct task *task) {
     if (releaser->is_helper && !releaser->next)
       releaser->next = task;
     else if (!helpers_submit(task))
-      post_to_team(task);
+      queue_post(task);
   } else if (task->flags & TASK_POOL) {
     struct team *team = task_team(task);
     if (releaser->member && !(task->flags & TASK_HAS_PRIORITY))
       queue_push(releaser->member, task);
     else
-      post_to_team(task);
+      queue_post(task);
     free_agents_offer(team);
   } else if (!releaser->member || (task->flags & TASK_HAS_PRIORITY) ||
              member_is_free_agent(releaser->member)) {
-    post_to_team(task);
+    queue_post(task);
   } else if (!releaser->next) {
     releaser->next = task;
   } else {
@@ -85,7 +107,8 @@ struct taker {
 
 // A thread that has yet to notice the end of a barrier or region must not start a task created
 // after it. Such a task has moved task_phase on before it was queued.
-static bool may_take(const struct taker *taker, const struct task *task) {
+static bool may_take(const struct task *task, const void *argument) {
+  const struct taker *taker = argument;
   const struct member *member = taker->member;
   bool is_current = member_is_free_agent(member)
                         ? task_is_in_pool(task)
@@ -97,7 +120,7 @@ static bool may_take(const struct taker *taker, const struct task *task) {
 }
 
 static bool may_take_link(const struct inbox_link *link, const void *taker) {
-  return may_take(taker, CONTAINER_OF(link, const struct task, link));
+  return may_take(CONTAINER_OF(link, const struct task, link), taker);
 }
 
 static struct task *steal_from(struct member *victim, const struct taker *taker) {
@@ -106,7 +129,7 @@ static struct task *steal_from(struct member *victim, const struct taker *taker)
     struct task *task = deque_peek(&victim->deque, &position);
     if (!task)
       return NULL;
-    bool allowed = may_take(taker, task);
+    bool allowed = may_take(task, taker);
     if (allowed && deque_claim(&victim->deque, position)) {
       task_prefetch(task);
       return task;
@@ -157,20 +180,24 @@ static struct task *steal_from_agents(struct thread *thread, struct taker taker)
   return task;
 }
 
-struct task *queue_take(struct thread *thread, const struct task *ancestor, bool *stolen) {
+struct task *queue_take(struct thread *thread, struct task *ancestor, bool *stolen) {
+  assert(!ancestor || (ancestor->flags & TASK_HAS_CHILDREN));
   struct member *member = thread->member;
   struct taker taker = {.member = member, .ancestor = ancestor};
   *stolen = false;
-  struct inbox_link *link = inbox_take(&member->team->inbox, may_take_link, &taker);
-  if (link)
-    return CONTAINER_OF(link, struct task, link);
-  struct task *task = deque_pop(&member->deque, ancestor ? ancestor->deque_floor : 0);
-  if (task)
+  struct posted_tasks *posted = &member->team->posted;
+  struct task *task = ancestor
+                          ? posted_take_newest(posted, &ancestor->posts_rejected, may_take, &taker)
+                          : posted_take_oldest(posted, may_take, &taker);
+  if (task || (task = queue_pop(member, ancestor ? ancestor->deque_floor : 0)))
     return task;
-  *stolen = true;
   if (member_team_size(member) > 1 || member_is_free_agent(member))
     task = steal(thread, &taker);
-  return task ? task : steal_from_agents(thread, taker);
+  *stolen = task || (task = steal_from_agents(thread, taker));
+  if (task)
+    return task;
+  struct inbox_link *link = inbox_take(&member->team->yielded, may_take_link, &taker);
+  return link ? CONTAINER_OF(link, struct task, link) : NULL;
 }
 
 // A guest with no task may not read the team's size, so it looks at every member there has been.

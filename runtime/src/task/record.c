@@ -25,16 +25,25 @@ static struct task *take(struct thread *thread, struct slab *slab, size_t data_b
   return slab_take(slab);
 }
 
-// In an observed process every task is large, to make room for the tool's record. The slab of small
-// ones then stays empty, which brings every creation here with no test of its own. A race detector
-// needs the data on the heap, where it can tell one task's from the next.
+// Marks what nobody may read of a freed record. Thieves and dependence tables do read the rest.
+static void mark_private_fields(struct task *task, void (*mark)(const volatile void *, size_t)) {
+  mark(&task->group, offsetof(struct task, home) - offsetof(struct task, group));
+  mark((void *)&task->scope, sizeof(void *));
+  mark(&task->priority, offsetof(struct task, serial) - offsetof(struct task, priority));
+}
+
+// While records are watched every task is large, which makes room for a tool's record. The slab of
+// small ones then stays empty, which brings every creation here with no test of its own. A
+// sanitizer needs the data on the heap, where it can tell one task's from the next.
 struct task *task_allocate_slowly(struct thread *thread, size_t data_bytes, size_t alignment) {
   size_t reserved = OBSERVED ? TOOL_TASK_BYTES : 0;
   bool fits = data_bytes <= LARGE_TASK_DATA - reserved && alignment <= CACHE_LINE &&
-              !race_detector_is_present();
-  bool large = reserved || (fits && data_bytes > SMALL_TASK_DATA);
+              !race_detector_is_present() && !poison_is_available();
+  bool large = task_records_are_watched() || (fits && data_bytes > SMALL_TASK_DATA);
   struct task *task = large ? take(thread, &thread->large_tasks, LARGE_TASK_DATA)
                             : take(thread, &thread->small_tasks, SMALL_TASK_DATA);
+  if (poison_is_available())
+    mark_private_fields(task, __asan_unpoison_memory_region);
   task->flags = (large ? TASK_LARGE : 0) | (reserved ? TASK_OBSERVED : 0);
   task->data = (char *)(task + 1) + reserved;
   ((struct task **)task->data)[-1] = task;
@@ -55,8 +64,21 @@ void task_free_slowly(const struct thread *thread, struct task *task) {
     free(((struct heap_prefix *)task->data)[-1].allocation);
   struct slab *slab =
       task->flags & TASK_LARGE ? &task->home->large_tasks : &task->home->small_tasks;
-  if (task->home == thread)
+  if (poison_is_available())
+    mark_private_fields(task, __asan_poison_memory_region);
+  // Under a sanitizer the record takes the long way back, so that it stays poisoned for a while.
+  if (task->home == thread && !poison_is_available())
     slab_put_own(slab, &task->block);
   else
     slab_put_foreign(slab, &task->block);
+}
+
+void task_trim_memory_slowly(struct thread *thread) {
+  bool trimmed = slab_trim(&thread->small_tasks);
+  if (!slab_trim(&thread->large_tasks) && !trimmed)
+    return;
+  deque_trim(&thread->member->deque);
+  free((void *)thread->predecessors);
+  thread->predecessors = NULL;
+  thread->predecessor_capacity = 0;
 }

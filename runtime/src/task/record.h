@@ -1,8 +1,10 @@
 // Allocating and freeing explicit tasks.
 #pragma once
 
+#include "base/poison.h"
 #include "os/processor.h"
 #include "state/team.h"
+#include "tool/hook.h"
 
 #include <string.h>
 
@@ -13,7 +15,10 @@ enum { SMALL_TASK_DATA = 2 * CACHE_LINE, LARGE_TASK_DATA = 8 * CACHE_LINE };
 struct task *task_allocate_slowly(struct thread *thread, size_t data_bytes, size_t alignment);
 void task_free_slowly(const struct thread *thread, struct task *task);
 
-// Never so in an observed process.
+// Whether a tool or a sanitizer watches the tasks. Their data must then stay where it is put.
+static inline bool task_records_are_watched(void) { return OBSERVED || poison_is_available(); }
+
+// Never so while records are watched.
 ALWAYS_INLINE bool task_is_quick_to_create(const struct thread *thread, size_t data_bytes,
                                            size_t alignment) {
   return data_bytes <= SMALL_TASK_DATA && alignment <= CACHE_LINE && thread->small_tasks.free;
@@ -37,9 +42,11 @@ ALWAYS_INLINE struct task *task_create(struct thread *thread, uint32_t flags,
   task->flags = flags | (parent->flags & TASK_INHERITED);
   task->group = parent->group;
   task->entry = entry;
-  task->children_created = 0;
+  atomic_store_explicit(&task->children_created, 0, memory_order_relaxed);
+  task->children_at_last_wait = 0;
   task->icvs = parent->icvs;
-  parent->children_created++;
+  atomic_store_explicit(&parent->children_created, task_children_created(parent) + 1,
+                        memory_order_relaxed);
   return task;
 }
 
@@ -49,6 +56,14 @@ static inline void task_free(struct thread *thread, struct task *task) {
     slab_put_own(&thread->small_tasks, &task->block);
   else
     task_free_slowly(thread, task);
+}
+
+void task_trim_memory_slowly(struct thread *thread);
+
+// After a burst of tasks, gives their memory back to the system if they are all complete.
+static inline void task_trim_memory(struct thread *thread) {
+  if (UNLIKELY(slab_is_swollen(&thread->small_tasks) || slab_is_swollen(&thread->large_tasks)))
+    task_trim_memory_slowly(thread);
 }
 
 // Most data is a few words, for which inline moves beat a call.

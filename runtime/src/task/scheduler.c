@@ -5,25 +5,35 @@
 #include "task/execute.h"
 #include "task/free_agents.h"
 #include "task/helpers.h"
+#include "task/yield.h"
 
-// A steal costs its victim several cache misses. While its tasks are too brief on average to repay
-// them the thief pauses, for longer each time, and the victim runs most such tasks as it creates
-// them. One long task pays for many brief ones.
+// A steal costs a busy creator several cache misses. While its tasks are too brief on average to
+// repay them, the thief pauses, for longer each time. The creator's deque then fills, and it runs
+// most tasks as it creates them. One long task pays for many brief ones.
 enum {
   PROFITABLE_STEAL = 600,
-  MOST_STEAL_CREDIT = 64 * MICROSECOND,
+  MOST_STEAL_CREDIT = 10 * MILLISECOND,
   FIRST_STEAL_PAUSE = 1 * MICROSECOND,
   LONGEST_STEAL_PAUSE = 16 * MICROSECOND,
 };
 
 // Follows a chain of successors for as long as the wait lasts.
 static void run_chain(struct thread *thread, const struct wait *wait, struct task *task) {
-  while ((task = execute_queued(thread, task))) {
+  while ((task = execute_queued(thread, task, wait->ancestor))) {
     if (wait->done(wait->argument)) {
       queue_push(thread->member, task);
       return;
     }
   }
+}
+
+// A task that has started beneath the floor of an untied one may have queued that one's
+// descendants there too. So on such a thread untied tasks search as widely as they may.
+static struct task *take(struct thread *thread, const struct wait *wait, bool *stolen) {
+  struct task *ancestor = wait->ancestor;
+  if (UNLIKELY(thread->has_switched_at_yield) && ancestor && !thread->locks_held)
+    ancestor = yield_widen_search(thread, ancestor);
+  return queue_take(thread, ancestor, stolen);
 }
 
 static void pause_after_brief_steal(struct thread *thread, const struct wait *wait, uint64_t now) {
@@ -32,25 +42,35 @@ static void pause_after_brief_steal(struct thread *thread, const struct wait *wa
     processor_relax();
 }
 
+// Whether the task's parent has created others since the last steal. If it has not, it is waiting
+// or caught in a long task, and a pause would help nobody.
+static bool has_busy_creator(struct thread *thread, const struct task *task) {
+  uint32_t before = thread->creations_last_seen;
+  thread->creations_last_seen = task_children_created(task_parent(task));
+  return thread->creations_last_seen != before;
+}
+
 void scheduler_run(struct thread *thread, const struct wait *wait, struct task *task, bool stolen) {
   if (!stolen) {
     run_chain(thread, wait, task);
     return;
   }
+  bool may_pause = thread->steal_credit < PROFITABLE_STEAL && has_busy_creator(thread, task);
   uint64_t start = processor_rough_nanoseconds();
   run_chain(thread, wait, task);
   uint64_t now = processor_rough_nanoseconds();
   int64_t credit = thread->steal_credit + (int64_t)(now - start) - PROFITABLE_STEAL;
   thread->steal_credit = MIN(MAX(credit, 0), MOST_STEAL_CREDIT);
-  if (credit >= 0 || deque_length(&thread->member->deque) > 0)
-    thread->steal_pause = 0;
-  else
+  if (credit < 0 && may_pause && deque_length(&thread->member->deque) == 0)
     pause_after_brief_steal(thread, wait, now);
+  else
+    thread->steal_pause = 0;
 }
 
 // Returns a task that turned up during the last look.
 static struct task *sleep_in(struct thread *thread, const struct wait *wait, bool *stolen) {
   struct member *member = thread->member;
+  task_trim_memory(thread);
   if (wait->expect_wake)
     wait->expect_wake(wait->argument, &thread->parker);
   // A worker that the team has left behind in an earlier region can run none of its tasks. A free
@@ -67,7 +87,7 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait, boo
                     (hungry && !atomic_load_explicit(&member->hungry, memory_order_seq_cst));
   struct task *task = NULL;
   if (!look_again && scheduler_team_has_tasks(member))
-    task = queue_take(thread, wait->ancestor, stolen);
+    task = take(thread, wait, stolen);
   if (look_again || task)
     parker_cancel(&thread->parker);
   else
@@ -91,7 +111,7 @@ bool scheduler_wait(struct thread *thread, const struct wait *wait) {
     bool stolen = false;
     struct task *task = NULL;
     if (scheduler_team_has_tasks(thread->member)) {
-      task = queue_take(thread, wait->ancestor, &stolen);
+      task = take(thread, wait, &stolen);
       if (!task && atomic_load_explicit(&thread->held_tasks, memory_order_relaxed))
         devices_hooks()->poll();
     }
@@ -103,16 +123,4 @@ bool scheduler_wait(struct thread *thread, const struct wait *wait) {
     }
   }
   return true;
-}
-
-void scheduler_yield(struct thread *thread) {
-  if (!(thread->task->flags & TASK_HAS_CHILDREN) || !scheduler_team_has_tasks(thread->member))
-    return;
-  bool stolen = false;
-  struct task *task = queue_take(thread, thread->task, &stolen);
-  if (!task)
-    return;
-  OBSERVE_TASK(task, tool_task_yield());
-  if ((task = execute_queued(thread, task)))
-    queue_push(thread->member, task);
 }

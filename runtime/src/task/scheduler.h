@@ -10,7 +10,7 @@ struct wait {
   void (*expect_wake)(void *argument, struct parker *parker);
   void *argument;
   // Only its descendants may start, as the rule for tied tasks demands. NULL in a barrier.
-  const struct task *ancestor;
+  struct task *ancestor;
   int64_t deadline; // by clock_nanoseconds, or 0
   bool awaits_team; // as in a spinner
 };
@@ -39,6 +39,3 @@ ALWAYS_INLINE void scheduler_wait_for_team(struct thread *thread, bool (*done)(c
     processor_relax();
   }
 }
-
-// Runs one queued descendant of the current task, if there is one.
-void scheduler_yield(struct thread *thread);

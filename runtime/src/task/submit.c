@@ -10,15 +10,7 @@
 #include "task/taskwait.h"
 #include "tool/waits.h"
 
-enum {
-  CREATIONS_PER_BACKLOG_CHECK = 256,
-  PRIORITY_QUEUE_LIMIT = 1024,
-  CATCH_UP_NANOSECONDS = 2000,
-  CATCH_UP_NANOSECONDS_PER_TASK = 500,
-  CREATIONS_PER_CATCH_UP = 16,
-};
-
-SELDOM_USED struct grain grains[1 << GRAIN_TABLE_BITS];
+enum { CREATIONS_PER_BACKLOG_CHECK = 256 };
 
 void submit_set_priority(struct task *task, int priority) {
   task->priority = MIN(priority, settings.max_task_priority);
@@ -37,7 +29,7 @@ void submit_set_pool(const struct thread *thread, struct task *task) {
     atomic_store_explicit(shown, allowance, memory_order_relaxed);
 }
 
-NOINLINE void submit_deferred(struct thread *thread, struct task *task) {
+void submit_deferred(struct thread *thread, struct task *task) {
   family_count(thread, task);
   queue_push(thread->member, task);
 }
@@ -76,55 +68,27 @@ void submit_await(struct thread *thread, struct task *task, struct dependence_li
   }
   if (ready)
     return;
+  task_note_wait(thread->task);
   OBSERVE(tool_dependence_wait_begin());
   scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, .ancestor = thread->task});
   OBSERVE(tool_dependence_wait_end());
-}
-
-// Brief tasks are cheapest when their creator runs each as it is created, which it can once their
-// predecessors are complete. So it works off the backlog, if that is brief too.
-static bool catch_up(struct thread *thread) {
-  struct task *parent = thread->task;
-  if (parent->children_created < thread->next_catch_up && thread->catch_up_parent == parent)
-    return false;
-  uint64_t backlog = tally_incomplete(&parent->tally);
-  uint64_t deadline = processor_rough_nanoseconds() + CATCH_UP_NANOSECONDS +
-                      backlog * CATCH_UP_NANOSECONDS_PER_TASK;
-  struct task *next = NULL;
-  while (tally_incomplete(&parent->tally) && processor_rough_nanoseconds() < deadline) {
-    if (!next && !(next = deque_pop(&thread->member->deque, parent->deque_floor)))
-      processor_relax();
-    else if (grain_is_brief(next->entry))
-      next = execute_queued(thread, next);
-    else
-      break;
-  }
-  if (next)
-    queue_push(thread->member, next);
-  backlog = tally_incomplete(&parent->tally);
-  thread->catch_up_parent = backlog ? parent : NULL;
-  thread->next_catch_up = parent->children_created + CREATIONS_PER_CATCH_UP + backlog;
-  return backlog == 0;
 }
 
 static void run_timed(struct thread *thread, struct task *task) {
   union task_entry entry = task->entry;
   uint64_t start = processor_rough_nanoseconds();
   execute_undeferred(thread, task);
-  grain_record(entry, processor_rough_nanoseconds() - start, INLINE_TASK_LIMIT);
+  grain_record(entry, start, processor_rough_nanoseconds(), INLINE_TASK_LIMIT);
 }
 
 static bool may_run(const struct member *member, const struct task *task) {
   return (task->flags & TASK_POOL) || !member_is_free_agent(member);
 }
 
-static bool should_inline(struct member *member, const struct task *task) {
-  bool alone = member_team_size(member) == 1 && !(task->flags & TASK_POOL);
-  if (!may_run(member, task))
-    return false;
-  if ((task->flags & TASK_HAS_PRIORITY) && !alone)
-    return inbox_length(&member->team->inbox) >= PRIORITY_QUEUE_LIMIT;
-  return submit_enough_queued(member, task, alone);
+static bool should_run_at_once(struct thread *thread, const struct task *task) {
+  return may_run(thread->member, task) &&
+         (task->flags & TASK_HAS_PRIORITY ? pace_decide(thread, task)
+                                          : pace_runs_at_once(thread, task));
 }
 
 static bool has_exclusion(struct dependence_list dependences) {
@@ -137,11 +101,11 @@ static bool has_exclusion(struct dependence_list dependences) {
 // Runs a host task on the spot if that is both possible and worthwhile.
 static bool try_inline(struct thread *thread, struct task *task, struct dependence_list dependences,
                        size_t *predecessor_count) {
-  bool brief = dependences.count && !(task->flags & TASK_DETACHED) && grain_is_brief(task->entry) &&
-               task_depth(task) % GENERATIONS_PER_UNWIND != 0 && may_run(thread->member, task);
+  bool brief = dependences.count && !(task->flags & TASK_DETACHED) && pace_is_brief(thread, task) &&
+               may_run(thread->member, task);
   bool blocked = *predecessor_count ||
                  (has_exclusion(dependences) && find_predecessors(thread, dependences, true));
-  if (blocked && !(brief && catch_up(thread))) {
+  if (blocked && !(brief && pace_catch_up(thread))) {
     // The tasks run meanwhile, or the second search, have overwritten the predecessors.
     if (brief || has_exclusion(dependences))
       *predecessor_count = find_predecessors(thread, dependences, false);
@@ -152,7 +116,7 @@ static bool try_inline(struct thread *thread, struct task *task, struct dependen
     run_timed(thread, task);
     return true;
   }
-  if (!should_inline(thread->member, task))
+  if (!should_run_at_once(thread, task))
     return false;
   if (task->flags & TASK_DETACHED)
     submit_await(thread, task, dependences);
@@ -173,12 +137,23 @@ static void dispatch_ready(struct thread *thread, struct task *task) {
 }
 
 // In a team of one it is known in advance that an ordinary task will run at once.
-static HOOK void report_creation(struct member *member, struct task *task,
+static HOOK void report_creation(const struct thread *thread, struct task *task,
                                  struct dependence_list dependences) {
   tool_task_create(task, dependences,
-                   member_team_size(member) == 1 && !dependences.count &&
+                   member_team_size(thread->member) == 1 && !dependences.count &&
                        !(task->flags & (TASK_TARGET | TASK_DETACHED | TASK_POOL)) &&
-                       should_inline(member, task));
+                       may_run(thread->member, task) && pace_is_free_to_run(thread, task));
+}
+
+// If many tasks of one kind, such as readers, follow many of another, an edge from each to each
+// would take quadratic time and memory. They all wait for one empty task instead.
+static void separate_large_groups(struct thread *thread, struct dependence_list dependences) {
+  for (size_t i = 0; i < dependences.count; i++)
+    if (dependence_table_follows_large_group(thread->task->table, dependences.items[i]))
+      submit_empty(thread,
+                   (struct dependence_list){
+                       &(struct dependence){dependences.items[i].address, DEPEND_OUT}, 1},
+                   false);
 }
 
 // A free agent's undeferred task. The wait for it is one on a dependence of its own.
@@ -205,20 +180,27 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
     execute_undeferred(thread, task);
     return;
   }
-  OBSERVE_TASK(task, report_creation(thread->member, task, dependences));
+  OBSERVE_TASK(task, report_creation(thread, task, dependences));
   size_t count = find_predecessors(thread, dependences, false);
+  if (UNLIKELY(count > LARGE_GROUP)) {
+    separate_large_groups(thread, dependences);
+    count = find_predecessors(thread, dependences, false);
+  }
+  // libomp lets a creator get any distance ahead, and libgomp hardly any. A device is never idle
+  // for want of a 16,000th region.
+  bool may_run_ahead = (task->flags & (TASK_TAKES_GTID | TASK_TARGET)) == TASK_TAKES_GTID;
   if (!(task->flags & TASK_TARGET) && try_inline(thread, task, dependences, &count))
     return;
   if (enter(thread, task, dependences, count))
     dispatch_ready(thread, task);
   if (++thread->deferred_creations % CREATIONS_PER_BACKLOG_CHECK == 0)
-    taskwait_limit_backlog(thread);
+    pace_limit_backlog(thread, may_run_ahead);
 }
 
-void submit_independent(struct thread *thread, struct task *task) {
+NOINLINE void submit_independent(struct thread *thread, struct task *task) {
   if (task->flags & TASK_NEEDS_GENERAL_SUBMISSION)
     submit_general(thread, task, (struct dependence_list){0}, false);
-  else if (submit_runs_at_once(thread, task))
+  else if ((thread->task->flags & TASK_FINAL) || pace_runs_at_once(thread, task))
     execute_undeferred(thread, task);
   else
     submit_deferred(thread, task);

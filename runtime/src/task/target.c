@@ -53,7 +53,7 @@ static void fold(void *tally, struct parker *parker) { tally_fold(tally, parker)
 static bool any_under_way(const struct thread *thread) {
   return atomic_load_explicit(&thread->member->team->agents, memory_order_seq_cst) ||
          !helpers_are_idle() || atomic_load_explicit(&thread->held_tasks, memory_order_seq_cst) ||
-         !helpers_are_idle() || inbox_length(&thread->member->team->inbox) ||
+         !helpers_are_idle() || posted_length(&thread->member->team->posted) ||
          deque_length(&thread->member->deque);
 }
 

@@ -17,8 +17,6 @@ void taskwait_descendants(struct thread *thread);
 void taskwait_in_barrier(struct thread *thread);
 // Runs the descendants in this thread's deque, and waits for nothing.
 void taskwait_run_queued(struct thread *thread);
-// Holds back a creator that has too many incomplete children.
-void taskwait_limit_backlog(struct thread *thread);
 
 struct taskgroup *taskgroup_begin(struct thread *thread);
 void taskgroup_end(struct thread *thread);

@@ -97,8 +97,15 @@ static void nest(const struct thread *thread, struct team *team, enum proc_bind 
   UPDATE(team->level, outer->team->level + 1);
   UPDATE(team->active_level, outer->team->active_level + (team->size > 1));
   enum proc_bind policy = icvs->proc_bind && clause ? clause : (enum proc_bind)icvs->proc_bind;
+  if (UNLIKELY(policy == BIND_TRUE) && thread->clauses.is_from_clang &&
+      !settings.places.are_taken_in_turn)
+    policy = BIND_SPREAD;
   UPDATE(team->proc_bind, policy);
-  uint64_t float_mode = thread->clauses.shares_float_mode ? float_mode_get() : NO_FLOAT_MODE;
+  // As in libomp, the team computes in the floating-point mode that its primary has at the fork,
+  // and the primary is back in that mode after the join.
+  uint64_t float_mode = thread->clauses.is_from_clang && settings.inherits_float_mode
+                            ? float_mode_get()
+                            : NO_FLOAT_MODE;
   UPDATE(team->float_mode, float_mode);
   if (UNLIKELY(memcmp(&team->primary_placement, &outer->placement, sizeof outer->placement) != 0))
     team->primary_placement = outer->placement;
@@ -191,6 +198,11 @@ void fork_join(struct thread *thread) {
   if (UNLIKELY(team->region_memory)) {
     free(team->region_memory);
     team->region_memory = NULL;
+  }
+  if (UNLIKELY(team->proc_bind != BIND_FALSE) && settings.affinity.resets_primary &&
+      team->level == 1) {
+    places_unbind_thread();
+    thread->bound_place = -1;
   }
   pool_end_region(team);
   float_mode_set(team->float_mode);

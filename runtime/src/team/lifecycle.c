@@ -102,7 +102,7 @@ static void on_thread_end(void *record) {
   thread_end_self();
   if (!late_thread_unmark(thread)) {
     atomic_fetch_sub_explicit(&process.adopted_threads, 1, memory_order_seq_cst);
-    census_add(-1);
+    census_remove_program_thread();
   }
   release_record(thread);
   signals_restore(&signals);
@@ -217,7 +217,7 @@ static struct thread *make_initial_thread(void) {
     late_thread_mark(thread);
   } else {
     atomic_fetch_add_explicit(&process.adopted_threads, 1, memory_order_seq_cst);
-    census_add(1);
+    census_add_program_thread();
   }
   return thread;
 }

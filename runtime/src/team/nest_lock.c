@@ -2,9 +2,9 @@
 
 #include "base/heap.h"
 #include "base/message.h"
+#include "state/program_lock.h"
 #include "tool/mutexes.h"
 #include "tool/order.h"
-#include "wait/mutex.h"
 
 #include <stdlib.h>
 
@@ -47,7 +47,7 @@ int nest_lock_set(struct thread *thread, nest_lock_handle *handle) {
   struct nest_lock *lock = lock_of(handle);
   OBSERVE(tool_mutex_acquire(ompt_mutex_nest_lock, 0, handle));
   if (!is_owner(thread, lock))
-    mutex_lock(&lock->mutex);
+    program_lock_set(&lock->mutex);
   int depth = deepen(thread, lock);
   OBSERVE(tool_mutex_acquired(ompt_mutex_nest_lock, handle, depth));
   return depth;
@@ -56,7 +56,7 @@ int nest_lock_set(struct thread *thread, nest_lock_handle *handle) {
 int nest_lock_test(struct thread *thread, nest_lock_handle *handle) {
   struct nest_lock *lock = lock_of(handle);
   OBSERVE(tool_mutex_acquire(ompt_mutex_test_nest_lock, 0, handle));
-  int depth = is_owner(thread, lock) || mutex_try_lock(&lock->mutex) ? deepen(thread, lock) : 0;
+  int depth = is_owner(thread, lock) || program_lock_test(&lock->mutex) ? deepen(thread, lock) : 0;
   OBSERVE(tool_mutex_acquired(ompt_mutex_test_nest_lock, handle, depth));
   return depth;
 }
@@ -71,7 +71,7 @@ int nest_lock_unset(nest_lock_handle *handle) {
   if (depth == 0) {
     atomic_store_explicit(&lock->owner, NULL, memory_order_relaxed);
     OBSERVE(order_release(handle));
-    mutex_unlock(&lock->mutex);
+    program_lock_unset(&lock->mutex);
   }
   OBSERVE(tool_mutex_released(ompt_mutex_nest_lock, handle, depth));
   return depth;

@@ -14,6 +14,7 @@
 #include "base/heap.h"
 #include "base/message.h"
 #include "os/cpus.h"
+#include "os/float_mode.h"
 #include "settings/settings.h"
 #include "team/reaper.h"
 #include "team/worker.h"
@@ -62,26 +63,46 @@ static struct member *take_any(void) {
   return taken;
 }
 
-// The leader's CPUs, which a thread that it creates inherits.
+// The CPUs that a leader's workers are to have. Masks are told apart by their hashes.
 struct leaders_cpus {
-  uint64_t hash; // 0 if workers are to be left alone
+  uint64_t hash;           // 0 if workers are to be left alone
+  uint64_t inherited_hash; // of the leader's own mask, which a new thread starts with
   struct cpu_mask mask;
 };
 
-// Under a binding policy each worker binds itself.
+static uint64_t hash_of(const struct cpu_mask *mask) {
+  uint64_t hash = 0;
+  for (int i = 0; i < MAX_CPUS / CPUS_PER_WORD; i++)
+    hash = hash_address((void *)(hash ^ mask->words[i]), 63) + 1;
+  return hash;
+}
+
+// libgomp's workers inherit the CPUs of a leader that has pinned itself, and libomp's get all the
+// process's. Under a binding policy each worker binds itself.
 static void read_leaders_cpus(struct leaders_cpus *cpus) {
-  cpus->hash = 0;
+  cpus->hash = cpus->inherited_hash = 0;
   if (settings.initial_icvs.proc_bind != BIND_FALSE || settings.leaves_masks_alone)
     return;
   cpus_get_affinity(&cpus->mask);
-  for (int i = 0; i < MAX_CPUS / CPUS_PER_WORD; i++)
-    cpus->hash = hash_address((void *)(cpus->hash ^ cpus->mask.words[i]), 63) + 1;
+  cpus->hash = cpus->inherited_hash = hash_of(&cpus->mask);
+  if (thread_self->clauses.is_from_clang &&
+      cpu_mask_is_narrower(&cpus->mask, places_process_mask())) {
+    cpus->mask = *places_process_mask();
+    cpus->hash = hash_of(&cpus->mask);
+  }
 }
 
 static void pass_on_cpus(const struct leaders_cpus *cpus, struct thread *worker) {
   if (cpus->hash && worker->cpus_hash != cpus->hash)
     pthread_setaffinity_np(worker->handle, sizeof cpus->mask, (const cpu_set_t *)&cpus->mask);
   worker->cpus_hash = cpus->hash;
+}
+
+// Gives an idle worker what a new thread would have inherited from the caller.
+static void adapt_to_leader(const struct leaders_cpus *cpus, struct thread *worker) {
+  pass_on_cpus(cpus, worker);
+  worker->leaders_float_mode = float_mode_get();
+  worker->has_new_leader = true;
 }
 
 // Returns 0 or an errno value.
@@ -93,15 +114,17 @@ static int add_worker(struct team *team, const struct leaders_cpus *cpus) {
   struct member *member = worker_add_member(team, thread);
   thread->idle_phase = 0;
   if (taken) {
-    pass_on_cpus(cpus, thread);
+    adapt_to_leader(cpus, thread);
     worker_send(taken, member);
     return 0;
   }
-  thread->cpus_hash = cpus->hash;
+  thread->cpus_hash = cpus->inherited_hash;
   int error = worker_start(member);
   if (error) {
     atomic_fetch_sub_explicit(&team->thread_count, 1, memory_order_relaxed);
     thread_release(thread);
+  } else {
+    pass_on_cpus(cpus, thread);
   }
   return error;
 }
@@ -133,7 +156,7 @@ static NOINLINE int hire(struct team *team, int size) {
   read_leaders_cpus(&cpus);
   int count = MIN(worker_thread_count(team), size);
   for (int number = MAX(team->adapted_count, 1); number < count; number++)
-    pass_on_cpus(&cpus, team_member(team, number)->thread);
+    adapt_to_leader(&cpus, team_member(team, number)->thread);
   team->primary->position.phase++;
   int error = 0;
   while (count < size && !(error = add_worker(team, &cpus)))

@@ -88,6 +88,14 @@ static bool is_released(const void *argument) {
   return atomic_load_explicit(&member->go.phase, memory_order_acquire) > member->position.phase;
 }
 
+static void enter_float_mode(struct thread *thread, const struct team *team) {
+  if (UNLIKELY(thread->has_new_leader)) {
+    thread->has_new_leader = false;
+    float_mode_set(thread->leaders_float_mode);
+  }
+  float_mode_set(team->float_mode);
+}
+
 // Returns the member that the worker is sent to, or NULL if it is to end.
 static struct member *serve(struct thread *thread, struct member *member) {
   for (;;) {
@@ -103,6 +111,7 @@ static struct member *serve(struct thread *thread, struct member *member) {
     if (member->number % TREE_RADIX == 0)
       worker_release_children(member, &region);
     worker_enter_region(member);
+    enter_float_mode(thread, member->team);
     region.run(thread, region.words);
     barrier_join(thread);
   }

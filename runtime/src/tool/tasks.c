@@ -96,6 +96,14 @@ void tool_task_predecessors(struct task *task, struct task *const *predecessors,
 
 void tool_task_yield(void) { current_task()->own.is_yielding = true; }
 
+void tool_task_suspend(struct task *task) {
+  struct tool_task *record = record_of(task);
+  record->own.frame = NO_FRAMES;
+  NOTIFY(task_schedule, &record->own.data, ompt_task_yield, &PEEK(record->below)->own.data);
+  order_release(&record->start);
+  task_pop();
+}
+
 void tool_task_start(struct task *task, int cancellation) {
   struct tool_task *record = record_of(task);
   struct tool_task *prior = current_task();

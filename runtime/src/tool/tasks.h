@@ -34,6 +34,8 @@ HOOK void tool_task_complete(struct task *task);
 
 // The current task is at a taskyield, and the next to start takes its place.
 HOOK void tool_task_yield(void);
+// An untied task leaves this thread between two parts, and is started again later.
+HOOK void tool_task_suspend(struct task *task);
 
 // A hold is an event of a detach clause, or the work of a device.
 HOOK void tool_task_hold(struct task *task);

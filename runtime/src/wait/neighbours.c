@@ -4,6 +4,7 @@
 
 #include "os/clock.h"
 #include "os/cpus.h"
+#include "os/sandbox.h"
 #include "settings/settings.h"
 
 #include <limits.h>
@@ -77,6 +78,8 @@ int neighbours_team_density(void) {
 // The kernel moves a thread at once when its mask excludes its CPU. The mask is put back unless
 // someone else has set it meanwhile.
 static NOINLINE bool move_away(bool avoids_teammates) {
+  if (sandbox_filters_system_calls())
+    return false;
   struct cpu_mask allowed, wanted, found;
   cpus_get_affinity(&allowed);
   wanted = allowed;

@@ -123,7 +123,12 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 }
 
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next) {
-  if (status == ompt_task_switch || status == ompt_task_yield) {
+  if (status == ompt_task_yield && next->value == RUNNING) {
+    // An untied task leaves its thread, and is to be started again.
+    CHECK_EQUAL(prior->value, RUNNING);
+    cross(ompt_scope_end, ompt_callback_task_schedule, 0, prior);
+    prior->value = CREATED;
+  } else if (status == ompt_task_switch || status == ompt_task_yield) {
     CHECK(prior->value == RUNNING && next->value == CREATED);
     next->value = RUNNING;
     cross(ompt_scope_begin, ompt_callback_task_schedule, 0, next);

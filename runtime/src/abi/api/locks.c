@@ -2,6 +2,7 @@
 #include "abi/api/current.h"
 
 #include "abi/observed.h"
+#include "state/program_lock.h"
 #include "team/nest_lock.h"
 #include "tool/mutexes.h"
 
@@ -30,7 +31,7 @@ EXPORT void omp_set_lock(omp_lock_t *lock) {
   if (OBSERVED)
     observed_lock(mutex, ompt_mutex_lock, 0, NULL, ENTRY_ARGUMENTS);
   else
-    mutex_lock(mutex);
+    program_lock_set(mutex);
 }
 
 EXPORT void omp_unset_lock(omp_lock_t *lock) {
@@ -38,12 +39,12 @@ EXPORT void omp_unset_lock(omp_lock_t *lock) {
   if (OBSERVED)
     observed_unlock(mutex, ompt_mutex_lock, NULL, ENTRY_ARGUMENTS);
   else
-    mutex_unlock(mutex);
+    program_lock_unset(mutex);
 }
 
 EXPORT int omp_test_lock(omp_lock_t *lock) {
   struct mutex *mutex = (struct mutex *)lock;
-  return OBSERVED ? observed_test_lock(mutex, ENTRY_ARGUMENTS) : mutex_try_lock(mutex);
+  return OBSERVED ? observed_test_lock(mutex, ENTRY_ARGUMENTS) : program_lock_test(mutex);
 }
 
 ALWAYS_INLINE void init_nest_lock(omp_nest_lock_t *lock, omp_sync_hint_t hint) {

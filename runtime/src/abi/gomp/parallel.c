@@ -3,6 +3,7 @@
 #include "abi/observed.h"
 #include "base/message.h"
 #include "os/loaded_objects.h"
+#include "state/program_lock.h"
 #include "team/barrier.h"
 #include "team/cancel.h"
 #include "team/fork.h"
@@ -109,14 +110,14 @@ ALWAYS_INLINE void begin_exclusive(ompt_mutex_t kind, struct mutex *lock) {
   if (OBSERVED)
     observed_lock(lock, kind, 0, NULL, ENTRY_ARGUMENTS);
   else
-    mutex_lock(lock);
+    program_lock_set(lock);
 }
 
 ALWAYS_INLINE void end_exclusive(ompt_mutex_t kind, struct mutex *lock) {
   if (OBSERVED)
     observed_unlock(lock, kind, NULL, ENTRY_ARGUMENTS);
   else
-    mutex_unlock(lock);
+    program_lock_unset(lock);
 }
 
 // A name is a zeroed pointer in the program, which has room for the lock.

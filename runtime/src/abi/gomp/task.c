@@ -3,10 +3,10 @@
 #include "abi/gomp/gomp.h"
 #include "abi/observed.h"
 #include "loop/static.h"
-#include "task/scheduler.h"
 #include "task/submit.h"
 #include "task/taskloop.h"
 #include "task/taskwait.h"
+#include "task/yield.h"
 
 enum {
   FLAG_UNTIED = 1 << 0,
@@ -121,20 +121,20 @@ static void submit_with_clauses(struct thread *thread, const struct pattern *pat
   dependence_buffer_close(&buffer);
 }
 
-static NOINLINE void defer_copy(struct thread *thread, struct task *task, const void *data,
-                                size_t bytes) {
+static NOINLINE void submit_copy(struct thread *thread, struct task *task, const void *data,
+                                 size_t bytes) {
   copy_plain_data(task, data, bytes);
-  submit_deferred(thread, task);
+  submit_independent(thread, task);
 }
 
 ALWAYS_INLINE void submit_plain(struct thread *thread, const struct pattern *pattern,
                                 bool deferred) {
   struct task *task = create(thread, pattern);
-  if (!deferred || submit_runs_at_once(thread, task)) {
+  if (!deferred || submit_surely_runs_at_once(thread, task)) {
     task->data = pattern->data;
     execute_undeferred_as(thread, task, 0);
   } else {
-    defer_copy(thread, task, pattern->data, pattern->bytes);
+    submit_copy(thread, task, pattern->data, pattern->bytes);
   }
 }
 
@@ -147,7 +147,7 @@ static NOINLINE void submit_slowly(const struct pattern *pattern, bool deferred,
                                    void **event, ENTRY_PARAMETERS) {
   struct thread *thread = thread_current();
   if (is_plain(thread, pattern) && pattern->bytes <= LARGE_TASK_DATA &&
-      pattern->alignment <= CACHE_LINE && !OBSERVED)
+      pattern->alignment <= CACHE_LINE && !task_records_are_watched())
     submit_plain(thread, pattern, deferred);
   else
     submit_with_clauses(thread, pattern, deferred, depend, event, return_address, frame);
@@ -242,9 +242,11 @@ EXPORT void GOMP_taskwait(void) {
     taskwait_children(thread);
 }
 
+// libgomp runs no task here, so programs may hold a lock that their tasks need.
 EXPORT void GOMP_taskyield(void) {
   struct thread *thread = thread_current();
-  ENTRY(scheduler_yield(thread));
+  if (!thread->locks_held)
+    ENTRY(yield_current_task(thread));
 }
 
 EXPORT void GOMP_taskgroup_start(void) {

@@ -45,14 +45,8 @@ ALWAYS_INLINE void read_region(struct region *region, void *function, int32_t co
     spill[i] = va_arg(arguments, void *);
 }
 
-// As in libomp, the team computes in the floating-point mode that its primary has at the fork, and
-// the primary is back in that mode after the join.
-static void ask_for_float_mode(struct thread *thread) {
-  thread->clauses.shares_float_mode = settings.inherits_float_mode;
-}
-
 static struct team *prepare_team(struct thread *thread, const struct ident *ident) {
-  ask_for_float_mode(thread);
+  thread->clauses.is_from_clang = true;
   return fork_prepare(thread, ident_source(ident));
 }
 
@@ -78,7 +72,7 @@ EXPORT void __kmpc_fork_teams(const struct ident *ident, int32_t count, void *fu
   va_start(arguments, function);
   read_region(&region, function, count, arguments, spill);
   va_end(arguments);
-  ask_for_float_mode(thread);
+  thread->clauses.is_from_clang = true;
   ENTRY(league_run(thread, &region), AT_IDENT);
 }
 

@@ -2,6 +2,7 @@
 #include "abi/kmpc/kmpc.h"
 #include "abi/observed.h"
 #include "memory/threadprivate.h"
+#include "state/program_lock.h"
 #include "team/barrier.h"
 #include "team/cancel.h"
 #include "team/reduce.h"
@@ -88,7 +89,7 @@ ALWAYS_INLINE void begin_critical(const struct ident *ident, struct mutex *name,
     return;
   }
   thread_current();
-  mutex_lock(name);
+  program_lock_set(name);
 }
 
 EXPORT void __kmpc_critical(CALL_SITE, struct mutex *name) { begin_critical(ident, name, 0); }
@@ -101,7 +102,7 @@ EXPORT void __kmpc_end_critical(CALL_SITE, struct mutex *name) {
   if (OBSERVED)
     observed_unlock(name, ompt_mutex_critical, ident_source(ident), ENTRY_ARGUMENTS);
   else
-    mutex_unlock(name);
+    program_lock_unset(name);
 }
 
 EXPORT int32_t __kmpc_reduce_nowait(CALL_SITE, UNUSED int32_t count, UNUSED size_t bytes,

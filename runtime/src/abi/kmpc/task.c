@@ -4,10 +4,10 @@
 #include "abi/dependence_buffer.h"
 #include "abi/kmpc/kmpc.h"
 #include "abi/observed.h"
-#include "task/scheduler.h"
 #include "task/submit.h"
 #include "task/target.h"
 #include "task/taskwait.h"
+#include "task/yield.h"
 
 enum {
   KMPC_TASK_TIED = 0x1,
@@ -42,10 +42,12 @@ static void apply_flags(struct task *task, int32_t flags) {
 }
 
 // The alignment of the private variables is not passed. libomp gives them a cache line.
-ALWAYS_INLINE struct kmpc_task *allocate(struct thread *thread, size_t shareds_offset, size_t bytes,
+ALWAYS_INLINE struct kmpc_task *allocate(struct thread *thread, int32_t flags,
+                                         size_t shareds_offset, size_t bytes,
                                          kmpc_routine *routine) {
-  struct task *task = task_create(thread, TASK_TAKES_GTID, (union task_entry){.with_gtid = routine},
-                                  bytes, CACHE_LINE);
+  struct task *task =
+      task_create(thread, TASK_TAKES_GTID | (flags & KMPC_TASK_TIED ? 0 : TASK_UNTIED),
+                  (union task_entry){.with_gtid = routine}, bytes, CACHE_LINE);
   struct kmpc_task *data = task->data;
   data->shareds = (char *)data + shareds_offset;
   data->routine = routine;
@@ -56,7 +58,7 @@ ALWAYS_INLINE struct kmpc_task *allocate(struct thread *thread, size_t shareds_o
 
 static NOINLINE struct kmpc_task *allocate_slowly(int32_t flags, size_t shareds_offset,
                                                   size_t bytes, kmpc_routine *routine) {
-  struct kmpc_task *data = allocate(thread_current(), shareds_offset, bytes, routine);
+  struct kmpc_task *data = allocate(thread_current(), flags, shareds_offset, bytes, routine);
   apply_flags(task_of_data(data), flags);
   return data;
 }
@@ -70,7 +72,7 @@ EXPORT struct kmpc_task *__kmpc_omp_task_alloc(CALL_SITE, int32_t flags, size_t 
   if (UNLIKELY(!thread || (flags & KMPC_RARE_FLAGS) ||
                !task_is_quick_to_create(thread, bytes, CACHE_LINE)))
     return allocate_slowly(flags, shareds_offset, bytes, routine);
-  return allocate(thread, shareds_offset, bytes, routine);
+  return allocate(thread, flags, shareds_offset, bytes, routine);
 }
 
 EXPORT struct kmpc_task *__kmpc_omp_target_task_alloc(CALL_SITE, int32_t flags, size_t task_bytes,
@@ -119,10 +121,10 @@ EXPORT int32_t __kmpc_omp_task(CALL_SITE, struct kmpc_task *data) {
     task->flags |= TASK_HAS_NEXT_PART;
   else if (UNLIKELY(task->flags & TASK_NEEDS_GENERAL_SUBMISSION))
     submit_slowly(ident, data, ENTRY_ARGUMENTS);
-  else if (submit_runs_at_once(thread, task))
+  else if (submit_surely_runs_at_once(thread, task))
     execute_undeferred_as(thread, task, TASK_TAKES_GTID);
   else
-    submit_deferred(thread, task);
+    submit_independent(thread, task);
   return 0;
 }
 
@@ -234,7 +236,7 @@ EXPORT int32_t __kmpc_omp_taskwait(CALL_SITE) {
 }
 
 EXPORT int32_t __kmpc_omp_taskyield(CALL_SITE, UNUSED int32_t is_end_of_part) {
-  ENTRY(scheduler_yield(thread_current()), AT_IDENT);
+  ENTRY(yield_current_task(thread_current()), AT_IDENT);
   return 0;
 }
 

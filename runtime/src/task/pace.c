@@ -1,0 +1,189 @@
+#include "task/pace.h"
+
+#include "os/clock.h"
+#include "task/execute.h"
+#include "task/grain.h"
+#include "task/scheduler.h"
+#include "task/tally.h"
+
+enum {
+  // Of a deque. It is libomp's, and is doubled for a team that uses it up during one task.
+  QUEUE_LIMIT = 256,
+  MOST_QUEUE_DOUBLINGS = 6,
+  // Of a task's incomplete children. libgomp queues 64 tasks for each thread.
+  BACKLOG_LIMIT = 16384,
+  BACKLOG_PER_THREAD = 256,
+  // About 60 MB of tasks. Work for an idle teammate may come only after a long chain for another.
+  RUN_AHEAD_PER_TEAMMATE = 1 << 17,
+  MOST_RUN_AHEAD = 1 << 21,
+  // So many tasks after each wait are queued however brief they are, as libgomp would.
+  SHORTEST_STREAM = 64,
+};
+
+SELDOM_USED struct grain grains[1 << GRAIN_TABLE_BITS];
+
+static int64_t backlog_limit(const struct member *member) {
+  return MAX(BACKLOG_LIMIT, BACKLOG_PER_THREAD * member_team_size(member));
+}
+
+static int64_t queue_limit(const struct pace *pace) {
+  return (int64_t)QUEUE_LIMIT << pace->queue_doublings;
+}
+
+// A deque that was full is down to half. If the creator has taken tasks out itself, it has come to
+// a wait. Otherwise it has been running new tasks, and if the deque is empty the team has gone
+// idle.
+static void adapt_queue_limit(struct member *member, const struct task *creator, int64_t queued) {
+  struct pace *pace = &member->pace;
+  if (deque_bottom(&member->deque) != pace->bottom_when_full)
+    pace->queue_doublings -= pace->queue_doublings > 0;
+  else if (queued == 0 && task_children_since_wait(creator) >= QUEUE_LIMIT)
+    pace->queue_doublings = MIN(pace->queue_doublings + 3, MOST_QUEUE_DOUBLINGS);
+}
+
+// A full deque is left alone until half of it is gone, and then refilled in one burst.
+static bool deque_is_full(struct member *member, const struct task *creator) {
+  struct pace *pace = &member->pace;
+  int64_t queued = deque_length(&member->deque);
+  bool was_full = pace->runs_from > 0;
+  if (was_full ? queued >= pace->runs_from : queued >= queue_limit(pace)) {
+    pace->queues_below = 0;
+    pace->runs_from = queue_limit(pace) / 2;
+    pace->runs_for = queue_limit(pace) / 2 + QUEUE_LIMIT;
+    pace->bottom_when_full = deque_bottom(&member->deque);
+    return true;
+  }
+  if (was_full)
+    adapt_queue_limit(member, creator, queued);
+  pace->queues_below = queue_limit(pace);
+  pace->runs_from = pace->runs_for = 0;
+  return false;
+}
+
+// Tasks of the generations that are always queued can overfill the deque. An ancestor that has many
+// of them runs some. One with few leaves them, or a chain of tasks would never unwind.
+static void work_off_excess(struct thread *thread, struct task *creator) {
+  struct member *member = thread->member;
+  int64_t limit = queue_limit(&member->pace);
+  if (!(creator->flags & TASK_HAS_CHILDREN) || deque_length(&member->deque) < limit + QUEUE_LIMIT ||
+      deque_bottom(&member->deque) - creator->deque_floor < QUEUE_LIMIT)
+    return;
+  struct task *task = NULL;
+  while (deque_length(&member->deque) > limit && (task = queue_pop(member, creator->deque_floor)))
+    execute_one_queued(thread, task, creator);
+}
+
+bool pace_decide(struct thread *thread, const struct task *task) {
+  struct member *member = thread->member;
+  struct pace *pace = &member->pace;
+  bool is_posted = task->flags & TASK_HAS_PRIORITY;
+  int64_t queued = is_posted ? posted_length(&member->team->posted) : deque_length(&member->deque);
+  if (deque_length(&member->deque) < queue_limit(pace))
+    pace->reverses_above = queue_limit(pace) + 2 * (int64_t)QUEUE_LIMIT;
+  if (thread->locks_held && queued < backlog_limit(member))
+    return false;
+  if (member_team_size(member) == 1 && !(task->flags & TASK_POOL)) {
+    // Only a team that never has workers can keep this verdict.
+    *pace = (struct pace){.runs_for = member->team->is_solo ? 2 * QUEUE_LIMIT : 0,
+                          .reverses_above = pace->reverses_above};
+  } else if (is_posted ? queued < backlog_limit(member) : !deque_is_full(member, thread->task)) {
+    return false;
+  }
+  work_off_excess(thread, thread->task);
+  return task_depth(task) % GENERATIONS_PER_UNWIND != 0;
+}
+
+bool pace_is_brief(const struct thread *thread, const struct task *task) {
+  return task_children_since_wait(thread->task) > SHORTEST_STREAM && grain_is_brief(task->entry) &&
+         pace_is_free_to_run(thread, task);
+}
+
+bool pace_catch_up(struct thread *thread) {
+  enum { NANOSECONDS = 2000, CREATIONS_BETWEEN_TRIES = 16 };
+  struct pace *pace = &thread->member->pace;
+  struct task *parent = thread->task;
+  if (pace->failed_to_catch_up == parent &&
+      (int32_t)(task_children_created(parent) - pace->next_catch_up) < 0)
+    return false;
+  uint64_t backlog = tally_incomplete(&parent->tally);
+  uint64_t deadline = processor_rough_nanoseconds() + NANOSECONDS + backlog * INLINE_TASK_LIMIT;
+  struct task *next = NULL;
+  while (tally_incomplete(&parent->tally) && processor_rough_nanoseconds() < deadline) {
+    if (!next && !(next = deque_pop(&thread->member->deque, parent->deque_floor)))
+      processor_relax();
+    else if (grain_is_brief(next->entry))
+      next = execute_queued(thread, next, parent);
+    else
+      break;
+  }
+  if (next)
+    queue_push(thread->member, next);
+  backlog = tally_incomplete(&parent->tally);
+  pace->failed_to_catch_up = backlog ? parent : NULL;
+  pace->next_catch_up = task_children_created(parent) + CREATIONS_BETWEEN_TRIES + backlog;
+  return backlog == 0;
+}
+
+struct backlog {
+  const struct tally *tally;
+  int64_t goal;
+};
+
+static bool backlog_is_short(const void *argument) {
+  const struct backlog *backlog = argument;
+  return tally_incomplete(backlog->tally) <= backlog->goal;
+}
+
+// Stops at a lone successor: to follow a chain would leave the rest of the team with nothing.
+static void run_spare_tasks(struct thread *thread, const struct backlog *backlog) {
+  bool stolen = false;
+  struct task *task = NULL;
+  while (!backlog_is_short(backlog) && (task = queue_take(thread, thread->task, &stolen))) {
+    if (!(task = execute_queued(thread, task, thread->task)))
+      continue;
+    queue_push(thread->member, task);
+    if (deque_length(&thread->member->deque) <= 1)
+      return;
+  }
+}
+
+// The backlog may be waiting for something that only the creator's later code will do. So when no
+// child completes for a while, the creator goes on, with twice the limit and twice the patience.
+static void wait_for_backlog(struct thread *thread, struct backlog *backlog) {
+  enum { PATIENCE = 250 * MILLISECOND, POLL = 5 * MILLISECOND };
+  uint8_t *doublings = &thread->member->pace.backlog_doublings;
+  uint32_t incomplete = tally_incomplete(backlog->tally);
+  int64_t last_progress = clock_nanoseconds();
+  for (int64_t now = last_progress;
+       !scheduler_wait(thread, &(struct wait){backlog_is_short, NULL, backlog, thread->task,
+                                              .deadline = now + POLL});) {
+    now = clock_nanoseconds();
+    if (tally_incomplete(backlog->tally) < incomplete) {
+      incomplete = tally_incomplete(backlog->tally);
+      last_progress = now;
+    }
+    if (now - last_progress > (int64_t)PATIENCE << *doublings) {
+      ++*doublings;
+      return;
+    }
+  }
+}
+
+void pace_limit_backlog(struct thread *thread, bool may_run_ahead) {
+  struct member *member = thread->member;
+  const struct tally *tally = &thread->task->tally;
+  int64_t limit = backlog_limit(member);
+  if (tally_incomplete(tally) < limit) {
+    member->pace.backlog_doublings = 0;
+    return;
+  }
+  if (may_run_ahead || thread->locks_held) {
+    if (!thread->locks_held)
+      run_spare_tasks(thread, &(struct backlog){tally, limit / 2});
+    int64_t teammates = member_team_size(member) - 1;
+    limit = MAX(limit, MIN(RUN_AHEAD_PER_TEAMMATE * teammates, MOST_RUN_AHEAD));
+  }
+  limit <<= member->pace.backlog_doublings;
+  if (tally_incomplete(tally) >= limit)
+    wait_for_backlog(thread, &(struct backlog){tally, limit - BACKLOG_LIMIT / 2});
+}
