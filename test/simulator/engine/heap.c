@@ -49,6 +49,14 @@ void *mmap(void *address, size_t bytes, int protection, int flags, int file, off
   return mmap64(address, bytes, protection, flags, file, offset);
 }
 
+void *mremap(void *address, size_t old_bytes, size_t bytes, int flags, ...) {
+  if (flags != MREMAP_MAYMOVE)
+    report_failure("mremap is simulated only with MREMAP_MAYMOVE");
+  void *moved = memcpy(heap_take_pages(bytes), address, MIN(bytes, old_bytes));
+  munmap(address, old_bytes);
+  return moved;
+}
+
 int munmap(void *address, size_t bytes) { return madvise(address, bytes, MADV_DONTNEED); }
 
 static struct header *header_of(void *block) { return (struct header *)block - 1; }

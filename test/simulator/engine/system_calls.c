@@ -11,6 +11,7 @@
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
@@ -116,6 +117,13 @@ pid_t gettid(void) { return running->number ? FIRST_ID + running->number : getpi
 
 static pthread_t thread_with_id(pid_t id) {
   return (pthread_t)(id ? &threads[MAX(id - FIRST_ID, 0)] : running);
+}
+
+int tgkill(pid_t process, pid_t id, int signal) {
+  if (process != getpid() || signal != 0)
+    report_failure("signals are not simulated");
+  system_call_begin();
+  return ((struct thread *)thread_with_id(id))->state == THREAD_ENDED ? fail_with(ESRCH) : 0;
 }
 
 int pthread_getaffinity_np(pthread_t handle, size_t bytes, cpu_set_t *mask) {

@@ -4,6 +4,7 @@
 #include "simulated.h"
 
 #include <omp.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 
@@ -22,6 +23,17 @@ static void crossed_locks(void) {
     omp_unset_lock(&locks[!first]);
     omp_unset_lock(&locks[first]);
   }
+}
+
+static void *join_thread(void *handle) {
+  pthread_join((pthread_t)handle, NULL);
+  return NULL;
+}
+
+static void mutual_join(void) {
+  pthread_t other = 0;
+  CHECK(pthread_create(&other, NULL, join_thread, (void *)pthread_self()) == 0);
+  pthread_join(other, NULL);
 }
 
 static void missed_barrier(void) {
@@ -88,5 +100,5 @@ static void places(void) {
     printf("the second thread is on CPU %d\n", sched_getcpu());
 }
 
-MAIN_OF_CASES(CASE(crossed_locks), CASE(missed_barrier), CASE(endless_spin), CASE(lost_update),
-              CASE(shared_lines), CASE(equal_work), CASE(places))
+MAIN_OF_CASES(CASE(crossed_locks), CASE(mutual_join), CASE(missed_barrier), CASE(endless_spin),
+              CASE(lost_update), CASE(shared_lines), CASE(equal_work), CASE(places))
