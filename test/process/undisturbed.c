@@ -39,10 +39,12 @@ static void note_call(int allocates) {
 }
 
 void *malloc(size_t size) { return note_call(1), __libc_malloc(size); }
-void *calloc(size_t count, size_t size) { return note_call(1), __libc_calloc(count, size); }
-void *realloc(void *old, size_t size) { return note_call(1), __libc_realloc(old, size); }
-void *aligned_alloc(size_t to, size_t size) { return note_call(1), __libc_memalign(to, size); }
-void free(void *block) { note_call(0), __libc_free(block); }
+void *calloc(size_t nmemb, size_t size) { return note_call(1), __libc_calloc(nmemb, size); }
+void *realloc(void *ptr, size_t size) { return note_call(1), __libc_realloc(ptr, size); }
+void *aligned_alloc(size_t alignment, size_t size) {
+  return note_call(1), __libc_memalign(alignment, size);
+}
+void free(void *ptr) { note_call(0), __libc_free(ptr); }
 
 static void run_in_thread(void *(*body)(void *), size_t stack_bytes) {
   pthread_attr_t attributes;

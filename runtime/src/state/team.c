@@ -46,7 +46,10 @@ struct member *team_add_member(struct team *team, struct thread *thread) {
 
 struct team *team_create(struct thread *primary) {
   struct team *team = heap_allocate_permanent(sizeof *team);
-  team->contention_group = &team->own_group; // for a signal handler on a worker that has just come
+  // A signal handler on a new worker may read these before the fork has set them.
+  team->own_group = (struct contention_group){.device = -1, .league_size = 1};
+  team->contention_group = &team->own_group;
+  team->level = 1;
   team->size = 1;
   team->primary = team_add_member(team, primary);
   team->primary->position = (struct team_position){.phase = 1, .team_size = 1};

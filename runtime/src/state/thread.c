@@ -2,7 +2,7 @@
 
 #include "base/heap.h"
 #include "os/clock.h"
-#include "os/keep_errno.h"
+#include "os/signals.h"
 #include "os/thread_storage.h"
 #include "settings/settings.h"
 #include "wait/census.h"
@@ -13,6 +13,11 @@
 
 DEFINE_HOT_THREAD_LOCAL(thread_self);
 static FAST_THREAD_LOCAL bool is_ending;
+
+void thread_begin_self(struct thread *thread) {
+  thread_set_self(thread);
+  signals_restore(&thread->signals);
+}
 
 void thread_end_self(void) {
   is_ending = true;
@@ -90,9 +95,10 @@ static void *run(void *argument) {
   // Pairs with thread_join.
   atomic_store_explicit(&thread->fate, fate, memory_order_release);
   futex_wake(&thread->fate, 1);
-  while (fate == SLEEPS_FOR_GOOD)
+  if (fate == ENDS)
+    return NULL;
+  for (;;)
     pause();
-  return NULL;
 }
 
 int thread_start(struct thread *thread, void *(*main)(void *), void *argument) {
@@ -105,7 +111,11 @@ int thread_start(struct thread *thread, void *(*main)(void *), void *argument) {
   thread->argument = argument;
   atomic_store_explicit(&thread->fate, RUNS, memory_order_relaxed);
   census_add(1);
+  sigset_t signals;
+  signals_block(&signals);
+  thread->signals = signals;
   int error = pthread_create(&thread->handle, &attributes, run, thread);
+  signals_restore(&signals);
   if (error)
     census_add(-1);
   else

@@ -10,6 +10,7 @@
 
 #include <assert.h>
 #include <pthread.h>
+#include <signal.h>
 
 // Clauses of the next parallel or teams construct. All zero asks for the defaults.
 struct fork_clauses {
@@ -63,6 +64,7 @@ struct thread {
   uint64_t leaders_float_mode; // which a new thread would have inherited
   void *(*main)(void *argument);
   void *argument;
+  sigset_t signals;      // its creator's mask
   _Atomic uint32_t fate; // whether `main` has returned, and what the thread does then
   uint64_t cpus_hash;    // of the mask that it has from its leader
   uint64_t idle_phase;   // in which the pool last saw it idle
@@ -90,6 +92,8 @@ static inline void thread_set_self(struct thread *thread) {
   atomic_signal_fence(memory_order_seq_cst);
 }
 
+// For the `main` of thread_start, which gets no signals until then.
+void thread_begin_self(struct thread *thread);
 // The system thread is about to end, and has done with its record.
 void thread_end_self(void);
 bool thread_self_is_ending(void);

@@ -12,7 +12,7 @@ void hidden_thread_begin(struct thread *thread, const char *name) {
   places_unbind_thread();
   team_begin_initial(thread, &settings.initial_icvs);
   thread->member->placement.place = -1;
-  thread_set_self(thread);
+  thread_begin_self(thread);
   OBSERVE(tool_thread_begin(ompt_thread_other));
 }
 

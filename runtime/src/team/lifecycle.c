@@ -88,7 +88,8 @@ static void let_go_of_threads(void) {
 
 static void on_thread_end(void *record) {
   struct thread *thread = record;
-  if (getpid() != process.id)
+  // A late thread's key outlives it, and libc hands it to the next thread on the same stack.
+  if (thread != thread_self || getpid() != process.id)
     return;
   target_drain(thread);
   threadprivate_release(thread);

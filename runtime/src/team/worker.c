@@ -143,7 +143,7 @@ static void *worker_main(void *argument) {
   struct member *member = argument;
   struct thread *thread = member->thread;
   occupy(thread, member);
-  thread_set_self(thread);
+  thread_begin_self(thread);
   spinner_shares_cpu = true; // see worker_start
   OBSERVE(tool_thread_begin(ompt_thread_worker));
   for (struct member *next; (next = serve(thread, member)); member = next) {

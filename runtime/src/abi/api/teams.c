@@ -28,11 +28,15 @@ EXPORT int omp_get_active_level(void) { return thread_self ? current_team()->act
 EXPORT int omp_in_parallel(void) { return omp_get_active_level() > 0; }
 
 EXPORT int omp_get_ancestor_thread_num(int level) {
+  if (!thread_self)
+    return level == 0 ? 0 : -1;
   const struct member *ancestor = member_ancestor(current_member(), level);
   return ancestor ? ancestor->number : -1;
 }
 
 EXPORT int omp_get_team_size(int level) {
+  if (!thread_self)
+    return level == 0 ? 1 : -1;
   const struct member *ancestor = member_ancestor(current_member(), level);
   return ancestor ? ancestor->team->size : -1;
 }
@@ -90,8 +94,12 @@ EXPORT void omp_get_schedule(omp_sched_t *kind, int *chunk_size) {
   *chunk_size = MAX(icvs->schedule_chunk, icvs->schedule_kind == SCHEDULE_STATIC ? 0 : 1);
 }
 
-EXPORT int omp_get_num_teams(void) { return current_team()->contention_group->league_size; }
-EXPORT int omp_get_team_num(void) { return current_team()->contention_group->team_number; }
+EXPORT int omp_get_num_teams(void) {
+  return thread_self ? current_team()->contention_group->league_size : 1;
+}
+EXPORT int omp_get_team_num(void) {
+  return thread_self ? current_team()->contention_group->team_number : 0;
+}
 
 static int current_device(void) { return current_team()->contention_group->device; }
 
