@@ -10,6 +10,7 @@
 #include "os/clock.h"
 #include "settings/settings.h"
 #include "wait/neighbours.h"
+#include "wait/transfer.h"
 
 #include <sched.h>
 
@@ -108,6 +109,7 @@ bool spinner_consult_clock(struct spinner *spinner) {
   int64_t now = clock_nanoseconds();
   int64_t budget = atomic_load_explicit(&settings.spin_nanoseconds, memory_order_relaxed);
   spinner->polls = 0;
+  transfer_measure();
   if (!spinner->start)
     spinner->start = spinner->last_look = spinner->last_yield = now;
   if (now - spinner->start >= budget && !spend_earnings(spinner, now))
