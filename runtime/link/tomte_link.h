@@ -1,6 +1,14 @@
-// All that libomptarget may ask of libomp beyond the public omp_* routines. The two libraries
-// are released together, so this interface is private and has no versions.
+// The whole contract between libomp and libomptarget. The two are released together, so it is
+// private and has no versions. test/offloading/program/contract.c checks that nothing else passes.
+//
+// libomptarget calls what is declared here, and the public omp_* routines. For tools it also uses
+// the three headers included below. libomp calls the hooks at the end, and passes the public device
+// routines on to any libomptarget that is loaded, ours or LLVM's.
 #pragma once
+
+#include "tomte_checker.h"
+#include "tomte_inspector.h"
+#include "tomte_link_tool.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -8,7 +16,8 @@
 
 #pragma GCC visibility push(default)
 
-// Messages. `location` is the compiler's ";file;function;line;column;;" string, or NULL.
+// Messages. Both libraries write a `location` as ";file;function;line;column;;", and a variable's
+// name as ";name;" and anything more. Either may be NULL.
 
 // Printed once for each pair of location and format.
 __attribute__((format(printf, 2, 3))) void tomte_link_warn(const char *location, const char *format,
@@ -81,7 +90,7 @@ bool tomte_link_helper_is_wanted(void);
 //
 // A body "only submits" if its front end has stated that it makes that call and nothing else, and
 // its device is asynchronous. libomp runs such a body on the creating thread if it is ready at
-// once, and makes it ready as soon as its predecessors on the same device are submitted. Its work
+// once, and makes it ready as soon as its predecessors on any such device are submitted. Its work
 // must come after the tickets of `after`, and may be reported complete only when they are.
 
 struct target_task;
@@ -89,15 +98,34 @@ struct target_task;
 // Names submitted work. Its meaning is libomptarget's; 0 is work that is complete.
 typedef uint64_t device_ticket;
 
-// The deferred target task whose body is the caller. NULL if there is none or if helpers are
-// off: the construct must then finish before it returns.
+// The deferred target task whose body is the caller, if its device may be asynchronous. NULL if
+// there is none or if helpers are off: the construct must then finish before it returns.
 struct target_task *tomte_link_target_task(void);
+// The same, but only for the task of an asynchronous routine below.
+struct target_task *tomte_link_copy_task(void);
 const void *tomte_link_target_task_body(const struct target_task *task);
 size_t tomte_link_target_task_after_count(const struct target_task *task);
 device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index);
 void tomte_link_target_task_hold(struct target_task *task);
 void tomte_link_target_task_submitted(struct target_task *task, device_ticket work);
 void tomte_link_target_task_completed(struct target_task *task);
+
+// The asynchronous device memory routines. Each makes a target task, whose body only submits: it
+// calls the plain routine. The depend objects are clang's; with NULL, any count but 0 makes the
+// task depend on all memory.
+int tomte_link_memcpy_async(void *dst, const void *src, size_t length, size_t dst_offset,
+                            size_t src_offset, int dst_device, int src_device, int depobj_count,
+                            const void *depobj_list);
+int tomte_link_memcpy_rect_async(void *dst, const void *src, size_t element_size, int num_dims,
+                                 const size_t *volume, const size_t *dst_offsets,
+                                 const size_t *src_offsets, const size_t *dst_dimensions,
+                                 const size_t *src_dimensions, int dst_device, int src_device,
+                                 int depobj_count, const void *depobj_list);
+void *tomte_link_memset_async(void *ptr, int value, size_t count, int device, int depobj_count,
+                              const void *depobj_list);
+
+// As `taskwait depend` does, for the dependences that clang passes to the interop construct.
+void tomte_link_wait_for_dependences(int count, const void *list);
 
 // Before an image goes away: if the caller is an initial thread outside any construct, waits for
 // those of its tasks that can still finish.

@@ -22,7 +22,7 @@ static struct device gpu = {.plugin = &plugin,
 static struct image image = {.device = &gpu};
 static struct kernel kernel = {.image = &image,
                                .properties = {384, 168, 200},
-                               .environment = {.mode = KERNEL_MODE_SPMD, .max_threads = 512}};
+                               .traits = {.style = STYLE_SPMD, .max_threads = 512}};
 static struct plugin_launch launch;
 
 static failure choose(uint32_t teams, uint32_t threads, uint64_t trips, uint32_t shared) {
@@ -44,21 +44,23 @@ int main(void) {
   CHECK(strstr(choose((1 << 20) + 1, 0, 0, 0), "num_teams(1048577) cannot be met"));
   CHECK(!choose(1, 1, 0, 800) && strstr(choose(1, 1, 0, 801), "only 800"));
 
-  kernel.environment.reduction_size = 8;
+  kernel.traits.slot_bytes = 8;
   CHECK(gives(0, 128, UINT64_MAX, 16 * MULTIPROCESSORS, 128));
 
-  kernel.environment = (struct kernel_environment){.mode = KERNEL_MODE_GENERIC, .max_threads = 128};
+  kernel.traits = (struct kernel_traits){.style = STYLE_GENERIC, .max_threads = 128};
   CHECK(gives(0, 0, 50, 50, 128) && gives(1, 10, 0, 1, 42));
   CHECK_EQUAL(grid_kernel_limits(&kernel).threads, 96U);
 
-  kernel.environment.mode = KERNEL_MODE_TURNED_SPMD;
+  kernel.traits.style = STYLE_TURNED_SPMD;
   CHECK(gives(0, 0, 50000, 4 * 16 * MULTIPROCESSORS, 128));
-  image.takes_any_team_size = true;
+  kernel.traits.takes_any_team_size = true;
   CHECK(gives(0, 0, 50000, 4 * 32 * MULTIPROCESSORS, 64) && gives(0, 0, 5000, 5000, 128));
   CHECK(gives(0, 128, 50000, 4 * 16 * MULTIPROCESSORS, 128) && gives(9, 0, 50000, 9, 128));
 
-  kernel.environment = (struct kernel_environment){0};
-  kernel.bare = true;
+  kernel.traits = (struct kernel_traits){.style = STYLE_NO_LOOP, .max_threads = 128};
+  CHECK(gives(0, 0, 0, 1, 128) && gives(0, 0, 1, 1, 128) && gives(0, 0, 90000 * 128UL, 90000, 128));
+
+  kernel.traits = (struct kernel_traits){.style = STYLE_BARE};
   CHECK(gives(2, 384, 0, 2, 384));
   CHECK(strstr(choose(2, 512, 0, 0), "exactly 512 threads was asked for, but this kernel can have "
                                      "only 384 on device 0: at 168 registers a thread"));

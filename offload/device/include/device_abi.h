@@ -50,14 +50,9 @@ enum { REDUCTION_MAX_GROUPS = 64 };
 struct launch_environment {
   uint32_t groups_arrived;
   uint32_t llvm_round;
-  void *reduction_slots; // reduction_slots_size() bytes, aligned to 128, with any contents
+  void *reduction_slots; // max(teams, reduction_length) slots, aligned to 128, with any contents
   uint32_t teams_arrived[REDUCTION_MAX_GROUPS];
 };
-
-static inline size_t reduction_slots_size(const struct kernel_environment *kernel, uint32_t teams) {
-  size_t length = (size_t)kernel->reduction_length;
-  return (teams > length ? teams : length) * (size_t)kernel->reduction_size;
-}
 
 // The optimiser leaves this symbol in an image only if one of its parallel regions may ask for a
 // number of threads. Without it, nothing in the image counts on more threads than it is given.

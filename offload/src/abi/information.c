@@ -1,5 +1,6 @@
 // Routines that identify and describe devices, and LLVM's switches for information.
-#include "abi/compiler.h"
+#include "abi/export.h"
+#include "abi/select.h"
 #include "base/info.h"
 #include "mapping/query.h"
 #include "program/discovery.h"
@@ -12,6 +13,7 @@ static const char host_uid[] = "initial";
 
 EXPORT const char *omp_get_uid_from_device(int device_num) {
   int count = discovery_count_devices();
+  device_num = select_resolve_default(device_num);
   if (device_num == count || device_num == omp_initial_device)
     return host_uid;
   return device_num >= 0 && device_num < count ? device_at(device_num)->properties.uid : NULL;
@@ -47,6 +49,7 @@ EXPORT void ompx_dump_mapping_tables(void) {
 
 // The threads of a warp move together.
 EXPORT int omp_get_max_progress_width(int device_num) {
+  device_num = select_resolve_default(device_num);
   bool is_device = device_num >= 0 && device_num < discovery_count_devices();
   return is_device ? (int)device_at(device_num)->properties.warp_size : 1;
 }

@@ -1,6 +1,6 @@
 #include "abi/limits.h"
 
-#include "abi/compiler.h"
+#include "abi/export.h"
 #include "abi/select.h"
 #include "construct/grid.h"
 #include "program/loader.h"
@@ -30,7 +30,7 @@ EXPORT void tomte_probe_next_region(struct tomte_launch_limits *limits) {
     *limits = (struct tomte_launch_limits){0};
 }
 
-bool limits_answer_probe(const char *location, struct device *device, const void *region_id) {
+bool limits_answer_probe(const char *location, struct device *device, const struct region *region) {
   struct tomte_launch_limits *limits = probe;
   if (!limits)
     return false;
@@ -38,7 +38,7 @@ bool limits_answer_probe(const char *location, struct device *device, const void
   struct kernel *kernel = NULL;
   failure failed = device ? loader_prepare(device) : NULL;
   if (device && !failed)
-    failed = loader_find_kernel(device, region_id, &kernel);
+    failed = loader_find_kernel(device, region, &kernel);
   if (failed)
     tomte_link_error(location, "%s", failed);
   else

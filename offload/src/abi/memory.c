@@ -1,6 +1,6 @@
 // The routines that allocate device memory and ask about it.
 #include "device/memory.h"
-#include "abi/compiler.h"
+#include "abi/export.h"
 #include "abi/select.h"
 #include "mapping/query.h"
 #include "program/loader.h"
@@ -31,7 +31,7 @@ static void *allocate(const char *routine, enum memory_kind kind, size_t size, i
     routine_succeeded(routine, memory_allocate_for_program(device, kind, size, &address));
   if (address)
     OBSERVE(report(ompt_target_data_alloc, device, NULL, address, size));
-  TELL_CHECKER(target_allocated, routine, address, size, device ? number : -1);
+  TELL_CHECKER(target_allocated, routine, address, size, device ? device->number : -1);
   return address;
 }
 
@@ -39,13 +39,13 @@ static void release(const char *routine, void *address, int number) {
   struct device *device;
   if (!address || !select_for_routine(routine, number, &device))
     return;
-  TELL_CHECKER(target_freeing, routine, address, device ? number : -1);
+  TELL_CHECKER(target_freeing, routine, address, device ? device->number : -1);
   OBSERVE(report(ompt_target_data_delete, device, NULL, address, 0));
   if (!device)
     free(address);
   else if (!memory_free_for_program(device, address))
     tomte_link_error(NULL, "%s: %p was not allocated on device %d, or has already been freed",
-                     routine, address, number);
+                     routine, address, device->number);
 }
 
 #define ALLOCATOR(allocate_name, free_name, kind)                                                  \

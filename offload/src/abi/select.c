@@ -7,6 +7,12 @@
 // omp_invalid_device in clang's headers and in gcc's.
 static bool is_invalid_constant(int64_t number) { return number == -2 || number == -4; }
 
+enum { GCC_DEFAULT_DEVICE = -5 };
+
+int select_resolve_default(int number) {
+  return number == GCC_DEFAULT_DEVICE ? omp_get_default_device() : number;
+}
+
 static bool is_mandatory(void) { return tomte_link_settings()->policy == OFFLOAD_MANDATORY; }
 
 static failure no_such_device(int64_t number, int count) {
@@ -35,7 +41,7 @@ static bool fall_back_to_host(const char *location) {
 
 bool select_for_construct(const char *location, int64_t number, struct device **device) {
   int count = discovery_count_devices();
-  bool by_default = number == -1;
+  bool by_default = number == -1 || number == GCC_DEFAULT_DEVICE;
   if (by_default)
     number = omp_get_default_device();
   *device = number >= 0 && number < count ? device_at((int)number) : NULL;
@@ -55,6 +61,7 @@ bool routine_succeeded(const char *routine, failure failed) {
 
 bool select_for_routine(const char *routine, int number, struct device **device) {
   int count = discovery_count_devices();
+  number = select_resolve_default(number);
   *device = number >= 0 && number < count ? device_at(number) : NULL;
   if (*device)
     return routine_succeeded(routine, discovery_open(*device));

@@ -3,6 +3,9 @@
 
 #include "device/device.h"
 
+// What gcc 16's omp_default_device stands for. Any other number is returned as it is.
+int select_resolve_default(int number);
+
 // In both, `device` is set to NULL for the host. False means that there is no such device, and
 // that anything due has been reported.
 

@@ -27,6 +27,9 @@ static inline size_t round_up(size_t a, size_t power_of_two) {
   return (a + power_of_two - 1) & ~(power_of_two - 1);
 }
 
+#define CONTAINER_OF(pointer, type, member)                                                        \
+  ((type *)((char *)(1 ? (pointer) : &((type *)0)->member) - offsetof(type, member)))
+
 // These end the program with a message if the host is out of memory.
 __attribute__((returns_nonnull)) void *host_allocate(size_t size);
 __attribute__((returns_nonnull)) void *host_allocate_zeroed(size_t count, size_t size);

@@ -17,8 +17,8 @@ enum info_kind {
 
 extern _Atomic uint32_t info_mask;
 
-static inline bool info_wanted(enum info_kind kind) {
-  return __builtin_expect(atomic_load_explicit(&info_mask, memory_order_relaxed) & kind, 0);
+static inline bool info_wanted(uint32_t kinds) {
+  return __builtin_expect(atomic_load_explicit(&info_mask, memory_order_relaxed) & kinds, 0);
 }
 
 __attribute__((cold, format(printf, 2, 3))) void info_print(int device, const char *format, ...);

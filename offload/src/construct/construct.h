@@ -1,7 +1,7 @@
 // Runs a construct on a device, and reports its failure.
 #pragma once
 
-#include "construct/stages.h"
+#include "construct/request.h"
 
-// The body of a deferred target task returns once the work is submitted. Any other caller waits.
+// With a task, it returns once the work is submitted or left to a helper. Otherwise it waits.
 void construct_run(struct device *device, const struct construct_request *request);

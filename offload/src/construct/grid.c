@@ -15,27 +15,25 @@ enum {
   MOST_REDUCTION_BYTES = 64 * MIB,
   // For a kernel that sets no bound of its own.
   USUAL_BLOCK = 256,
-  // Flang's kernels with no loop, in which each thread does one iteration.
-  KERNEL_MODE_NO_LOOP = 4,
 };
 
 static const struct device *device_of(const struct kernel *kernel) { return kernel->image->device; }
 
 // The threads of a block that are not in the team's parallel regions.
 static uint32_t main_warp(const struct kernel *kernel) {
-  bool generic = kernel->environment.mode == KERNEL_MODE_GENERIC;
+  bool generic = kernel->traits.style == STYLE_GENERIC;
   return generic ? device_of(kernel)->properties.warp_size : 0;
 }
 
 static uint32_t largest_block(const struct kernel *kernel) {
-  int32_t compiled = kernel->environment.max_threads;
-  return smaller(kernel->properties.max_threads, compiled > 0 ? compiled : INT32_MAX);
+  uint32_t compiled = kernel->traits.max_threads;
+  return smaller(kernel->properties.max_threads, compiled ? compiled : INT32_MAX);
 }
 
 static failure describe_thread_limit(const struct kernel *kernel) {
   uint32_t block = largest_block(kernel);
   const char *warp = main_warp(kernel) ? ", and its main thread takes a warp" : "";
-  if ((int32_t)block == kernel->environment.max_threads)
+  if (block == kernel->traits.max_threads)
     return fail("it was compiled for at most %u threads (a constant thread_limit sets that)%s",
                 block, warp);
   if (block < device_of(kernel)->properties.max_threads)
@@ -69,7 +67,7 @@ static uint32_t choose_threads(const struct kernel *kernel, const struct grid_re
                     asked, limit, device_of(kernel)->number, describe_thread_limit(kernel));
   if (!asked && request->teams[0] != NO_TEAMS)
     asked = device_of(kernel)->default_team_threads;
-  if (!asked && kernel->environment.max_threads <= 0)
+  if (!asked && !kernel->traits.max_threads)
     asked = USUAL_BLOCK;
   return asked ? smaller(asked, limit) : limit;
 }
@@ -90,24 +88,24 @@ static uint64_t resident_teams(struct kernel *kernel, const struct plugin_launch
 
 static uint64_t default_teams(struct kernel *kernel, uint64_t trip_count,
                               const struct plugin_launch *launch) {
-  const struct kernel_environment *environment = &kernel->environment;
-  bool counts_threads = !(environment->mode & KERNEL_MODE_GENERIC);
+  const struct kernel_traits *traits = &kernel->traits;
+  bool counts_threads = traits->style == STYLE_SPMD || traits->style == STYLE_NO_LOOP;
   uint64_t needed = counts_threads ? divide_up(trip_count, launch->threads[0]) : trip_count;
-  if (environment->mode & KERNEL_MODE_NO_LOOP)
-    return needed;
+  if (traits->style == STYLE_NO_LOOP)
+    return larger(needed, 1);
   uint64_t teams = resident_teams(kernel, launch);
-  if (environment->reduction_size > 0) {
-    teams = smaller(teams, MOST_REDUCTION_BYTES / environment->reduction_size);
+  if (traits->slot_bytes) {
+    teams = smaller(teams, MOST_REDUCTION_BYTES / traits->slot_bytes);
     if (counts_threads && needed > device_of(kernel)->properties.multiprocessors)
       needed = larger(divide_up(needed, LEAST_ITERATIONS_IN_REDUCTION),
                       device_of(kernel)->properties.multiprocessors);
-  } else if (trip_count && environment->mode == KERNEL_MODE_TURNED_SPMD) {
+  } else if (trip_count && traits->style == STYLE_TURNED_SPMD) {
     teams *= WAVES_OF_WHOLE_TEAMS;
   } else if (trip_count) {
     teams = larger(teams * WAVES, counts_threads ? needed / ITERATIONS_IN_LONG_LOOP : 0);
   }
-  if (environment->max_teams > 0)
-    teams = smaller(teams, environment->max_teams);
+  if (traits->max_teams)
+    teams = smaller(teams, traits->max_teams);
   if (device_of(kernel)->default_teams > 0)
     teams = smaller(teams, device_of(kernel)->default_teams);
   return larger(trip_count ? smaller(teams, needed) : teams, 1);
@@ -117,7 +115,7 @@ static uint64_t default_teams(struct kernel *kernel, uint64_t trip_count,
 // cost, which pays if twice as many teams fit the device and there is plenty of work for them all.
 static void halve_teams_if_it_pays(struct kernel *kernel, uint64_t trip_count,
                                    struct plugin_launch *launch) {
-  if (kernel->environment.mode != KERNEL_MODE_TURNED_SPMD || !kernel->image->takes_any_team_size ||
+  if (kernel->traits.style != STYLE_TURNED_SPMD || !kernel->traits.takes_any_team_size ||
       launch->threads[0] % (2 * device_of(kernel)->properties.warp_size) != 0)
     return;
   uint64_t twice = 2 * resident_teams(kernel, launch);
@@ -185,6 +183,7 @@ failure grid_choose(struct kernel *kernel, const struct grid_request *request, c
     launch->threads[0] = one_team ? smaller(request->threads[0], INT_MAX) : 0;
     return NULL;
   }
-  return kernel->bare ? take_as_given(kernel, request, launch)
-                      : choose_for_runtime(kernel, request, limits, location, launch);
+  return kernel->traits.style == STYLE_BARE
+             ? take_as_given(kernel, request, launch)
+             : choose_for_runtime(kernel, request, limits, location, launch);
 }

@@ -1,36 +1,44 @@
 #include "mapping/attachment.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-// The index of the first attachment that ends after the address.
-static size_t first_reaching(const struct attachments *attachments, const char *address) {
-  size_t low = 0;
-  for (size_t high = attachments->count; low < high;) {
-    size_t middle = low + (high - low) / 2;
-    const struct attachment *attachment = &attachments->items[middle];
-    if (attachment->pointer + attachment->size > address)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
+static struct attachment *first_within(const struct attachments *attachments, const char *begin,
+                                       const char *end) {
+  struct range *range = range_tree_overlap(&attachments->tree, (uintptr_t)begin, (uintptr_t)end);
+  return range ? CONTAINER_OF(range, struct attachment, range) : NULL;
 }
 
 const struct attachment *attachments_find(const struct attachments *attachments,
                                           const char *pointer) {
-  size_t index = first_reaching(attachments, pointer);
-  bool found = index < attachments->count && attachments->items[index].pointer == pointer;
-  return found ? &attachments->items[index] : NULL;
+  const struct attachment *attachment = first_within(attachments, pointer, pointer + 1);
+  return attachment && attachment->range.begin == (uintptr_t)pointer ? attachment : NULL;
 }
 
-void attachments_set(struct attachments *attachments, struct attachment attachment) {
-  size_t index = first_reaching(attachments, attachment.pointer);
-  if (!attachments_find(attachments, attachment.pointer)) {
-    (void)APPEND(attachments);
-    memmove(&attachments->items[index + 1], &attachments->items[index],
-            (attachments->count - 1 - index) * sizeof attachment);
+void attachments_set(struct attachments *attachments, const char *pointer, size_t size,
+                     void *device_value) {
+  for (struct attachment *old; (old = first_within(attachments, pointer, pointer + size));) {
+    range_tree_remove(&attachments->tree, &old->range);
+    attachments->count--;
+    free(old);
   }
-  attachments->items[index] = attachment;
+  struct attachment *attachment = host_allocate(sizeof *attachment);
+  *attachment = (struct attachment){{.begin = (uintptr_t)pointer, .end = (uintptr_t)pointer + size},
+                                    device_value};
+  range_tree_insert(&attachments->tree, &attachment->range);
+  attachments->count++;
+}
+
+static void free_subtree(struct range *range) {
+  if (!range)
+    return;
+  free_subtree(range->left);
+  free_subtree(range->right);
+  free(CONTAINER_OF(range, struct attachment, range));
+}
+
+void attachments_release(struct attachments *attachments) {
+  if (attachments->count)
+    free_subtree(attachments->tree.root);
 }
 
 static struct segment part_of(const struct segment *whole, char *begin, const char *end) {
@@ -45,14 +53,14 @@ void attachments_split(const struct attachments *attachments, enum copy_directio
                        struct segment whole, struct segments *segments) {
   char *next = whole.host;
   char *end = whole.host + whole.size;
-  for (size_t index = first_reaching(attachments, next);
-       index < attachments->count && attachments->items[index].pointer < end; index++) {
-    const struct attachment *attachment = &attachments->items[index];
-    char *pointer = attachment->pointer;
+  const struct attachment *attachment;
+  for (char *from = next; from < end && (attachment = first_within(attachments, from, end));) {
+    char *pointer = (char *)attachment->range.begin;
+    from = (char *)attachment->range.end;
     whole.pinned = false; // the pieces are better off together in staging memory
     if (pointer > next)
       *APPEND(segments) = part_of(&whole, next, pointer);
-    char *after = pointer + (direction == COPY_TO_HOST ? attachment->size : sizeof(void *));
+    char *after = direction == COPY_TO_HOST ? from : pointer + sizeof(void *);
     if (direction == COPY_TO_DEVICE && pointer >= next && after <= end) {
       struct segment value = part_of(&whole, pointer, after);
       value.host = NULL;

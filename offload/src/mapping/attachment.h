@@ -2,24 +2,27 @@
 // direction must leave each side its own value.
 #pragma once
 
+#include "base/range_tree.h"
 #include "device/segment.h"
 #include "plugin.h"
 
 struct attachment {
-  char *pointer; // its host address
-  size_t size;   // more than a pointer's for a Fortran descriptor
+  struct range range; // the host's pointer, or the Fortran descriptor that starts with it
   void *device_value;
 };
 
-// Sorted by address.
+// All zero is an empty set.
 struct attachments {
-  struct attachment *items;
-  size_t count, capacity;
+  struct range_tree tree;
+  size_t count;
 };
 
 const struct attachment *attachments_find(const struct attachments *attachments,
                                           const char *pointer);
-void attachments_set(struct attachments *attachments, struct attachment attachment);
+// Replaces any that it overlaps.
+void attachments_set(struct attachments *attachments, const char *pointer, size_t size,
+                     void *device_value);
+void attachments_release(struct attachments *attachments);
 
 // Appends `whole`, cut around the attached pointers. On the way to the device their device values
 // fill the gaps, which keeps the copy in one piece.

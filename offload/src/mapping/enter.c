@@ -1,143 +1,124 @@
-// The second half of entering: counts, and then outside the lock allocates, attaches and copies.
+// The rules for entering: counts rise, and what is new gets memory, pointers and contents.
 #include "base/info.h"
-#include "device/transfer.h"
-#include "mapping/claim.h"
-#include "mapping/place.h"
-#include "mapping/report.h"
 #include "mapping/resolve.h"
-#include "tomte_checker.h"
+#include "mapping/rules.h"
 
-// True if any mapping is now busy.
-static bool commit(struct maps *maps) {
-  bool any_busy = false;
-  claims_hold(maps);
-  FOR_EACH_CLAIM(claim, maps) {
+// The alignment that the address has, as far as blocks allow.
+static uint16_t alignment_of(const void *address) {
+  return 1U << __builtin_ctzl((uintptr_t)address | BLOCK_ALIGNMENT);
+}
+
+static void plan_private(struct transaction *transaction, struct item *item) {
+  struct plan *plan = &transaction->plan;
+  plan_add(plan, STEP_ALLOCATE, item, NULL)->allocation.alignment =
+      alignment_of(item_original(item));
+  if (item->size && (item->modifiers & MAP_TO || item->pointer)) {
+    plan_add(plan, STEP_UPLOAD, item, NULL);
+    transaction->staging[COPY_TO_DEVICE] += staging_cost(item->size, false);
+  }
+}
+
+// One step serves all the items in a mapping. The device copy of each one's base gets the alignment
+// that it has on the host.
+static void plan_memory(struct transaction *transaction, struct item *item) {
+  struct plan *plan = &transaction->plan;
+  struct claim *claim = claim_of(transaction, item->mapping);
+  bool is_new = item->mapping->state == MAPPING_NEW;
+  if (!claim->first_step) {
+    plan_add(plan, is_new ? STEP_ALLOCATE : STEP_REVIVE, item, item->mapping);
+    claim->first_step = plan->steps.count;
+  }
+  if (!is_new)
+    return;
+  struct step *step = &plan->steps.items[claim->first_step - 1];
+  step->allocation.directions |= item->modifiers & (MAP_TO | MAP_FROM);
+  step->allocation.alignment = larger(step->allocation.alignment, alignment_of(item->base));
+  claim_own(claim, 0);
+}
+
+static bool needs_attaching(const struct item *item) {
+  if (!item->pointer_mapping || !item->mapping || item->pointer_mapping->kind == MAPPING_ALIAS)
+    return false;
+  if (mapping_is_tentative(item->mapping) || mapping_is_tentative(item->pointer_mapping))
+    return true;
+  if (item->role == ITEM_ATTACH)
+    return item->modifiers & MAP_ALWAYS;
+  const struct attachment *old =
+      attachments_find(&item->pointer_mapping->attachments, item->pointer);
+  return !old || old->device_value != mapping_translate(item->mapping, item->base);
+}
+
+// The batch is already ordered after a revived mapping's arrival.
+static struct obstacle plan_attachment(struct transaction *transaction, struct item *item) {
+  struct mapping *holder = item->pointer_mapping;
+  if (holder->state == MAPPING_PRESENT &&
+      mapping_arrives_at(holder, item->pointer, item->pointer_size))
+    return obstacle_of_ticket(holder->arrival);
+  plan_add(&transaction->plan, STEP_ATTACH, item, holder);
+  claim_own(claim_of(transaction, holder), STAMP_FILLED);
+  return NO_OBSTACLE;
+}
+
+static bool needs_upload(const struct item *item) {
+  const struct mapping *mapping = item->mapping;
+  return item->modifiers & MAP_TO &&
+         (mapping->state == MAPPING_NEW ||
+          (mapping->state == MAPPING_PRESENT && item->modifiers & MAP_ALWAYS)) &&
+         mapping_contains(mapping, item->begin, item->size);
+}
+
+static struct obstacle plan_item(struct transaction *transaction, struct item *item) {
+  if (item->role == ITEM_PRIVATE)
+    plan_private(transaction, item);
+  struct mapping *mapping = item->mapping;
+  if (!mapping)
+    return NO_OBSTACLE;
+  bool has_device_copy = item->role == ITEM_STORAGE && mapping->kind != MAPPING_ALIAS;
+  if (has_device_copy && mapping_is_tentative(mapping))
+    plan_memory(transaction, item);
+  if (needs_attaching(item))
+    UNLESS_OBSTRUCTED(plan_attachment(transaction, item));
+  if (!has_device_copy || !needs_upload(item))
+    return NO_OBSTACLE;
+  claim_own(claim_of(transaction, mapping), STAMP_FILLED);
+  UNLESS_OBSTRUCTED(rules_plan_upload(transaction, item, mapping));
+  // Any later item may attach a pointer in it.
+  transaction->plan.steps.items[transaction->plan.steps.count - 1].copy.meets_pointers = true;
+  return NO_OBSTACLE;
+}
+
+static struct obstacle plan(struct transaction *transaction) {
+  FOR_EACH_CLAIM(claim, transaction) {
+    const struct mapping *mapping = claim->mapping;
+    device_ticket ready = mapping->state == MAPPING_REVIVED ? mapping->arrival : mapping->filled;
+    if (ready)
+      batch_order_after(transaction->batch, ready);
+  }
+  FOR_EACH_ITEM(item, transaction) { UNLESS_OBSTRUCTED(plan_item(transaction, item)); }
+  return rules_copies_are_bulk(transaction) ? transaction_await_turn(transaction) : NO_OBSTACLE;
+}
+
+static void commit(struct transaction *transaction) {
+  FOR_EACH_CLAIM(claim, transaction) {
     struct mapping *mapping = claim->mapping;
-    mapping->count += claim->counts;
-    mapping->hold_count += claim->holds;
-    mapping->provisional = mapping->mirrors_host = false;
-    if (claim->revived)
+    mapping->count += (claim->moves & MOVE_COUNT) != 0;
+    mapping->hold_count += (claim->moves & MOVE_HOLD_COUNT) != 0;
+    if (mapping->state == MAPPING_REVIVED)
       mapping->filled = mapping->arrival;
-    if (claim->fresh || claim->writes)
-      claim_set_busy(claim);
-    any_busy |= claim->busy;
-    if (!claim->fresh)
-      INFO(INFO_MAPPING_FOUND, maps_device(maps)->number,
+    if (mapping->state != MAPPING_NEW)
+      INFO(INFO_MAPPING_FOUND, transaction->batch->device->number,
            "found %s: host %p, device %p, %zu bytes, count %lu", label_variable(mapping->name).text,
            (void *)mapping->range.begin, (void *)mapping->device, mapping_size(mapping),
            mapping->count + mapping->hold_count);
-  }
-  return any_busy;
-}
-
-static char *translate_base(const struct item *item) {
-  return item->mapping ? mapping_translate(item->mapping, item->base) : item->base;
-}
-
-static struct segment private_segment(const struct maps *maps, const struct item *item) {
-  return (struct segment){.device = item->device_base,
-                          .allocation = item->private_block,
-                          .fresh = item->private_block == maps->pack};
-}
-
-static void add_value(struct maps *maps, struct segment segment, size_t offset, void *value) {
-  segment.device += offset;
-  segment.size = sizeof value;
-  segment.value = value;
-  *APPEND(&maps->segments) = segment;
-}
-
-// Pointers in a private copy are set on the way: a descriptor's own, and a lambda's captures.
-static void copy_private(struct maps *maps, struct item *item) {
-  struct segment segment = private_segment(maps, item);
-  char *host = item->pointer ? item->pointer : item->begin;
-  if (item->size && (item->type & MAP_TO || item->pointer)) {
-    struct segment *copy = APPEND(&maps->segments);
-    *copy = segment;
-    copy->host = host;
-    copy->size = item->size;
-  }
-  FOR_EACH_ITEM(part, maps) {
-    if (part->mapping && part->pointer && (uintptr_t)part->pointer - (uintptr_t)host < item->size)
-      add_value(maps, segment, part->pointer - host, translate_base(part));
-  }
-  if (!item->pointer)
-    item->device_base -= item->begin - item->base;
-}
-
-static void attach(const struct item *item) {
-  attachments_set(&item->pointer_mapping->attachments,
-                  (struct attachment){item->pointer, item->pointer_size, item->device_base});
-}
-
-static void add_copies(struct maps *maps, struct item *item) {
-  if (item->role == ITEM_PRIVATE)
-    copy_private(maps, item);
-  if (item->attaches) {
-    struct item pointer = {
-        .begin = item->pointer, .size = item->pointer_size, .mapping = item->pointer_mapping};
-    item_add_segments(maps, &pointer, COPY_TO_DEVICE, &maps->segments);
-  }
-  if (item->copies) {
-    item_add_segments(maps, item, COPY_TO_DEVICE, &maps->segments);
-    INFO(INFO_TRANSFER, maps_device(maps)->number, "copying %s to the device: %zu bytes",
-         label_variable(item->name).text, item->size);
+    mapping->state = MAPPING_PRESENT;
   }
 }
 
-static failure fill(struct maps *maps) {
-  failure failed = place_items(maps);
-  if (failed)
-    return failed;
-  FOR_EACH_ITEM(item, maps) {
-    if (item->role != ITEM_PRIVATE)
-      item->device_base = translate_base(item);
-    if (item->attaches)
-      attach(item);
+struct obstacle transaction_enter(struct transaction *transaction) {
+  static const struct rules rules = {resolve_items, plan, commit};
+  FOR_EACH_ITEM(item, transaction) {
+    if (item->role != ITEM_LITERAL)
+      return transaction_decide(transaction, &rules);
   }
-  FOR_EACH_ITEM(item, maps) { add_copies(maps, item); }
-  maps->pack = NULL;
-  return OBSERVED ? report_filling(maps) : transfer(maps->batch, COPY_TO_DEVICE, &maps->segments);
-}
-
-static void publish_filled(struct maps *maps) {
-  struct table *table = maps_table(maps);
-  lock(&table->lock);
-  FOR_EACH_CLAIM(claim, maps) {
-    struct mapping *mapping = claim->mapping;
-    if (claim->fresh)
-      INFO(INFO_MAPPING_CHANGED, maps_device(maps)->number,
-           "mapped %s: host %p, device %p, %zu bytes", label_variable(mapping->name).text,
-           (void *)mapping->range.begin, (void *)mapping->device, mapping_size(mapping));
-    if (claim->fresh)
-      TELL_CHECKER(mapped, maps_device(maps)->number, mapping->device, mapping_size(mapping),
-                   mapping->name);
-    if (claim->writes && maps->batch->ticket)
-      mapping->filled = maps->batch->ticket;
-    claim->writes = false;
-    claim_settle(maps, claim);
-  }
-  table_wake_waiters(table);
-  unlock(&table->lock);
-}
-
-struct obstacle maps_enter(struct maps *maps) {
-  bool any_busy = false;
-  bool needs_table = false;
-  FOR_EACH_ITEM(item, maps) { needs_table |= item->role != ITEM_LITERAL; }
-  if (needs_table) {
-    struct table *table = maps_table(maps);
-    lock(&table->lock);
-    struct obstacle obstacle = resolve_items(maps);
-    any_busy = !obstructed(obstacle) && commit(maps);
-    unlock(&table->lock);
-    if (obstructed(obstacle))
-      return obstacle;
-  }
-  failure failed = fill(maps);
-  if (failed)
-    maps_withdraw(maps);
-  else if (any_busy)
-    publish_filled(maps);
-  return (struct obstacle){.failed = failed};
+  return NO_OBSTACLE;
 }

@@ -1,126 +1,100 @@
-// Exiting: counts fall, and what loses its last count is copied back and leaves.
-#include "base/info.h"
-#include "device/transfer.h"
-#include "mapping/claim.h"
-#include "mapping/report.h"
+// The rules for exiting: counts fall, and what loses its last count is copied back and leaves.
+#include "mapping/rules.h"
 
-static failure claim_items(struct maps *maps) {
-  claims_begin(maps);
-  FOR_EACH_ITEM(item, maps) {
+// A kernel's construct has held its claims since it entered.
+static struct obstacle claim_items(struct transaction *transaction) {
+  if (transaction->plan.launch)
+    return NO_OBSTACLE;
+  FOR_EACH_ITEM(item, transaction) {
     if (item->role != ITEM_STORAGE && item->role != ITEM_POINTER)
       continue;
-    item->mapping = table_find_present(maps_table(maps), item->begin, item->size);
-    bool whole = item->mapping && mapping_contains(item->mapping, item->begin, item->size);
-    if (item->type & MAP_PRESENT && !whole && !maps->shares_host_memory)
-      return item_not_present(maps, item);
+    item->mapping = table_find_present(transaction->table, item->begin, item->size);
+    if (item->modifiers & MAP_PRESENT)
+      UNLESS_OBSTRUCTED(rules_check_presence(transaction, item, item->mapping));
     if (item->mapping)
-      claim_count_item(claim_on(maps, item->mapping), item);
+      claim_count_item(claim_on(transaction, item->mapping), item);
   }
-  return NULL;
+  return NO_OBSTACLE;
 }
 
+// A count is zero already if another construct has deleted the mapping.
 static uint64_t count_after(const struct claim *claim) {
   uint64_t count = claim->mapping->count;
-  return claim->deletes || !count ? 0 : count - claim->counts;
+  return claim->moves & MOVE_COUNT_TO_ZERO ? 0 : count - (count && claim->moves & MOVE_COUNT);
 }
 
 static uint64_t hold_count_after(const struct claim *claim) {
   uint64_t count = claim->mapping->hold_count;
-  return count ? count - claim->holds : 0;
+  return count - (count && claim->moves & MOVE_HOLD_COUNT);
 }
 
-static void plan_copy(struct maps *maps, struct item *item) {
+static enum mapping_state state_after(const struct claim *claim) {
+  bool leaves = claim->mapping->state == MAPPING_PRESENT && claim->moves && !count_after(claim) &&
+                !hold_count_after(claim);
+  return leaves ? MAPPING_LEAVING : claim->mapping->state;
+}
+
+static bool leaves_now(const struct claim *claim) {
+  return claim->next_state != claim->mapping->state;
+}
+
+static void plan_download(struct transaction *transaction, struct item *item) {
   struct mapping *mapping = item->mapping;
-  item->copies = item->role == ITEM_STORAGE && item->type & MAP_FROM && mapping &&
-                 mapping_present(mapping) && (mapping->claim->leaves || item->type & MAP_ALWAYS) &&
-                 mapping_contains(mapping, item->begin, item->size);
-  if (!item->copies)
+  struct claim *claim = claim_of(transaction, mapping);
+  if (mapping->state != MAPPING_PRESENT || mapping->kind == MAPPING_ALIAS ||
+      !(leaves_now(claim) || item->modifiers & MAP_ALWAYS) ||
+      !mapping_contains(mapping, item->begin, item->size))
     return;
-  batch_order_after(maps->batch, mapping->filled);
-  batch_order_after(maps->batch, mapping->arrival);
-  if (mapping->claim->leaves)
-    mapping_order_after_uses(mapping, maps->batch);
-  item_plan_download(maps, item);
-  item_add_segments(maps, item, COPY_TO_HOST, &maps->segments);
+  if (leaves_now(claim))
+    mapping_order_after_uses(mapping, transaction->batch);
+  bool is_sole_writer = rules_plan_download(transaction, item, mapping);
+  claim_own(claim, STAMP_ARRIVAL);
+  if (leaves_now(claim) && is_sole_writer && item->size == mapping_size(mapping) &&
+      !mapping->attachments.count)
+    claim->next_state = MAPPING_MIRRORED;
 }
 
-static struct obstacle plan(struct maps *maps) {
-  FOR_EACH_CLAIM(claim, maps) {
-    claim->mapping->claim = claim;
-    claim->leaves = (claim->counts || claim->holds) && mapping_present(claim->mapping) &&
-                    !count_after(claim) && !hold_count_after(claim);
+static struct obstacle plan(struct transaction *transaction) {
+  FOR_EACH_CLAIM(claim, transaction) { claim->next_state = state_after(claim); }
+  FOR_EACH_ITEM(item, transaction) {
+    if (item->modifiers & MAP_FROM && item->role == ITEM_STORAGE && item->mapping)
+      plan_download(transaction, item);
   }
-  maps->segments.count = 0;
-  FOR_EACH_ITEM(item, maps) { plan_copy(maps, item); }
-  if (maps_device(maps)->plugin->needs_staging && segments_are_bulk(&maps->segments))
-    return bulk_obstacle(maps);
-  return (struct obstacle){0};
+  return rules_copies_are_bulk(transaction) ? transaction_await_turn(transaction) : NO_OBSTACLE;
 }
 
-static void lower_counts(struct maps *maps, struct claim *claim) {
-  struct mapping *mapping = claim->mapping;
-  mapping->count = count_after(claim);
-  mapping->hold_count = hold_count_after(claim);
-  if (maps->for_kernel)
-    mapping_add_use(mapping, maps->batch->ticket);
-}
-
-static void commit(struct maps *maps) {
-  int number = maps_device(maps)->number;
-  FOR_EACH_ITEM(item, maps) {
-    if (!item->copies)
-      continue;
-    struct mapping *mapping = item->mapping;
-    mapping->claim->returns = true;
-    claim_expect_arrival(mapping->claim, item);
-    if (mapping->claim->leaves && item->size == mapping_size(mapping))
-      mapping->mirrors_host = mapping->attachments.count == 0 && !item->exposed;
-    INFO(INFO_TRANSFER, number, "copying %s to the host: %zu bytes",
-         label_variable(item->name).text, item->size);
-  }
-  FOR_EACH_CLAIM(claim, maps) {
+static void commit(struct transaction *transaction) {
+  FOR_EACH_CLAIM(claim, transaction) {
     struct mapping *mapping = claim->mapping;
-    lower_counts(maps, claim);
-    if (claim->leaves)
-      INFO(INFO_MAPPING_CHANGED, number, "unmapped %s: host %p, device %p, %zu bytes",
-           label_variable(mapping->name).text, (void *)mapping->range.begin,
-           (void *)mapping->device, mapping_size(mapping));
-    if (!claim->busy)
-      claim_settle(maps, claim);
+    if (leaves_now(claim) && mapping->kind != MAPPING_ALIAS)
+      plan_add(&transaction->plan, STEP_RELEASE, NULL, mapping);
+    mapping->count = count_after(claim);
+    mapping->hold_count = hold_count_after(claim);
+    mapping->state = claim->next_state;
+    if (transaction->plan.launch)
+      mapping_add_use(mapping, transaction->batch->ticket);
   }
 }
 
-// A kernel's construct has held its claims since it entered.
-struct obstacle maps_exit(struct maps *maps) {
-  if (maps->for_kernel && !maps->claim_count)
-    return (struct obstacle){0};
-  struct table *table = maps_table(maps);
-  struct obstacle obstacle = {0};
-  lock(&table->lock);
-  while (!(obstacle.failed = maps->for_kernel ? NULL : claim_items(maps)) && claims_meet_busy(maps))
-    table_wait_while_busy(table);
-  if (!obstacle.failed)
-    obstacle = plan(maps);
-  if (!maps->for_kernel && obstructed(obstacle))
-    maps->claim_count = 0;
-  if (!maps->for_kernel)
-    claims_hold(maps);
-  if (!obstructed(obstacle))
-    commit(maps);
-  unlock(&table->lock);
-  if (!obstructed(obstacle))
-    obstacle.failed = maps_transfer(maps, COPY_TO_HOST, &maps->segments, transfer);
-  return obstacle;
+struct obstacle transaction_exit(struct transaction *transaction) {
+  static const struct rules rules = {claim_items, plan, commit};
+  if (transaction->plan.launch && !transaction->held)
+    return NO_OBSTACLE;
+  return transaction_decide(transaction, &rules);
 }
 
-void maps_withdraw(struct maps *maps) {
-  struct table *table = maps_table(maps);
+// It cannot wait for other owners, since it may be one itself. So it only lowers counts, and the
+// last owner removes what is left unused.
+void transaction_withdraw(struct transaction *transaction) {
+  struct table *table = transaction->table;
+  transaction->plan.issued = transaction->plan.steps.count;
   lock(&table->lock);
-  FOR_EACH_CLAIM(claim, maps) {
-    claim->deletes = false;
-    lower_counts(maps, claim);
-    claim_settle(maps, claim);
+  FOR_EACH_CLAIM(claim, transaction) {
+    claim->moves &= ~MOVE_COUNT_TO_ZERO;
+    claim->next_state = state_after(claim);
   }
-  table_wake_waiters(table);
+  commit(transaction);
+  FOR_EACH_CLAIM(claim, transaction) { table_remove_if_unused(table, claim->mapping); }
   unlock(&table->lock);
+  transaction_settle(transaction, transaction->batch->ticket);
 }

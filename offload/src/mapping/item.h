@@ -1,92 +1,77 @@
-// The list items of a construct's map, to and from clauses, as the compiler passes them.
+// The list items of a construct's clauses, as a front end has decoded them for any compiler.
 #pragma once
 
-#include "base/basics.h"
-#include "base/failure.h"
+#include "base/list.h"
 
 #include <stdbool.h>
 
-enum map_type {
-  MAP_TO = 0x1,
-  MAP_FROM = 0x2,
-  MAP_ALWAYS = 0x4,
-  MAP_DELETE = 0x8,
-  MAP_POINTER_AND_OBJECT = 0x10, // `base` is the address of a pointer to attach
-  MAP_PARAMETER = 0x20,          // the kernel takes it
-  MAP_RETURN = 0x40,             // use_device_ptr and use_device_addr
-  MAP_PRIVATE = 0x80,
-  MAP_LITERAL = 0x100,
-  MAP_IMPLICIT = 0x200,
-  MAP_CLOSE = 0x400,
-  MAP_PRESENT = 0x1000,
-  MAP_HOLD = 0x2000,
-  MAP_ATTACH = 0x4000, // only attaches: `base` is the pointer's address and `size` its size
-};
-#define MAP_STRIDED ((uint64_t)1 << 44)
-
-struct map_arguments {
-  uint32_t count;
-  void **bases, **begins;
-  const int64_t *sizes;
-  const uint64_t *types;
-  const char *const *names; // may be NULL
-  void *const *mappers;     // may be NULL
-};
-
-// What an item asks for, which the compiler spreads over several bits.
 enum item_role {
   ITEM_STORAGE, // bytes to map or update
   ITEM_POINTER, // no bytes: whatever is mapped at `begin`
   ITEM_LOOKUP,  // only a device address, of whatever overlaps it
-  ITEM_ATTACH,
-  ITEM_PRIVATE,
-  ITEM_LITERAL,
+  ITEM_ATTACH,  // no bytes: attaches `pointer` to whatever is mapped at `begin`
+  ITEM_PRIVATE, // bytes of which the kernel gets a copy of its own
+  ITEM_LITERAL, // `base` is a value for the kernel
+};
+
+enum map_modifier {
+  MAP_TO = 1 << 0,
+  MAP_FROM = 1 << 1,
+  MAP_ALWAYS = 1 << 2,
+  MAP_DELETE = 1 << 3,
+  MAP_PARAMETER = 1 << 4, // the kernel takes its device address
+  MAP_IMPLICIT = 1 << 5,
+  MAP_CLOSE = 1 << 6,
+  MAP_PRESENT = 1 << 7,
+  MAP_HOLD = 1 << 8, // ompx_hold
+  // An ITEM_ATTACH takes its `base` from its pointer, which is read only if it is mapped. With
+  // this, it does nothing unless the pointer holds the `base` that the front end gave.
+  MAP_IF_UNCHANGED = 1 << 9,
 };
 
 struct item {
   char *base; // the address from which device code reaches `begin`
   char *begin;
   size_t size;
-  uint32_t type; // enum map_type
   enum item_role role;
-  const char *name;
-  int32_t argument; // the compiler's index, or -1 for a part of one
+  uint32_t modifiers; // enum map_modifier
+  const char *name;   // in the form of tomte_link.h, or NULL
 
   // A pointer, or a Fortran descriptor that starts with one, to be set to `base` on the device.
+  // An ITEM_PRIVATE with one is a copy of that descriptor, whose data is at `begin`.
   char *pointer;
   size_t pointer_size;
+  // If only some of the bytes are meant, which. For an update alone; the item owns it.
+  struct section *section;
+  // Where the program wants its device address, for use_device_ptr and use_device_addr; or NULL.
+  void **result;
 
-  // Filled in by mapping.
+  // Filled in by the transaction.
   struct mapping *mapping, *pointer_mapping;
+  // Filled in as its plan is issued.
   struct block *private_block;
-  char *device_base;
-  bool copies, attaches, pinned;
-  bool exposed; // a later kernel may use the host's bytes in place
+  char *private_copy;
 };
 
-// Most constructs have no more, and then allocate nothing for their items and claims.
+// Most constructs have no more, and then allocate nothing for their records.
 enum { USUAL_ITEMS = 8 };
 
-// Points into itself, so it must stay where it is.
 struct items {
-  struct item *items;
-  size_t count, capacity;
-  struct item usual[USUAL_ITEMS];
+  SMALL_LIST(struct item, USUAL_ITEMS);
 };
 
-void items_init(struct items *items);
-void items_release(struct items *items);
-// A new, uninitialised last item.
-struct item *items_append(struct items *items);
+// The item is valid until the next is added.
+static inline struct item *items_add(struct items *items, enum item_role role, uint32_t modifiers,
+                                     void *base, void *begin, size_t size, const char *name) {
+  struct item *item = SMALL_LIST_APPEND(items);
+  *item = (struct item){base, begin, size, role, modifiers, .name = name};
+  return item;
+}
 
-// Runs the mappers, which are program code and read host memory.
-failure items_decode(struct items *items, const struct map_arguments *arguments);
-bool items_have_mappers(const struct map_arguments *arguments);
-
-// For mappers, whose `handle` is ours.
-void items_add_component(void *handle, void *base, void *begin, size_t size, uint64_t type,
-                         const char *name);
-size_t items_count_components(void *handle);
+// The host's bytes of an ITEM_PRIVATE.
+static inline char *item_original(const struct item *item) {
+  return item->pointer ? item->pointer : item->begin;
+}
 
 // Such as "tofrom" or "firstprivate".
 const char *item_clause(const struct item *item);

@@ -14,9 +14,9 @@ static struct mapping *lock_and_find(struct device *device, const void *host, si
   lock(&table->lock);
   for (;;) {
     struct mapping *mapping = table_overlap(table, host, size);
-    if (!mapping || !mapping->busy)
+    if (!mapping || !mapping->owner)
       return mapping;
-    table_wait_while_busy(table);
+    table_wait_for_owners(table);
   }
 }
 
@@ -28,7 +28,7 @@ void *query_device_address(struct device *device, const void *host) {
 }
 
 static bool add_uncounted(struct device *device, const void *host, void *address, size_t size,
-                          const char *name, int kind) {
+                          const char *name, enum mapping_kind kind) {
   struct mapping *mapping;
   while ((mapping = lock_and_find(device, host, size)) && !mapping_present(mapping)) {
     device_ticket arrival = mapping->arrival;
@@ -39,8 +39,9 @@ static bool add_uncounted(struct device *device, const void *host, void *address
     mapping = table_add(device->table, (uintptr_t)host, (uintptr_t)host + size, name);
     mapping->device = address;
     mapping->kind = kind;
+    mapping->state = MAPPING_PRESENT;
   }
-  bool added = (int)mapping->kind == kind && mapping->range.begin == (uintptr_t)host &&
+  bool added = mapping->kind == kind && mapping->range.begin == (uintptr_t)host &&
                mapping->device == address;
   unlock(&device->table->lock);
   return added;
@@ -90,9 +91,9 @@ void query_unmap_all(struct device *device) {
   unlock(&table->lock);
 }
 
-// Its device address is written outside the lock while it is busy.
+// Its device address is written outside the lock while it has an owner.
 static bool is_settled(const struct mapping *mapping) {
-  return mapping_present(mapping) && !mapping->busy;
+  return mapping_present(mapping) && !mapping->owner;
 }
 
 void query_print_table(struct device *device) {
@@ -102,7 +103,7 @@ void query_print_table(struct device *device) {
     if (!is_settled(mapping))
       continue;
     char count[24] = "infinite";
-    if (mapping->kind == MAPPING_COUNTED)
+    if (mapping_is_counted(mapping))
       (void)snprintf(count, sizeof count, "%lu", mapping->count + mapping->hold_count);
     info_print(device->number, "  %s: host %p, device %p, %zu bytes, count %s",
                label_variable(mapping->name).text, (void *)mapping->range.begin,
@@ -135,7 +136,7 @@ failure query_out_of_memory(struct device *device, size_t size, const char *purp
   char largest[LARGEST_SHOWN * (sizeof(struct label) + 64)] = "";
   lock(&device->table->lock);
   FOR_EACH_MAPPING(mapping, device->table) {
-    if (is_settled(mapping))
+    if (is_settled(mapping) && mapping->kind != MAPPING_ALIAS)
       add_usage(&usage, mapping);
   }
   for (int rank = 0; rank < LARGEST_SHOWN && usage.largest[rank]; rank++) {

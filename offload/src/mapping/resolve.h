@@ -1,8 +1,7 @@
-// The first half of entering: finds or makes a mapping for every item, and decides what to copy
-// and attach. All under the table's lock, and all of it can be taken back.
+// Finds or makes the mappings for the items of an entry.
 #pragma once
 
-#include "mapping/maps.h"
+#include "mapping/transaction.h"
 
-// On success the claims are made but not yet counted or held.
-struct obstacle resolve_items(struct maps *maps);
+// The `claim` of the rules for entering. It may leave mappings MAPPING_NEW and MAPPING_REVIVED.
+struct obstacle resolve_items(struct transaction *transaction);

@@ -5,7 +5,7 @@
 
 struct table *table_create(void) {
   struct table *table = host_allocate_aligned(CACHE_LINE, sizeof *table);
-  *table = (struct table){.lock = LOCK_INITIALIZER, .less_busy = PTHREAD_COND_INITIALIZER};
+  *table = (struct table){.lock = LOCK_INITIALIZER, .owner_settled = PTHREAD_COND_INITIALIZER};
   return table;
 }
 
@@ -14,19 +14,17 @@ void mapping_drop(struct mapping *mapping) {
     return;
   block_drop(mapping->block);
   free(mapping->earlier_uses);
-  free(mapping->attachments.items);
+  attachments_release(&mapping->attachments);
   free(mapping);
 }
 
 struct mapping *table_find_present(struct table *table, const void *begin, size_t size) {
-  uintptr_t end = (uintptr_t)begin + larger(size, 1);
-  for (uintptr_t from = (uintptr_t)begin; from < end;) {
-    struct mapping *mapping = (struct mapping *)range_tree_overlap(&table->tree, from, end);
-    if (!mapping || mapping_present(mapping))
-      return mapping;
-    from = mapping->range.end;
-  }
-  return NULL;
+  if (size > UINTPTR_MAX - (uintptr_t)begin)
+    return NULL;
+  struct mapping *mapping = table_overlap(table, begin, size);
+  while (mapping && !mapping_present(mapping))
+    mapping = table_next_overlap(table, mapping, begin, size);
+  return mapping;
 }
 
 struct mapping *table_find_pointee(struct table *table, const void *pointer) {
@@ -44,25 +42,27 @@ struct mapping *table_add(struct table *table, uintptr_t begin, uintptr_t end, c
   *mapping = (struct mapping){.range = {.begin = begin, .end = end},
                               .lowest_base = begin,
                               .name = name,
-                              .listed = true,
+                              .state = MAPPING_NEW,
                               .holders = 1};
   range_tree_insert(&table->tree, &mapping->range);
   return mapping;
 }
 
 void table_remove(struct table *table, struct mapping *mapping) {
+  assert(mapping->state != MAPPING_GONE && !mapping->owner);
   range_tree_remove(&table->tree, &mapping->range);
-  mapping->listed = false;
-  TELL_CHECKER(unmapped, mapping->device);
+  mapping->state = MAPPING_GONE;
+  if (mapping->kind != MAPPING_ALIAS)
+    TELL_CHECKER(unmapped, mapping->device);
   mapping_drop(mapping);
 }
 
 static void sleep_on(void *argument) {
   struct table *table = argument;
-  pthread_cond_wait(&table->less_busy, &table->lock);
+  pthread_cond_wait(&table->owner_settled, &table->lock);
 }
 
-void table_wait_while_busy(struct table *table) {
+void table_wait_for_owners(struct table *table) {
   table->waiters++;
   tomte_link_block(sleep_on, table);
   table->waiters--;
@@ -70,11 +70,11 @@ void table_wait_while_busy(struct table *table) {
 
 void table_wake_waiters(struct table *table) {
   if (table->waiters)
-    pthread_cond_broadcast(&table->less_busy);
+    pthread_cond_broadcast(&table->owner_settled);
 }
 
 void mapping_add_use(struct mapping *mapping, device_ticket ticket) {
-  if (!ticket || mapping->kind != MAPPING_COUNTED)
+  if (!ticket || mapping->kind != MAPPING_COPY)
     return;
   device_ticket last = mapping->last_use;
   if (ticket_queue(last) == ticket_queue(ticket)) {

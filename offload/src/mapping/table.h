@@ -1,24 +1,41 @@
 // The mapping table of one device: which host ranges have a device copy, and what is in flight.
 //
-// Counts and presence change in the order in which constructs are submitted, long before the
-// device gets to them. Three things keep that safe.
+// Counts and states change in the order in which constructs are submitted, long before the device
+// gets to them. transaction.h has the protocol. It rests on two things that each mapping has.
 //
-// Holding. A construct holds each mapping that it touches until it retires, and the table holds
+// Holders. A construct holds each mapping that it touches until it retires, and the table holds
 // those that it lists. Memory goes back to the pool with the last holder.
 //
-// Tickets. `filled` is what a user of the device copy must come after. `uses` are what the final
+// Tickets. `filled` is what a user of the device copy must come after. The uses are what the final
 // copy to the host must come after. `arrival` is a copy that has yet to land in host memory, which
-// until then must not be read. A mapping whose counts are zero stays listed, as "leaving", until
-// its arrival has landed.
-//
-// Being busy. A construct decides everything under the lock, but allocates and copies outside it.
-// Meanwhile the mappings that it will stamp with tickets are busy. Whoever meets a busy mapping
-// undoes what it has begun, waits, and starts again. It waits with none of its own busy, and a
-// busy mapping's owner waits for nothing but the device, so there is no deadlock.
+// until then must not be read.
 #pragma once
 
 #include "device/batch.h"
 #include "mapping/attachment.h"
+
+//   NEW --> PRESENT --> LEAVING or MIRRORED --> GONE
+//              ^                      |
+//              +------ REVIVED <------+
+enum mapping_state {
+  // These two are tentative. Only the transaction that has the lock sees them, and it may yet take
+  // them back.
+  MAPPING_NEW,
+  MAPPING_REVIVED,
+  MAPPING_PRESENT,
+  // In these two its counts are zero, but it stays listed while it has an owner or an arrival.
+  MAPPING_LEAVING,
+  MAPPING_MIRRORED, // the arrival will give the host exactly what the device has
+  MAPPING_GONE,     // held, but no longer listed
+};
+
+enum mapping_kind {
+  MAPPING_COPY,  // the usual kind
+  MAPPING_ALIAS, // of a device address, which stands for itself; nothing is copied
+  // These two have no counts.
+  MAPPING_DECLARED,
+  MAPPING_ASSOCIATED,
+};
 
 struct mapping {
   struct range range;
@@ -28,11 +45,10 @@ struct mapping {
   const char *name;
 
   uint64_t count, hold_count; // the second is for ompx_hold
-  enum { MAPPING_COUNTED, MAPPING_DECLARED, MAPPING_ASSOCIATED } kind;
-  bool listed, busy;
-  bool provisional;  // made by the construct that has the lock, which may yet take it back
-  bool mirrors_host; // leaving, and the host will hold exactly what the device does
-  atomic_uint holders;
+  enum mapping_kind kind;
+  enum mapping_state state;
+  // It alone may use `device` and `block` of a new mapping, and `attachments`, without the lock.
+  const struct transaction *owner;
 
   device_ticket filled;
   device_ticket last_use;
@@ -42,22 +58,29 @@ struct mapping {
 
   struct attachments attachments;
 
-  // The claim that the construct with the lock has on it, if `round` is the table's.
-  uint64_t round;
-  struct claim *claim;
+  // The index of the claim that the transaction with the lock has, if `attempt` is the table's.
+  uint64_t attempt;
+  uint32_t claim;
+  atomic_uint holders;
 };
 
 struct table {
   pthread_mutex_t lock;
-  pthread_cond_t less_busy;
+  pthread_cond_t owner_settled;
   unsigned waiters;
-  uint64_t round;
+  uint64_t attempt; // counts the attempts at transactions
   struct range_tree tree;
 };
 
+static inline bool mapping_is_tentative(const struct mapping *mapping) {
+  return mapping->state < MAPPING_PRESENT;
+}
+// A tentative one counts as present.
 static inline bool mapping_present(const struct mapping *mapping) {
-  return mapping->listed && (mapping->count || mapping->hold_count || mapping->provisional ||
-                             mapping->kind != MAPPING_COUNTED);
+  return mapping->state <= MAPPING_PRESENT;
+}
+static inline bool mapping_is_counted(const struct mapping *mapping) {
+  return mapping->kind <= MAPPING_ALIAS;
 }
 static inline size_t mapping_size(const struct mapping *mapping) {
   return mapping->range.end - mapping->range.begin;
@@ -76,7 +99,12 @@ static inline bool mapping_arrives_at(const struct mapping *mapping, const void 
 }
 
 struct table *table_create(void);
+static inline void mapping_hold(struct mapping *mapping) {
+  atomic_fetch_add_explicit(&mapping->holders, 1, memory_order_relaxed);
+}
 void mapping_drop(struct mapping *mapping);
+
+_Static_assert(offsetof(struct mapping, range) == 0, "the tree's ranges are cast to mappings");
 
 // The rest need the lock.
 
@@ -85,6 +113,12 @@ static inline struct mapping *table_overlap(struct table *table, const void *beg
   return (struct mapping *)range_tree_overlap(&table->tree, (uintptr_t)begin,
                                               (uintptr_t)begin + larger(size, 1));
 }
+// The next after `mapping` that overlaps the same bytes.
+static inline struct mapping *table_next_overlap(struct table *table, const struct mapping *mapping,
+                                                 const void *begin, size_t size) {
+  uintptr_t from = mapping->range.end, end = (uintptr_t)begin + size;
+  return from < end ? table_overlap(table, (void *)from, end - from) : NULL;
+}
 struct mapping *table_find_present(struct table *table, const void *begin, size_t size);
 // The present mapping that a pointer points at, or whose base it is.
 struct mapping *table_find_pointee(struct table *table, const void *pointer);
@@ -92,11 +126,17 @@ struct mapping *table_find_pointee(struct table *table, const void *pointer);
   for (struct mapping *mapping = table_overlap(table, NULL, SIZE_MAX); mapping;                    \
        mapping = (struct mapping *)range_tree_first_from(&(table)->tree, mapping->range.end))
 
-// The new mapping has no counts, and the table is its only holder.
+// The mapping is a MAPPING_NEW copy, and the table is its only holder.
 struct mapping *table_add(struct table *table, uintptr_t begin, uintptr_t end, const char *name);
 void table_remove(struct table *table, struct mapping *mapping);
+static inline void table_remove_if_unused(struct table *table, struct mapping *mapping) {
+  if ((mapping->state == MAPPING_LEAVING || mapping->state == MAPPING_MIRRORED) &&
+      !mapping->owner && !mapping->arrival)
+    table_remove(table, mapping);
+}
 
-void table_wait_while_busy(struct table *table);
+// Sleeps until some owner has settled.
+void table_wait_for_owners(struct table *table);
 void table_wake_waiters(struct table *table);
 
 void mapping_add_use(struct mapping *mapping, device_ticket ticket);

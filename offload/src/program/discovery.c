@@ -56,11 +56,11 @@ static bool is_wanted(const struct plugin *plugin) {
 
 static failure check_some_image_fits(const struct plugin *plugin, int index) {
   failure refusal = "its images have been unloaded";
-  const struct image_descriptor *image;
+  const struct device_code *code;
   lock(&registry.lock);
   for (struct library *library = registry.libraries; library && refusal; library = library->next)
     if (library_has_image_for(library, plugin))
-      refusal = library_choose_image(library, plugin, index, &image);
+      refusal = library_choose_image(library, plugin, index, &code);
   unlock(&registry.lock);
   return refusal;
 }
@@ -132,7 +132,14 @@ failure discovery_explain(bool *mismatch) {
       *mismatch |= survey->count > 0;
     }
   unlock(&discovery_lock);
-  return reasons;
+  lock(&registry.lock);
+  const struct library *library = registry.libraries;
+  while (library && !library->unusable_code)
+    library = library->next;
+  const char *unusable = library ? library->unusable_code : NULL;
+  unlock(&registry.lock);
+  *mismatch |= unusable != NULL;
+  return unusable ? fail("%s%s%s", reasons ? reasons : "", reasons ? "; " : "", unusable) : reasons;
 }
 
 failure discovery_open_slowly(struct device *device) {

@@ -8,8 +8,8 @@
 int discovery_count_devices(void);
 // Starts no driver. Until the list is up to date, any device may be if there is code for a GPU.
 bool discovery_may_be_asynchronous(int number);
-// Why images have found no device, or NULL. `mismatch` tells whether there is hardware that they
-// were not built for.
+// Why images have found no device, or NULL. `mismatch` tells whether the fault lies with the
+// images: there is hardware that they were not built for, or they are in a form that is no use.
 failure discovery_explain(bool *mismatch);
 
 failure discovery_open_slowly(struct device *device);

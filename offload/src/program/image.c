@@ -1,15 +1,15 @@
 #include "program/image.h"
 
+#include "base/list.h"
+#include "device/registration.h"
 #include "device/transfer.h"
 #include "device/wait.h"
 #include "mapping/query.h"
-#include "program/environment.h"
+#include "mapping/reach.h"
 #include "program/registry.h"
 #include "tool/devices.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 static int compare_calls(const void *left, const void *right) {
   uintptr_t a = (uintptr_t)((const struct indirect_call *)left)->host;
@@ -35,9 +35,12 @@ static failure bind_variable(struct image *image, const struct variable *variabl
   }
   // An inline variable may already be declared by another library, whose copy then serves.
   (void)query_declare(device, variable->host, address, variable->size, variable->name);
-  if (variable->kind == VARIABLE_REFERENCE && registry_requires(REQUIRES_SHARED_MEMORY))
-    return transfer_now(device, COPY_TO_DEVICE, address, &variable->value, sizeof variable->value);
-  return NULL;
+  if (variable->kind != VARIABLE_REFERENCE || !registry_requires(REQUIRES_SHARED_MEMORY))
+    return NULL;
+  struct registration *registration = reach_variable(device, variable->value);
+  if (registration)
+    *APPEND(&image->registrations) = registration;
+  return transfer_now(device, COPY_TO_DEVICE, address, &variable->value, sizeof variable->value);
 }
 
 static failure bind_variables(struct image *image) {
@@ -59,8 +62,7 @@ static failure bind_variables(struct image *image) {
 
 static failure run_if_present(struct image *image, const char *name) {
   struct device *device = image->device;
-  struct elf_symbol symbol;
-  if (!name || !elf_find_symbol(&image->elf, name, &symbol))
+  if (!name)
     return NULL;
   struct plugin_launch launch = {
       .teams = {1, 1, 1}, .threads = {1, 1, 1}, .device_number = device->number};
@@ -86,7 +88,8 @@ failure image_load(struct device *device, const struct library *library, char *b
   loaded->device = device;
   loaded->library = library;
   loaded->variables = host_allocate_zeroed(library->variables.count, sizeof *loaded->variables);
-  (void)elf_open(&loaded->elf, bytes, size);
+  loaded->bytes = bytes;
+  loaded->size = size;
   failure failed = device->plugin->load_image(device->handle, bytes, size, &loaded->handle);
   if (failed)
     loaded->handle = NULL;
@@ -94,8 +97,8 @@ failure image_load(struct device *device, const struct library *library, char *b
     OBSERVE(tool_device_load(device, bytes, size));
   if (!failed)
     failed = bind_variables(loaded);
-  if (!failed && !device->plugin->runs_host_code)
-    failed = environment_write(loaded);
+  if (!failed)
+    failed = library->front_end->prepare_image(loaded);
   if (!failed)
     failed = run_if_present(loaded, device->plugin->constructor_kernel);
   loaded->constructed = !failed;
@@ -129,43 +132,30 @@ void image_unload(struct image *image) {
   for (size_t index = 0; index < library->regions.count; index++)
     free(atomic_load_explicit(&image->kernels[index], memory_order_relaxed));
   if (image->handle) {
-    OBSERVE(tool_device_unload(device, image->elf.bytes));
+    OBSERVE(tool_device_unload(device, image->bytes));
     device->plugin->unload_image(device->handle, image->handle);
   }
   block_drop_list(image->blocks);
+  FOR_EACH(registration, &image->registrations) { registration_release(*registration); }
+  free(image->registrations.items);
   free(image->indirect_calls.items);
   free(image->variables);
-  free((void *)image->elf.bytes);
+  free(image->front_end_data);
+  free(image->bytes);
   free(image);
-}
-
-static failure read_environment(struct kernel *kernel) {
-  size_t size = strlen(kernel->name) + sizeof KERNEL_ENVIRONMENT_SUFFIX;
-  char *name = host_allocate(size);
-  (void)snprintf(name, size, "%s" KERNEL_ENVIRONMENT_SUFFIX, kernel->name);
-  struct elf_symbol symbol;
-  kernel->bare = !elf_find_symbol(&kernel->image->elf, name, &symbol);
-  free(name);
-  if (kernel->bare)
-    return NULL;
-  if (symbol.size != sizeof kernel->environment || !symbol.contents)
-    return fail("its environment has %zu bytes, but only the layout of %zu is known; build the "
-                "program with clang 19 or 22",
-                symbol.size, sizeof kernel->environment);
-  memcpy(&kernel->environment, symbol.contents, sizeof kernel->environment);
-  return NULL;
 }
 
 static failure make_kernel(struct image *image, const char *name, struct kernel *kernel) {
   struct device *device = image->device;
   kernel->image = image;
+  kernel->front_end = image->library->front_end;
   kernel->name = name;
   failure failed = device->plugin->find_kernel(device->handle, image->handle, name, &kernel->handle,
                                                &kernel->properties);
   if (!failed && !kernel->handle)
     failed = "the image does not contain it";
-  if (!failed && !device->plugin->runs_host_code)
-    failed = read_environment(kernel);
+  if (!failed)
+    failed = kernel->front_end->describe_kernel(image, name, &kernel->traits);
   return failed ? fail("cannot use kernel %s on device %d: %s", name, device->number, failed)
                 : NULL;
 }

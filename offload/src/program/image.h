@@ -2,17 +2,16 @@
 #pragma once
 
 #include "device/pool.h"
-#include "device_abi.h"
-#include "elf_image.h"
+#include "program/front_end.h"
 #include "program/library.h"
 
 struct kernel {
   struct plugin_kernel *handle;
   const struct image *image;
+  const struct front_end *front_end; // its library's
   const char *name;
   struct kernel_properties properties;
-  bool bare; // has no environment, and takes its grid as given
-  struct kernel_environment environment;
+  struct kernel_traits traits;
   // The last answers of the plugin's resident_teams, each together with its question: for the
   // largest block, and for any other.
   _Atomic uint64_t residency[2];
@@ -26,15 +25,20 @@ struct image {
   struct device *device;
   const struct library *library;
   struct plugin_image *handle;
-  struct elf_image elf; // of our own copy
+  char *bytes; // our own copy
+  size_t size;
+  void *front_end_data; // from host_allocate, or NULL
   void **variables;     // the device address of each of the library's, or NULL
   struct {
     struct indirect_call *items; // sorted by host address
     size_t count, capacity;
   } indirect_calls;
   struct block *blocks;
+  struct {
+    struct registration **items; // of the variables that it shares with the host
+    size_t count, capacity;
+  } registrations;
   bool constructed;
-  bool takes_any_team_size;           // see SIZED_REGIONS_SYMBOL
   _Atomic(struct kernel *) kernels[]; // for each of the library's regions, found on first use
 };
 

@@ -1,21 +1,16 @@
-// A program or shared library that holds offloaded code, as its constructor describes it.
+// A program or shared library that holds offloaded code, as its front end has decoded it.
 #pragma once
 
 #include "device/device.h"
 
-// The compiler's records.
-struct image_descriptor {
-  const char *begin, *end;
-  const void *entries_begin, *entries_end;
+// Its code for one kind of device. The bytes are the program's, and go with the library.
+struct device_code {
+  const char *bytes;
+  size_t size;
+  uint16_t machine; // as in a plugin's elf_machine
 };
 
-struct library_descriptor {
-  int32_t image_count;
-  const struct image_descriptor *images;
-  const char *entries_begin, *entries_end;
-};
-
-enum requirement { REQUIRES_SHARED_MEMORY = 0x8 };
+enum requirement { REQUIRES_SHARED_MEMORY = 1 };
 
 // Names are copied, since a library may be closed while another thread loads it onto a device.
 struct region {
@@ -38,7 +33,13 @@ struct variable {
 };
 
 struct library {
-  const struct library_descriptor *descriptor;
+  const struct front_end *front_end;
+  const void *key; // names it as it is unregistered, and is an address within its file
+  struct {
+    struct device_code *items;
+    size_t count, capacity;
+  } codes;
+  const char *unusable_code; // why it has code that no plugin is offered, or NULL
   struct {
     struct region *items;
     size_t count, capacity;
@@ -47,7 +48,7 @@ struct library {
     struct variable *items;
     size_t count, capacity;
   } variables;
-  uint32_t requirements;
+  uint32_t requirements; // enum requirement
 
   // Guarded by the registry's lock.
   struct library *next;
@@ -57,10 +58,15 @@ struct library {
   _Atomic(struct image *) images[MAX_DEVICES];
 };
 
-failure library_read(const struct library_descriptor *descriptor, struct library **library);
+// For front ends. Names are copied.
+struct library *library_create(const struct front_end *front_end, const void *key);
+void library_add_region(struct library *library, const void *id, const char *name);
+// It is a VARIABLE_PLAIN, and valid until the next is added.
+struct variable *library_add_variable(struct library *library, void *host, size_t size,
+                                      const char *symbol);
 void library_free(struct library *library);
 
 // The first image that the device can run. Otherwise the failure says what the library has.
 failure library_choose_image(const struct library *library, const struct plugin *plugin, int index,
-                             const struct image_descriptor **image);
+                             const struct device_code **code);
 bool library_has_image_for(const struct library *library, const struct plugin *plugin);

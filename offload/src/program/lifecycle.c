@@ -6,7 +6,6 @@
 #include "device/wait.h"
 #include "mapping/query.h"
 #include "mapping/table.h"
-#include "program/environment.h"
 #include "program/loader.h"
 #include "program/task_bodies.h"
 
@@ -25,7 +24,9 @@ static int pause_device(int number, bool hard) {
     loader_unload_device(device);
     query_unmap_all(device);
     queues_close(device);
-    environment_release(device);
+    block_drop(device->heap);
+    block_drop(device->fault);
+    device->heap = device->fault = NULL;
   }
   memory_trim(device);
   if (hard && !memory_held_by_program(device))
@@ -68,7 +69,7 @@ static void after_fork_in_child(void) {
     library->loading = 0;
   for (int number = 0; number < device_count(); number++) {
     struct device *device = device_at(number);
-    device->table->less_busy = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    device->table->owner_settled = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     device->table->waiters = 0;
     if (device->lost_in_fork)
       atomic_store_explicit(&device->loaded_version, 0, memory_order_relaxed);
@@ -87,15 +88,9 @@ static void start(void) {
   tomte_link_set_hooks(&hooks);
 }
 
-void lifecycle_register(const struct library_descriptor *descriptor) {
+void lifecycle_register(struct library *library) {
   static pthread_once_t started = PTHREAD_ONCE_INIT;
   pthread_once(&started, start);
-  struct library *library;
-  failure failed = library_read(descriptor, &library);
-  if (failed) {
-    tomte_link_error(NULL, "%s", failed);
-    return;
-  }
   bool disabled = tomte_link_settings()->policy == OFFLOAD_DISABLED;
   for (const struct plugin *const *plugin = plugins; *plugin && !disabled; plugin++)
     if ((*plugin)->expect_use && library_has_image_for(library, *plugin))
@@ -125,9 +120,9 @@ static int match_file(struct dl_phdr_info *candidate, size_t size, void *argumen
 }
 
 // The program's destructor functions have yet to run, and may offload, so its images stay.
-static void end_program(const struct library_descriptor *descriptor) {
+static void end_program(const void *key) {
   lock(&registry.lock);
-  struct library *library = registry_find(descriptor);
+  struct library *library = registry_find(key);
   unlock(&registry.lock);
   for (int number = 0; library && number < device_count(); number++) {
     struct image *image = atomic_load_explicit(&library->images[number], memory_order_acquire);
@@ -136,16 +131,16 @@ static void end_program(const struct library_descriptor *descriptor) {
   }
 }
 
-void lifecycle_unregister(const struct library_descriptor *descriptor) {
+void lifecycle_unregister(const void *key) {
   tomte_link_drain_tasks();
-  struct file file = {.address = (uintptr_t)descriptor};
+  struct file file = {.address = (uintptr_t)key};
   dl_iterate_phdr(match_file, &file);
   if (file.is_program) {
-    end_program(descriptor);
+    end_program(key);
     return;
   }
   task_bodies_forget();
-  struct library *library = registry_remove(descriptor);
+  struct library *library = registry_remove(key);
   if (library)
     loader_unload_library(library);
   for (int number = 0; number < device_count(); number++)

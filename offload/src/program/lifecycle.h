@@ -3,5 +3,6 @@
 
 #include "program/library.h"
 
-void lifecycle_register(const struct library_descriptor *descriptor);
-void lifecycle_unregister(const struct library_descriptor *descriptor);
+// Takes ownership of the library.
+void lifecycle_register(struct library *library);
+void lifecycle_unregister(const void *key);

@@ -10,10 +10,10 @@ static void sleep_until_load_ends(void *unused) {
 
 // The caller owns the library and holds the registry's lock, which is let go meanwhile.
 static failure load_chosen(struct device *device, struct library *library,
-                           const struct image_descriptor *chosen) {
+                           const struct device_code *chosen) {
   uint64_t bit = (uint64_t)1 << device->number;
-  size_t size = chosen->end - chosen->begin;
-  char *bytes = host_duplicate(chosen->begin, size);
+  size_t size = chosen->size;
+  char *bytes = host_duplicate(chosen->bytes, size);
   library->loading |= bit;
   unlock(&registry.lock);
 
@@ -43,7 +43,7 @@ static struct image *image_of(struct library *library, const struct device *devi
 static failure load(struct device *device, struct library *library) {
   while (library->loading >> device->number & 1)
     tomte_link_block(sleep_until_load_ends, NULL);
-  const struct image_descriptor *chosen;
+  const struct device_code *chosen;
   if (library->unregistered || image_of(library, device) ||
       library_choose_image(library, device->plugin, device->index, &chosen))
     return NULL;
@@ -74,7 +74,7 @@ failure loader_prepare_slowly(struct device *device) {
 static failure load_for_launch(struct device *device, struct library *library) {
   lock(&registry.lock);
   failure failed = load(device, library);
-  const struct image_descriptor *chosen;
+  const struct device_code *chosen;
   if (!failed && !image_of(library, device))
     failed = fail("device %d (%s, %s) cannot run this target region: %s", device->number,
                   device->properties.name, device->properties.architecture,
@@ -83,8 +83,8 @@ static failure load_for_launch(struct device *device, struct library *library) {
   return failed;
 }
 
-failure loader_find_kernel(struct device *device, const void *region_id, struct kernel **kernel) {
-  const struct region *region = registry_find_region(region_id);
+failure loader_find_kernel(struct device *device, const struct region *region,
+                           struct kernel **kernel) {
   if (!region)
     return fail("this target region is in no registered image; its library was linked without "
                 "offloading, or is being unloaded");

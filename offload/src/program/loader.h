@@ -14,8 +14,9 @@ static inline failure loader_prepare(struct device *device) {
   return ready ? NULL : loader_prepare_slowly(device);
 }
 
-// The device must be prepared.
-failure loader_find_kernel(struct device *device, const void *region_id, struct kernel **kernel);
+// The device must be prepared. A NULL region is one that is not registered.
+failure loader_find_kernel(struct device *device, const struct region *region,
+                           struct kernel **kernel);
 
 // Unloads every library from the device.
 void loader_unload_device(struct device *device);

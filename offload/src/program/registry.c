@@ -30,9 +30,9 @@ void registry_add(struct library *library) {
   unlock(&registry.lock);
 }
 
-struct library *registry_find(const struct library_descriptor *descriptor) {
+struct library *registry_find(const void *key) {
   struct library *library = registry.libraries;
-  while (library && library->descriptor != descriptor)
+  while (library && library->key != key)
     library = library->next;
   return library;
 }
@@ -47,10 +47,10 @@ static void unindex(const struct library *library) {
   }
 }
 
-struct library *registry_remove(const struct library_descriptor *descriptor) {
+struct library *registry_remove(const void *key) {
   lock(&registry.lock);
   struct library **link = &registry.libraries;
-  while (*link && (*link)->descriptor != descriptor)
+  while (*link && (*link)->key != key)
     link = &(*link)->next;
   struct library *library = *link;
   if (library) {

@@ -18,9 +18,9 @@ extern struct registry registry;
 
 void registry_add(struct library *library);
 // The caller gets the registry's ownership of it. NULL if it is not registered.
-struct library *registry_remove(const struct library_descriptor *descriptor);
-// With the lock held.
-struct library *registry_find(const struct library_descriptor *descriptor);
+struct library *registry_remove(const void *key);
+// These two need the lock.
+struct library *registry_find(const void *key);
 void registry_drop(struct library *library);
 
 // Takes no lock. NULL if the id is not registered.

@@ -144,8 +144,10 @@ void tool_maps(unsigned count, void **hosts, void **devices, size_t *sizes, unsi
 }
 
 void tool_routine_begin(struct tool_routine *routine, struct device *device,
-                        struct tool_operation operation) {
+                        const struct tool_context *context, struct tool_operation operation) {
   tool_target_init(&routine->target, device, false);
+  if (context)
+    routine->target.context = *context;
   routine->target.deferred = routine->target.context.target_task != NULL;
   routine->outer = tool_target_select(&routine->target);
   routine->operation = operation;
@@ -164,7 +166,7 @@ void tool_routine_end(struct tool_routine *routine) {
 
 void tool_routine_instant(struct device *device, struct tool_operation operation) {
   struct tool_routine routine;
-  tool_routine_begin(&routine, device, operation);
+  tool_routine_begin(&routine, device, NULL, operation);
   tool_routine_end(&routine);
 }
 

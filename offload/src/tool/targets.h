@@ -54,8 +54,9 @@ struct tool_routine {
   struct tool_operation operation;
   struct span *span;
 };
+// Without a `context` the routine is this thread's own call.
 HOOK void tool_routine_begin(struct tool_routine *routine, struct device *device,
-                             struct tool_operation operation);
+                             const struct tool_context *context, struct tool_operation operation);
 HOOK void tool_routine_end(struct tool_routine *routine);
 HOOK void tool_routine_instant(struct device *device, struct tool_operation operation);
 

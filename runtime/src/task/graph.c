@@ -46,7 +46,7 @@ static struct edge *close_stack(struct edge *_Atomic *stack) {
 static bool attach(struct edge *edge, struct task *predecessor) {
   const struct task *task = edge->successor;
   // A predecessor's flags change as it runs, but `device` does not.
-  if ((task->flags & TASK_ASYNCHRONOUS) && predecessor->device == task->device) {
+  if ((task->flags & TASK_ASYNCHRONOUS) && predecessor->device != NO_DEVICE) {
     if (push_edge(&predecessor->device_successors, edge))
       return true;
     if (predecessor->submitted_as && target_only_submits(task)) {

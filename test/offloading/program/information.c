@@ -15,8 +15,8 @@ int main(void) {
   int data[25] = {0};
   // CHECK: tomte: device 0: target at {{.*}}information.c:[[#@LINE+10]] with
   // CHECK: tofrom(data[:20]), 80 bytes
-  // CHECK: copying data[:20] to the device: 80 bytes
   // CHECK: mapped data[:20]: host 0x
+  // CHECK: copying data[:20] to the device: 80 bytes
   // CHECK: mapping table:
   // CHECK: data[:20]: {{.*}} 80 bytes, count 1
   // CHECK: launching __omp_offloading_{{.*}}_main_

@@ -1,5 +1,7 @@
 // The device memory routines, which gcc's programs expect of the host runtime. With a
 // libomptarget in the process they are its business. Without one, the host is the only device.
+#include "abi/api/device_memory.h"
+
 #include "abi/api/devices.h"
 #include "os/offload_library.h"
 
@@ -79,12 +81,10 @@ EXPORT int omp_target_memcpy(void *dst, const void *src, size_t length, size_t d
   return 0;
 }
 
-struct array_part {
-  const size_t *offsets;
-  const size_t *dimensions;
-};
-
-static bool fits(struct array_part part, const size_t *volume, int dimension_count, size_t bytes) {
+bool array_part_fits(struct array_part part, const size_t *volume, int dimension_count,
+                     size_t bytes) {
+  if (!volume || !part.offsets || !part.dimensions)
+    return false;
   for (int axis = 0; axis < dimension_count; axis++)
     if (volume[axis] > part.dimensions[axis] ||
         part.offsets[axis] > part.dimensions[axis] - volume[axis] ||
@@ -120,7 +120,8 @@ EXPORT int omp_target_memcpy_rect(void *dst, const void *src, size_t element_siz
   struct array_part to = {dst_offsets, dst_dimensions};
   struct array_part from = {src_offsets, src_dimensions};
   if (!IS_USABLE(dst_device_num) || !IS_USABLE(src_device_num) || !dst || !src || num_dims < 1 ||
-      !fits(to, volume, num_dims, element_size) || !fits(from, volume, num_dims, element_size))
+      !array_part_fits(to, volume, num_dims, element_size) ||
+      !array_part_fits(from, volume, num_dims, element_size))
     return EINVAL;
 
   int last_axis = num_dims - 1;

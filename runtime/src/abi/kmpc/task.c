@@ -2,6 +2,7 @@
 // then submits it.
 #include "abi/kmpc/task.h"
 #include "abi/dependence_buffer.h"
+#include "abi/kmpc/dependence.h"
 #include "abi/kmpc/kmpc.h"
 #include "abi/observed.h"
 #include "task/submit.h"
@@ -128,23 +129,6 @@ EXPORT int32_t __kmpc_omp_task(CALL_SITE, struct kmpc_task *data) {
   return 0;
 }
 
-struct kmpc_dependence {
-  const void *address;
-  size_t bytes;
-  uint8_t flags;
-};
-
-static struct dependence decode_dependence(const struct kmpc_dependence *given) {
-  enum { OUT = 0x2, MUTEXINOUTSET = 0x4, INOUTSET = 0x8, ALL_MEMORY = 0x80 };
-  enum dependence_kind kind = given->flags & ALL_MEMORY || (intptr_t)given->address == -1
-                                  ? DEPEND_ALL_MEMORY
-                              : given->flags & OUT           ? DEPEND_OUT
-                              : given->flags & MUTEXINOUTSET ? DEPEND_MUTEXINOUTSET
-                              : given->flags & INOUTSET      ? DEPEND_INOUTSET
-                                                             : DEPEND_IN;
-  return (struct dependence){given->address, kind};
-}
-
 #define DEPENDENCE_LISTS                                                                           \
   int32_t count, const struct kmpc_dependence *list, int32_t noalias_count,                        \
       const struct kmpc_dependence *noalias_list
@@ -153,9 +137,9 @@ ALWAYS_INLINE struct dependence_list decode_dependences(struct dependence_buffer
                                                         DEPENDENCE_LISTS) {
   struct dependence *items = dependence_buffer_open(buffer, (size_t)count + noalias_count);
   for (int32_t i = 0; i < count; i++)
-    items[i] = decode_dependence(&list[i]);
+    items[i] = kmpc_decode_dependence(&list[i]);
   for (int32_t i = 0; i < noalias_count; i++)
-    items[count + i] = decode_dependence(&noalias_list[i]);
+    items[count + i] = kmpc_decode_dependence(&noalias_list[i]);
   return (struct dependence_list){items, (size_t)count + noalias_count};
 }
 
@@ -189,6 +173,11 @@ EXPORT void __kmpc_omp_taskwait_deps_51(CALL_SITE, DEPENDENCE_LISTS, int32_t now
 EXPORT void __kmpc_omp_wait_deps(CALL_SITE, DEPENDENCE_LISTS) {
   ENTRY(__kmpc_omp_taskwait_deps_51(ident, gtid, count, list, noalias_count, noalias_list, false),
         AT_IDENT);
+}
+
+void tomte_link_wait_for_dependences(int count, const void *list) {
+  if (count > 0)
+    __kmpc_omp_taskwait_deps_51(NULL, 0, count, list, 0, NULL, false);
 }
 
 ALWAYS_INLINE struct task *begin_undeferred(struct thread *thread, const struct kmpc_task *data) {

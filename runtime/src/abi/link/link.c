@@ -77,7 +77,11 @@ bool tomte_link_helper_is_wanted(void) { return helpers_are_short(); }
 // A target task is a task; libomptarget only has another name for it.
 struct target_task *tomte_link_target_task(void) {
   struct task *task = thread_current()->task;
-  return task->flags & TASK_TARGET ? (struct target_task *)task : NULL;
+  return task->flags & TASK_ASYNCHRONOUS ? (struct target_task *)task : NULL;
+}
+
+struct target_task *tomte_link_copy_task(void) {
+  return thread_current()->task->flags & TASK_ONLY_SUBMITS ? tomte_link_target_task() : NULL;
 }
 
 const void *tomte_link_target_task_body(const struct target_task *task) {

@@ -1,6 +1,7 @@
 // The interop construct and its queries. The construct does its work at once, even with nowait:
 // it waits for its dependences, and then for what the program has put in the object's queue.
-#include "abi/compiler.h"
+#include "abi/clang/compiler.h"
+#include "abi/export.h"
 #include "abi/select.h"
 #include "device/foreign.h"
 #include "program/discovery.h"
@@ -16,12 +17,6 @@ struct interop {
   struct foreign_queue queue; // has a handle only for targetsync
 };
 
-static void wait_for_dependences(const struct ident *ident, int32_t gtid, int32_t count,
-                                 struct compiler_dependence *dependences) {
-  if (count > 0)
-    __kmpc_omp_wait_deps(ident, gtid, count, dependences, 0, NULL);
-}
-
 static failure create(struct device *device, bool with_queue, struct interop **object) {
   struct interop made = {.device = device};
   failure failed = discovery_open(device);
@@ -33,11 +28,12 @@ static failure create(struct device *device, bool with_queue, struct interop **o
 }
 
 EXPORT void __tgt_interop_init(const struct ident *ident, int32_t gtid, struct interop **object,
-                               int32_t type, int32_t number, int32_t count,
-                               struct compiler_dependence *dependences, int32_t nowait) {
+                               int32_t type, int32_t number, int32_t count, const void *dependences,
+                               int32_t nowait) {
+  (void)gtid;
   (void)nowait;
   ENTRY_SCOPE(.location = location_of(ident), .state = ompt_state_wait_target);
-  wait_for_dependences(ident, gtid, count, dependences);
+  tomte_link_wait_for_dependences(count, dependences);
   *object = NULL;
   struct device *device;
   if (!select_for_construct(location_of(ident), number, &device) || !device)
@@ -48,12 +44,13 @@ EXPORT void __tgt_interop_init(const struct ident *ident, int32_t gtid, struct i
 }
 
 EXPORT void __tgt_interop_use(const struct ident *ident, int32_t gtid, struct interop **object,
-                              int32_t number, int32_t count,
-                              struct compiler_dependence *dependences, int32_t nowait) {
+                              int32_t number, int32_t count, const void *dependences,
+                              int32_t nowait) {
   (void)number;
+  (void)gtid;
   (void)nowait;
   ENTRY_SCOPE(.location = location_of(ident), .state = ompt_state_wait_target);
-  wait_for_dependences(ident, gtid, count, dependences);
+  tomte_link_wait_for_dependences(count, dependences);
   failure failed =
       *object && (*object)->queue.handle ? foreign_queue_drain(&(*object)->queue) : NULL;
   if (failed)
@@ -61,8 +58,8 @@ EXPORT void __tgt_interop_use(const struct ident *ident, int32_t gtid, struct in
 }
 
 EXPORT void __tgt_interop_destroy(const struct ident *ident, int32_t gtid, struct interop **object,
-                                  int32_t number, int32_t count,
-                                  struct compiler_dependence *dependences, int32_t nowait) {
+                                  int32_t number, int32_t count, const void *dependences,
+                                  int32_t nowait) {
   ENTRY_SCOPE(.location = location_of(ident), .state = ompt_state_wait_target);
   __tgt_interop_use(ident, gtid, object, number, count, dependences, nowait);
   if (*object && (*object)->queue.handle)

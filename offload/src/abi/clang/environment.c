@@ -1,7 +1,8 @@
-#include "program/environment.h"
+#include "abi/clang/environment.h"
 
 #include "device/memory.h"
 #include "device/transfer.h"
+#include "device_abi.h"
 
 #include <omp.h>
 #include <string.h>
@@ -81,9 +82,9 @@ static failure upload_indirect_calls(struct image *image, struct device_environm
                                size);
 }
 
-static size_t symbol_size(const struct image *image, const char *name) {
+static size_t symbol_size(const struct elf_image *elf, const char *name) {
   struct elf_symbol symbol;
-  return elf_find_symbol(&image->elf, name, &symbol) ? symbol.size : 0;
+  return elf_find_symbol(elf, name, &symbol) ? symbol.size : 0;
 }
 
 static failure write_symbol(struct image *image, const char *name, const void *value, size_t size) {
@@ -93,18 +94,18 @@ static failure write_symbol(struct image *image, const char *name, const void *v
 }
 
 // On NVIDIA the symbol is there but unused, since malloc is the driver's.
-static failure write_llvm_pool(struct image *image) {
-  if (image->elf.header.e_machine == EM_CUDA || !symbol_size(image, LLVM_MEMORY_POOL_SYMBOL))
+static failure write_llvm_pool(struct image *image, const struct elf_image *elf) {
+  if (elf->header.e_machine == EM_CUDA || !symbol_size(elf, LLVM_MEMORY_POOL_SYMBOL))
     return NULL;
   struct llvm_memory_pool pool = {.size = heap_size(LLVM_POOL_DEFAULT_SIZE)};
   failure failed = take_for_image(image, pool.size, "the kernels' heap", &pool.memory);
   return failed ? failed : write_symbol(image, LLVM_MEMORY_POOL_SYMBOL, &pool, sizeof pool);
 }
 
-failure environment_write(struct image *image) {
+failure environment_write(struct image *image, const struct elf_image *elf) {
   struct device *device = image->device;
   const struct device_properties *properties = &device->properties;
-  size_t size = symbol_size(image, DEVICE_ENVIRONMENT_SYMBOL);
+  size_t size = symbol_size(elf, DEVICE_ENVIRONMENT_SYMBOL);
   struct device_environment environment = {
       .device_count = device_count(),
       .device_number = device->number,
@@ -115,11 +116,7 @@ failure environment_write(struct image *image) {
           properties->multiprocessors * 2 * properties->max_threads / properties->warp_size};
   if (size > sizeof environment)
     return fail("its device runtime is newer than this library");
-  // A stripped AMD image would lack the symbol in any case.
-  image->takes_any_team_size = size > offsetof(struct device_environment, heap) &&
-                               image->elf.header.e_machine == EM_CUDA &&
-                               !symbol_size(image, SIZED_REGIONS_SYMBOL);
-  failure failed = write_llvm_pool(image);
+  failure failed = write_llvm_pool(image, elf);
   if (!failed && size && image->indirect_calls.count)
     failed = upload_indirect_calls(image, &environment);
   if (!failed && size > offsetof(struct device_environment, heap))
@@ -127,10 +124,4 @@ failure environment_write(struct image *image) {
   if (!failed && size)
     failed = write_symbol(image, DEVICE_ENVIRONMENT_SYMBOL, &environment, size);
   return failed;
-}
-
-void environment_release(struct device *device) {
-  block_drop(device->heap);
-  block_drop(device->fault);
-  device->heap = device->fault = NULL;
 }

@@ -1,8 +1,7 @@
-#include "mapping/strided.h"
+#include "abi/clang/strided.h"
 
 #include "base/info.h"
-
-enum { MOST_DIMENSIONS = 16, PARENT_SHIFT = 48 };
+#include "mapping/section.h"
 
 // In place of the section's address clang passes these, outermost first. The stride is the step
 // times the size of the dimension's elements. The last one describes a single element.
@@ -17,7 +16,7 @@ static bool is_element(const struct dimension *dimension) {
 // The element's dimension, or NULL. In place of a size clang passes the number of dimensions if
 // the innermost length is a constant, and otherwise that length in bytes.
 static const struct dimension *find_element(const struct dimension *dimensions, uint64_t size) {
-  for (uint64_t count = 2; count <= MOST_DIMENSIONS; count++) {
+  for (uint64_t count = 2; count <= SECTION_MAX_RANK; count++) {
     const struct dimension *last = &dimensions[count - 1];
     if (!is_element(last))
       continue;
@@ -41,45 +40,44 @@ static size_t first_offset(const struct dimension *dimension, const struct dimen
 // A member's base is that of its whole structure. But the structure has an argument too, which
 // begins at the first element of its lowest member. NULL if that may be another member.
 static char *start_of_member(const struct map_arguments *arguments, uint32_t index) {
-  uint64_t parent = arguments->types[index] >> PARENT_SHIFT;
+  uint64_t parent = arguments->types[index] >> TYPE_PARENT_SHIFT;
   for (uint32_t other = 0; other < arguments->count; other++)
-    if (other != index && arguments->types[other] >> PARENT_SHIFT == parent)
+    if (other != index && arguments->types[other] >> TYPE_PARENT_SHIFT == parent)
       return NULL;
   return arguments->begins[parent - 1];
 }
 
-static void add_runs(struct items *items, struct item run, const struct dimension *dimension,
-                     const struct dimension *element) {
-  if (dimension == element || (dimension + 1 == element && dimension->stride == element->stride)) {
-    run.base = run.begin;
-    run.size = dimension->count * element->stride;
-    if (run.size)
-      *items_append(items) = run;
-    return;
-  }
-  for (uint64_t index = 0; index < dimension->count; index++, run.begin += dimension->stride)
-    add_runs(items, run, dimension + 1, element);
+static char *first_byte(const struct map_arguments *arguments, uint32_t index,
+                        const struct dimension *element) {
+  uint64_t type = arguments->types[index];
+  char *base = arguments->bases[index];
+  size_t offset = first_offset(arguments->begins[index], element);
+  if (type & TYPE_POINTER_AND_OBJECT)
+    return *(char **)base + offset;
+  return type >> TYPE_PARENT_SHIFT ? start_of_member(arguments, index) : base + offset;
 }
 
-failure strided_expand(struct items *items, const struct map_arguments *arguments, uint32_t index) {
-  uint64_t type = arguments->types[index];
-  const struct dimension *dimensions = arguments->begins[index];
-  const struct dimension *element = find_element(dimensions, arguments->sizes[index]);
-  struct item run = {.type = type & ~MAP_POINTER_AND_OBJECT,
-                     .role = ITEM_STORAGE,
-                     .name = arguments->names ? arguments->names[index] : NULL,
-                     .argument = -1};
-  char *base = arguments->bases[index];
-  if (element && type & MAP_POINTER_AND_OBJECT)
-    run.begin = *(char **)base + first_offset(dimensions, element);
-  else if (element && type >> PARENT_SHIFT)
-    run.begin = start_of_member(arguments, index);
-  else if (element)
-    run.begin = base + first_offset(dimensions, element);
-  if (!run.begin)
+failure strided_decode(struct items *items, const struct map_arguments *arguments, uint32_t index,
+                       uint32_t modifiers, const char *name) {
+  const struct dimension *outermost = arguments->begins[index];
+  const struct dimension *element = find_element(outermost, arguments->sizes[index]);
+  char *begin = element ? first_byte(arguments, index, element) : NULL;
+  if (!begin)
     return fail("cannot update %s: the compiler does not say where this section of a member lies; "
                 "name the array through a pointer",
-                label_variable(run.name).text);
-  add_runs(items, run, dimensions, element);
+                label_variable(name).text);
+  struct section section = section_of_one_run(begin, element->stride);
+  for (const struct dimension *dimension = element; dimension-- > outermost;) {
+    if (!dimension->count || !element->stride)
+      return NULL;
+    if (!section_repeat(&section, dimension->count, (ptrdiff_t)dimension->stride))
+      return fail("cannot update %s: its length of %td is negative or too large",
+                  label_variable(name).text, (ptrdiff_t)dimension->count);
+  }
+  struct bytes extent = section.extent;
+  struct item *item =
+      items_add(items, ITEM_STORAGE, modifiers, extent.begin, extent.begin, extent.size, name);
+  if (section.rank)
+    item->section = host_duplicate(&section, sizeof section);
   return NULL;
 }

@@ -1,0 +1,132 @@
+#include "abi/clang/device_runtime.h"
+
+#include "abi/clang/environment.h"
+#include "device_abi.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Flang's kernels with no loop have this bit in their mode.
+enum { KERNEL_MODE_NO_LOOP = 4 };
+
+// An image's front_end_data. It comes from one pass over the symbols, since a search for each
+// kernel would take time that grows with the square of the program.
+struct kernel_index {
+  bool takes_any_team_size;
+  size_t count;
+  struct elf_symbol environments[]; // sorted by name
+};
+
+struct survey {
+  struct {
+    struct elf_symbol *items;
+    size_t count, capacity;
+  } environments;
+  bool has_our_runtime, has_sized_regions, has_libc_client;
+};
+
+static bool ends_with(const char *text, const char *ending) {
+  size_t length = strlen(text);
+  return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
+}
+
+static bool note_symbol(const struct elf_symbol *symbol, void *argument) {
+  struct survey *survey = argument;
+  if (ends_with(symbol->name, KERNEL_ENVIRONMENT_SUFFIX))
+    *APPEND(&survey->environments) = *symbol;
+  else if (strcmp(symbol->name, DEVICE_ENVIRONMENT_SYMBOL) == 0)
+    survey->has_our_runtime = symbol->size > offsetof(struct device_environment, heap);
+  else if (strcmp(symbol->name, SIZED_REGIONS_SYMBOL) == 0)
+    survey->has_sized_regions = true;
+  else if (strcmp(symbol->name, "__llvm_libc_rpc_client") == 0 ||
+           strcmp(symbol->name, "__llvm_rpc_client") == 0)
+    survey->has_libc_client = true;
+  return true;
+}
+
+static int compare_names(const void *left, const void *right) {
+  return strcmp(((const struct elf_symbol *)left)->name, ((const struct elf_symbol *)right)->name);
+}
+
+static struct kernel_index *make_index(const struct survey *survey, const struct elf_image *elf) {
+  size_t count = survey->environments.count;
+  struct kernel_index *index = host_allocate(sizeof *index + count * sizeof *index->environments);
+  // A stripped AMD image would lack the symbol in any case.
+  index->takes_any_team_size =
+      survey->has_our_runtime && !survey->has_sized_regions && elf->header.e_machine == EM_CUDA;
+  index->count = count;
+  if (count)
+    memcpy(index->environments, survey->environments.items, count * sizeof *index->environments);
+  qsort(index->environments, count, sizeof *index->environments, compare_names);
+  return index;
+}
+
+failure device_runtime_prepare(struct image *image) {
+  if (image->device->plugin->runs_host_code)
+    return NULL;
+  struct elf_image elf;
+  (void)elf_open(&elf, image->bytes, image->size);
+  struct survey survey = {0};
+  elf_visit_symbols(&elf, note_symbol, &survey);
+  image->front_end_data = make_index(&survey, &elf);
+  free(survey.environments.items);
+  // An image may have the client and never use it, so this is no error.
+  if (survey.has_libc_client)
+    tomte_link_warn(NULL,
+                    "the code for device %d uses LLVM's C library for GPUs, whose host server "
+                    "Tomte lacks: a kernel that does input, output or allocation through it will "
+                    "hang or fault; link it with Tomte's clang configuration file and without -lc",
+                    image->device->number);
+  return environment_write(image, &elf);
+}
+
+static const struct elf_symbol *find_environment(const struct kernel_index *index,
+                                                 const char *kernel) {
+  size_t size = strlen(kernel) + sizeof KERNEL_ENVIRONMENT_SUFFIX;
+  char *name = host_allocate(size);
+  (void)snprintf(name, size, "%s" KERNEL_ENVIRONMENT_SUFFIX, kernel);
+  const struct elf_symbol *symbol = bsearch(&(struct elf_symbol){.name = name}, index->environments,
+                                            index->count, sizeof *symbol, compare_names);
+  free(name);
+  return symbol;
+}
+
+static enum kernel_style style_of(uint8_t mode) {
+  if (mode & KERNEL_MODE_NO_LOOP)
+    return STYLE_NO_LOOP;
+  if (mode == KERNEL_MODE_TURNED_SPMD)
+    return STYLE_TURNED_SPMD;
+  return mode == KERNEL_MODE_GENERIC ? STYLE_GENERIC : STYLE_SPMD;
+}
+
+static uint32_t or_zero(int32_t bound) { return bound > 0 ? bound : 0; }
+
+// Neither host code nor an ompx_bare kernel has an environment.
+failure device_runtime_describe_kernel(const struct image *image, const char *name,
+                                       struct kernel_traits *traits) {
+  const struct kernel_index *index = image->front_end_data;
+  const struct elf_symbol *symbol = index ? find_environment(index, name) : NULL;
+  *traits = (struct kernel_traits){.style = STYLE_BARE};
+  if (!symbol)
+    return NULL;
+  struct kernel_environment environment;
+  if (symbol->size != sizeof environment || !symbol->contents)
+    return fail("its environment has %zu bytes, but only the layout of %zu is known; build the "
+                "program with clang 19 or 22",
+                symbol->size, sizeof environment);
+  memcpy(&environment, symbol->contents, sizeof environment);
+  *traits = (struct kernel_traits){.style = style_of(environment.mode),
+                                   .max_threads = or_zero(environment.max_threads),
+                                   .max_teams = or_zero(environment.max_teams),
+                                   .slot_bytes = or_zero(environment.reduction_size),
+                                   .least_slots = or_zero(environment.reduction_length),
+                                   .takes_any_team_size = index->takes_any_team_size};
+  return NULL;
+}
+
+void device_runtime_write_scratch_header(void *header, void *slots) {
+  const struct launch_environment environment = {.reduction_slots = slots};
+  _Static_assert(sizeof environment <= SCRATCH_HEADER_BYTES, "the slots come after it");
+  memcpy(header, &environment, sizeof environment);
+}

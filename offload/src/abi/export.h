@@ -1,0 +1,3 @@
+#pragma once
+
+#define EXPORT __attribute__((visibility("default")))

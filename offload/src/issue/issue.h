@@ -1,0 +1,8 @@
+// Carries out a plan. No lock is held.
+#pragma once
+
+#include "device/batch.h"
+#include "mapping/plan.h"
+
+// Issues the steps that are new, kind by kind. After a failure the rest are dropped.
+failure issue_plan(struct plan *plan, struct batch *batch);

@@ -1,0 +1,110 @@
+#include "issue/launch.h"
+
+#include "base/info.h"
+#include "device/memory.h"
+#include "device/transfer.h"
+#include "program/image.h"
+#include "tomte_checker.h"
+
+enum { SMALLEST_SCRATCH = 64 * KIB, USUAL_ARGUMENTS = 64 };
+
+// A queue has one scratch block. Its kernels do not overlap and leave the header as they found it,
+// so that is written only once.
+static failure make_scratch(struct batch *batch, const struct kernel *kernel, size_t size,
+                            struct block **scratch) {
+  TRY(memory_require(batch->device, MEMORY_DEVICE, larger(size, SMALLEST_SCRATCH),
+                     "a reduction across teams", scratch));
+  char header[SCRATCH_HEADER_BYTES] = {0};
+  kernel->front_end->write_scratch_header(header, (*scratch)->address + sizeof header);
+  struct segment segment = {header, (*scratch)->address, .size = sizeof header};
+  failure failed = transfer(batch, COPY_TO_DEVICE, &(struct segments){&segment, 1, 1});
+  if (failed)
+    block_push(&batch->blocks, *scratch);
+  return failed;
+}
+
+static bool has_scratch(const struct queue *queue, size_t size) {
+  return queue->scratch && queue->scratch->size >= size;
+}
+
+// Begins a step, unless it fails. Allocating may wait, so it is done between steps.
+static failure begin_step_with_scratch(struct batch *batch, const struct kernel *kernel,
+                                       size_t size) {
+  batch_begin_step(batch);
+  struct queue *queue = batch->queue;
+  if (has_scratch(queue, size))
+    return NULL;
+  batch_end_step(batch);
+  struct block *spare;
+  failure failed = make_scratch(batch, kernel, size, &spare);
+  if (failed)
+    return failed;
+  batch_begin_step(batch);
+  if (!has_scratch(queue, size)) {
+    struct block *outgrown = queue->scratch;
+    queue->scratch = spare;
+    spare = outgrown;
+  }
+  if (spare)
+    block_push(&batch->blocks, spare);
+  return NULL;
+}
+
+static failure submit(struct batch *batch, const struct kernel *kernel,
+                      struct plugin_launch *launch, const char *location) {
+  const struct kernel_traits *traits = &kernel->traits;
+  if (traits->slot_bytes)
+    TRY(begin_step_with_scratch(
+        batch, kernel,
+        SCRATCH_HEADER_BYTES + larger(launch->teams[0], traits->least_slots) * traits->slot_bytes));
+  else
+    batch_begin_step(batch);
+  kernel->front_end->add_hidden_arguments(
+      launch, traits->slot_bytes ? batch->queue->scratch->address : NULL);
+  struct queue *queue = batch->queue;
+  failure failed = batch->device->plugin->launch(queue ? queue->handle : NULL, launch);
+  if (queue && !failed)
+    fault_note_launch(queue, location, kernel->name, &batch->after);
+  batch_end_step(batch);
+  return failed ? fail("device %d refused to launch %u teams of %u threads: %s",
+                       batch->device->number, launch->teams[0], launch->threads[0], failed)
+                : NULL;
+}
+
+static void print_launch(const struct device *device, const struct kernel *kernel,
+                         const struct plugin_launch *launch) {
+  static const char *const modes[] = {[STYLE_BARE] = "bare",
+                                      [STYLE_GENERIC] = "generic",
+                                      [STYLE_TURNED_SPMD] = "generic turned SPMD",
+                                      [STYLE_SPMD] = "SPMD",
+                                      [STYLE_NO_LOOP] = "no-loop SPMD"};
+  if (device->plugin->runs_host_code)
+    info_print(device->number, "launching %s", kernel->name);
+  else
+    info_print(device->number, "launching %s with %u blocks of %u threads in %s mode", kernel->name,
+               launch->teams[0], launch->threads[0], modes[kernel->traits.style]);
+}
+
+failure launch_issue(const struct plan *plan, struct batch *batch) {
+  const struct kernel *kernel = plan->launch->kernel;
+  struct plugin_launch *launch = &plan->launch->request;
+  void *usual[USUAL_ARGUMENTS];
+  size_t room = plan->items.count + 2 * MOST_HIDDEN_ARGUMENTS;
+  void **words = room <= USUAL_ARGUMENTS ? usual : host_allocate(room * sizeof *words);
+  launch->arguments = words + MOST_HIDDEN_ARGUMENTS;
+  launch->argument_count = 0;
+  FOR_EACH(item, &plan->items) {
+    if (!(item->modifiers & MAP_PARAMETER))
+      continue;
+    void *value = item_device_base(item);
+    TELL_CHECKER(passing, item->name, value, item->role == ITEM_POINTER && !item->mapping);
+    // The kernel may call a function pointer without translating it.
+    launch->arguments[launch->argument_count++] = image_translate_function(kernel->image, value);
+  }
+  if (info_wanted(INFO_LAUNCH))
+    print_launch(batch->device, kernel, launch);
+  failure failed = submit(batch, kernel, launch, plan->launch->location);
+  if (words != usual)
+    free(words);
+  return failed;
+}

@@ -1,0 +1,214 @@
+#include "mapping/reach.h"
+
+#include "base/info.h"
+#include "device/memory.h"
+#include "device/registration.h"
+#include "device/wait.h"
+#include "mapping/section.h"
+
+#include <stdio.h>
+
+// Bytes that data constructs have mapped. As in the table, a construct moves a count by one.
+struct kept {
+  struct range range;
+  struct registration *registration;
+  uint64_t count, last_construct;
+};
+
+struct registrations {
+  struct registration **items;
+  size_t count, capacity;
+};
+
+// It is held while a kernel with registrations of its own runs. Those may cover more than the
+// kernel uses, and so memory that is freed meanwhile; nobody else may come to share them.
+static pthread_mutex_t reach_lock = LOCK_INITIALIZER;
+static struct range_tree kept_ranges;
+static uint64_t construct_number;
+
+static struct kept *first_kept(const char *begin, size_t size) {
+  struct range *range =
+      range_tree_overlap(&kept_ranges, (uintptr_t)begin, (uintptr_t)begin + larger(size, 1));
+  return range ? CONTAINER_OF(range, struct kept, range) : NULL;
+}
+
+static bool is_kept(const char *begin, size_t size) {
+  const struct kept *kept = first_kept(begin, size);
+  return kept && kept->range.begin <= (uintptr_t)begin &&
+         (uintptr_t)begin + size <= kept->range.end;
+}
+
+static bool is_in_place(const struct item *item) {
+  return item->role == ITEM_STORAGE && !item->mapping;
+}
+
+static failure register_item(struct device *device, const struct item *item,
+                             struct registration **registration) {
+  *registration = NULL;
+  failure failed = memory_is_on_device(device, item->begin)
+                       ? NULL
+                       : registration_take(device, item->begin, item->size, registration);
+  return failed ? fail("the program requires unified_shared_memory, but device %d (%s) cannot "
+                       "reach pageable host memory, and %s (%zu bytes at %p) cannot be registered "
+                       "for it: %s",
+                       device->number, device->properties.name, label_variable(item->name).text,
+                       item->size, (void *)item->begin, failed)
+                : NULL;
+}
+
+// An item that only overlaps what is kept is left to the kernels that name it.
+static failure keep_item(struct device *device, const struct item *item) {
+  struct kept *kept = first_kept(item->begin, item->size);
+  if (!kept) {
+    struct registration *registration;
+    TRY(register_item(device, item, &registration));
+    if (!registration)
+      return NULL;
+    kept = host_allocate(sizeof *kept);
+    uintptr_t begin = (uintptr_t)item->begin;
+    *kept =
+        (struct kept){{.begin = begin, .end = begin + item->size}, .registration = registration};
+    range_tree_insert(&kept_ranges, &kept->range);
+  }
+  kept->count += kept->last_construct != construct_number;
+  kept->last_construct = construct_number;
+  return NULL;
+}
+
+static void let_go_of_item(const struct item *item, bool deletes) {
+  const char *end = item->begin + item->size;
+  struct kept *kept;
+  for (const char *from = item->begin; from < end && (kept = first_kept(from, end - from));) {
+    from = (const char *)kept->range.end;
+    kept->count = deletes ? 0 : kept->count - (kept->last_construct != construct_number);
+    kept->last_construct = construct_number;
+    if (!kept->count) {
+      range_tree_remove(&kept_ranges, &kept->range);
+      registration_release(kept->registration);
+      free(kept);
+    }
+  }
+}
+
+failure reach_keep(struct device *device, const struct items *items) {
+  failure failed = NULL;
+  size_t done = 0;
+  lock(&reach_lock);
+  construct_number++;
+  while (done < items->count &&
+         !(is_in_place(&items->items[done]) && (failed = keep_item(device, &items->items[done]))))
+    done++;
+  construct_number++;
+  while (failed && done-- > 0)
+    if (is_in_place(&items->items[done]))
+      let_go_of_item(&items->items[done], false);
+  unlock(&reach_lock);
+  return failed;
+}
+
+void reach_let_go(const struct items *items) {
+  lock(&reach_lock);
+  construct_number++;
+  FOR_EACH(item, items) {
+    if (item->role == ITEM_STORAGE)
+      let_go_of_item(item, item->modifiers & MAP_DELETE);
+  }
+  unlock(&reach_lock);
+}
+
+// The kernel's mapping of memory that holds the address, or no bytes. A file's data and the zeroed
+// variables after it are two mappings, which an array may straddle, so they are taken together.
+static struct bytes area_around(const void *address) {
+  uintptr_t begin = 0, end = 0;
+  FILE *file = fopen("/proc/self/maps", "re");
+  if (!file)
+    return (struct bytes){0};
+  unsigned long from, to, inode;
+  char access[5];
+  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel wrote the numbers
+  while (fscanf(file, "%lx-%lx %4s %*s %*s %lu%*[^\n]", &from, &to, access, &inode) == 4) {
+    bool is_writable = access[1] == 'w';
+    if (end) {
+      end = from == end && is_writable && !inode ? to : end;
+      break;
+    }
+    if (from <= (uintptr_t)address && (uintptr_t)address < to && access[0] == 'r') {
+      begin = from;
+      end = to;
+      if (!inode || !is_writable)
+        break;
+    }
+  }
+  (void)fclose(file);
+  return (struct bytes){(char *)begin, end - begin};
+}
+
+// Nothing says how much of it the kernel will use, or that it will use any. So a failure is left to
+// show as the kernel's fault, whose message names this cause.
+static struct registration *register_around(struct device *device, const void *address) {
+  struct registration *registration = NULL;
+  struct bytes area = area_around(address);
+  (void)registration_take(device, area.begin, area.size, &registration);
+  return registration;
+}
+
+struct registration *reach_variable(struct device *device, const void *variable) {
+  if (device->properties.reads_host_memory)
+    return NULL;
+  lock(&reach_lock);
+  struct registration *registration = register_around(device, variable);
+  unlock(&reach_lock);
+  return registration;
+}
+
+// Clang passes a firstprivate pointer as a plain value. Few numbers lie where Linux puts data.
+static const char *pointer_in(const struct item *item) {
+  uintptr_t value = (uintptr_t)item->base;
+  if (item->role == ITEM_LITERAL)
+    return value >> 32 && !(value >> 48) ? item->base : NULL;
+  return item->mapping || item->role == ITEM_STORAGE || item->role == ITEM_ATTACH ||
+                 (item->role == ITEM_PRIVATE && !item->pointer)
+             ? NULL
+             : item->begin;
+}
+
+static void add_registration(struct registrations *registrations,
+                             struct registration *registration) {
+  if (registration)
+    *APPEND(registrations) = registration;
+}
+
+// Pointers come second. One that leads into storage which is mapped is taken to stay there.
+static failure register_for_kernel(struct device *device, const struct items *items,
+                                   struct registrations *registrations) {
+  FOR_EACH(item, items) {
+    struct registration *registration = NULL;
+    if (is_in_place(item) && !is_kept(item->begin, item->size))
+      TRY(register_item(device, item, &registration));
+    add_registration(registrations, registration);
+  }
+  FOR_EACH(item, items) {
+    const char *pointer = pointer_in(item);
+    if (pointer && !device->plugin->is_pinned(device->handle, pointer, 1) &&
+        !memory_is_on_device(device, pointer))
+      add_registration(registrations, register_around(device, pointer));
+  }
+  return NULL;
+}
+
+failure reach_around_kernel(struct batch *batch, const struct items *items,
+                            failure (*launch)(void *), void *argument) {
+  struct registrations registrations = {0};
+  lock(&reach_lock);
+  failure failed = register_for_kernel(batch->device, items, &registrations);
+  if (!registrations.count) {
+    unlock(&reach_lock);
+    return failed ? failed : launch(argument);
+  }
+  if (!failed && !(failed = launch(argument)))
+    wait_for_ticket(batch->ticket);
+  FOR_EACH(registration, &registrations) { registration_release(*registration); }
+  unlock(&reach_lock);
+  free(registrations.items);
+  return failed;
+}

@@ -1,0 +1,81 @@
+#include "mapping/rules.h"
+
+#include "base/info.h"
+#include "device/transfer.h"
+
+struct obstacle rules_check_presence(const struct transaction *transaction, const struct item *item,
+                                     const struct mapping *mapping) {
+  assert(item->modifiers & MAP_PRESENT);
+  if (transaction->memory_model == MEMORY_UNIFIED ||
+      (mapping && mapping_contains(mapping, item->begin, item->size)))
+    return NO_OBSTACLE;
+  return obstacle_of_failure(
+      fail("%s (%zu bytes at %p) has the present modifier but is not mapped on device %d",
+           label_variable(item->name).text, item->size, (void *)item->begin,
+           transaction->batch->device->number));
+}
+
+// A direct copy could overtake an earlier one that is waiting in staging memory.
+static bool can_be_direct(struct device *device, const struct step *step, struct bytes extent) {
+  const struct section *section = step->item->section;
+  return !mapping_arrives_at(step->mapping, extent.begin, extent.size) &&
+         transfer_is_direct(device, extent.begin, extent.size) &&
+         (!section ||
+          transfer_is_direct(device, extent.begin, smaller(section->run_size, extent.size)));
+}
+
+// Each run is a segment, and each attached pointer cuts one in two.
+static size_t staging_bound(const struct step *step, struct bytes extent) {
+  const struct section *section = step->item->section;
+  size_t run_size = section ? smaller(section->run_size, extent.size) : extent.size;
+  size_t runs = section ? smaller(section->run_count, divide_up(extent.size, run_size) + 1) : 1;
+  size_t cuts = smaller(step->mapping->attachments.count, runs * run_size / sizeof(void *));
+  bool is_direct = step->copy.route == ROUTE_DIRECT && !cuts;
+  return runs * staging_cost(run_size, is_direct) + cuts * SEGMENT_MAX_GAP;
+}
+
+static const struct step *add_copy(struct transaction *transaction, enum copy_direction direction,
+                                   struct item *item, struct mapping *mapping) {
+  assert(mapping->kind != MAPPING_ALIAS);
+  struct device *device = transaction->batch->device;
+  struct step *step = plan_add(
+      &transaction->plan, direction == COPY_TO_DEVICE ? STEP_UPLOAD : STEP_DOWNLOAD, item, mapping);
+  step->copy.meets_pointers = mapping->attachments.count != 0;
+  if (device->plugin->has_separate_memory) {
+    struct bytes extent = step_extent(step);
+    step->copy.route = can_be_direct(device, step, extent) ? ROUTE_DIRECT : ROUTE_STAGED;
+    transaction->staging[direction] += staging_bound(step, extent);
+  }
+  return step;
+}
+
+// Whether kernels around a deferred copy may use the host's bytes in place. The device orders a
+// direct copy with those kernels, but the host's half of a staged copy has no such order.
+static bool is_exposed(const struct transaction *transaction, const struct step *step) {
+  struct device *device = transaction->batch->device;
+  struct bytes extent = step_extent(step);
+  return transaction->memory_model == MEMORY_UNIFIED || step->copy.route == ROUTE_DIRECT ||
+         device->plugin->is_pinned(device->handle, extent.begin, extent.size);
+}
+
+struct obstacle rules_plan_upload(struct transaction *transaction, struct item *item,
+                                  struct mapping *mapping) {
+  if (mapping_arrives_at(mapping, item->begin, item->size))
+    return obstacle_of_ticket(mapping->arrival);
+  const struct step *step = add_copy(transaction, COPY_TO_DEVICE, item, mapping);
+  if (!transaction->batch->deferred || step->copy.route == ROUTE_DIRECT)
+    return NO_OBSTACLE;
+  device_ticket pending = batch_pending(transaction->batch);
+  return obstacle_of_ticket(pending && is_exposed(transaction, step) ? pending : 0);
+}
+
+bool rules_plan_download(struct transaction *transaction, struct item *item,
+                         struct mapping *mapping) {
+  batch_order_after(transaction->batch, mapping->filled);
+  batch_order_after(transaction->batch, mapping->arrival);
+  const struct step *step = add_copy(transaction, COPY_TO_HOST, item, mapping);
+  bool exposed = transaction->batch->deferred && is_exposed(transaction, step);
+  if (exposed && step->copy.route == ROUTE_STAGED)
+    transaction->successors = SUCCESSORS_AFTER_COMPLETION;
+  return !exposed;
+}

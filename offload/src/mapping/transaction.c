@@ -1,0 +1,177 @@
+#include "mapping/rules.h"
+
+#include <string.h>
+
+void transaction_init(struct transaction *transaction, struct batch *batch,
+                      enum memory_model memory_model) {
+  memset(transaction, 0, offsetof(struct transaction, plan.items));
+  transaction->batch = batch;
+  transaction->table = batch->device->table;
+  transaction->memory_model = memory_model;
+  transaction->thread = batch->deferred ? THREAD_MUST_RETURN : THREAD_MAY_WAIT;
+  SMALL_LIST_INIT(&transaction->plan.items);
+  SMALL_LIST_INIT(&transaction->plan.steps);
+  SMALL_LIST_INIT(&transaction->claims);
+}
+
+struct obstacle transaction_await_turn(const struct transaction *transaction) {
+  UNLESS_OBSTRUCTED(obstacle_of_ticket(batch_pending(transaction->batch)));
+  return transaction->thread == THREAD_MAY_WAIT ? NO_OBSTACLE
+                                                : (struct obstacle){.kind = OBSTACLE_BULK};
+}
+
+// A kernel's exit has the claims of its entry already.
+static void begin_attempt(struct transaction *transaction) {
+  uint64_t attempt = ++transaction->table->attempt;
+  transaction->staging[COPY_TO_DEVICE] = transaction->staging[COPY_TO_HOST] = 0;
+  uint32_t index = 0;
+  FOR_EACH_CLAIM(claim, transaction) {
+    claim->mapping->attempt = attempt;
+    claim->mapping->claim = index++;
+  }
+}
+
+static struct obstacle attempt(struct transaction *transaction, const struct rules *rules) {
+  begin_attempt(transaction);
+  struct obstacle obstacle = rules->claim(transaction);
+  // An owner may yet fail and withdraw, which could remove the cause of any other obstacle.
+  FOR_EACH_CLAIM(claim, transaction) {
+    if (claim->mapping->owner)
+      return (struct obstacle){.kind = OBSTACLE_OWNER};
+  }
+  return obstacle.kind == OBSTACLE_NONE ? rules->plan(transaction) : obstacle;
+}
+
+static void take_back(struct transaction *transaction) {
+  FOR_EACH_CLAIM(claim, transaction) {
+    struct mapping *mapping = claim->mapping;
+    *claim = (struct claim){.mapping = mapping, .moves = claim->moves};
+    if (mapping->state == MAPPING_NEW)
+      table_remove(transaction->table, mapping);
+    else if (mapping->state == MAPPING_REVIVED)
+      mapping->state = MAPPING_MIRRORED;
+  }
+  transaction->claims.count = transaction->held;
+  transaction->plan.steps.count = transaction->plan.issued;
+}
+
+static void take_ownership(struct transaction *transaction, const struct claim *claim) {
+  struct mapping *mapping = claim->mapping;
+  mapping->owner = transaction;
+  transaction->owned++;
+  if (claim->stamps & STAMP_ARRIVAL && !mapping->arrival) {
+    mapping->arrival_begin = UINTPTR_MAX;
+    mapping->arrival_end = 0;
+  }
+}
+
+static void expect_arrival(const struct step *step) {
+  struct mapping *mapping = step->mapping;
+  struct bytes extent = step_extent(step);
+  mapping->arrival_begin = smaller(mapping->arrival_begin, (uintptr_t)extent.begin);
+  mapping->arrival_end = larger(mapping->arrival_end, (uintptr_t)extent.begin + extent.size);
+}
+
+static void commit(struct transaction *transaction, const struct rules *rules) {
+  FOR_EACH_FROM(claim, &transaction->claims, transaction->held) { mapping_hold(claim->mapping); }
+  transaction->held = transaction->claims.count;
+  if (rules->commit)
+    rules->commit(transaction);
+  FOR_EACH_CLAIM(claim, transaction) {
+    assert(!mapping_is_tentative(claim->mapping));
+    if (claim->access == ACCESS_OWNED)
+      take_ownership(transaction, claim);
+    else
+      table_remove_if_unused(transaction->table, claim->mapping);
+  }
+  // Only a device with separate memory is late with its copies.
+  if (transaction->batch->device->plugin->has_separate_memory)
+    FOR_EACH_UNISSUED(step, &transaction->plan) {
+      if (step->kind == STEP_DOWNLOAD &&
+          claim_of(transaction, step->mapping)->stamps & STAMP_ARRIVAL)
+        expect_arrival(step);
+    }
+}
+
+struct obstacle transaction_decide(struct transaction *transaction, const struct rules *rules) {
+  assert(!transaction->owned && transaction->plan.issued == transaction->plan.steps.count);
+  struct table *table = transaction->table;
+  struct obstacle obstacle;
+  lock(&table->lock);
+  while ((obstacle = attempt(transaction, rules)).kind == OBSTACLE_OWNER) {
+    take_back(transaction);
+    table_wait_for_owners(table);
+  }
+  if (obstacle.kind == OBSTACLE_NONE)
+    commit(transaction, rules);
+  else
+    take_back(transaction);
+  unlock(&table->lock);
+  return obstacle;
+}
+
+static void stamp(struct transaction *transaction, const struct claim *claim,
+                  device_ticket ticket) {
+  struct mapping *mapping = claim->mapping;
+  if (claim->stamps & STAMP_FILLED)
+    mapping->filled = ticket;
+  if (claim->stamps & STAMP_USE)
+    mapping_add_use(mapping, ticket);
+  if (claim->stamps & STAMP_ARRIVAL) {
+    mapping->arrival = ticket;
+    transaction->arriving++;
+  }
+}
+
+void transaction_settle(struct transaction *transaction, device_ticket ticket) {
+  if (!transaction->owned)
+    return;
+  struct table *table = transaction->table;
+  lock(&table->lock);
+  FOR_EACH_CLAIM(claim, transaction) {
+    struct mapping *mapping = claim->mapping;
+    if (claim->access != ACCESS_OWNED)
+      continue;
+    assert(mapping->owner == transaction);
+    if (ticket)
+      stamp(transaction, claim, ticket);
+    claim->access = ACCESS_SHARED;
+    claim->stamps = 0;
+    mapping->owner = NULL;
+    table_remove_if_unused(table, mapping);
+  }
+  transaction->owned = 0;
+  table_wake_waiters(table);
+  unlock(&table->lock);
+}
+
+// A mapping keeps only its latest arrival, which is ordered after the earlier ones.
+static void land_arrivals(struct transaction *transaction) {
+  struct table *table = transaction->table;
+  lock(&table->lock);
+  FOR_EACH_CLAIM(claim, transaction) {
+    if (claim->mapping->arrival == transaction->batch->ticket) {
+      claim->mapping->arrival = 0;
+      table_remove_if_unused(table, claim->mapping);
+    }
+  }
+  unlock(&table->lock);
+}
+
+void transaction_end(struct transaction *transaction) {
+  assert(!transaction->owned && transaction->held == transaction->claims.count);
+  if (transaction->arriving)
+    land_arrivals(transaction);
+  FOR_EACH_CLAIM(claim, transaction) { mapping_drop(claim->mapping); }
+  FOR_EACH_ITEM(item, transaction) {
+    if (item->private_block)
+      block_drop(item->private_block);
+    if (item->section)
+      free(item->section);
+  }
+  if (transaction->plan.segments.items)
+    free(transaction->plan.segments.items);
+  SMALL_LIST_RELEASE(&transaction->plan.items);
+  SMALL_LIST_RELEASE(&transaction->plan.steps);
+  SMALL_LIST_RELEASE(&transaction->claims);
+}
