@@ -1,5 +1,6 @@
-// Constructs leave errno and dlerror alone. Queries work in signal handlers and on the smallest
-// stack, and inside malloc so do locks and critical, all of them also as the first use.
+// Constructs leave errno and dlerror alone, and are no cancellation points. Queries work in signal
+// handlers, on the smallest stack and inside malloc, where locks and critical do too. All of this
+// holds for the first use as well.
 // Sanitizers have allocators of their own, and hold signals back.
 // UNSUPPORTED: sanitizer
 // NO-VALGRIND: it replaces malloc
@@ -7,7 +8,8 @@
 // RUN: %run errors
 // RUN: env OMP_WAIT_POLICY=passive OMP_PLACES=cores TOMTE_STALL_TIMEOUT=100 %run errors
 // RUN: %run signals
-// RUN: %if !emulated %{ %run stack 2>&1 | FileCheck %s %}
+// RUN: %run cancelled
+// RUN: %if !emulated %{ not %run stack 2>&1 | FileCheck %s %}
 // RUN: for guard in critical named lock queries; do %run malloc $guard || exit; done
 #include "child.h"
 #include "every_construct.h"
@@ -135,7 +137,23 @@ static void *use_small_stack(void *unused) {
 #pragma omp critical
   members++;
   CHECK_EQUAL(members, 3);
+  omp_nest_lock_t unset;
+  omp_init_nest_lock(&unset);
+  // CHECK: error: omp_unset_nest_lock
+  omp_unset_nest_lock(&unset);
   return unused;
+}
+
+static int is_past_constructs;
+
+static void *use_while_cancelled(void *unused) {
+  CHECK(!pthread_cancel(pthread_self()));
+  omp_set_max_active_levels(-1);
+  lead_teams(NULL);
+  CHECK(!omp_pause_resource_all(omp_pause_hard));
+  is_past_constructs = 1;
+  pthread_testcancel();
+  abort();
 }
 
 static omp_lock_t lock;
@@ -193,6 +211,9 @@ int main(int argc, char **argv) {
     keep_errors(NULL);
   } else if (!strcmp(argv[1], "signals")) {
     query_in_handlers();
+  } else if (!strcmp(argv[1], "cancelled")) {
+    run_in_thread(use_while_cancelled, 1 << 20);
+    CHECK(is_past_constructs);
   } else if (!strcmp(argv[1], "stack")) {
     run_in_thread(use_small_stack, PTHREAD_STACK_MIN);
   } else {

@@ -1,6 +1,7 @@
 #include "base/message.h"
 
 #include "os/keep_errno.h"
+#include "os/keep_running.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -69,6 +70,7 @@ static void warn(const char *location, const char *format, va_list arguments) {
   if (atomic_load_explicit(&silenced, memory_order_relaxed))
     return;
   KEEP_ERRNO;
+  KEEP_RUNNING;
   char text[TEXT_BYTES];
   format_text(text, location, format, arguments);
   print("tomte: warning: ", text);
@@ -90,6 +92,7 @@ static bool offer_to_handler(const char *text) {
 // Exit handlers do not run: other threads may still be using what they would destroy.
 static _Noreturn void end_process(const char *text) {
   static atomic_flag ending = ATOMIC_FLAG_INIT;
+  thread_cancellation_disable();
   while (atomic_flag_test_and_set_explicit(&ending, memory_order_relaxed))
     pause();
   print("tomte: error: ", text);

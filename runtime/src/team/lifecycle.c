@@ -2,6 +2,7 @@
 
 #include "base/message.h"
 #include "memory/threadprivate.h"
+#include "os/keep_running.h"
 #include "os/loaded_objects.h"
 #include "os/process_hooks.h"
 #include "os/signals.h"
@@ -91,6 +92,7 @@ static void on_thread_end(void *record) {
   // A late thread's key outlives it, and libc hands it to the next thread on the same stack.
   if (thread != thread_self || getpid() != process.id)
     return;
+  KEEP_RUNNING;
   target_drain(thread);
   threadprivate_release(thread);
   message_forget_last_error();
@@ -226,6 +228,7 @@ static struct thread *make_initial_thread(void) {
 struct thread *lifecycle_adopt_thread(void) {
   static pthread_once_t tool_once = PTHREAD_ONCE_INIT;
   KEEP_ERRNO;
+  KEEP_RUNNING;
   // A handler's first call would wait for the locks that this one holds.
   sigset_t signals;
   signals_block(&signals);
@@ -252,6 +255,7 @@ bool lifecycle_pause(struct thread *thread, bool hard) {
   if (!is_outside_constructs(thread))
     return false;
   KEEP_ERRNO;
+  KEEP_RUNNING;
   target_drain(thread);
   // A team that must keep its threadprivate data does not lend its workers.
   if (hard || !threadprivate_in_use())
