@@ -41,10 +41,5 @@ int main(int argc, char **argv) {
       create(argv[1][0], i);
   }
   CHECK_ALL(runs, TASKS, 1);
-#ifdef __clang__
-  enum { MOST_MEBIBYTES = 100 }; // like libomp, it gets further ahead for an idle teammate's sake
-#else
-  enum { MOST_MEBIBYTES = 50 };
-#endif
-  CHECK(peak_memory() - before < MOST_MEBIBYTES << 20);
+  CHECK(peak_memory() - before < 100 << 20); // 60 MB of them are for the idle teammate's sake
 }

@@ -147,9 +147,20 @@ static void nested_loops_wait_for_descendants(int size) {
   }
 }
 
+// The tasks next to one that is held up stay within reach of the others.
+static void neighbours_run_at_once(int size) {
+  int parties = size < 8 ? size : 8, met = 0;
+#pragma omp parallel
+#pragma omp single
+#pragma omp taskloop grainsize(1)
+  for (int i = 0; i < 60 * size; i++)
+    if (i >= 41 && i < 41 + parties)
+      MEET(&met, parties);
+}
+
 int main(void) {
   check_clauses(100, 7);
-  AT_TEAM_SIZES(clauses_size_the_tasks, bounds_of_every_type,
+  AT_TEAM_SIZES(neighbours_run_at_once, clauses_size_the_tasks, bounds_of_every_type,
                 nogroup_does_not_wait_and_taskwait_does, tasks_spread_over_the_team,
                 nested_loops_wait_for_descendants);
 }

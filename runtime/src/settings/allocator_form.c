@@ -11,16 +11,25 @@
 #define KEY(name) {#name, omp_atk_##name}
 #define VALUE(name) {#name, omp_atv_##name}
 
-static const struct keyword allocators[] = {
-    NAMED(omp_default_mem_alloc),     NAMED(omp_large_cap_mem_alloc),
-    NAMED(omp_const_mem_alloc),       NAMED(omp_high_bw_mem_alloc),
-    NAMED(omp_low_lat_mem_alloc),     NAMED(omp_cgroup_mem_alloc),
-    NAMED(omp_pteam_mem_alloc),       NAMED(omp_thread_mem_alloc),
-    NAMED(ompx_gnu_pinned_mem_alloc), {0}};
+static const struct keyword allocators[] = {NAMED(omp_default_mem_alloc),
+                                            NAMED(omp_large_cap_mem_alloc),
+                                            NAMED(omp_const_mem_alloc),
+                                            NAMED(omp_high_bw_mem_alloc),
+                                            NAMED(omp_low_lat_mem_alloc),
+                                            NAMED(omp_cgroup_mem_alloc),
+                                            NAMED(omp_pteam_mem_alloc),
+                                            NAMED(omp_thread_mem_alloc),
+                                            NAMED(ompx_gnu_pinned_mem_alloc),
+                                            NAMED(ompx_gnu_managed_mem_alloc),
+                                            {0}};
 
-static const struct keyword spaces[] = {
-    NAMED(omp_default_mem_space), NAMED(omp_large_cap_mem_space), NAMED(omp_const_mem_space),
-    NAMED(omp_high_bw_mem_space), NAMED(omp_low_lat_mem_space),   {0}};
+static const struct keyword spaces[] = {NAMED(omp_default_mem_space),
+                                        NAMED(omp_large_cap_mem_space),
+                                        NAMED(omp_const_mem_space),
+                                        NAMED(omp_high_bw_mem_space),
+                                        NAMED(omp_low_lat_mem_space),
+                                        NAMED(ompx_gnu_managed_mem_space),
+                                        {0}};
 
 static const struct keyword keys[] = {KEY(sync_hint), KEY(alignment), KEY(access),
                                       KEY(pool_size), KEY(fallback),  KEY(fb_data),

@@ -9,7 +9,7 @@
 enum {
   // Of a deque. It is libomp's, and is doubled for a team that uses it up during one task.
   QUEUE_LIMIT = 256,
-  MOST_QUEUE_DOUBLINGS = 6,
+  MOST_QUEUE_DOUBLINGS = 5,
   // Of a task's incomplete children. libgomp queues 64 tasks for each thread.
   BACKLOG_LIMIT = 16384,
   BACKLOG_PER_THREAD = 256,

@@ -186,15 +186,14 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
     separate_large_groups(thread, dependences);
     count = find_predecessors(thread, dependences, false);
   }
-  // libomp lets a creator get any distance ahead, and libgomp hardly any. A device is never idle
-  // for want of a 16,000th region.
-  bool may_run_ahead = (task->flags & (TASK_TAKES_GTID | TASK_TARGET)) == TASK_TAKES_GTID;
-  if (!(task->flags & TASK_TARGET) && try_inline(thread, task, dependences, &count))
+  // Teammates cannot run target tasks, so they are no reason to get further ahead with those.
+  bool is_for_team = !(task->flags & TASK_TARGET);
+  if (is_for_team && try_inline(thread, task, dependences, &count))
     return;
   if (enter(thread, task, dependences, count))
     dispatch_ready(thread, task);
   if (++thread->deferred_creations % CREATIONS_PER_BACKLOG_CHECK == 0)
-    pace_limit_backlog(thread, may_run_ahead);
+    pace_limit_backlog(thread, is_for_team);
 }
 
 NOINLINE void submit_independent(struct thread *thread, struct task *task) {

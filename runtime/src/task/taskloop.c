@@ -1,21 +1,32 @@
-// One thread creating every task would be the bottleneck of a large team. So the queued tasks are
-// ranges of tasks yet to be created. Whoever runs a range queues its upper halves, and creates and
-// runs the rest one by one.
+// One thread creating every task would be the bottleneck of a large team. So the loop is run as
+// ranges of tasks yet to be created. A range's owner claims its tasks from the front, and creates
+// and runs them one by one. Meanwhile one "splitter" task is queued for the range. Whoever runs
+// that cuts off the back half as a range of its own, and queues a new splitter for the rest. So
+// nothing but the tasks just claimed is ever out of an idle thread's reach, however long one of
+// them takes.
 //
-// The first range is a child of the encountering task, and stands for all the tasks in a taskwait.
-// It keeps the loop's record, and completes only when the last range has been run.
+// A range is one word: its first task in the low half, and its end in the high half. The owner adds
+// to the first and the splitter subtracts from the end, and each sees from the old value what it
+// has got. No data passes through the word, so both are relaxed.
+//
+// The first range is run by a child of the encountering task, which stands for all the tasks in a
+// taskwait. It keeps the loop's record, and completes only when the last task has been run.
 #include "task/taskloop.h"
 
+#include "base/heap.h"
 #include "task/free_agents.h"
 #include "task/submit.h"
 #include "tool/work.h"
 
-// The default number of tasks, and the most of the loop that a thread keeps to itself while others
-// are idle. Enough to even out iterations of unequal cost.
-enum { PARTS_PER_THREAD = 8 };
-// Less work than this is finished sooner than a thief could take half of it. That is an estimate
-// from the tasks so far, so it is made again after a few more.
-enum { NANOSECONDS_WORTH_SHARING = 3000, TASKS_PER_ESTIMATE = 64 };
+#include <stdlib.h>
+
+// The default number of tasks. Enough to even out iterations of unequal cost.
+enum { TASKS_PER_THREAD = 8 };
+// In a loop of so many tasks for each thread, which libgomp would run serially, a claim takes two,
+// and so on. That spares brief tasks an atomic operation each.
+enum { TASKS_PER_THREAD_AND_CLAIM = 64, LARGEST_CLAIM = 8 };
+// A splitter watches the owner for about a line's transfer, and a split costs several.
+enum { POLLS_PER_LOOK = 4, LOOKS_PER_SPLIT = 8 };
 
 struct division {
   uint64_t tasks;
@@ -27,21 +38,22 @@ struct whole {
   struct taskloop loop;
   struct division division;
   struct task *task;
+  uint64_t claim;
   _Alignas(CACHE_LINE) _Atomic uint64_t tasks_left;
-  _Atomic uint64_t nanoseconds_per_task; // in the range that ended last, or 0
 };
 
 struct range {
-  struct whole *whole;
-  uint64_t begin;
-  uint64_t end;
+  _Atomic uint64_t word;
+  _Atomic int users;   // the owner and the splitter
+  struct whole *whole; // valid only for a thread that has got tasks from the word
+  char padding[CACHE_LINE];
 };
 
 static struct division divide(const struct taskloop *loop, int team_size) {
   uint64_t value = loop->clause == TASKLOOP_DEFAULT ? 0 : loop->clause_value;
   if (value && loop->clause == TASKLOOP_GRAINSIZE && loop->strict)
     return (struct division){loop->trips / value + (loop->trips % value != 0), value, 0};
-  uint64_t tasks = (uint64_t)PARTS_PER_THREAD * team_size;
+  uint64_t tasks = (uint64_t)TASKS_PER_THREAD * team_size;
   if (value)
     tasks = loop->clause == TASKLOOP_GRAINSIZE ? loop->trips / value : value;
   tasks = MAX(MIN(tasks, loop->trips), 1);
@@ -95,17 +107,31 @@ static uint64_t end_of_equal_tasks(const struct whole *whole, uint64_t number) {
   return division.tasks - last_is_short;
 }
 
-// Runs tasks from `number` on in one record: at most to before `end`, or up to one that leaves a
-// trace in it. Returns the next number.
-static NOINLINE uint64_t run_tasks(struct thread *thread, const struct whole *whole,
-                                   uint64_t number, uint64_t end) {
+static struct span unpack(uint64_t word) { return (struct span){(uint32_t)word, word >> 32}; }
+
+static uint64_t length_of(struct span span) { return span.end - MIN(span.begin, span.end); }
+
+// For the owner. Moves `*end` on past the tasks that it has got, and returns whether there are any.
+ALWAYS_INLINE bool claim(struct range *range, uint64_t count, uint64_t *end) {
+  struct span left = unpack(atomic_fetch_add_explicit(&range->word, count, memory_order_relaxed));
+  if (left.begin >= left.end)
+    return false;
+  *end = MIN(left.begin + count, left.end);
+  return true;
+}
+
+// Runs claimed tasks, and claims more, for as long as they can use one record. Leaves in `claimed`
+// those that it has not run.
+static NOINLINE void run_tasks(struct thread *thread, struct range *range, struct span *claimed) {
+  const struct whole *whole = range->whole;
+  uint64_t number = claimed->begin, end = claimed->end;
   const struct taskloop *loop = &whole->loop;
   const struct task_pattern *pattern = &loop->pattern;
   struct task *task = create(thread, pattern);
   uint64_t first = first_of(loop, whole->division, number);
   uint64_t trips = first_of(loop, whole->division, number + 1) - first;
   fill(task, loop, first, first + trips);
-  end = pattern->complete_copy ? number + 1 : MIN(end, end_of_equal_tasks(whole, number));
+  const uint64_t limit = pattern->complete_copy ? number + 1 : end_of_equal_tasks(whole, number);
 
   const struct icvs icvs = task->icvs;
   const uint32_t flags = task->flags & TASK_TAKES_GTID;
@@ -115,7 +141,8 @@ static NOINLINE uint64_t run_tasks(struct thread *thread, const struct whole *wh
   const size_t kept = pattern->changeable_begin, renewed = pattern->changeable_end - kept;
   for (uint64_t value = *first_word;;) {
     execute_begin(thread, task, flags);
-    if (UNLIKELY(++number == end || (task->flags & TASK_NEEDS_ENDING)))
+    if (UNLIKELY(++number == limit || (task->flags & TASK_NEEDS_ENDING)) ||
+        (number == end && !claim(range, whole->claim, &end)))
       break;
     task->icvs = icvs;
     if (renewed)
@@ -125,7 +152,7 @@ static NOINLINE uint64_t run_tasks(struct thread *thread, const struct whole *wh
     *bound_word = value + span;
   }
   execute_end_undeferred(thread, task);
-  return number;
+  *claimed = (struct span){number, end};
 }
 
 static void destroy_pattern(struct thread *thread, const struct task_pattern *pattern) {
@@ -136,65 +163,80 @@ static void destroy_pattern(struct thread *thread, const struct task_pattern *pa
   task_free(thread, pattern->owner);
 }
 
-static void run_range(void *data);
-
-// Queues the upper half, and again until at most `kept` tasks are left. Returns their end.
-static NOINLINE uint64_t queue_halves(struct thread *thread, struct range range, uint64_t kept) {
-  do {
-    uint64_t middle = range.begin + (range.end - range.begin) / 2;
-    struct task *task = task_create(thread, TASK_MUST_RUN, (union task_entry){.plain = run_range},
-                                    sizeof range, _Alignof(struct range));
-    *(struct range *)task->data = (struct range){range.whole, middle, range.end};
-    submit_deferred(thread, task);
-    range.end = middle;
-  } while (range.end - range.begin > kept);
-  return range.end;
+static void leave_range(struct range *range) {
+  if (atomic_fetch_sub_explicit(&range->users, 1, memory_order_acq_rel) == 1)
+    free(range);
 }
 
-// 0 if there is nothing to go by yet.
-static uint64_t nanoseconds_per_task(const struct range *range, uint64_t start, uint64_t next) {
-  if (next == range->begin)
-    return atomic_load_explicit(&range->whole->nanoseconds_per_task, memory_order_relaxed);
-  return (processor_rough_nanoseconds() - start) / (next - range->begin) + 1;
+static void split_range(void *data);
+
+static void queue_splitter(struct thread *thread, struct range *range) {
+  struct task *task = task_create(thread, TASK_MUST_RUN, (union task_entry){.plain = split_range},
+                                  sizeof(void *), _Alignof(void *));
+  *(struct range **)task->data = range;
+  submit_deferred(thread, task);
 }
 
-static void run_range(void *data) {
-  struct thread *thread = thread_self;
-  const struct member *member = thread->member;
-  struct range range = *(struct range *)data;
-  struct whole *whole = range.whole;
-  uint64_t share = (whole->division.tasks - 1) / member_team_size(member) + 1;
-  uint64_t part = MAX(share / PARTS_PER_THREAD, 1);
-  uint64_t start = processor_rough_nanoseconds();
-  for (uint64_t number = range.begin; number < range.end;) {
-    uint64_t each = nanoseconds_per_task(&range, start, number);
-    uint64_t brief = each ? MAX(NANOSECONDS_WORTH_SHARING / each, 1) : 1;
-    // A thread that knows nothing yet keeps its whole share for the first of many tasks.
-    uint64_t kept = each || part == 1 ? brief : share;
-    if (range.end - number > kept && (part == 1 || deque_length(&member->deque) == 0))
-      range.end = queue_halves(thread, (struct range){whole, number, range.end}, MAX(part, kept));
-    uint64_t batch = MIN(MIN(brief, part), MIN(TASKS_PER_ESTIMATE, range.end - number));
-    number = run_tasks(thread, whole, number, number + batch);
-  }
-  uint64_t done = range.end - range.begin;
-  atomic_store_explicit(&whole->nanoseconds_per_task,
-                        nanoseconds_per_task(&range, start, range.end), memory_order_relaxed);
+static void run_range(struct thread *thread, struct whole *whole, struct span tasks) {
+  struct span claimed = {tasks.begin, tasks.begin + 1};
+  bool is_shared = claimed.end < tasks.end;
+  struct range *range = heap_allocate(sizeof *range, _Alignof(struct range));
+  range->whole = whole;
+  atomic_init(&range->word, claimed.end | tasks.end << 32);
+  atomic_init(&range->users, 1 + is_shared);
+  if (is_shared)
+    queue_splitter(thread, range);
+  while (claimed.begin < claimed.end || claim(range, whole->claim, &claimed.end))
+    run_tasks(thread, range, &claimed);
+  leave_range(range);
+  uint64_t done = claimed.end - tasks.begin;
   if (atomic_fetch_sub_explicit(&whole->tasks_left, done, memory_order_acq_rel) == done) {
     destroy_pattern(thread, &whole->loop.pattern);
     execute_release_hold(whole->task);
   }
 }
 
+// How many tasks the range has. While its owner would finish them sooner than a split, it waits.
+static uint64_t length_worth_splitting(const struct range *range) {
+  uint64_t length = length_of(unpack(atomic_load_explicit(&range->word, memory_order_relaxed)));
+  for (uint64_t before = 2 * length; length && (before - length) * LOOKS_PER_SPLIT > length;) {
+    for (int polls = 0; polls < POLLS_PER_LOOK; polls++)
+      processor_relax();
+    before = length;
+    length = length_of(unpack(atomic_load_explicit(&range->word, memory_order_relaxed)));
+  }
+  return length;
+}
+
+static void split_range(void *data) {
+  struct thread *thread = thread_self;
+  struct range *range = *(struct range **)data;
+  struct whole *whole = range->whole;
+  uint64_t half = (length_worth_splitting(range) + 1) / 2;
+  struct span before = {0, 0};
+  if (half)
+    before = unpack(atomic_fetch_sub_explicit(&range->word, half << 32, memory_order_relaxed));
+  struct span taken = {MAX(before.begin, before.end - half), before.end};
+  if (length_of(before) > half)
+    queue_splitter(thread, range);
+  else
+    leave_range(range);
+  if (taken.begin < taken.end)
+    run_range(thread, whole, taken);
+}
+
 static void run_whole(void *data) {
   struct whole *whole = data;
-  run_range(&(struct range){whole, 0, whole->division.tasks});
+  run_range(thread_self, whole, (struct span){0, whole->division.tasks});
 }
 
 static void submit_whole(struct thread *thread, const struct taskloop *loop,
                          struct division division) {
   struct task *task = task_create(thread, 0, (union task_entry){.plain = run_whole},
                                   sizeof(struct whole), _Alignof(struct whole));
-  *(struct whole *)task->data = (struct whole){*loop, division, task, division.tasks, 0};
+  uint64_t claim = division.tasks / member_team_size(thread->member) / TASKS_PER_THREAD_AND_CLAIM;
+  *(struct whole *)task->data =
+      (struct whole){*loop, division, task, MIN(MAX(claim, 1), LARGEST_CLAIM), division.tasks};
   execute_add_hold(task);
   submit_general(thread, task, (struct dependence_list){0}, loop->is_awaited);
 }
@@ -206,8 +248,8 @@ void taskloop_run(struct thread *thread, const struct taskloop *loop) {
       divide(loop, team_size + (in_pool ? free_agents_allowance(thread) : 0));
   // The ranges are no tasks of the program's, so tools and free agents are spared them.
   if (!OBSERVED && !in_pool && !member_is_free_agent(thread->member) && loop->deferred &&
-      loop->pattern_lasts && loop->pattern.priority <= 0 && division.tasks > 1 && team_size > 1 &&
-      !(thread->task->flags & TASK_FINAL)) {
+      loop->pattern_lasts && loop->pattern.priority <= 0 && division.tasks > 1 &&
+      division.tasks <= INT32_MAX && team_size > 1 && !(thread->task->flags & TASK_FINAL)) {
     submit_whole(thread, loop, division);
     return;
   }
