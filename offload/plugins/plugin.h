@@ -2,7 +2,7 @@
 // memory or grid to use is decided once, in offload/src, for all plugins.
 //
 // Any function may be called from any thread. Calls that add work to one queue never overlap, but
-// `reached`, `check`, and `follow` naming that queue as `other`, may run beside them.
+// `reached`, `inquire`, `check`, and `follow` naming that queue as `other`, may run beside them.
 #pragma once
 
 #include <stdbool.h>
@@ -43,6 +43,10 @@ struct device_properties {
   uint32_t max_queues;          // how many are worth having
   bool reads_host_memory;       // kernels can use any host address
   bool reads_registered_memory; // kernels can use memory after `pin`, at its host address
+  // The host may not touch MEMORY_SHARED while any kernel of the device may be running.
+  bool takes_shared_memory_from_host;
+  // Every mark is a light one, about which `reached` inquires. After a fault it learns no more.
+  bool has_only_light_marks;
 };
 
 // Zero leaves the driver's default.
@@ -173,6 +177,10 @@ struct plugin {
   // Makes `reached` give `sequence` once all earlier work is complete and visible to the host.
   // Sequences rise, with gaps. One mark may follow many operations, or none.
   plugin_error (*mark)(struct plugin_queue *queue, uint64_t sequence);
+  // Optional, for a device on which `mark` is dear. A mark in every other way, but `reached` need
+  // not give it until `inquire` has been called. That may be slow, and slow down the submitter.
+  plugin_error (*mark_lightly)(struct plugin_queue *queue, uint64_t sequence);
+  void (*inquire)(struct plugin_queue *queue);
   // The last mark passed, or 0. Threads spin and nap on this, so it should be a load from memory.
   uint64_t (*reached)(struct plugin_queue *queue);
   // Holds back later work until `other`, a queue of the same plugin, has reached `sequence`.

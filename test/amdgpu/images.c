@@ -112,7 +112,7 @@ int main(int argc, char **argv) {
   if (argc > 1) {
     struct file file = read_file("any.so");
     struct plugin_image *image;
-    FAILS(plugin->load_image(devices[0], file.bytes, file.size, &image), "need ROCm 6.2");
+    FAILS(plugin->load_image(devices[0], file.bytes, file.size, &image), "need ROCm 6.3");
     free(file.bytes);
   } else {
     check_image("any.so", "++--", "the image is for gfx90a");

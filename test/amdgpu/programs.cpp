@@ -32,7 +32,7 @@
 // RUN: not %{env} HSA_MOCK_GPUS=gfx1030 ./v6 2>&1 | FileCheck %s --check-prefix=OTHER
 // RUN: not %{env} HSA_MOCK_OLD_ROCM=1 ./v6 2>&1 | FileCheck %s --check-prefix=OLD
 // OTHER: the image is for gfx90a
-// OLD: need ROCm 6.2 or later
+// OLD: need ROCm 6.3 or later
 #include "check.h"
 
 #define _Static_assert static_assert

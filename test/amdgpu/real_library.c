@@ -4,7 +4,7 @@
 // RUN: llvm-readelf --needed-libs %t | not grep hsa
 // RUN: env -u LD_LIBRARY_PATH %run
 // RUN: mkdir empty && clang-22 -shared -x c /dev/null -o empty/libhsa-runtime64.so.1
-// RUN: env LD_LIBRARY_PATH=empty %run 'libhsa-runtime64.so.1 has no hsa_init'
+// RUN: env LD_LIBRARY_PATH=empty %run 'libhsa-runtime64.so.1: undefined symbol: hsa_init'
 // RUN: mkdir broken && touch broken/libhsa-runtime64.so.1
 // RUN: env LD_LIBRARY_PATH=broken %run 'libhsa-runtime64.so.1: file too short'
 #include "fixture.h"

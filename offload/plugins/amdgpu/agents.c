@@ -180,6 +180,10 @@ static plugin_error describe(struct amdgpu_agent *agent) {
   TRY(ask(handle, HSA_AMD_AGENT_INFO_PRODUCT_NAME, properties->name));
   if (!properties->name[0])
     TRY(ask(handle, HSA_AGENT_INFO_NAME, properties->name));
+  TRY(ask(handle, HSA_AMD_AGENT_INFO_UUID, properties->uid));
+  // The answer of a GPU that has none.
+  if (strcmp(properties->uid, "GPU-XX") == 0)
+    properties->uid[0] = '\0';
   TRY(ask(handle, HSA_AGENT_INFO_WAVEFRONT_SIZE, &properties->warp_size));
   TRY(ask(handle, HSA_AGENT_INFO_WORKGROUP_MAX_SIZE, &properties->max_threads));
   TRY(ask(handle, HSA_AGENT_INFO_QUEUE_MAX_SIZE, &agent->max_queue_packets));

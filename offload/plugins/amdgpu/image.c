@@ -35,7 +35,7 @@ static plugin_error load_executable(struct amdgpu_image *image, const void *byte
       hsa.executable_load_agent_code_object(image->executable, agent, image->reader, NULL, NULL);
   plugin_error error = amdgpu_status_error("hsa_executable_load_agent_code_object", status);
   if (status == HSA_STATUS_ERROR_INVALID_CODE_OBJECT && image->metadata.version == 6)
-    return plugin_fail("%s (code objects of version 6 need ROCm 6.2 or later: for an older one, "
+    return plugin_fail("%s (code objects of version 6 need ROCm 6.3 or later: for an older one, "
                        "build with -mcode-object-version=5)",
                        error);
   return error ? error : CALL_HSA(executable_freeze, image->executable, NULL);

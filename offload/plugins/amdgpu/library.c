@@ -4,11 +4,9 @@
 
 #include <dlfcn.h>
 
-#define LIBRARY_NAME "libhsa-runtime64.so.1"
-
 struct hsa_functions hsa;
 
-static plugin_error find_functions(void *library) {
+static plugin_error find_functions(void *handle) {
   static const struct {
     const char *name;
     void *slot;
@@ -18,22 +16,23 @@ static plugin_error find_functions(void *library) {
 #undef ENTRY
   };
   for (size_t index = 0; index < sizeof functions / sizeof *functions; index++)
-    if (!(*(void **)functions[index].slot = dlsym(library, functions[index].name)))
-      return plugin_fail(LIBRARY_NAME " has no %s", functions[index].name);
+    if (!(*(void **)functions[index].slot = dlsym(handle, functions[index].name)))
+      return plugin_fail("%s", dlerror());
   return NULL;
 }
 
-void amdgpu_library_preload(void) { driver_library_preload(LIBRARY_NAME, NULL); }
+static struct driver_library library = {.name = "libhsa-runtime64.so.1",
+                                        .find_functions = find_functions,
+                                        .registers_handlers_later = true,
+                                        .lock = PTHREAD_MUTEX_INITIALIZER};
 
-__attribute__((constructor)) static void preload_at_start(void) {
-  driver_library_preload(LIBRARY_NAME, "/dev/kfd");
+__attribute__((constructor)) static void preload(void) {
+  driver_library_preload(&library, "/dev/kfd");
 }
 
-plugin_error amdgpu_library_open(void) {
-  void *library = driver_library_open(LIBRARY_NAME);
-  if (!library)
-    return plugin_fail("%s", dlerror());
-  TRY(find_functions(library));
+void amdgpu_library_expect_use(void) { driver_library_expect_use(&library); }
+
+static plugin_error initialize(void) {
   // Even hsa_status_string may not be called unless this succeeds.
   hsa_status_t status = hsa.init();
   if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES)
@@ -41,6 +40,8 @@ plugin_error amdgpu_library_open(void) {
                        "or no access to /dev/kfd");
   return status == HSA_STATUS_SUCCESS ? NULL : plugin_fail("hsa_init: status %#x", status);
 }
+
+plugin_error amdgpu_library_open(void) { return driver_library_start(&library, initialize); }
 
 plugin_error amdgpu_status_error(const char *what, hsa_status_t status) {
   if (status == HSA_STATUS_SUCCESS)

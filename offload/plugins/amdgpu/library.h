@@ -48,7 +48,7 @@ extern struct hsa_functions {
 } hsa;
 
 // Loads the library and no more.
-void amdgpu_library_preload(void);
+void amdgpu_library_expect_use(void);
 // Opens and initialises the runtime. Its reference is never given back: exit handlers may still use
 // a device, and the program's own hsa_shut_down must not be the last.
 plugin_error amdgpu_library_open(void);

@@ -40,12 +40,18 @@ static const char source[] =
 void copy_kernel_load(struct cuda_device *device) {
   IN_CONTEXT(device);
   BESIDE_CAPTURES();
-  if (driver.cuModuleLoadData(&device->copy_module, source) == CUDA_SUCCESS)
-    driver.cuModuleGetFunction(&device->copy_kernel, device->copy_module, "tomte_copy");
+  CUmodule module;
+  CUfunction kernel;
+  if (driver.cuModuleLoadData(&module, source) != CUDA_SUCCESS)
+    return;
+  device->copy_module = module;
+  if (driver.cuModuleGetFunction(&kernel, module, "tomte_copy") == CUDA_SUCCESS)
+    device->copy_kernel = kernel;
 }
 
 void copy_kernel_unload(struct cuda_device *device) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   if (device->copy_module)
     driver.cuModuleUnload(device->copy_module);
 }

@@ -1,4 +1,5 @@
 // NVIDIA GPUs through the CUDA Driver API: devices and their memory.
+#include "base/basics.h"
 #include "cuda/copy_kernel.h"
 #include "cuda/module.h"
 #include "cuda/stamp.h"
@@ -8,6 +9,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { STREAMS = 32, VENDOR_NVIDIA = 11 };
 
@@ -16,30 +18,54 @@ static plugin_error count_devices(int *count) {
   return error ? error : CUDA(cuDeviceGetCount, count);
 }
 
+// As nvidia-smi prints it.
+static plugin_error describe_uid(CUdevice device, char *uid) {
+  CUuuid uuid;
+  TRY(CUDA(cuDeviceGetUuid_v2, &uuid, device));
+  uid = stpcpy(uid, "GPU");
+  for (size_t index = 0; index < sizeof uuid.bytes; index++) {
+    bool starts_group = index == 0 || (index >= 4 && index <= 10 && index % 2 == 0);
+    uid += sprintf(uid, "%s%02x", starts_group ? "-" : "", (unsigned char)uuid.bytes[index]);
+  }
+  return NULL;
+}
+
+// clang-format off
+#define ATTRIBUTES(X) \
+  X(UNIFIED_ADDRESSING) X(CAN_USE_64_BIT_STREAM_MEM_OPS) X(CONCURRENT_MANAGED_ACCESS) \
+  X(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) X(MULTIPROCESSOR_COUNT) X(WARP_SIZE) \
+  X(MAX_THREADS_PER_BLOCK) X(MAX_GRID_DIM_X) X(PAGEABLE_MEMORY_ACCESS) X(HOST_REGISTER_SUPPORTED) \
+  X(CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) X(COMPUTE_CAPABILITY_MAJOR) \
+  X(COMPUTE_CAPABILITY_MINOR)
+// clang-format on
+
 static plugin_error describe(int index, struct device_properties *properties) {
   CUdevice device;
-  plugin_error error = CUDA(cuDeviceGet, &device, index);
-  if (error)
-    return error;
-#define ATTRIBUTE(name) cuda_attribute(device, CU_DEVICE_ATTRIBUTE_##name)
-  if (!ATTRIBUTE(UNIFIED_ADDRESSING) || !ATTRIBUTE(CAN_USE_64_BIT_STREAM_MEM_OPS))
-    return "the GPU or its driver lacks unified addressing or 64-bit stream memory operations";
-  *properties = (struct device_properties){.shared_bytes_per_team =
-                                               ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-                                           .clock_hertz = 1000000000,
-                                           .multiprocessors = ATTRIBUTE(MULTIPROCESSOR_COUNT),
-                                           .warp_size = ATTRIBUTE(WARP_SIZE),
-                                           .max_threads = ATTRIBUTE(MAX_THREADS_PER_BLOCK),
-                                           .max_teams = ATTRIBUTE(MAX_GRID_DIM_X),
-                                           .max_queues = STREAMS,
-                                           .reads_host_memory = ATTRIBUTE(PAGEABLE_MEMORY_ACCESS)};
-  properties->reads_registered_memory =
-      ATTRIBUTE(HOST_REGISTER_SUPPORTED) && ATTRIBUTE(CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM);
+  TRY(CUDA(cuDeviceGet, &device, index));
+#define ASK(name)                                                                                  \
+  int name;                                                                                        \
+  TRY(cuda_attribute(device, CU_DEVICE_ATTRIBUTE_##name, &(name)));
+  ATTRIBUTES(ASK)
+#undef ASK
+  if (!UNIFIED_ADDRESSING)
+    return "the GPU lacks unified addressing";
+  *properties = (struct device_properties){
+      .shared_bytes_per_team = MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+      .clock_hertz = 1000000000,
+      .multiprocessors = MULTIPROCESSOR_COUNT,
+      .warp_size = WARP_SIZE,
+      .max_threads = MAX_THREADS_PER_BLOCK,
+      .max_teams = MAX_GRID_DIM_X,
+      .max_queues = STREAMS,
+      .reads_host_memory = PAGEABLE_MEMORY_ACCESS,
+      .reads_registered_memory = HOST_REGISTER_SUPPORTED && CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM,
+      .takes_shared_memory_from_host = !CONCURRENT_MANAGED_ACCESS,
+      .has_only_light_marks = !CAN_USE_64_BIT_STREAM_MEM_OPS || !CONCURRENT_MANAGED_ACCESS};
   (void)snprintf(properties->architecture, sizeof properties->architecture, "sm_%d%d",
-                 ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR), ATTRIBUTE(COMPUTE_CAPABILITY_MINOR));
-#undef ATTRIBUTE
-  error = CUDA(cuDeviceGetName, properties->name, sizeof properties->name, device);
-  return error ? error : CUDA(cuDeviceTotalMem, &properties->memory_bytes, device);
+                 COMPUTE_CAPABILITY_MAJOR, COMPUTE_CAPABILITY_MINOR);
+  TRY(describe_uid(device, properties->uid));
+  TRY(CUDA(cuDeviceGetName, properties->name, sizeof properties->name, device));
+  return CUDA(cuDeviceTotalMem, &properties->memory_bytes, device);
 }
 
 static void close_device(struct plugin_device *handle) {
@@ -53,6 +79,7 @@ static void close_device(struct plugin_device *handle) {
 // The heap is that of the driver's own malloc, which LLVM's device runtime uses.
 static plugin_error set_limits(struct cuda_device *device, const struct device_options *options) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   device->has_chosen_stack = options->stack_bytes != 0;
   plugin_error error =
       options->stack_bytes ? CUDA(cuCtxSetLimit, CU_LIMIT_STACK_SIZE, options->stack_bytes) : NULL;
@@ -63,14 +90,18 @@ static plugin_error set_limits(struct cuda_device *device, const struct device_o
 
 static plugin_error open_device(int index, const struct device_options *options,
                                 struct plugin_device **handle) {
-  struct cuda_device *device = calloc(1, sizeof *device);
-  plugin_error error = device ? CUDA(cuDeviceGet, &device->handle, index) : "out of host memory";
-  if (error || (error = CUDA(cuDevicePrimaryCtxRetain, &device->context, device->handle))) {
-    free(device);
-    return error;
-  }
+  static _Atomic uint64_t openings;
+  struct device_properties properties;
+  TRY(describe(index, &properties));
+  struct cuda_device opened = {
+      .has_prompt_marks = !properties.has_only_light_marks,
+      .opening = 1 + atomic_fetch_add_explicit(&openings, 1, memory_order_relaxed)};
+  TRY(CUDA(cuDeviceGet, &opened.handle, index));
+  TRY(CUDA(cuDevicePrimaryCtxRetain, &opened.context, opened.handle));
+  struct cuda_device *device = host_duplicate(&opened, sizeof opened);
   *handle = (struct plugin_device *)device;
-  if ((error = set_limits(device, options)))
+  plugin_error error = set_limits(device, options);
+  if (error)
     close_device(*handle);
   else
     copy_kernel_load(device);
@@ -133,6 +164,21 @@ static bool is_device_memory(struct plugin_device *device, const void *address) 
          type == CU_MEMORYTYPE_DEVICE && !managed;
 }
 
+// Without direct access the driver still copies between the two, through host memory of its own.
+static bool connect_to_peer(struct plugin_device *handle, struct plugin_device *peer_handle) {
+  struct cuda_device *device = (struct cuda_device *)handle;
+  const struct cuda_device *peer = (struct cuda_device *)peer_handle;
+  _Atomic uint64_t *connected = &device->connected[peer->handle % MOST_PEERS];
+  if (atomic_exchange_explicit(connected, peer->opening, memory_order_relaxed) == peer->opening)
+    return true;
+  IN_CONTEXT(device);
+  BESIDE_CAPTURES();
+  int is_possible;
+  if (!CUDA(cuDeviceCanAccessPeer, &is_possible, device->handle, peer->handle) && is_possible)
+    driver.cuCtxEnablePeerAccess(peer->context, 0);
+  return true;
+}
+
 static plugin_error pin(struct plugin_device *device, void *address, size_t size) {
   IN_CONTEXT(device);
   BESIDE_CAPTURES();
@@ -172,7 +218,7 @@ const struct plugin cuda_plugin = {
     .foreign_runtime_name = "cuda",
     .vendor = VENDOR_NVIDIA,
     .vendor_name = "nvidia",
-    .expect_use = driver_preload,
+    .expect_use = driver_expect_use,
     .count_devices = count_devices,
     .describe = describe,
     .accepts = cuda_accepts,
@@ -187,6 +233,7 @@ const struct plugin cuda_plugin = {
     .release = release,
     .is_pinned = is_pinned,
     .is_device_memory = is_device_memory,
+    .connect = connect_to_peer,
     .pin = pin,
     .unpin = unpin,
     .create_queue = cuda_create_queue,
@@ -195,6 +242,8 @@ const struct plugin cuda_plugin = {
     .fill = cuda_fill,
     .launch = cuda_launch,
     .mark = cuda_mark,
+    .mark_lightly = cuda_mark_lightly,
+    .inquire = cuda_inquire,
     .reached = cuda_reached,
     .follow = cuda_follow,
     .check = cuda_check,

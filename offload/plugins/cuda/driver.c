@@ -25,21 +25,23 @@ plugin_error driver_error(const char *call, CUresult result) {
 
 #define TEXT_OF(name) #name
 #define FIND(name)                                                                                 \
-  if (!(driver.name = dlsym(library, TEXT_OF(name))))                                              \
-    return plugin_fail("the CUDA driver is too old: it lacks " TEXT_OF(name));
+  if (!(driver.name = dlsym(handle, TEXT_OF(name))))                                               \
+    return plugin_fail("the CUDA driver is older than that of CUDA 12.0: %s", dlerror());
 
-#define LIBRARY_NAME "libcuda.so.1"
-
-void driver_preload(void) { driver_library_preload(LIBRARY_NAME, NULL); }
-
-__attribute__((constructor)) static void preload_at_start(void) {
-  driver_library_preload(LIBRARY_NAME, "/dev/nvidiactl");
-}
-
-plugin_error driver_start(void) {
-  void *library = driver_library_open(LIBRARY_NAME);
-  if (!library)
-    return plugin_fail("%s", dlerror());
+static plugin_error find_functions(void *handle) {
   DRIVER_FUNCTIONS(FIND)
-  return CUDA(cuInit, 0);
+  return NULL;
 }
+
+static struct driver_library library = {
+    .name = "libcuda.so.1", .find_functions = find_functions, .lock = PTHREAD_MUTEX_INITIALIZER};
+
+__attribute__((constructor)) static void preload(void) {
+  driver_library_preload(&library, "/dev/nvidiactl");
+}
+
+void driver_expect_use(void) { driver_library_expect_use(&library); }
+
+static plugin_error initialize(void) { return CUDA(cuInit, 0); }
+
+plugin_error driver_start(void) { return driver_library_start(&library, initialize); }

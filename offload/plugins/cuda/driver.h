@@ -5,6 +5,10 @@
 
 #include <cuda.h>
 
+#if CUDA_VERSION < 12000
+#error "Tomte needs the cuda.h of CUDA 12.0 or later: CUDA 11 names other stream memory operations"
+#endif
+
 // Its second version would need a driver of CUDA 12.8.
 #undef cuEventElapsedTime
 CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
@@ -24,7 +28,8 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
   X(cuMemcpy2DAsync) X(cuMemsetD8Async) X(cuLaunchKernel) X(cuStreamCreate) X(cuStreamDestroy) \
   X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWriteValue64) X(cuStreamWaitEvent) \
   X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy) \
-  X(cuEventElapsedTime) X(cuThreadExchangeStreamCaptureMode)
+  X(cuEventElapsedTime) X(cuEventQuery) X(cuThreadExchangeStreamCaptureMode) \
+  X(cuDeviceGetUuid_v2) X(cuDeviceCanAccessPeer) X(cuCtxEnablePeerAccess) X(cuMemcpyPeerAsync)
 // clang-format on
 
 #define DRIVER_FIELD(name) __typeof__(name) *name;
@@ -34,7 +39,7 @@ extern struct driver {
 #undef DRIVER_FIELD
 
 // Loads the library, but does not start the driver.
-void driver_preload(void);
+void driver_expect_use(void);
 plugin_error driver_start(void);
 plugin_error driver_error(const char *call, CUresult result);
 
@@ -44,12 +49,18 @@ static inline plugin_error driver_check(const char *call, CUresult result) {
   return result == CUDA_SUCCESS ? NULL : driver_error(call, result);
 }
 
+enum { MOST_PEERS = 64 };
+
 struct cuda_device {
   CUdevice handle;
   CUcontext context; // the primary one, which the program's own CUDA code uses too
   CUmodule copy_module;
   CUfunction copy_kernel; // may be NULL
   bool has_chosen_stack;  // by LIBOMPTARGET_STACK_SIZE
+  bool has_prompt_marks;  // see marks.h
+  uint64_t opening;       // counts the openings of all devices, from 1
+  // For each peer, its `opening` when this device was last given access to it.
+  _Atomic uint64_t connected[MOST_PEERS];
   struct cuda_anchor {
     CUstream stream;
     CUevent event;

@@ -25,5 +25,4 @@ plugin_error cuda_find_kernel(struct plugin_device *device, struct plugin_image 
 uint32_t cuda_resident_teams(struct plugin_device *device, struct plugin_kernel *kernel,
                              uint32_t threads, uint32_t dynamic_shared_bytes);
 
-// 0 if the driver does not know it.
-int cuda_attribute(CUdevice device, CUdevice_attribute attribute);
+plugin_error cuda_attribute(CUdevice device, CUdevice_attribute attribute, int *value);

@@ -39,6 +39,7 @@ static plugin_error renew_anchor(struct cuda_anchor *anchor) {
 plugin_error cuda_read_stamps(struct plugin_device *device, struct plugin_stamp *const *stamps,
                               int count, int64_t *times_ns) {
   IN_CONTEXT(device);
+  BESIDE_CAPTURES();
   struct cuda_anchor *anchor = &((struct cuda_device *)device)->anchor;
   plugin_error error = renew_anchor(anchor);
   for (int index = 0; index < count && !error; index++) {

@@ -9,6 +9,8 @@ plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *cop
 plugin_error cuda_fill(struct plugin_queue *queue, void *address, uint8_t value, size_t size);
 plugin_error cuda_launch(struct plugin_queue *queue, const struct plugin_launch *launch);
 plugin_error cuda_mark(struct plugin_queue *queue, uint64_t sequence);
+plugin_error cuda_mark_lightly(struct plugin_queue *queue, uint64_t sequence);
+void cuda_inquire(struct plugin_queue *queue);
 uint64_t cuda_reached(struct plugin_queue *queue);
 plugin_error cuda_follow(struct plugin_queue *queue, struct plugin_queue *other, uint64_t sequence);
 plugin_error cuda_check(struct plugin_queue *queue);

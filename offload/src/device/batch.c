@@ -173,7 +173,7 @@ void batch_end_seal(struct batch *batch, void (*finish)(struct completion *)) {
     atomic_fetch_add_explicit(&batch->device->undelivered_count, 1, memory_order_relaxed);
   queue_add_completion(queue, &batch->completion);
   if (batch->deferred)
-    progress_note_deferred(queue, batch->deliveries != NULL);
+    progress_mark_deferred(queue, batch->deliveries != NULL);
   else
     queue_mark(queue);
   atomic_fetch_sub_explicit(&queue->users, 1, memory_order_relaxed);

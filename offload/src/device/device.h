@@ -50,6 +50,7 @@ struct device {
 
   // Written by threads that poll.
   _Alignas(CACHE_LINE) atomic_bool polling;
+  int64_t last_inquiry_ns;         // guarded by `polling`
   _Atomic uint64_t finished_count; // of the expected
   struct {
     pthread_mutex_t lock;

@@ -14,7 +14,7 @@ enum { MOST_NAMED = 8 };
 // A launch is over once a later mark has been reached. Dropping half at a time keeps this cheap.
 static void drop_finished(struct launch_log *log, uint64_t passed) {
   size_t half = log->count / 2;
-  if (!half || log->items[half - 1].last_mark >= passed)
+  if (!half || log->items[half - 1].sequence > passed)
     return;
   log->count -= half;
   memmove(log->items, log->items + half, log->count * sizeof *log->items);
@@ -33,16 +33,20 @@ static device_ticket pending_elsewhere(const struct queue *queue,
 void fault_note_launch(struct queue *queue, const char *location, const char *name,
                        const struct predecessors *after) {
   struct launch_log *log = &queue->launches;
-  uint64_t last_mark = atomic_load_explicit(&queue->marked, memory_order_relaxed);
-  const struct launch_note *last = log->count ? &log->items[log->count - 1] : NULL;
-  if (last && last->name == name && last->last_mark == last_mark)
+  uint64_t last_mark = queue_promptly_marked(queue);
+  uint64_t sequence = queue_submitted(queue) + 1;
+  atomic_store_explicit(&queue->latest_sequence, sequence, memory_order_relaxed);
+  struct launch_note *last = log->count ? &log->items[log->count - 1] : NULL;
+  if (last && last->name == name && last->last_mark == last_mark) {
+    atomic_store_explicit(&last->sequence, sequence, memory_order_relaxed);
     return;
+  }
   atomic_store_explicit(&queue->latest_location, location, memory_order_relaxed);
-  atomic_store_explicit(&queue->latest_last_mark, last_mark, memory_order_relaxed);
   lock(&queue->list_lock);
   if (log->count == log->capacity)
     drop_finished(log, atomic_load_explicit(&queue->passed_mark, memory_order_relaxed));
-  *APPEND(log) = (struct launch_note){location, name, last_mark, pending_elsewhere(queue, after)};
+  *APPEND(log) =
+      (struct launch_note){location, name, last_mark, sequence, pending_elsewhere(queue, after)};
   unlock(&queue->list_lock);
 }
 
@@ -50,19 +54,29 @@ static void add_once(struct launch_log *suspects, const struct launch_note *note
   for (size_t index = 0; index < suspects->count; index++)
     if (suspects->items[index].name == note->name)
       return;
-  *APPEND(suspects) = *note;
+  *APPEND(suspects) = (struct launch_note){.location = note->location, .name = note->name};
 }
 
-// Those between the last mark reached and the next, up to one that was still held back.
+// Only a prompt mark that has not been reached proves it.
+static bool is_held_back(const struct launch_note *note) {
+  if (ticket_complete(note->after))
+    return false;
+  struct queue *other = queue_of(note->after);
+  uint64_t reached = queue_reached(other);
+  return reached < ticket_sequence(note->after) &&
+         !other->device->properties.has_only_light_marks &&
+         atomic_load_explicit(&other->lightly_marked, memory_order_relaxed) <= reached;
+}
+
+// Those between the last mark reached and the next prompt one, up to one that was still held back.
 static void add_suspects(struct queue *queue, struct launch_log *suspects) {
   uint64_t mark = queue_reached(queue);
   lock(&queue->list_lock);
   for (size_t index = 0; index < queue->launches.count; index++) {
     const struct launch_note *note = &queue->launches.items[index];
-    if (note->last_mark != mark)
+    if (note->last_mark > mark || note->sequence <= mark)
       continue;
-    if (!ticket_complete(note->after) &&
-        queue_reached(queue_of(note->after)) < ticket_sequence(note->after))
+    if (is_held_back(note))
       break;
     add_once(suspects, note);
   }
@@ -108,4 +122,10 @@ void fault_check(struct device *device) {
     if (cause)
       fault_report(device, cause);
   }
+}
+
+void fault_check_all(void) {
+  for (int number = 0; number < device_count(); number++)
+    if (!device_at(number)->lost_in_fork)
+      fault_check(device_at(number));
 }

@@ -4,10 +4,12 @@
 
 #include "device/device.h"
 
+// Launches of one kernel in a row share a note, if no prompt mark comes between them.
 struct launch_note {
   const char *location, *name;
-  uint64_t last_mark;  // before the launch
-  device_ticket after; // on another queue and incomplete at the time, or 0
+  uint64_t last_mark;        // before the launch, not counting light ones, which a fault hides
+  _Atomic uint64_t sequence; // of its step, or of the last of several that share the note
+  device_ticket after;       // on another queue and incomplete at the time, or 0
 };
 
 struct launch_log {
@@ -15,10 +17,11 @@ struct launch_log {
   size_t count, capacity;
 };
 
-// With the submit lock held, for the kernel that the queue has just been given.
+// For the kernel that the queue has just been given, before the step ends.
 void fault_note_launch(struct queue *queue, const char *location, const char *name,
                        const struct predecessors *after);
 // Ends the program, since nothing on the device will complete any more.
 _Noreturn void fault_report(struct device *device, failure cause);
 // Does so if the device has faulted.
 void fault_check(struct device *device);
+void fault_check_all(void);

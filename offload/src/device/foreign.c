@@ -13,20 +13,15 @@ failure foreign_queue_open(struct foreign_queue *queue, struct device *device) {
   return device->plugin->create_queue(device->handle, &queue->handle);
 }
 
-static bool is_drained(void *argument) {
+static bool is_over(void *argument) {
   struct drain *drain = argument;
-  struct foreign_queue *queue = drain->queue;
-  lock(&queue->lock);
-  bool drained = queue->device->plugin->reached(queue->handle) >= drain->sequence;
-  unlock(&queue->lock);
-  return drained;
+  return drain->failed ||
+         drain->queue->device->plugin->reached(drain->queue->handle) >= drain->sequence;
 }
 
-static void nap_until_drained(void *argument) {
+static void check_for_fault(void *argument) {
   struct drain *drain = argument;
-  struct foreign_queue *queue = drain->queue;
-  for (int64_t since = now_ns(); !drain->failed && !is_drained(drain); wait_nap(since))
-    drain->failed = queue->device->plugin->check(queue->handle);
+  drain->failed = drain->queue->device->plugin->check(drain->queue->handle);
 }
 
 failure foreign_queue_drain(struct foreign_queue *queue) {
@@ -34,7 +29,6 @@ failure foreign_queue_drain(struct foreign_queue *queue) {
   struct drain drain = {queue, ++queue->marked, NULL};
   drain.failed = queue->device->plugin->mark(queue->handle, drain.sequence);
   unlock(&queue->lock);
-  if (!drain.failed && !tomte_link_spin(is_drained, &drain))
-    tomte_link_block(nap_until_drained, &drain);
+  wait_until(is_over, check_for_fault, &drain);
   return drain.failed;
 }

@@ -11,6 +11,10 @@ enum {
   CLASSES = 46,
   // Other libraries share the device, so idle large blocks may fill only this part of it.
   IDLE_SHARE = 8,
+  // A large block serves a request that leaves no more than this part of the request's size unused.
+  SLACK_SHARE = 4,
+  // A block that replaces an outgrown one gets this part of its size as room to grow.
+  HEADROOM_SHARE = 8,
 };
 
 struct slab {
@@ -77,11 +81,13 @@ static struct block *reuse_small(struct size_class *class, size_t size) {
   return block;
 }
 
-static struct block *reuse_large(struct pool *pool, size_t size) {
+// The most recently used one whose size lies within the bounds, or NULL.
+static struct block *take_idle_large(struct pool *pool, size_t least, size_t most) {
   for (struct block **link = &pool->idle_large; *link; link = &(*link)->next) {
     struct block *block = *link;
-    if (block->size >= size && block->size - size <= size / 4) {
+    if (least <= block->size && block->size <= most) {
       *link = block->next;
+      block->next = NULL;
       pool->idle_large_bytes -= block->size;
       return block;
     }
@@ -120,23 +126,12 @@ static failure take_from_driver(struct pool *pool, struct size_class *class, siz
   return NULL;
 }
 
-static bool isolates(const struct pool *pool) {
-  return pool->device->plugin->isolates_items && pool->kind == MEMORY_DEVICE;
+static size_t idle_limit(const struct pool *pool) {
+  return pool->device->properties.memory_bytes / IDLE_SHARE;
 }
 
-failure pool_take(struct pool *pool, size_t size, size_t alignment, struct block **block) {
-  assert(alignment <= BLOCK_ALIGNMENT);
-  if (isolates(pool)) {
-    *block = NULL;
-    return take_from_driver(pool, NULL, size, block);
-  }
-  // Every class is a power of two or a multiple of BLOCK_ALIGNMENT, and so are its blocks' offsets.
-  size = larger(size, alignment);
-  struct size_class *class = size <= LARGEST_SMALL_BLOCK ? class_for(pool, &size) : NULL;
-  lock(&pool->lock);
-  *block = hand_out(class ? reuse_small(class, size) : reuse_large(pool, size));
-  unlock(&pool->lock);
-  return *block ? NULL : take_from_driver(pool, class, size, block);
+static bool isolates(const struct pool *pool) {
+  return pool->device->plugin->isolates_items && pool->kind == MEMORY_DEVICE;
 }
 
 // No other thread can reach these blocks or their slabs.
@@ -150,6 +145,38 @@ static void destroy_blocks(struct pool *pool, struct block *block) {
       free(slab);
     }
   }
+}
+
+// An idle block that is a little too small most likely held the same array before it grew. It will
+// never be asked for again, and without headroom every step would leave another behind.
+static failure take_large(struct pool *pool, size_t size, struct block **block) {
+  lock(&pool->lock);
+  *block = hand_out(take_idle_large(pool, size, size + size / SLACK_SHARE));
+  struct block *outgrown = *block ? NULL : take_idle_large(pool, size - size / SLACK_SHARE, size);
+  unlock(&pool->lock);
+  if (outgrown) {
+    destroy_blocks(pool, outgrown);
+    size_t roomy = smaller(size + size / HEADROOM_SHARE, larger(size, idle_limit(pool)));
+    TRY(take_from_driver(pool, NULL, roomy, block));
+  }
+  return *block ? NULL : take_from_driver(pool, NULL, size, block);
+}
+
+failure pool_take(struct pool *pool, size_t size, size_t alignment, struct block **block) {
+  assert(alignment <= BLOCK_ALIGNMENT);
+  if (isolates(pool)) {
+    *block = NULL;
+    return take_from_driver(pool, NULL, size, block);
+  }
+  if (size > LARGEST_SMALL_BLOCK)
+    return take_large(pool, size, block);
+  // Every class is a power of two or a multiple of BLOCK_ALIGNMENT, and so are its blocks' offsets.
+  size = larger(size, alignment);
+  struct size_class *class = class_for(pool, &size);
+  lock(&pool->lock);
+  *block = hand_out(reuse_small(class, size));
+  unlock(&pool->lock);
+  return *block ? NULL : take_from_driver(pool, class, size, block);
 }
 
 // Unlinks the least recently used large blocks, until no more than `limit` bytes are idle.
@@ -177,7 +204,7 @@ void block_drop(struct block *block) {
   } else if (size <= LARGEST_SMALL_BLOCK) {
     block_push(&class_for(pool, &size)->idle, block);
   } else {
-    size_t limit = pool->device->properties.memory_bytes / IDLE_SHARE;
+    size_t limit = idle_limit(pool);
     block_push(size > limit ? &evicted : &pool->idle_large, block);
     if (!evicted && (pool->idle_large_bytes += size) > limit)
       evicted = evict_large(pool, limit);

@@ -1,16 +1,18 @@
-// A mark after every region would add a quarter to the cost of a launch. Without one, a region is
-// seen to be complete only with a later one in its queue. So regions get a mark each unless they
-// come in a rapid burst, and whoever polls marks what a burst has left behind.
+// Every deferred region ends in a mark, so that it is never seen to be complete only together with
+// a later one. A prompt mark would add a quarter to the cost of a launch, so in a burst of regions
+// most marks are light. Inquiring about those slows the thread that launches, so while the burst
+// lasts it is done only now and then.
 #include "device/progress.h"
 
 #include "device/wait.h"
 
 enum {
   BURST_GAP_NS = 25 * MICROSECOND, // a few launches
-  MARKED_AT_BURST_START = 4,
+  SHORTEST_BURST = 4,              // regions
   QUEUES_IN_LIGHT_BURST = 4,
-  MOST_UNMARKED_STEPS = 128,
-  LONGEST_UNMARKED_NS = MILLISECOND,
+  // Prompt marks narrow down which kernel has faulted, and let the plugin reuse its events.
+  MOST_STEPS_BETWEEN_PROMPT_MARKS = 128,
+  INQUIRY_PERIOD_IN_BURST_NS = 200 * MICROSECOND,
   // Waking often would slow the thread that launches.
   NAP_IN_BURST_NS = 500 * MICROSECOND,
   // After this long with nothing finished, the watcher looks for a fault, or leaves.
@@ -24,62 +26,63 @@ static void watch(struct helper_job *job);
 // other.
 static _Alignas(CACHE_LINE) atomic_bool watching;
 static struct helper_job watcher = {.run = watch};
-static _Thread_local uint64_t left_unmarked_on; // a bit for each device
-static uint64_t last_finished_count;            // the watcher's own
-static int64_t last_progress_ns;                // the watcher's own
+static _Thread_local uint64_t submitted_to; // a bit for each device, since the thread last polled
+static uint64_t last_finished_count;        // the watcher's own
+static int64_t last_progress_ns;            // the watcher's own
 
 static uint64_t device_bit(const struct device *device) { return (uint64_t)1 << device->number; }
 
-void progress_note_deferred(struct queue *queue, bool wanted_soon) {
-  struct device *device = queue->device;
-  int64_t now = now_ns();
-  // Racing threads may lose an update here, which only moves a mark.
-  int64_t gap = now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed);
-  unsigned length = atomic_load_explicit(&device->burst_length, memory_order_relaxed);
-  length = gap > BURST_GAP_NS ? 1 : length + 1;
-  atomic_store_explicit(&device->burst_length, length, memory_order_relaxed);
-  atomic_store_explicit(&device->last_deferred_ns, now, memory_order_relaxed);
-  atomic_store_explicit(&queue->last_deferred_ns, now, memory_order_relaxed);
-  if (wanted_soon || length <= MARKED_AT_BURST_START ||
-      queue_unmarked(queue) >= MOST_UNMARKED_STEPS)
-    queue_mark(queue);
-  else
-    left_unmarked_on |= device_bit(device);
+static unsigned burst_length(const struct device *device) {
+  return atomic_load_explicit(&device->burst_length, memory_order_relaxed);
 }
 
-// Every queue that a burst touches needs a mark at its end. If the device keeps up, few will do.
+static bool is_in_burst(const struct device *device, int64_t now) {
+  return burst_length(device) > SHORTEST_BURST &&
+         now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) < BURST_GAP_NS;
+}
+
+void progress_mark_deferred(struct queue *queue, bool wanted_soon) {
+  struct device *device = queue->device;
+  int64_t now = now_ns();
+  // Racing threads may lose an update here, which only changes the kind of a mark.
+  int64_t gap = now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed);
+  unsigned length = gap > BURST_GAP_NS ? 1 : burst_length(device) + 1;
+  atomic_store_explicit(&device->burst_length, length, memory_order_relaxed);
+  atomic_store_explicit(&device->last_deferred_ns, now, memory_order_relaxed);
+  submitted_to |= device_bit(device);
+  if (wanted_soon || length == 1 ||
+      queue_submitted(queue) - queue_promptly_marked(queue) >= MOST_STEPS_BETWEEN_PROMPT_MARKS)
+    queue_mark(queue);
+  else
+    queue_mark_lightly(queue);
+}
+
+// Launches are cheaper on few queues, and if the device keeps up, few will do.
 unsigned progress_useful_queues(struct device *device) {
   struct queue *first = &device->queues[1];
-  bool is_light =
-      atomic_load_explicit(&device->burst_length, memory_order_relaxed) >= MARKED_AT_BURST_START &&
-      queue_reached(first) >= atomic_load_explicit(&first->marked, memory_order_relaxed);
+  bool is_light = burst_length(device) >= SHORTEST_BURST &&
+                  queue_reached(first) >= queue_promptly_marked(first);
   return smaller(device->queue_count - 1, is_light ? QUEUES_IN_LIGHT_BURST : MAX_QUEUES);
 }
 
-static void mark_leftovers(struct device *device, int64_t now) {
-  // A thread that submitted and now polls has nothing more to submit.
-  bool lull =
-      left_unmarked_on & device_bit(device) ||
-      now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) > BURST_GAP_NS;
-  for (unsigned index = 0; index < device->queue_count; index++) {
-    struct queue *queue = &device->queues[index];
-    // A queue with users gets its mark when they seal.
-    if (!queue_unmarked(queue) ||
-        (lull && atomic_load_explicit(&queue->users, memory_order_relaxed)))
-      continue;
-    int64_t age = now - atomic_load_explicit(&queue->last_deferred_ns, memory_order_relaxed);
-    if (lull || age > LONGEST_UNMARKED_NS)
-      ticket_mark(queue_latest_ticket(queue));
+static enum poll_effort choose_effort(struct device *device) {
+  // A thread that submitted and now polls has ended its burst.
+  if (submitted_to & device_bit(device)) {
+    submitted_to &= ~device_bit(device);
+    atomic_store_explicit(&device->burst_length, 0, memory_order_relaxed);
   }
+  int64_t now = now_ns();
+  if (is_in_burst(device, now) && now - device->last_inquiry_ns < INQUIRY_PERIOD_IN_BURST_NS)
+    return POLL_QUICKLY;
+  device->last_inquiry_ns = now;
+  return POLL_THOROUGHLY;
 }
 
 static void poll_device(struct device *device) {
   // Many threads may be waiting, and one for each device is enough.
   if (!atomic_load_explicit(&device->polling, memory_order_relaxed) &&
       !atomic_exchange_explicit(&device->polling, true, memory_order_acquire)) {
-    mark_leftovers(device, now_ns());
-    queues_poll(device);
-    left_unmarked_on &= ~device_bit(device);
+    queues_poll(device, choose_effort(device));
     atomic_store_explicit(&device->polling, false, memory_order_release);
   }
   size_t count = 0;
@@ -146,12 +149,6 @@ void progress_expect(struct device *device) {
   start_watching();
 }
 
-static bool is_in_burst(const struct device *device, int64_t now) {
-  return atomic_load_explicit(&device->burst_length, memory_order_relaxed) >
-             MARKED_AT_BURST_START &&
-         now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) < BURST_GAP_NS;
-}
-
 static void nap(void *unused) {
   (void)unused;
   int64_t now = now_ns();
@@ -161,12 +158,6 @@ static void nap(void *unused) {
       return;
     }
   wait_nap(last_progress_ns);
-}
-
-static void check_devices(void) {
-  for (int number = 0; number < device_count(); number++)
-    if (!device_at(number)->lost_in_fork)
-      fault_check(device_at(number));
 }
 
 // Posting a job wakes a helper, so the watcher keeps its own until there is other work for it.
@@ -183,7 +174,7 @@ static void watch(struct helper_job *job) {
     if (now - last_progress_ns >= PATIENCE_NS) {
       if (!has_outstanding())
         break;
-      check_devices();
+      fault_check_all();
     }
     if (tomte_link_helper_is_wanted() && tomte_link_post_job(job))
       return;

@@ -8,8 +8,8 @@
 bool progress_is_possible(void);
 // Call before adding a completion that has `finish` to a queue of the device.
 void progress_expect(struct device *device);
-// For deferred work just submitted, with the submit lock held: places a mark if one is worthwhile.
-void progress_note_deferred(struct queue *queue, bool wanted_soon);
+// Places the mark that ends a deferred batch, with the submit lock held.
+void progress_mark_deferred(struct queue *queue, bool wanted_soon);
 // How many queues, after queue 0, independent deferred work should be spread over just now.
 unsigned progress_useful_queues(struct device *device);
 // Never waits. May run program code.

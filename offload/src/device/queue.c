@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+// By some thread. For assertions.
+__attribute__((unused)) static bool is_locked(struct queue *queue) {
+  if (pthread_mutex_trylock(&queue->submit_lock) != 0)
+    return true;
+  unlock(&queue->submit_lock);
+  return false;
+}
+
 void queues_create(struct device *device) {
   device->queue_count = smaller(larger(device->properties.max_queues, 2), MAX_QUEUES);
   lock_init(&device->to_finish.lock);
@@ -21,6 +29,7 @@ void queues_create(struct device *device) {
 void queues_close(struct device *device) {
   for (unsigned index = 0; index < device->queue_count; index++) {
     struct queue *queue = &device->queues[index];
+    assert(queue_idle(queue));
     // A poll may have looked at the counters just before they met.
     while (atomic_exchange_explicit(&queue->retiring, true, memory_order_acquire))
       sched_yield();
@@ -56,18 +65,36 @@ void queue_lock(struct queue *queue) {
 }
 
 device_ticket queue_next_ticket(struct queue *queue) {
+  assert(is_locked(queue));
   uint64_t sequence = queue_submitted(queue) + 1;
   atomic_store_explicit(&queue->submitted, sequence, memory_order_relaxed);
   return queue_ticket(queue, sequence);
 }
 
-void queue_mark(struct queue *queue) {
+static void place_mark(struct queue *queue, failure (*mark)(struct plugin_queue *, uint64_t)) {
+  assert(is_locked(queue));
   uint64_t sequence = queue_submitted(queue);
-  failure failed = queue->device->plugin->mark(queue->handle, sequence);
+  failure failed = mark(queue->handle, sequence);
   if (failed)
     fault_report(queue->device, failed);
   // Brings `handle` to those who poll or follow.
   atomic_store_explicit(&queue->marked, sequence, memory_order_release);
+}
+
+void queue_mark(struct queue *queue) {
+  place_mark(queue, queue->device->plugin->mark);
+  if (!queue->device->properties.has_only_light_marks)
+    atomic_store_explicit(&queue->promptly_marked, queue_submitted(queue), memory_order_relaxed);
+}
+
+void queue_mark_lightly(struct queue *queue) {
+  const struct plugin *plugin = queue->device->plugin;
+  if (!plugin->mark_lightly || queue->device->properties.has_only_light_marks) {
+    queue_mark(queue);
+    return;
+  }
+  place_mark(queue, plugin->mark_lightly);
+  atomic_store_explicit(&queue->lightly_marked, queue_submitted(queue), memory_order_relaxed);
 }
 
 uint64_t queue_reached(struct queue *queue) {
@@ -175,25 +202,30 @@ static void retire_reached(struct queue *queue, uint64_t reached) {
     add_finished(queue->device, first, last);
 }
 
-void queue_poll(struct queue *queue) {
+void queue_poll(struct queue *queue, enum poll_effort effort) {
   if (!has_mark_pending(queue) ||
       atomic_exchange_explicit(&queue->retiring, true, memory_order_acquire))
     return;
   if (has_mark_pending(queue)) {
-    uint64_t reached = queue->device->plugin->reached(queue->handle);
+    const struct plugin *plugin = queue->device->plugin;
+    if (effort == POLL_THOROUGHLY &&
+        atomic_load_explicit(&queue->lightly_marked, memory_order_relaxed) >
+            atomic_load_explicit(&queue->passed_mark, memory_order_relaxed))
+      plugin->inquire(queue->handle);
+    uint64_t reached = plugin->reached(queue->handle);
     if (reached > atomic_load_explicit(&queue->retired, memory_order_relaxed))
       retire_reached(queue, reached);
   }
   atomic_store_explicit(&queue->retiring, false, memory_order_release);
 }
 
-void queues_poll(struct device *device) {
+void queues_poll(struct device *device, enum poll_effort effort) {
   for (unsigned index = 0; index < device->queue_count; index++)
-    queue_poll(&device->queues[index]);
+    queue_poll(&device->queues[index], effort);
 }
 
 void queues_poll_all(void) {
   for (int number = 0; number < device_count(); number++)
     if (!device_at(number)->lost_in_fork)
-      queues_poll(device_at(number));
+      queues_poll(device_at(number), POLL_THOROUGHLY);
 }

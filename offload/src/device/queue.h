@@ -4,14 +4,18 @@
 //
 //   submitted >= marked >= reached >= retired
 //
-// A mark costs about as much as a launch, so it is placed only when somebody needs it. `reached`
-// is the device's answer. A sequence is retired, and its ticket complete, once the host has done
-// its own share of the work up to there, such as copying results out of staging memory.
+// A mark asks the device to tell when it gets there. Every sealed batch ends in one, and an earlier
+// step gets one if somebody waits for it. A light mark is cheaper to place, but is seen only by a
+// poll that inquires of the driver. `reached` is the device's answer. A sequence is retired, and
+// its ticket complete, once the host has done its own share of the work up to there, such as
+// copying results out of staging memory.
 //
 // That share is a completion. It is added under the submit lock together with its sequence, hence
 // before any mark that covers it. Whichever thread polls runs completions, one thread at a time
 // and in order, each only after the tickets that it depends on. Those were all submitted earlier,
 // so there is no cycle.
+//
+// test/models/device_queue.pml checks this.
 //
 // Lock order: a submit lock, then the mapping table's or the list's. Never two submit locks.
 #pragma once
@@ -33,12 +37,13 @@ struct queue {
   // Written by threads that submit.
   _Alignas(CACHE_LINE) pthread_mutex_t submit_lock;
   _Atomic uint64_t submitted;
-  atomic_uint users; // batches that have chosen it and are not yet sealed
-  _Atomic int64_t last_deferred_ns;
-  struct block *scratch; // for reductions
+  atomic_uint users;                // batches that have chosen it and are not yet sealed
+  _Atomic uint64_t promptly_marked; // the last mark that is not light
+  struct block *scratch;            // for reductions
 
   // Read by every poll.
   _Alignas(CACHE_LINE) _Atomic uint64_t marked;
+  _Atomic uint64_t lightly_marked;
   struct plugin_queue *handle; // made on first use
   struct device *device;
   unsigned index;
@@ -53,11 +58,10 @@ struct queue {
   struct launch_log launches;      // a submitter may read it without this lock
   // Of the last launch, for the stall report, which cannot follow a log that moves.
   _Atomic(const char *) latest_location;
-  _Atomic uint64_t latest_last_mark;
+  _Atomic uint64_t latest_sequence;
 };
 
 void queues_create(struct device *device);
-// The device must be idle.
 void queues_close(struct device *device);
 
 static inline struct queue *queue_of(device_ticket ticket) {
@@ -82,18 +86,18 @@ static inline uint64_t queue_submitted(const struct queue *queue) {
 static inline device_ticket queue_latest_ticket(const struct queue *queue) {
   return queue_ticket(queue, queue_submitted(queue));
 }
-static inline uint64_t queue_unmarked(const struct queue *queue) {
-  uint64_t marked = atomic_load_explicit(&queue->marked, memory_order_acquire);
-  return queue_submitted(queue) - marked;
+static inline uint64_t queue_promptly_marked(const struct queue *queue) {
+  return atomic_load_explicit(&queue->promptly_marked, memory_order_relaxed);
 }
 static inline bool queue_idle(const struct queue *queue) {
   return atomic_load_explicit(&queue->retired, memory_order_relaxed) == queue_submitted(queue);
 }
 
 void queue_lock(struct queue *queue);
-// With the submit lock held.
+// These three need the submit lock.
 device_ticket queue_next_ticket(struct queue *queue);
 void queue_mark(struct queue *queue);
+void queue_mark_lightly(struct queue *queue);
 
 // The last mark that the device has passed. Retires nothing.
 uint64_t queue_reached(struct queue *queue);
@@ -101,10 +105,12 @@ uint64_t queue_reached(struct queue *queue);
 void ticket_mark(device_ticket ticket);
 // If its sequence is already retired, the completion is only finished.
 void queue_add_completion(struct queue *queue, struct completion *completion);
+// Only a thorough poll sees light marks.
+enum poll_effort { POLL_QUICKLY, POLL_THOROUGHLY };
 // Retires what has been reached. Never waits, and never runs program code.
-void queue_poll(struct queue *queue);
-void queues_poll(struct device *device);
-// Those of every device.
+void queue_poll(struct queue *queue, enum poll_effort effort);
+void queues_poll(struct device *device, enum poll_effort effort);
+// Those of every device, thoroughly.
 void queues_poll_all(void);
 // Takes all the completions that are due to be finished, oldest first.
 struct completion *queues_take_finished(struct device *device);

@@ -1,47 +1,46 @@
 #include "device/registration.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
-// The pages of one call to the driver. They serve all the devices of a plugin.
-struct pages {
+// The bytes of one call to the driver. They serve all the devices of a plugin.
+struct stretch {
   struct range range;
   struct device *device;
   size_t users;
 };
 
 struct registration {
-  struct pages **items;
+  struct stretch **items;
   size_t count, capacity;
 };
 
 static pthread_mutex_t registered_lock = LOCK_INITIALIZER;
 static struct range_tree registered;
 
-static failure register_pages(struct device *device, uintptr_t begin, uintptr_t end,
-                              struct pages **pages) {
+static failure register_stretch(struct device *device, uintptr_t begin, uintptr_t end,
+                                struct stretch **stretch) {
   TRY(device->plugin->pin(device->handle, (void *)begin, end - begin));
-  *pages = host_allocate(sizeof **pages);
-  **pages = (struct pages){{.begin = begin, .end = end}, device, 0};
-  range_tree_insert(&registered, &(*pages)->range);
+  *stretch = host_allocate(sizeof **stretch);
+  **stretch = (struct stretch){{.begin = begin, .end = end}, device, 0};
+  range_tree_insert(&registered, &(*stretch)->range);
   return NULL;
 }
 
-// Shares the pages that are registered already, and registers the gaps between them.
+// Shares the stretches that are registered already, and registers the gaps between them.
 static failure cover(struct device *device, uintptr_t begin, uintptr_t end,
                      struct registration *registration) {
   while (begin < end) {
-    struct pages *pages = (struct pages *)range_tree_overlap(&registered, begin, end);
-    if (!pages || pages->range.begin > begin)
-      TRY(register_pages(device, begin, pages ? pages->range.begin : end, &pages));
-    pages->users++;
-    *APPEND(registration) = pages;
-    begin = pages->range.end;
+    struct stretch *stretch = (struct stretch *)range_tree_overlap(&registered, begin, end);
+    if (!stretch || stretch->range.begin > begin)
+      TRY(register_stretch(device, begin, stretch ? stretch->range.begin : end, &stretch));
+    stretch->users++;
+    *APPEND(registration) = stretch;
+    begin = stretch->range.end;
   }
   return NULL;
 }
 
-// Pages that another request holds do not count, since it may release them at any time.
+// Bytes that another request holds do not count, since it may release them at any time.
 static bool is_pinned_by_program(struct device *device, const void *address, size_t size) {
   return !range_tree_overlap(&registered, (uintptr_t)address, (uintptr_t)address + size) &&
          device->plugin->is_pinned(device->handle, address, size);
@@ -52,14 +51,12 @@ failure registration_take(struct device *device, const void *address, size_t siz
   *registration = NULL;
   if (device->properties.reads_host_memory || !size)
     return NULL;
-  uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
   struct registration taken = {0};
   failure failed = NULL;
   lock(&registered_lock);
   if (!is_pinned_by_program(device, address, size))
     failed = device->properties.reads_registered_memory
-                 ? cover(device, (uintptr_t)address & -page,
-                         round_up((uintptr_t)address + size, page), &taken)
+                 ? cover(device, (uintptr_t)address, (uintptr_t)address + size, &taken)
                  : fail("device %d (%s) cannot use registered host memory in place", device->number,
                         device->properties.name);
   unlock(&registered_lock);
@@ -76,12 +73,12 @@ void registration_release(struct registration *registration) {
     return;
   lock(&registered_lock);
   for (size_t index = 0; index < registration->count; index++) {
-    struct pages *pages = registration->items[index];
-    if (--pages->users)
+    struct stretch *stretch = registration->items[index];
+    if (--stretch->users)
       continue;
-    range_tree_remove(&registered, &pages->range);
-    pages->device->plugin->unpin(pages->device->handle, (void *)pages->range.begin);
-    free(pages);
+    range_tree_remove(&registered, &stretch->range);
+    stretch->device->plugin->unpin(stretch->device->handle, (void *)stretch->range.begin);
+    free(stretch);
   }
   unlock(&registered_lock);
   free((void *)registration->items);

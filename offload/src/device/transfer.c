@@ -11,7 +11,10 @@
 enum { SMALLEST_DIRECT_COPY = 64 * KIB };
 
 bool transfer_is_direct(struct device *device, const void *host, size_t size) {
-  return size >= SMALLEST_DIRECT_COPY && device->plugin->needs_staging &&
+  // The host's half of a staged copy could touch managed memory while another region runs.
+  bool is_worth_asking =
+      size >= SMALLEST_DIRECT_COPY || device->properties.takes_shared_memory_from_host;
+  return is_worth_asking && device->plugin->needs_staging &&
          device->plugin->is_pinned(device->handle, host, size);
 }
 

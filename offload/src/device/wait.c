@@ -2,24 +2,7 @@
 
 #include "device/queue.h"
 
-enum {
-  // A nap overshoots by the kernel's timer slack of 50 µs, which past this time is a few percent.
-  SPIN_NS = 2 * MILLISECOND,
-  // The wait policy sets the length of a round, and may make it a single look.
-  SPIN_ROUNDS = 64,
-  SHORTEST_NAP_NS = 20 * MICROSECOND,
-  LONGEST_NAP_NS = MILLISECOND,
-  NAP_SHARE = 64,
-};
-
-struct wait {
-  struct device *device;
-  bool (*done)(void *wait);
-  device_ticket ticket;
-  size_t bytes;
-  unsigned polls;
-  int64_t since_ns;
-};
+enum { SHORTEST_NAP_NS = 20 * MICROSECOND, LONGEST_NAP_NS = MILLISECOND, NAP_SHARE = 64 };
 
 void wait_nap(int64_t since_ns) {
   size_t length = (size_t)(now_ns() - since_ns) / NAP_SHARE;
@@ -27,30 +10,46 @@ void wait_nap(int64_t since_ns) {
   nanosleep(&nap, NULL);
 }
 
+struct wait {
+  bool (*done)(void *);
+  void (*before_nap)(void *);
+  void *argument;
+  int64_t since_ns;
+};
+
 static void nap_until_done(void *argument) {
-  struct wait *wait = argument;
-  while (!wait->done(wait)) {
-    fault_check(wait->device);
+  const struct wait *wait = argument;
+  while (!wait->done(wait->argument)) {
+    wait->before_nap(wait->argument);
     wait_nap(wait->since_ns);
-    queues_poll_all();
   }
 }
 
-static void wait_until_done(struct wait *wait) {
-  wait->since_ns = now_ns();
-  for (int round = 0; round < SPIN_ROUNDS && now_ns() - wait->since_ns < SPIN_NS; round++)
-    if (tomte_link_spin(wait->done, wait))
-      return;
-  tomte_link_block(nap_until_done, wait);
+void wait_until(bool (*done)(void *), void (*before_nap)(void *), void *argument) {
+  struct wait wait = {done, before_nap, argument, now_ns()};
+  if (!tomte_link_spin(done, argument))
+    tomte_link_block(nap_until_done, &wait);
 }
 
-// Other queues matter only if this one depends on them, and they mostly have waiters of their own.
-static bool ticket_done(void *argument) {
-  struct wait *wait = argument;
-  queue_poll(queue_of(wait->ticket));
+// A queue may be held up by any other, whose own waiter may be asleep or absent.
+static void look_around(void *unused) {
+  (void)unused;
+  fault_check_all();
+  queues_poll_all();
+}
+
+struct ticket_wait {
+  device_ticket ticket;
+  unsigned polls;
+};
+
+static bool is_ticket_done(void *argument) {
+  enum { POLLS_PER_LOOK_AT_OTHER_QUEUES = 1024 };
+  struct ticket_wait *wait = argument;
+  queue_poll(queue_of(wait->ticket), POLL_THOROUGHLY);
   if (ticket_complete(wait->ticket))
     return true;
-  if (++wait->polls % 1024 == 0)
+  if (++wait->polls % POLLS_PER_LOOK_AT_OTHER_QUEUES == 0)
     queues_poll_all();
   return false;
 }
@@ -59,8 +58,7 @@ void wait_for_ticket(device_ticket ticket) {
   if (ticket_complete(ticket))
     return;
   ticket_mark(ticket);
-  wait_until_done(
-      &(struct wait){.device = queue_of(ticket)->device, .done = ticket_done, .ticket = ticket});
+  wait_until(is_ticket_done, look_around, &(struct ticket_wait){.ticket = ticket});
 }
 
 void wait_for_tickets(const struct ticket_set *tickets) {
@@ -78,14 +76,19 @@ void wait_for_device(struct device *device) {
   wait_for_tickets(&all);
 }
 
-static bool staging_done(void *argument) {
-  struct wait *wait = argument;
+struct staging_wait {
+  struct device *device;
+  size_t bytes;
+};
+
+static bool is_staging_done(void *argument) {
+  const struct staging_wait *wait = argument;
   struct device *device = wait->device;
   bool idle = true;
   for (unsigned index = 0; index < device->queue_count; index++) {
     struct queue *queue = &device->queues[index];
     ticket_mark(queue_latest_ticket(queue));
-    queue_poll(queue);
+    queue_poll(queue, POLL_THOROUGHLY);
     idle &= queue_idle(queue);
   }
   return idle || atomic_load_explicit(&device->staged_bytes, memory_order_relaxed) <= wait->bytes;
@@ -93,5 +96,5 @@ static bool staging_done(void *argument) {
 
 void wait_for_staging(struct device *device, size_t bytes) {
   if (atomic_load_explicit(&device->staged_bytes, memory_order_relaxed) > bytes)
-    wait_until_done(&(struct wait){.device = device, .done = staging_done, .bytes = bytes});
+    wait_until(is_staging_done, look_around, &(struct staging_wait){device, bytes});
 }

@@ -8,8 +8,8 @@
 
 // Its location, or NULL if it has finished.
 static const char *latest_kernel(const struct inspector *inspector, const struct queue *queue) {
-  return READ(queue->latest_last_mark) >= READ(queue->passed_mark) ? READ(queue->latest_location)
-                                                                   : NULL;
+  return READ(queue->latest_sequence) > READ(queue->passed_mark) ? READ(queue->latest_location)
+                                                                 : NULL;
 }
 
 static void report_stream(const struct inspector *inspector, const struct device *device,

@@ -119,6 +119,9 @@ static hsa_status_t gpu_info(const struct agent *gpu, int attribute, void *value
     return answer_name(value, "gfx");
   case HSA_AMD_AGENT_INFO_PRODUCT_NAME: // empty for boards that the driver does not know
     return answer_name(value, is_rdna ? "" : "Mock Instinct");
+  case HSA_AMD_AGENT_INFO_UUID: // RDNA parts may have none
+    snprintf(value, 21, is_rdna ? "GPU-XX" : "GPU-%016x", 0xa0 + gpu->number);
+    return HSA_STATUS_SUCCESS;
   case HSA_AGENT_INFO_WAVEFRONT_SIZE:
     return ANSWER(uint32_t, is_rdna ? 32 : 64);
   case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE:
