@@ -1,10 +1,10 @@
 # The mock of libhsa. The suites that use it put this folder on LD_LIBRARY_PATH.
 
-find_package(PkgConfig)
-if(PkgConfig_FOUND)
-  pkg_check_modules(TOMTE_HSA_MOCK IMPORTED_TARGET libelf libffi msgpack)
+if(TARGET mock_common)
+  find_package(PkgConfig)
+  pkg_check_modules(TOMTE_MSGPACK IMPORTED_TARGET msgpack)
 endif()
-if(NOT EXISTS ${TOMTE_HSA_INCLUDE_DIR}/hsa/hsa_ext_amd.h OR NOT TOMTE_HSA_MOCK_FOUND)
+if(NOT EXISTS ${TOMTE_HSA_INCLUDE_DIR}/hsa/hsa_ext_amd.h OR NOT TOMTE_MSGPACK_FOUND)
   message(STATUS "AMDGPU plugin tests: left out, since they need the plugin, pkg-config, libelf, "
     "libffi and msgpack-c")
   return()
@@ -12,11 +12,11 @@ endif()
 
 add_library(hsa_mock SHARED
   mock/code_object.c mock/copy.c mock/dispatch.c mock/engine.c mock/executable.c mock/memory.c
-  mock/queue.c mock/signals.c mock/state.c mock/topology.c mock/twin.c)
+  mock/queue.c mock/signals.c mock/state.c mock/topology.c)
 tomte_configure_target(hsa_mock)
 set_target_properties(hsa_mock PROPERTIES OUTPUT_NAME hsa-runtime64 SOVERSION 1)
 target_include_directories(hsa_mock SYSTEM PRIVATE ${TOMTE_HSA_INCLUDE_DIR})
-target_link_libraries(hsa_mock PRIVATE PkgConfig::TOMTE_HSA_MOCK)
+target_link_libraries(hsa_mock PRIVATE mock_common PkgConfig::TOMTE_MSGPACK)
 
 # The tests find the headers that the plugin was built on.
 file(CREATE_LINK ${TOMTE_HSA_INCLUDE_DIR}/hsa ${CMAKE_CURRENT_BINARY_DIR}/hsa SYMBOLIC)

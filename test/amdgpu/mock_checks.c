@@ -4,10 +4,7 @@
 // RUN: ulimit -c 0; env HSA_MOCK_GPUS=gfx90a:sramecc+:xnack-,gfx90a:sramecc+:xnack- %run
 #include "amdgpu/agents.h"
 #include "fixture.h"
-
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "mistakes.h"
 
 // A sound dispatch, ready to be spoiled and sent.
 static struct fixture fixture;
@@ -114,38 +111,6 @@ static void overtake(void) {
   let_run();
   CHECK(hsa_mock_counts().overtakings > 0);
 }
-
-// In a child, whose standard error goes to the pipe.
-static bool begin_mistake(int *ends) {
-  CHECK(pipe(ends) == 0);
-  if (fork() != 0)
-    return false;
-  dup2(ends[1], STDERR_FILENO);
-  signal(SIGSEGV, SIG_DFL);
-  prepare();
-  return true;
-}
-
-static void judge_mistake(int *ends, int ending, const char *words, int line) {
-  char said[1000] = "";
-  int status;
-  close(ends[1]);
-  CHECK(wait(&status) > 0 && read(ends[0], said, sizeof said - 1) >= 0);
-  close(ends[0]);
-  if ((ending ? WTERMSIG(status) != ending : status != 0) || !strstr(said, words))
-    check_fail(__FILE__, line, said);
-}
-
-#define ENDS_WITH(ending, words, ...)                                                              \
-  do {                                                                                             \
-    int ends[2];                                                                                   \
-    if (begin_mistake(ends)) {                                                                     \
-      __VA_ARGS__;                                                                                 \
-      _exit(0);                                                                                    \
-    }                                                                                              \
-    judge_mistake(ends, ending, words, __LINE__);                                                  \
-  } while (0)
-#define CAUGHT(words, ...) ENDS_WITH(SIGABRT, words, __VA_ARGS__)
 
 static void check_packets(void) {
   CAUGHT("a packet of type 1", packet.header ^= 3, send_packet());

@@ -77,11 +77,12 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
                     self.save(test, commands, folder, self.bundle, number)
                 continue
             inputs = set(folder.iterdir())
-            for _ in range(self.repeat if running else 1):
+            for machine in self.suite.machines * self.repeat if running else [{}]:
                 remove_all(set(folder.iterdir()) - inputs)
-                outcome = run_commands(commands, folder, env, self.limit)
+                outcome = run_commands(commands, folder, env | machine, self.limit)
                 reports = valgrind.reports(folder)
                 if reports or not outcome.passed:
+                    log += "".join(f"With {name}={value}\n" for name, value in machine.items())
                     return lit.Test.Result(lit.Test.FAIL, log + outcome.log + reports)
             log += outcome.log
         return lit.Test.Result(code, log)

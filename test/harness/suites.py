@@ -8,11 +8,18 @@ SOURCE_DIR = TEST_DIR.parent
 LLVM_BIN = Path("/usr/lib/llvm-22/bin")
 ARCHER = max(Path("/usr/lib").glob("llvm-*/lib/libarcher.so"), default=None)
 CXX_FLAGS = f"-O2 -g1 -Wall -Wno-comment -Werror -I{TEST_DIR}/support"
-# The mock of libhsa runs a program's x86-64 kernels in place of its AMDGPU ones.
+# The mocks of libhsa and libcuda run a program's x86-64 kernels in place of the GPU's.
 WITH_TWIN = (
     "-fopenmp-targets=amdgcn-amd-amdhsa,x86_64-pc-linux-gnu"
     " -Xopenmp-target=amdgcn-amd-amdhsa -march=gfx90a"
 )
+NVPTX_WITH_TWIN = (
+    "-fopenmp-targets=nvptx64-nvidia-cuda,x86_64-pc-linux-gnu"
+    " -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_90 -Wno-unknown-cuda-version"
+)
+ONLY_MOCK = {"OMP_TARGET_OFFLOAD": "mandatory", "TOMTE_HOST_DEVICES": "0"}
+# Their x86-64 kernels do what no GPU kernel does: pass its limits, and offload.
+NOT_ON_MOCKS = ("limits.c", "from_anywhere.c")
 C_FLAGS = f"{CXX_FLAGS} -D_GNU_SOURCE="
 
 
@@ -97,6 +104,8 @@ class Suite:
     compilers: dict[str, str]
     libraries: str = "-lm -latomic"
     environment: dict[str, str] = field(default_factory=dict)
+    # Each run phase is repeated with each of these additions to the environment.
+    machines: tuple[dict[str, str], ...] = ({},)
     has_device: bool = True
     # The names of files that are no part of the suite.
     left_out: tuple[str, ...] = ()
@@ -158,29 +167,53 @@ def amdgpu_suites(build: Build) -> dict[str, Suite]:
     folders = "offload/{plugins,device/include,device/src},test/amdgpu/mock"
     flags = f"-I{SOURCE_DIR}/{{{folders}}} -isystem {mock} {build.sanitizer_flags}"
     objects = build.root / "test/unit/libomptarget_objects.a"
+    libomp = f"-L{build.lib} -Wl,-rpath,{build.lib} -lomp"
     on_mock = {"LD_LIBRARY_PATH": str(mock)}
-    only_mock = {
-        "OMP_TARGET_OFFLOAD": "mandatory",
-        "TOMTE_HOST_DEVICES": "0",
-        "HSA_MOCK_GPUS": "gfx90a:sramecc+:xnack+",
-    }
+    only_mock = ONLY_MOCK | {"HSA_MOCK_GPUS": "gfx90a:sramecc+:xnack+"}
     return {
         "amdgpu-plugin": Suite(
             "amdgpu",
             [],
             c_and_cxx(build.compiler, build.compiler, flags),
-            libraries=f"{objects} -Wl,--as-needed -L{mock} -lhsa-runtime64",
+            libraries=f"{objects} {libomp} -Wl,--as-needed -L{mock} -lhsa-runtime64",
             environment=on_mock,
         ),
         "amdgcn-mock": Suite(
             "offloading",
-            ["clang", "clang-22", "amdgcn", "hsa-mock"],
+            ["clang", "clang-22", "amdgcn", "mock", "hsa-mock"],
             clang(22, f"--config={build.lib}/clang-22.cfg {WITH_TWIN}"),
             # Loaded at start-up, as libhsa is on a machine with a GPU.
             libraries=f"-lm -Wl,--no-as-needed {mock}/libhsa-runtime64.so",
             environment=on_mock | only_mock,
-            # Their x86-64 kernels do what no GPU kernel does: pass its limits, and offload.
-            left_out=("limits.c", "from_anywhere.c"),
+            left_out=NOT_ON_MOCKS,
+        ),
+    }
+
+
+def cuda_suites(build: Build) -> dict[str, Suite]:
+    """The CUDA plugin on the mock of libcuda: by itself, and under the offloading tests."""
+    mock = build.root / "test/cuda"
+    # Loaded at start-up, as libcuda is on a machine with a GPU.
+    libraries = f"-lm -Wl,--no-as-needed {mock}/libcuda.so"
+    # The twins do not use the heap, which the mock would take long to clear.
+    environment = ONLY_MOCK | {"LD_LIBRARY_PATH": str(mock), "LIBOMPTARGET_HEAP_SIZE": "4096"}
+    flags = f"--config={build.lib}/clang-22.cfg {NVPTX_WITH_TWIN}"
+    headers = f"-I{TEST_DIR}/cuda/mock -isystem {mock}/include"
+    return {
+        "cuda-plugin": Suite(
+            "cuda", [], clang(22, f"{flags} {headers}"), libraries, environment=environment
+        ),
+        "nvptx64-mock": Suite(
+            "offloading",
+            ["clang", "clang-22", "mock", "cuda-mock"],
+            clang(22, flags),
+            libraries,
+            environment=environment,
+            machines=(
+                {"CUDA_MOCK_GPUS": "sm_90,sm_90"},
+                {"CUDA_MOCK_GPUS": "sm_90:no-memory-operations:no-concurrent-managed"},
+            ),
+            left_out=NOT_ON_MOCKS,
         ),
     }
 
@@ -252,10 +285,11 @@ def mpi_suite(build: Build) -> Suite:
 
 def all_suites(build: Build) -> dict[str, Suite]:
     offload = offload_suites(build, 22) | offload_suites(build, 19)
+    mocks = amdgpu_suites(build) | cuda_suites(build)
     direct = {"models": Suite("models", [], {".pml": ""}), "unit": unit_suite(build)}
     direct["simulator"] = Suite("simulator", [], {".test": ""})
     adoption = {"package": Suite("package", [], {".test": ""}), "mpi": mpi_suite(build)}
-    return host_suites(build) | offload | amdgpu_suites(build) | direct | adoption
+    return host_suites(build) | offload | mocks | direct | adoption
 
 
 def substitutions(build: Build) -> list[tuple[str, str]]:

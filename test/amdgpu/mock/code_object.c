@@ -49,7 +49,7 @@ static void load_segments(struct code_object *code, const struct agent *gpu, Elf
   for (int index = 0; gelf_getphdr(elf, index, &segment); index++)
     if (segment.p_type == PT_LOAD)
       end = segment.p_vaddr + segment.p_memsz;
-  code->memory = block_map(gpu, end);
+  code->memory = block_map(gpu->bit, end);
   for (int index = 0; gelf_getphdr(elf, index, &segment); index++)
     if (segment.p_type == PT_LOAD)
       memcpy(code->memory->start + segment.p_vaddr, elf_rawfile(elf, NULL) + segment.p_offset,

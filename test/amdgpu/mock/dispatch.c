@@ -151,13 +151,13 @@ hsa_status_t dispatch_run(const struct dispatch *dispatch, const struct agent *g
   hsa_mock_kernel *given = stand_in;
   void *twin = twin_find(&dispatch->executable->twin, name);
   hsa_status_t status = HSA_STATUS_SUCCESS;
-  blocks_reveal_all(gpu);
-  pthread_mutex_unlock(&mock.lock);
+  blocks_reveal_all(gpu->bit);
+  pthread_mutex_unlock(&mock_lock);
   if (given)
     status = given(name, packet);
   else if (twin)
     twin_run(twin, gpu->number, dispatch->kernargs, dispatch->argument_count);
-  pthread_mutex_lock(&mock.lock);
+  pthread_mutex_lock(&mock_lock);
   blocks_hide_after_work();
   return status;
 }

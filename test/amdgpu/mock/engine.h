@@ -1,9 +1,9 @@
-// The thread that does the GPUs' work: late, one piece at a time, chosen at random among those that
-// may start.
+// The GPUs' work, and the order that barriers and signals put on it.
 #pragma once
 
 #include "signals.h"
 #include "topology.h"
+#include "worker.h"
 
 enum { MAX_DEPENDENCES = 5 };
 
@@ -16,7 +16,7 @@ struct lane {
 };
 
 struct work {
-  struct work *next;
+  struct piece piece;
   struct agent *gpu;
   struct lane *lane; // NULL for a copy
   bool has_barrier_bit, is_barrier_packet;

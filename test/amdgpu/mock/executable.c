@@ -77,7 +77,7 @@ hsa_status_t hsa_executable_load_agent_code_object(hsa_executable_t executable, 
   loading->gpu = gpu;
   loading->reader = reader;
   reader->executables++;
-  loading->twin = twin_load(gpu, reader->bytes, reader->size);
+  loading->twin = twin_load(gpu->bit, reader->bytes, reader->size);
   for (size_t index = 0; index < loading->code.symbol_count; index++) {
     struct symbol *symbol = &loading->code.symbols[index];
     void *stand_in = twin_find(&loading->twin, symbol->name);

@@ -1,98 +1,13 @@
 #include "memory.h"
 
-#include <search.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-enum { GRANULE = 4096, GAP_BYTES = 16 << 20, PATTERN = 0xA5 };
-// Only the start of a large block is filled or hidden: doing it to all would slow every kernel.
-static const size_t watched_bytes = 2 << 20;
-
-static void *tree;
-static struct block *alive;
-
-static int compare_ranges(const void *left, const void *right) {
-  const struct block *a = left;
-  const struct block *b = right;
-  return (b->start + b->size <= a->start) - (a->start + a->size <= b->start);
-}
-
-struct block *block_at(const void *address) {
-  if ((uintptr_t)address == UINTPTR_MAX)
-    return NULL;
-  struct block **found = (struct block **)tfind(
-      &(struct block){.start = (char *)address, .size = 1}, &tree, compare_ranges);
-  return found ? *found : NULL;
-}
+enum { GRANULE = 4096 };
 
 struct block *block_for(const struct agent *agent, const void *address, size_t size,
                         const char *what) {
-  struct block *block = block_at(address);
-  REQUIRE(block, "%s, %p, is not memory that the runtime knows", what, address);
-  REQUIRE(!block->is_freed, "%s, %p, has been freed", what, address);
-  REQUIRE(size <= (size_t)(block->start + block->size - (const char *)address),
-          "%s, %zu bytes at %p, passes the end of its allocation", what, size, address);
+  struct block *block = block_holding(address, size, what);
   REQUIRE(block->agents & agent->bit, "%s, %p, is out of the reach of %s %d", what, address,
           agent->is_gpu ? "GPU" : "CPU", agent->number);
   return block;
-}
-
-struct block *block_adopt(const struct agent *gpu, void *start, size_t size) {
-  struct block *block = new_record(sizeof *block);
-  *block = (struct block){.start = start, .size = size, .agents = gpu->bit, .next = alive};
-  REQUIRE(*(struct block **)tsearch(block, &tree, compare_ranges) == block, "blocks overlap");
-  return alive = block;
-}
-
-// Nothing can touch the gaps around a block. The one before it is wide, since the base pointer of
-// an array section lies there, and must not pass for a pointer into some other block.
-struct block *block_map(const struct agent *gpu, size_t size) {
-  char *gap = mmap(NULL, GAP_BYTES + size + getpagesize(), PROT_NONE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  REQUIRE(gap != MAP_FAILED && mprotect(gap + GAP_BYTES, size, PROT_READ | PROT_WRITE) == 0,
-          "cannot map %zu bytes", size);
-  char *start = gap + GAP_BYTES;
-  struct block *block = block_adopt(gpu, start, size);
-  block->is_hidden = true;
-  return block;
-}
-
-void block_free(struct block *block) {
-  REQUIRE(block->users == 0, "%p is freed while pending work uses it", (void *)block->start);
-  if (block->pool || block->is_hidden) {
-    madvise(block->start, block->size, MADV_DONTNEED);
-    mprotect(block->start, block->size, PROT_NONE);
-  }
-  block->is_freed = true;
-  struct block **link = &alive;
-  while (*link != block)
-    link = &(*link)->next;
-  *link = block->next;
-}
-
-void block_reveal(struct block *block, bool revealed) {
-  if (!block->is_hidden || block->is_protected == !revealed)
-    return;
-  size_t size = block->size < watched_bytes ? block->size : watched_bytes;
-  REQUIRE(mprotect(block->start, size, revealed ? PROT_READ | PROT_WRITE : PROT_NONE) == 0,
-          "cannot protect %p", (void *)block->start);
-  block->is_protected = !revealed;
-}
-
-void blocks_reveal_all(const struct agent *gpu) {
-  for (struct block *block = alive; block; block = block->next)
-    if (block->agents & gpu->bit)
-      block_reveal(block, true);
-}
-
-void blocks_hide_after_work(void) {
-  enum { ALWAYS_UP_TO = 256, THEN_ONE_IN = 61 };
-  static uint64_t pieces;
-  pieces++;
-  if (pieces <= ALWAYS_UP_TO || pieces % THEN_ONE_IN == 0)
-    for (struct block *block = alive; block; block = block->next)
-      block_reveal(block, false);
 }
 
 static uint32_t default_agents(const struct pool *pool) {
@@ -116,8 +31,8 @@ hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t memory_pool, siz
   if (size > pool->size - pool->used)
     return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   pool->used += size;
-  struct block *block = block_map(pool->owner, size);
-  memset(block->start, PATTERN, size < watched_bytes ? size : watched_bytes);
+  struct block *block = block_map(pool->owner->bit, size);
+  block_spoil(block);
   block->pool = pool;
   block->agents = default_agents(pool);
   block->is_hidden = pool->owner->is_gpu;

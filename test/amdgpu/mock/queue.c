@@ -50,9 +50,9 @@ static unsigned header_field(uint16_t header, int offset, int width) {
 static void stop(struct queue *queue, hsa_status_t status) {
   queue->lane.is_stopped = mock.has_faulted = true;
   REQUIRE(queue->on_error, "a queue without a callback has an error, on which ROCm aborts");
-  pthread_mutex_unlock(&mock.lock);
+  pthread_mutex_unlock(&mock_lock);
   queue->on_error(status, &queue->visible.hsa_queue, queue->error_data);
-  pthread_mutex_lock(&mock.lock);
+  pthread_mutex_lock(&mock_lock);
 }
 
 // Like ROCm, it reports a memory fault to the system's handler alone.

@@ -1,6 +1,6 @@
 // An interop object's properties and dependences. On NVIDIA, its stream takes the driver's calls.
 // RUN: %compile -fopenmp-version=52
-// RUN: %run %if nvptx %{ cuda %}
+// RUN: %run %if nvptx || cuda-mock %{ cuda %}
 #include "check.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // The host's wrong uses of device memory get the same diagnoses on the host device and on a GPU.
-// REQUIRES: host-device || nvptx
+// REQUIRES: host-device || nvptx || cuda-mock
 // UNSUPPORTED: sanitizer, clang-19
 // NO-VALGRIND: valgrind refuses the address range in which device memory is guarded
 // RUN: %compile -O0 -g

@@ -1,8 +1,8 @@
-// The x86-64 image that a program carries beside its AMDGPU one. Its kernels and variables have the
+// The x86-64 image that a program carries beside a GPU's. Its kernels and variables have the
 // same names, so they can stand in for the GPU's.
 #pragma once
 
-#include "memory.h"
+#include "blocks.h"
 
 struct twin {
   void *library; // NULL if the code object has no twin
@@ -10,7 +10,7 @@ struct twin {
 };
 
 // Each call loads a copy of its own. The lock is given up meanwhile, for the image's constructors.
-struct twin twin_load(const struct agent *gpu, const void *code_object, size_t size);
+struct twin twin_load(uint32_t agents, const void *code_object, size_t size);
 void twin_unload(struct twin *twin);
 // The twin's own definition of the name, or NULL.
 void *twin_find(const struct twin *twin, const char *name);

@@ -1,5 +1,7 @@
 #include "twin.h"
 
+#include "common.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <ffi.h>
@@ -74,16 +76,16 @@ static void *open_beside(struct bytes code_object) {
   return library;
 }
 
-struct twin twin_load(const struct agent *gpu, const void *code_object, size_t size) {
-  pthread_mutex_unlock(&mock.lock);
+struct twin twin_load(uint32_t agents, const void *code_object, size_t size) {
+  pthread_mutex_unlock(&mock_lock);
   struct twin twin = {open_beside((struct bytes){code_object, size}), NULL};
   struct link_map *map;
   struct dl_find_object extent;
   bool is_loaded = twin.library && dlinfo(twin.library, RTLD_DI_LINKMAP, (void *)&map) == 0 &&
                    _dl_find_object(map->l_ld, &extent) == 0;
-  pthread_mutex_lock(&mock.lock);
+  pthread_mutex_lock(&mock_lock);
   if (is_loaded)
-    twin.memory = block_adopt(gpu, extent.dlfo_map_start,
+    twin.memory = block_adopt(agents, extent.dlfo_map_start,
                               (char *)extent.dlfo_map_end - (char *)extent.dlfo_map_start);
   return twin;
 }

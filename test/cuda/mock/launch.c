@@ -1,0 +1,92 @@
+// Checks a launch against the kernel that it names, and runs the kernel's twin.
+#include "copy.h"
+#include "module.h"
+
+#include <string.h>
+
+enum { MAX_PARAMETER_BYTES = 32764, MAX_GRID_Y_AND_Z = 65535, MAX_BLOCK_Z = 64 };
+
+struct launch {
+  struct operation operation;
+  CUfunction function;
+  uint64_t arguments[];
+};
+
+static unsigned argument_count(CUfunction function) {
+  return function->symbol->parameter_bytes / sizeof(uint64_t);
+}
+
+static void run_kernel(struct operation *operation) {
+  const struct launch *launch = (struct launch *)operation;
+  CUcontext gpu = operation->stream->gpu;
+  CUfunction function = launch->function;
+  if (function->twin && fault_is_due("memory")) {
+    gpu->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    return;
+  }
+  blocks_reveal_all(gpu->bit | gpu->enabled_peers);
+  pthread_mutex_unlock(&mock_lock);
+  if (function->twin)
+    twin_run(function->twin, gpu->number, launch->arguments, argument_count(function));
+  pthread_mutex_lock(&mock_lock);
+  blocks_hide_after_work();
+  function->module->launches--;
+}
+
+// Its parameters are the destination, the source, the number of 16-byte pieces and the size.
+static void launch_copy_kernel(CUcontext context, CUstream stream, size_t threads,
+                               void **parameters) {
+  REQUIRE(parameters, "the copy kernel's parameters are modelled only as a list");
+  void *to = *(void **)parameters[0];
+  const void *from = *(void **)parameters[1];
+  size_t vectors = *(size_t *)parameters[2];
+  size_t size = *(size_t *)parameters[3];
+  REQUIRE(!vectors || ((uintptr_t)to | (uintptr_t)from) % 16 == 0, "a copy's pieces are unaligned");
+  REQUIRE(16 * vectors <= size && vectors <= threads && size - 16 * vectors <= threads,
+          "the copy kernel has too few threads");
+  copy_add_for_kernel(context, stream, to, from, size);
+}
+
+static void launch_twin(CUcontext context, CUstream stream, CUfunction function, void **extra) {
+  size_t size = 0;
+  if (extra) {
+    REQUIRE(extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == CU_LAUNCH_PARAM_BUFFER_SIZE &&
+                extra[4] == CU_LAUNCH_PARAM_END,
+            "parameters are modelled only as a buffer and then its size");
+    size = *(size_t *)extra[3];
+  }
+  REQUIRE(size == (size_t)function->symbol->parameter_bytes && size <= MAX_PARAMETER_BYTES,
+          "%s takes %d bytes of parameters and was given %zu", function->symbol->name,
+          function->symbol->parameter_bytes, size);
+  struct launch *launch = __builtin_alloca(sizeof *launch + size);
+  *launch = (struct launch){{.run = run_kernel}, function};
+  if (size)
+    memcpy(launch->arguments, extra[1], size);
+  function->module->launches++;
+  counts.kernels += function->twin != NULL;
+  if (stream && function->module->cubin.prints)
+    stream->printed = stream->added + 1;
+  stream_add(context, stream, &launch->operation, sizeof *launch + size);
+}
+
+CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
+                        unsigned blockDimX, unsigned blockDimY, unsigned blockDimZ,
+                        unsigned sharedMemBytes, CUstream hStream, void **kernelParams,
+                        void **extra) {
+  ENTER_CONTEXT();
+  MAY_FAIL(CUDA_ERROR_UNKNOWN);
+  object_require(&f->module->object, context, "kernel's module");
+  REQUIRE(!kernelParams || !extra, "parameters are given twice");
+  size_t blocks = (size_t)gridDimX * gridDimY * gridDimZ;
+  size_t threads = (size_t)blockDimX * blockDimY * blockDimZ;
+  if (!blocks || gridDimX > INT32_MAX || gridDimY > MAX_GRID_Y_AND_Z ||
+      gridDimZ > MAX_GRID_Y_AND_Z || !threads || threads > (size_t)f->symbol->max_threads ||
+      blockDimZ > MAX_BLOCK_Z || sharedMemBytes > (unsigned)f->max_dynamic_shared_bytes)
+    return CUDA_ERROR_INVALID_VALUE;
+  memory_note_launch(context);
+  if (f->module->is_copy_kernel)
+    launch_copy_kernel(context, hStream, blocks * threads, kernelParams);
+  else
+    launch_twin(context, hStream, f, extra);
+  return CUDA_SUCCESS;
+}

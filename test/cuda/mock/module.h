@@ -1,0 +1,21 @@
+// Modules and their functions.
+#pragma once
+
+#include "cubin.h"
+#include "twin.h"
+
+struct CUmod_st {
+  struct object object;
+  struct cubin cubin;
+  bool is_copy_kernel; // the plugin's PTX, the only PTX that is modelled
+  struct twin twin;
+  struct block *variables; // for those that the twin lacks
+  int launches;            // pending
+};
+
+struct CUfunc_st {
+  CUmodule module;
+  const struct symbol *symbol;
+  void *twin; // may be NULL
+  int max_dynamic_shared_bytes;
+};
