@@ -5,8 +5,9 @@
 #include "base/basics.h"
 #include "cuda/stream.h"
 
-// The two clocks drift by some microseconds a second. The first round trip is often a slow one.
-enum { ANCHOR_LIFE_NS = 250 * MILLISECOND, ANCHOR_ROUND_TRIPS = 2 };
+// The two clocks drift by some microseconds a second. An anchor is only as exact as its round trip
+// was short, and the first is often slow, as is one in which the thread loses its CPU.
+enum { ANCHOR_LIFE_NS = 250 * MILLISECOND, SHORT_TRIP_NS = 20 * MICROSECOND, MOST_TRIPS = 8 };
 
 static plugin_error record_new_event(CUstream stream, CUevent *event) {
   plugin_error error = CUDA(cuEventCreate, event, CU_EVENT_DEFAULT);
@@ -27,10 +28,13 @@ static plugin_error renew_anchor(struct cuda_anchor *anchor) {
       anchor->stream ? NULL : CUDA(cuStreamCreate, &anchor->stream, CU_STREAM_NON_BLOCKING);
   if (!error && !anchor->event)
     error = CUDA(cuEventCreate, &anchor->event, CU_EVENT_DEFAULT);
-  for (int trip = 0; trip < ANCHOR_ROUND_TRIPS && !error; trip++) {
+  for (int trip = 0; trip < MOST_TRIPS && !error; trip++) {
+    int64_t start_ns = now_ns();
     if (!(error = CUDA(cuEventRecord, anchor->event, anchor->stream)))
       error = CUDA(cuEventSynchronize, anchor->event);
     anchor->time_ns = error ? 0 : now_ns();
+    if (anchor->time_ns - start_ns < SHORT_TRIP_NS)
+      break;
   }
   return error;
 }

@@ -51,10 +51,14 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
   MAY_FAIL(CUDA_ERROR_UNKNOWN);
   object_require(&hEvent->object, context, "event");
   object_require(&hStream->object, context, "stream");
-  hEvent->position = (struct position){hStream, hStream->added + hEvent->is_timed};
+  // An idle stream notes the time at once, so that a loaded machine does not blur the clock.
+  bool is_queued = hEvent->is_timed && hStream->first;
+  hEvent->position = (struct position){hStream, hStream->added + is_queued};
   struct recording recording = {{.run = note_time}, hEvent};
-  if (hEvent->is_timed)
+  if (is_queued)
     stream_add(context, hStream, &recording.operation, sizeof recording);
+  else
+    note_time(&recording.operation);
   return CUDA_SUCCESS;
 }
 
