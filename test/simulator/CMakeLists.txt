@@ -2,9 +2,10 @@
 # whatever the project's compiler is, since gcc cannot emulate thread-local storage on x86-64.
 
 find_program(TOMTE_SIMULATOR_CLANG clang-22)
-if(NOT TOMTE_SIMULATOR_CLANG OR NOT TOMTE_LIBDW OR NOT TOMTE_LIBDW_INCLUDE_DIR
+find_program(TOMTE_SIMULATOR_LINKER ld.lld-22)
+if(NOT TOMTE_SIMULATOR_CLANG OR NOT TOMTE_SIMULATOR_LINKER OR NOT TOMTE_LIBDW OR NOT TOMTE_LIBDW_INCLUDE_DIR
    OR NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  message(STATUS "Simulator: left out, since it needs x86-64, clang-22 and libdw")
+  message(STATUS "Simulator: left out, since it needs x86-64, clang-22, lld-22 and libdw")
   return()
 endif()
 
@@ -53,7 +54,7 @@ function(tomte_add_simulated variant)
     tomte_compile_simulated(object ${folder} ${source} -fopenmp -Wall $<$<BOOL:${TOMTE_WERROR}>:-Werror>
       -DSIMULATED -D_GNU_SOURCE= -I${PROJECT_SOURCE_DIR}/test/support -I${PROJECT_SOURCE_DIR}/runtime/include)
     add_custom_command(OUTPUT ${folder}/${name}
-      COMMAND ${TOMTE_SIMULATOR_CLANG} -fuse-ld=lld -no-pie -Wl,--wrap=__libc_start_main ${object} ${runtime}
+      COMMAND ${TOMTE_SIMULATOR_CLANG} --ld-path=${TOMTE_SIMULATOR_LINKER} -no-pie -Wl,--wrap=__libc_start_main ${object} ${runtime}
         $<TARGET_OBJECTS:simulator> ${TOMTE_LIBDW} -lm -o ${folder}/${name}
       DEPENDS ${object} ${runtime} simulator $<TARGET_OBJECTS:simulator>
       COMMENT "Linking simulated ${variant}/${name}" COMMAND_EXPAND_LISTS VERBATIM)

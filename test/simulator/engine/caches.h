@@ -13,8 +13,8 @@ struct line {
   uint32_t contention;    // contention.c's
   uint8_t fetcher;        // that core
   bool fetcher_had_copy;
-  // Of the threads that wait for their turn.
-  uint8_t last_in_queue; // its core
+  // About the threads that wait their turn for the line.
+  uint8_t last_in_queue; // the core of the latest
   bool last_in_queue_writes;
   int16_t queued_writers;
 };

@@ -19,8 +19,8 @@
 #define LOOKAHEAD (30 * NS)
 #define LONGEST_RUN (10 * US) // between checks for a hang
 
-// A program hangs when it makes no progress for the first time, or for the second if its threads
-// have also run for the third in all. That catches busy ones, which are slow to simulate, sooner.
+// A program hangs if it makes no progress for HANG_TIME. Busy threads are slow to simulate, so
+// BUSY_HANG_TIME is enough if their running times meanwhile add up to BUSY_HANG_EFFORT.
 #define HANG_TIME (20000 * MS)
 #define BUSY_HANG_TIME (20 * MS)
 #define BUSY_HANG_EFFORT (500 * MS)
@@ -76,7 +76,7 @@ static void give_core(struct core *core, struct thread *thread, picoseconds time
   timeline_add(thread, thread->now);
 }
 
-// The first of: idle and near, allowed and unchanged, least loaded.
+// Of the allowed cores: the nearest idle one, or else the thread's last, or else the least loaded.
 static struct core *choose_core(const struct thread *thread, bool is_new) {
   int best = -1, best_rank = INT_MAX;
   struct core_set last = {0};

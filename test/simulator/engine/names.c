@@ -5,10 +5,10 @@
 
 #include "report.h"
 
-#include <ctype.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <fcntl.h>
+#include <regex.h>
 #include <search.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -20,12 +20,18 @@ struct known_code {
   struct names names;
 };
 
-static bool is_in_name(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
-static char *end_of_name(char *text) {
-  while (is_in_name(*text))
-    text++;
-  return text;
+// Finds the first match of an extended regular expression.
+static bool find(const char *pattern, char *text, char **start, char **end) {
+  regex_t compiled;
+  regmatch_t match;
+  regcomp(&compiled, pattern, REG_EXTENDED);
+  bool found = regexec(&compiled, text, 1, &match, 0) == 0;
+  regfree(&compiled);
+  if (found) {
+    *start = text + match.rm_so;
+    *end = text + match.rm_eo;
+  }
+  return found;
 }
 
 // The line and the next two, as one. NULL if the file cannot be read.
@@ -42,33 +48,27 @@ static char *read_source(const char *path, int line) {
   return text;
 }
 
-// The column is that of an assignment's operator, or of a call whose first argument is the address.
-// Returns the variable and what follows it, with subscripts left out.
-static char *expression_at(char *text, int column) {
-  char *start = text + column - 1;
-  if (*end_of_name(start) == '(') {
-    start = end_of_name(start);
-  } else if (start == text || is_in_name(start[-1]) || strchr(" ])>.", start[-1])) {
-    start -= start > text && start[-1] == ' ' && !is_in_name(start[strspn(start, "+-*")]);
-    for (int depth = 0; start > text; start--) {
-      depth += (start[-1] == ']') - (start[-1] == '[');
-      if (depth < 0 || (depth == 0 && !is_in_name(start[-1]) && !strchr("[.->", start[-1])))
-        break;
-    }
+#define NAME "[[:alpha:]_][[:alnum:]_]*"
+#define SUBSCRIPT "\\[[^]]*\\]"
+#define VARIABLE_WITH_MEMBERS NAME "(" SUBSCRIPT "|(\\.|->)" NAME ")*"
+
+// A write's column is that of its operator, or of a call whose first argument is the address. So
+// the expression follows a call or a prefix operator, and otherwise starts before the column.
+// Returns it without its subscripts.
+static const char *expression_at(char *text, int column) {
+  char *at = text + column - 1, *start = NULL, *end = NULL;
+  if (find("^(" NAME "\\(|(\\+\\+|--)[[:alpha:](*])", at, &start, &end)) {
+    find(VARIABLE_WITH_MEMBERS, end - 1, &start, &end);
+  } else {
+    char *next = NULL, *next_end = text;
+    while (find(VARIABLE_WITH_MEMBERS, next_end, &next, &next_end) && next <= at)
+      start = next, end = next_end;
   }
-  start += strspn(start, " \n(&*+-");
-  char *end = start;
-  int depth = 0;
-  for (const char *next = start; *next; next++) {
-    depth += *next == '[';
-    if (depth == 0 && !is_in_name(*next) && *next != '.' && strncmp(next, "->", 2) != 0 &&
-        !(*next == '>' && next[-1] == '-'))
-      break;
-    if (depth == 0)
-      *end++ = *next;
-    depth -= *next == ']';
-  }
+  if (!start)
+    return "something";
   *end = '\0';
+  for (char *subscript = NULL; find(SUBSCRIPT, start, &subscript, &end);)
+    memmove(subscript, end, strlen(end) + 1);
   return start;
 }
 
