@@ -2,21 +2,21 @@
 #include "task/grain.h"
 #include "check.h"
 
-enum { SHORT = 100, LONG = 1000000 };
+enum { SHORT = 200, LONG = 4000000 };
 static const union task_entry entry = {.address = &entry};
 
 static uint64_t now;
 
-static void record(int count, uint64_t nanoseconds) {
-  for (int i = 0; i < count; i++, now += nanoseconds)
-    grain_record(entry, now, now + nanoseconds, INLINE_TASK_LIMIT);
+static void record(int count, uint64_t ticks) {
+  for (int i = 0; i < count; i++, now += ticks)
+    grain_record(entry, now, now + ticks, false);
 }
 
 int main(void) {
   CHECK(!grain_is_brief(entry));
-  record(100, SHORT);
+  record(200, SHORT);
   CHECK(grain_is_brief(entry));
-  record(1, 5000); // an interrupt
+  record(1, 50 * SHORT); // an interrupt
   CHECK(grain_is_brief(entry));
 
   // Most are short, but nearly all the time is in the long ones.
@@ -34,7 +34,7 @@ int main(void) {
 
   // One thread has just found it brief, and another has recorded a long task.
   grain_of(entry)->is_brief = true;
-  grain_of(entry)->credit = DEEPEST_DEBT;
+  grain_of(entry)->credit = -1000;
   record(1, LONG);
   CHECK(!grain_is_brief(entry));
 }

@@ -33,6 +33,7 @@ struct deque {
   struct deque_ring *_Atomic ring;
   int64_t capacity;
   OWN_LINE _Atomic int64_t top;
+  _Atomic int last_thief; // a hint for the deque's users, on the line that a thief writes anyway
 };
 
 void deque_grow(struct deque *deque);
@@ -44,7 +45,7 @@ static inline int64_t deque_bottom(const struct deque *deque) {
   return atomic_load_explicit(&deque->bottom, memory_order_relaxed);
 }
 
-// For the owner: never less than the true length.
+// For the owner it is never less than the true length, and for others an estimate.
 static inline int64_t deque_length(const struct deque *deque) {
   // Pairs with deque_claim: a slot is reused only after its thief has read it.
   return deque_bottom(deque) - atomic_load_explicit(&deque->top, memory_order_acquire);

@@ -61,12 +61,14 @@ static inline void slab_put_own(struct slab *slab, struct slab_block *block) {
   slab->lent--;
 }
 
-static inline void slab_put_foreign(struct slab *slab, struct slab_block *block) {
-  block->next = atomic_load_explicit(&slab->returned, memory_order_relaxed);
+// Gives back a list of `count` blocks.
+static inline void slab_put_foreign(struct slab *slab, struct slab_block *first,
+                                    struct slab_block *last, uint64_t count) {
+  last->next = atomic_load_explicit(&slab->returned, memory_order_relaxed);
   // Pairs with slab_refill.
-  while (!atomic_compare_exchange_weak_explicit(&slab->returned, &block->next, block,
+  while (!atomic_compare_exchange_weak_explicit(&slab->returned, &last->next, first,
                                                 memory_order_release, memory_order_relaxed)) {
   }
   // Pairs with slab_trim.
-  atomic_fetch_add_explicit(&slab->return_count, 1, memory_order_release);
+  atomic_fetch_add_explicit(&slab->return_count, count, memory_order_release);
 }

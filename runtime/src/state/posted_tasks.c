@@ -44,10 +44,9 @@ static void remove_from(struct posted_tasks *posted, struct priority_level *leve
   atomic_store_explicit(&posted->length, posted_length(posted) - 1, memory_order_relaxed);
 }
 
-// From the newest if `rejected` is given, and otherwise from the oldest.
-static struct task *take(struct posted_tasks *posted, uint64_t *rejected, task_test *suits,
+struct task *posted_take(struct posted_tasks *posted, uint64_t *rejected, task_test *suits,
                          const void *argument) {
-  mutex_lock(&posted->lock);
+  assert(atomic_load_explicit(&posted->lock.state, memory_order_relaxed));
   uint64_t passed_over = rejected ? *rejected : 0;
   for (uint32_t index = posted->level_count; index--;) {
     struct priority_level *level = &posted->levels[index];
@@ -55,25 +54,11 @@ static struct task *take(struct posted_tasks *posted, uint64_t *rejected, task_t
          task && task->post_number > passed_over; task = rejected ? task->older : task->newer) {
       if (suits(task, argument)) {
         remove_from(posted, level, task);
-        mutex_unlock(&posted->lock);
         return task;
       }
     }
   }
   if (rejected)
     *rejected = posted_count(posted);
-  mutex_unlock(&posted->lock);
   return NULL;
-}
-
-struct task *posted_take_oldest(struct posted_tasks *posted, task_test *suits,
-                                const void *argument) {
-  return posted_length(posted) ? take(posted, NULL, suits, argument) : NULL;
-}
-
-struct task *posted_take_newest(struct posted_tasks *posted, uint64_t *rejected, task_test *suits,
-                                const void *argument) {
-  return posted_count(posted) != *rejected && posted_length(posted)
-             ? take(posted, rejected, suits, argument)
-             : NULL;
 }

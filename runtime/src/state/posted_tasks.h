@@ -38,9 +38,14 @@ static inline uint64_t posted_count(const struct posted_tasks *posted) {
 
 void posted_add(struct posted_tasks *posted, struct task *task, int priority);
 
-// Each removes a task that suits, of the highest priority that has one.
-struct task *posted_take_oldest(struct posted_tasks *posted, task_test *suits,
-                                const void *argument);
-// This passes over the first `*rejected` posts, and raises that number if it finds nothing.
-struct task *posted_take_newest(struct posted_tasks *posted, uint64_t *rejected, task_test *suits,
-                                const void *argument);
+// `rejected` is NULL for a taker that accepts nearly any task. Otherwise it is the number of posts
+// that the taker has found unsuitable.
+static inline bool posted_may_have(const struct posted_tasks *posted, const uint64_t *rejected) {
+  return (!rejected || posted_count(posted) != *rejected) && posted_length(posted);
+}
+
+// With the lock, removes a task that suits, of the highest priority that has one. That is the
+// oldest if `rejected` is NULL. Otherwise it is the newest, and `*rejected` is raised if there is
+// none.
+struct task *posted_take(struct posted_tasks *posted, uint64_t *rejected, task_test *suits,
+                         const void *argument);

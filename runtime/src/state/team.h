@@ -110,7 +110,8 @@ struct member {
   OWN_LINE struct gate barrier_gate;
   OWN_LINE struct gate join_gate;
   OWN_LINE void *_Atomic reduction_data;
-  struct parker *_Atomic hungry; // set while it sleeps and would run tasks
+  struct parker *_Atomic sleeps_on; // these three are for task/sleepers.h
+  _Atomic uint32_t sleeping_members;
   atomic_bool takes_any_task;
   struct event iteration_done; // for ordered and doacross loops, chosen by iteration
   struct ring claims;
@@ -157,7 +158,7 @@ struct team {
   OWN_LINE _Atomic uint64_t task_phase; // the latest phase in which a task was deferred
   _Atomic uint64_t cancelled_phase;     // in which the region was cancelled, or 0
   _Atomic uint64_t cancelled_workshare_phase;
-  _Atomic int hungry_sleepers;
+  _Atomic uint64_t sleeping_groups;
   _Atomic int agents; // free agents that are its guests; task/free_agents.c has the protocol
   _Atomic int agent_allowance;
 

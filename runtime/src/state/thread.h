@@ -46,7 +46,8 @@ struct thread {
   uint64_t task_serial;
   uint32_t deferred_creations;
   uint32_t locks_held;          // the program's, with critical regions
-  uint32_t steal_pause;         // rough nanoseconds
+  uint32_t steal_pause;         // in processor_ticks
+  uint32_t search_pause;        // the same
   uint32_t steal_credit;        // the same
   uint32_t creations_last_seen; // by the parent of the task that it stole last
   bool has_switched_at_yield;   // to a task that is no descendant; see task/yield.h

@@ -61,7 +61,7 @@ static void complete(struct thread *thread, struct releaser *releaser, struct ta
     exclusion_release(releaser, task);
   if (task->flags & TASK_DEPENDENT)
     graph_complete(releaser, task);
-  family_complete(thread, task);
+  family_complete(thread, task, releaser->unreported);
 }
 
 // Pairs with itself: the last to let go sees all that the others did.
@@ -97,12 +97,13 @@ static bool run_untied_parts(struct thread *thread, struct task *task, struct ta
   return !(task->flags & TASK_HAS_NEXT_PART);
 }
 
-struct task *execute_queued(struct thread *thread, struct task *task, struct task *ancestor) {
+ALWAYS_INLINE struct task *run_queued(struct thread *thread, struct task *task,
+                                      struct task *ancestor, struct completions *unreported) {
   assert(task->flags & TASK_COUNTED);
   struct task *suspended = thread->task;
   if (UNLIKELY(task_depth(task) >= DEPTH_WORTH_SHORTENING) && !(task->flags & TASK_EXCLUSIVE))
     family_shorten(thread, task);
-  uint64_t start = task->flags & TASK_DEPENDENT ? processor_rough_nanoseconds() : 0;
+  uint64_t start = task->flags & TASK_DEPENDENT ? processor_ticks() : 0;
   if (!(task->flags & TASK_UNTIED)) {
     execute_begin(thread, task, task->flags);
   } else if (UNLIKELY(!run_untied_parts(thread, task, ancestor))) {
@@ -112,11 +113,21 @@ struct task *execute_queued(struct thread *thread, struct task *task, struct tas
   }
   finish_body(thread, task);
   if (start)
-    grain_record(task->entry, start, processor_rough_nanoseconds(), QUEUED_TASK_LIMIT);
+    grain_record(task->entry, start, processor_ticks(), true);
   thread->task = suspended;
-  struct releaser releaser = {.member = thread->member};
+  struct releaser releaser = {.member = thread->member, .unreported = unreported};
   end(thread, &releaser, task);
   return releaser.next;
+}
+
+struct task *execute_queued(struct thread *thread, struct task *task, struct task *ancestor) {
+  return run_queued(thread, task, ancestor, NULL);
+}
+
+struct task *execute_in_batch(struct thread *thread, struct task *task, struct task *ancestor,
+                              struct completions *unreported) {
+  family_report_before(thread, unreported, task);
+  return run_queued(thread, task, ancestor, unreported);
 }
 
 void execute_one_queued(struct thread *thread, struct task *task, struct task *ancestor) {
@@ -150,8 +161,16 @@ void execute_add_hold(struct task *task) {
 static void release_hold(struct task *task, bool is_event) {
   assert(atomic_load_explicit(&task->holds, memory_order_relaxed) > 0);
   OBSERVE(tool_task_release_hold(task, is_event));
-  if (drop_last_hold(task))
-    complete(thread_self, &(struct releaser){0}, task);
+  if (!drop_last_hold(task))
+    return;
+  // A parent may queue its children on its own deque, whoever has made them ready.
+  struct thread *thread = thread_self;
+  struct releaser releaser = {0};
+  if (thread && thread->task == task_parent(task) && thread->member->team == task_team(task))
+    releaser.member = thread->member;
+  complete(thread, &releaser, task);
+  if (releaser.next)
+    queue_push(thread->member, releaser.next);
 }
 
 void execute_release_hold(struct task *task) { release_hold(task, false); }

@@ -56,7 +56,10 @@ ALWAYS_INLINE void execute_undeferred(struct thread *thread, struct task *task) 
 // Runs a task from one of the team's queues, for a thread that may start the descendants of
 // `ancestor`, or any task if that is NULL. Returns a successor to run next, or NULL.
 struct task *execute_queued(struct thread *thread, struct task *task, struct task *ancestor);
-// The same, and queues the successor.
+// The same for a caller that goes on to look for tasks, and calls family_report when it finds none.
+struct task *execute_in_batch(struct thread *thread, struct task *task, struct task *ancestor,
+                              struct completions *unreported);
+// The same as execute_queued, and queues the successor.
 void execute_one_queued(struct thread *thread, struct task *task, struct task *ancestor);
 // The same as execute_queued on a hidden helper.
 struct task *execute_on_helper(struct thread *thread, struct task *task);

@@ -49,19 +49,50 @@ static bool settle(const struct thread *thread, const struct task *owner, struct
   return false;
 }
 
-// The task and all its descendants are complete.
-static void retire(struct thread *thread, struct task *task, uint64_t amount) {
-  for (;; amount = TALLY_LIVE) {
-    struct task *parent = task_parent(task);
-    struct tally *scope = task->scope;
-    task_free(thread, task);
-    if (!settle(thread, parent, scope, amount))
-      return;
-    task = parent;
+// Takes `amount` off a scope that `owner` has. Retires the ancestors that waited for nothing else.
+static void leave_scope(struct thread *thread, struct task *owner, struct tally *scope,
+                        uint64_t amount) {
+  for (; settle(thread, owner, scope, amount); amount = TALLY_LIVE) {
+    struct task *retired = owner;
+    owner = task_parent(retired);
+    scope = retired->scope;
+    task_free(thread, retired);
   }
 }
 
-void family_complete(struct thread *thread, struct task *task) {
+// The task and all its descendants are complete.
+static void retire(struct thread *thread, struct task *task, uint64_t amount) {
+  struct task *parent = task_parent(task);
+  struct tally *scope = task->scope;
+  task_free(thread, task);
+  leave_scope(thread, parent, scope, amount);
+}
+
+void family_report_slowly(struct thread *thread, struct completions *unreported) {
+  struct completions batch = *unreported;
+  *unreported = (struct completions){0};
+  struct task *parent = task_parent(batch.newest);
+  struct tally *scope = batch.newest->scope;
+  slab_put_foreign(&batch.newest->home->small_tasks, &batch.newest->block, &batch.oldest->block,
+                   batch.count);
+  uint64_t amount = batch.count * (TALLY_INCOMPLETE + TALLY_LIVE);
+  if (scope != &parent->tally) {
+    settle(thread, parent, &parent->tally, batch.count * TALLY_INCOMPLETE);
+    amount = batch.count * TALLY_LIVE;
+  }
+  leave_scope(thread, parent, scope, amount);
+}
+
+static void keep_unreported(struct completions *unreported, struct task *task) {
+  assert(!unreported->count || task->scope == unreported->newest->scope);
+  if (unreported->count++)
+    task->block.next = &unreported->newest->block;
+  else
+    unreported->oldest = task;
+  unreported->newest = task;
+}
+
+void family_complete(struct thread *thread, struct task *task, struct completions *unreported) {
   struct task *parent = task_parent(task);
   bool has_heirs = false;
   if (task->flags & TASK_HAS_CHILDREN) {
@@ -78,6 +109,11 @@ void family_complete(struct thread *thread, struct task *task) {
     expect_children(parent, task->deque_floor, task->posts_rejected);
     enter_scope(task, parent);
   } else if (!(task->flags & TASK_ADOPTED)) {
+    if (unreported && !has_heirs && task->home != thread &&
+        !(task->flags & (TASK_LARGE | TASK_DATA_ON_HEAP))) {
+      keep_unreported(unreported, task);
+      return;
+    }
     if (!has_heirs && task->scope == &parent->tally) {
       retire(thread, task, TALLY_INCOMPLETE + TALLY_LIVE);
       return;

@@ -15,6 +15,7 @@
 #include "task/execute.h"
 #include "task/hidden_thread.h"
 #include "task/scheduler.h"
+#include "task/search.h"
 #include "wait/mutex.h"
 
 #include <sched.h>
@@ -112,17 +113,17 @@ static void help(struct agent *agent, struct team *team) {
   member->team = team;
   member->position.team_size = 0;
   thread->member = member;
-  bool stolen = false;
-  for (struct task *task; (task = queue_take_as_guest(thread, &stolen));) {
+  struct search search;
+  for (struct task *task; (task = search_as_guest(thread, &search));) {
     member->position = (struct team_position){
         atomic_load_explicit(&team->task_phase, memory_order_relaxed), .team_size = team->size};
     free_agents_offer(team);
-    scheduler_run(thread, &(struct wait){.done = never}, task, stolen);
+    scheduler_run(thread, &(struct wait){.done = never}, task, search.has_stolen);
   }
   thread->member = own;
   make_available(agent);
   atomic_fetch_sub_explicit(&team->agents, 1, memory_order_seq_cst);
-  if (queue_has_pool_task(team))
+  if (search_would_find_pool_task(team))
     free_agents_offer(team);
 }
 

@@ -4,6 +4,7 @@
 #include "task/execute.h"
 #include "task/grain.h"
 #include "task/scheduler.h"
+#include "task/search.h"
 #include "task/tally.h"
 
 enum {
@@ -99,16 +100,15 @@ bool pace_is_brief(const struct thread *thread, const struct task *task) {
 }
 
 bool pace_catch_up(struct thread *thread) {
-  enum { NANOSECONDS = 2000, CREATIONS_BETWEEN_TRIES = 16 };
   struct pace *pace = &thread->member->pace;
   struct task *parent = thread->task;
   if (pace->failed_to_catch_up == parent &&
       (int32_t)(task_children_created(parent) - pace->next_catch_up) < 0)
     return false;
   uint64_t backlog = tally_incomplete(&parent->tally);
-  uint64_t deadline = processor_rough_nanoseconds() + NANOSECONDS + backlog * INLINE_TASK_LIMIT;
+  uint64_t deadline = processor_ticks() + (backlog + 8) * grain_move_cost();
   struct task *next = NULL;
-  while (tally_incomplete(&parent->tally) && processor_rough_nanoseconds() < deadline) {
+  while (tally_incomplete(&parent->tally) && processor_ticks() < deadline) {
     if (!next && !(next = deque_pop(&thread->member->deque, parent->deque_floor)))
       processor_relax();
     else if (grain_is_brief(next->entry))
@@ -120,7 +120,7 @@ bool pace_catch_up(struct thread *thread) {
     queue_push(thread->member, next);
   backlog = tally_incomplete(&parent->tally);
   pace->failed_to_catch_up = backlog ? parent : NULL;
-  pace->next_catch_up = task_children_created(parent) + CREATIONS_BETWEEN_TRIES + backlog;
+  pace->next_catch_up = task_children_created(parent) + SHORTEST_STREAM / 4 + backlog;
   return backlog == 0;
 }
 
@@ -136,9 +136,8 @@ static bool backlog_is_short(const void *argument) {
 
 // Stops at a lone successor: to follow a chain would leave the rest of the team with nothing.
 static void run_spare_tasks(struct thread *thread, const struct backlog *backlog) {
-  bool stolen = false;
   struct task *task = NULL;
-  while (!backlog_is_short(backlog) && (task = queue_take(thread, thread->task, &stolen))) {
+  while (!backlog_is_short(backlog) && (task = search_thoroughly(thread, thread->task))) {
     if (!(task = execute_queued(thread, task, thread->task)))
       continue;
     queue_push(thread->member, task);

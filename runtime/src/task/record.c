@@ -70,7 +70,7 @@ void task_free_slowly(const struct thread *thread, struct task *task) {
   if (task->home == thread && !poison_is_available())
     slab_put_own(slab, &task->block);
   else
-    slab_put_foreign(slab, &task->block);
+    slab_put_foreign(slab, &task->block, &task->block, 1);
 }
 
 void task_trim_memory_slowly(struct thread *thread) {

@@ -4,22 +4,19 @@
 #include "state/devices.h"
 #include "task/execute.h"
 #include "task/free_agents.h"
+#include "task/grain.h"
 #include "task/helpers.h"
+#include "task/search.h"
 #include "task/yield.h"
 
 // A steal costs a busy creator several cache misses. While its tasks are too brief on average to
 // repay them, the thief pauses, for longer each time. The creator's deque then fills, and it runs
 // most tasks as it creates them. One long task pays for many brief ones.
-enum {
-  PROFITABLE_STEAL = 600,
-  MOST_STEAL_CREDIT = 10 * MILLISECOND,
-  FIRST_STEAL_PAUSE = 1 * MICROSECOND,
-  LONGEST_STEAL_PAUSE = 16 * MICROSECOND,
-};
+enum { LONGEST_STEAL_PAUSE = 64, MOST_STEAL_CREDIT = 1 << 15 }; // in moves of a task
 
 // Follows a chain of successors for as long as the wait lasts.
-static void run_chain(struct thread *thread, const struct wait *wait, struct task *task) {
-  while ((task = execute_queued(thread, task, wait->ancestor))) {
+static void run_chain(struct thread *thread, struct wait *wait, struct task *task) {
+  while ((task = execute_in_batch(thread, task, wait->ancestor, &wait->unreported))) {
     if (wait->done(wait->argument)) {
       queue_push(thread->member, task);
       return;
@@ -29,17 +26,33 @@ static void run_chain(struct thread *thread, const struct wait *wait, struct tas
 
 // A task that has started beneath the floor of an untied one may have queued that one's
 // descendants there too. So on such a thread untied tasks search as widely as they may.
-static struct task *take(struct thread *thread, const struct wait *wait, bool *stolen) {
-  struct task *ancestor = wait->ancestor;
-  if (UNLIKELY(thread->has_switched_at_yield) && ancestor && !thread->locks_held)
-    ancestor = yield_widen_search(thread, ancestor);
-  return queue_take(thread, ancestor, stolen);
+static struct task *take(struct thread *thread, const struct wait *wait, struct search *search) {
+  search->ancestor = wait->ancestor;
+  if (UNLIKELY(thread->has_switched_at_yield) && wait->ancestor && !thread->locks_held)
+    search->ancestor = yield_widen_search(thread, wait->ancestor);
+  return search_for_task(thread, search);
 }
 
-static void pause_after_brief_steal(struct thread *thread, const struct wait *wait, uint64_t now) {
-  thread->steal_pause = MIN(MAX(2 * thread->steal_pause, FIRST_STEAL_PAUSE), LONGEST_STEAL_PAUSE);
-  while (processor_rough_nanoseconds() - now < thread->steal_pause && !wait->done(wait->argument))
+// Pauses for twice as long as the last time, up to so many moves of a task.
+static void pause_longer(struct thread *thread, struct wait *wait, uint32_t *ticks,
+                         int most_moves) {
+  family_report(thread, &wait->unreported);
+  *ticks = MIN(MAX(2 * (int64_t)*ticks, grain_move_cost()), most_moves * grain_move_cost());
+  for (uint64_t start = processor_ticks();
+       processor_ticks() - start < *ticks && !wait->done(wait->argument);)
     processor_relax();
+}
+
+// In a large team, searchers that all go for the same task slow down its creator and each other. So
+// those that fail stay away for longer each time, which leaves about as many as there are tasks
+// for. A thread in a taskwait is one of few that could take its tasks, and goes on until it loses a
+// race.
+static void back_off(struct thread *thread, struct wait *wait, const struct search *search) {
+  int size = member_team_size(thread->member);
+  if (search->has_lost_race)
+    pause_longer(thread, wait, &thread->search_pause, size);
+  else if (!search->is_thorough && !search->ancestor)
+    pause_longer(thread, wait, &thread->search_pause, size / 32 + 1);
 }
 
 // Whether the task's parent has created others since the last steal. If it has not, it is waiting
@@ -50,49 +63,51 @@ static bool has_busy_creator(struct thread *thread, const struct task *task) {
   return thread->creations_last_seen != before;
 }
 
-void scheduler_run(struct thread *thread, const struct wait *wait, struct task *task, bool stolen) {
+static void run(struct thread *thread, struct wait *wait, struct task *task, bool stolen) {
   if (!stolen) {
     run_chain(thread, wait, task);
     return;
   }
-  bool may_pause = thread->steal_credit < PROFITABLE_STEAL && has_busy_creator(thread, task);
-  uint64_t start = processor_rough_nanoseconds();
+  bool may_pause = thread->steal_credit < grain_move_cost() && has_busy_creator(thread, task);
+  uint64_t start = processor_ticks();
   run_chain(thread, wait, task);
-  uint64_t now = processor_rough_nanoseconds();
-  int64_t credit = thread->steal_credit + (int64_t)(now - start) - PROFITABLE_STEAL;
-  thread->steal_credit = MIN(MAX(credit, 0), MOST_STEAL_CREDIT);
+  int64_t credit = thread->steal_credit + (int64_t)(processor_ticks() - start) - grain_move_cost();
+  thread->steal_credit =
+      MIN(MAX(credit, 0), MIN(MOST_STEAL_CREDIT * grain_move_cost(), UINT32_MAX));
   if (credit < 0 && may_pause && deque_length(&thread->member->deque) == 0)
-    pause_after_brief_steal(thread, wait, now);
+    pause_longer(thread, wait, &thread->steal_pause, LONGEST_STEAL_PAUSE);
   else
     thread->steal_pause = 0;
 }
 
 // Returns a task that turned up during the last look.
-static struct task *sleep_in(struct thread *thread, const struct wait *wait, bool *stolen) {
+static struct task *sleep_in(struct thread *thread, const struct wait *wait,
+                             struct search *search) {
   struct member *member = thread->member;
   task_trim_memory(thread);
   if (wait->expect_wake)
     wait->expect_wake(wait->argument, &thread->parker);
   // A worker that the team has left behind in an earlier region can run none of its tasks. A free
   // agent leaves them to the team.
-  bool hungry = atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) <=
-                    member->position.phase &&
-                !member_is_free_agent(member);
-  if (hungry)
-    queue_begin_hunger(member, !wait->ancestor);
+  bool would_run_tasks = atomic_load_explicit(&member->team->task_phase, memory_order_relaxed) <=
+                             member->position.phase &&
+                         !member_is_free_agent(member);
+  if (would_run_tasks)
+    sleepers_add(member, !wait->ancestor);
   parker_announce(&thread->parker);
 
-  // A waker that cleared `hungry` before the announcement found nobody to wake.
-  bool look_again = wait->done(wait->argument) ||
-                    (hungry && !atomic_load_explicit(&member->hungry, memory_order_seq_cst));
+  // A waker that cleared its bit before the announcement found nobody to wake.
+  bool look_again = wait->done(wait->argument) || (would_run_tasks && !sleepers_include(member));
   struct task *task = NULL;
+  *search = (struct search){.is_thorough = true};
   if (!look_again && scheduler_team_has_tasks(member))
-    task = take(thread, wait, stolen);
+    task = take(thread, wait, search);
   if (look_again || task)
     parker_cancel(&thread->parker);
   else
     parker_sleep(&thread->parker, wait->deadline ? wait->deadline : NO_DEADLINE);
-  queue_end_hunger(member);
+  if (would_run_tasks)
+    sleepers_remove(member);
   return task;
 }
 
@@ -103,24 +118,40 @@ static bool is_in_the_way(const struct thread *thread) {
          helpers_lack_cpus();
 }
 
-bool scheduler_wait(struct thread *thread, const struct wait *wait) {
+void scheduler_run(struct thread *thread, struct wait *wait, struct task *task, bool stolen) {
+  run(thread, wait, task, stolen);
+  family_report(thread, &wait->unreported);
+}
+
+static bool wait_until_done(struct thread *thread, struct wait *wait) {
   struct spinner spinner = {.awaits_team = wait->awaits_team};
   while (!wait->done(wait->argument)) {
     if (UNLIKELY(wait->deadline) && clock_nanoseconds() >= wait->deadline)
       return false;
-    bool stolen = false;
+    struct search search = {0};
     struct task *task = NULL;
     if (scheduler_team_has_tasks(thread->member)) {
-      task = take(thread, wait, &stolen);
+      task = take(thread, wait, &search);
+      if (!task) {
+        family_report(thread, &wait->unreported);
+        back_off(thread, wait, &search);
+      }
       if (!task && atomic_load_explicit(&thread->held_tasks, memory_order_relaxed))
         devices_hooks()->poll();
     }
     if (!task && (is_in_the_way(thread) || !spinner_again(&spinner)))
-      task = sleep_in(thread, wait, &stolen);
+      task = sleep_in(thread, wait, &search);
     if (task) {
-      scheduler_run(thread, wait, task, stolen);
+      thread->search_pause /= 2;
+      run(thread, wait, task, search.has_stolen);
       spinner = (struct spinner){0};
     }
   }
   return true;
+}
+
+bool scheduler_wait(struct thread *thread, struct wait *wait) {
+  bool is_done = wait_until_done(thread, wait);
+  family_report(thread, &wait->unreported);
+  return is_done;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "state/team.h"
+#include "task/family.h"
 #include "wait/spinner.h"
 
 struct wait {
@@ -11,15 +12,16 @@ struct wait {
   void *argument;
   // Only its descendants may start, as the rule for tied tasks demands. NULL in a barrier.
   struct task *ancestor;
-  int64_t deadline; // by clock_nanoseconds, or 0
-  bool awaits_team; // as in a spinner
+  int64_t deadline;              // by clock_nanoseconds, or 0
+  bool awaits_team;              // as in a spinner
+  struct completions unreported; // the scheduler's own
 };
 
 // Returns `done`, which is false only after the deadline.
-bool scheduler_wait(struct thread *thread, const struct wait *wait);
+bool scheduler_wait(struct thread *thread, struct wait *wait);
 
-// Runs a task from queue_take, and its successors for as long as the wait lasts.
-void scheduler_run(struct thread *thread, const struct wait *wait, struct task *task, bool stolen);
+// Runs a task from search_for_task, and its successors for as long as the wait lasts.
+void scheduler_run(struct thread *thread, struct wait *wait, struct task *task, bool stolen);
 
 static inline bool scheduler_team_has_tasks(const struct member *member) {
   return atomic_load_explicit(&member->team->task_phase, memory_order_seq_cst) ==

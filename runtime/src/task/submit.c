@@ -76,9 +76,9 @@ void submit_await(struct thread *thread, struct task *task, struct dependence_li
 
 static void run_timed(struct thread *thread, struct task *task) {
   union task_entry entry = task->entry;
-  uint64_t start = processor_rough_nanoseconds();
+  uint64_t start = processor_ticks();
   execute_undeferred(thread, task);
-  grain_record(entry, start, processor_rough_nanoseconds(), INLINE_TASK_LIMIT);
+  grain_record(entry, start, processor_ticks(), false);
 }
 
 static bool may_run(const struct member *member, const struct task *task) {

@@ -4,6 +4,7 @@
 #include "task/execute.h"
 #include "task/reduction.h"
 #include "task/scheduler.h"
+#include "task/search.h"
 #include "task/tally.h"
 #include "tool/waits.h"
 
@@ -62,10 +63,8 @@ void taskwait_in_barrier(struct thread *thread) {
 void taskwait_run_queued(struct thread *thread) {
   struct member *member = thread->member;
   struct task *task = NULL;
-  bool stolen = false;
-  while (
-      task || (task = queue_pop(member, thread->task->deque_floor)) ||
-      (inbox_length(&member->team->yielded) && (task = queue_take(thread, thread->task, &stolen))))
+  while (task || (task = queue_pop(member, thread->task->deque_floor)) ||
+         (inbox_length(&member->team->yielded) && (task = search_thoroughly(thread, thread->task))))
     task = execute_queued(thread, task, thread->task);
 }
 

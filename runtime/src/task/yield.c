@@ -3,6 +3,7 @@
 #include "task/dependence_table.h"
 #include "task/execute.h"
 #include "task/scheduler.h"
+#include "task/search.h"
 
 struct task *yield_widen_search(const struct thread *thread, struct task *task) {
   struct task *widest = task;
@@ -21,8 +22,7 @@ static bool run_descendant_of(struct thread *thread, struct task *ancestor) {
   if ((ancestor && !(ancestor->flags & TASK_HAS_CHILDREN)) ||
       !scheduler_team_has_tasks(thread->member))
     return false;
-  bool stolen = false;
-  struct task *task = queue_take(thread, ancestor, &stolen);
+  struct task *task = search_thoroughly(thread, ancestor);
   if (!task)
     return false;
   thread->has_switched_at_yield |= ancestor != thread->task;
