@@ -6,8 +6,6 @@
 #include "issue/place.h"
 #include "issue/report.h"
 
-#define KIND(kind) (1U << (kind))
-
 static void attach_pointers(const struct plan *plan) {
   FOR_EACH_UNISSUED(step, plan) {
     const struct item *item = step->item;
@@ -24,28 +22,27 @@ static failure issue_copies(struct plan *plan, struct batch *batch, enum copy_di
 }
 
 static failure issue_steps(struct plan *plan, struct batch *batch) {
-  unsigned kinds = 0;
-  FOR_EACH_UNISSUED(step, plan) { kinds |= KIND(step->kind); }
+  if (plan_has_unissued(plan, STEP_LAUNCH))
+    return OBSERVED ? report_launch(plan, batch) : launch_issue(plan, batch);
   const struct block *pack = NULL;
-  if (kinds & KIND(STEP_ALLOCATE))
+  if (plan_has_unissued(plan, STEP_ALLOCATE))
     TRY(place_steps(plan, batch->device, &pack));
-  if (kinds & KIND(STEP_ATTACH))
+  if (plan_has_unissued(plan, STEP_ATTACH))
     attach_pointers(plan);
   if (info_wanted(INFO_MAPPING_CHANGED | INFO_TRANSFER))
     report_print_steps(plan, batch->device);
-  if (kinds & (KIND(STEP_ALLOCATE) | KIND(STEP_REVIVE) | KIND(STEP_ATTACH) | KIND(STEP_UPLOAD)))
+  // A tool hears of each allocation among the uploads.
+  if (plan_has_unissued(plan, STEP_ATTACH) || plan_has_unissued(plan, STEP_UPLOAD) || OBSERVED)
     TRY(issue_copies(plan, batch, COPY_TO_DEVICE, pack));
-  if (kinds & KIND(STEP_LAUNCH))
-    TRY(OBSERVED ? report_launch(plan, batch) : launch_issue(plan, batch));
-  if (kinds & KIND(STEP_DOWNLOAD))
-    TRY(issue_copies(plan, batch, COPY_TO_HOST, NULL));
-  return NULL;
+  return plan_has_unissued(plan, STEP_DOWNLOAD) ? issue_copies(plan, batch, COPY_TO_HOST, NULL)
+                                                : NULL;
 }
 
 failure issue_plan(struct plan *plan, struct batch *batch) {
-  if (plan->issued == plan->steps.count)
+  assert(!plan_has_unissued(plan, STEP_LAUNCH) || plan->issued + 1 == plan->steps.count);
+  if (!plan->unissued_kinds)
     return NULL;
   failure failed = issue_steps(plan, batch);
-  plan->issued = plan->steps.count;
+  plan_mark_issued(plan);
   return failed;
 }

@@ -4,5 +4,6 @@
 #include "device/batch.h"
 #include "mapping/plan.h"
 
-// Issues the steps that are new, kind by kind. After a failure the rest are dropped.
+// Issues the steps that are new, kind by kind; a launch comes by itself. After a failure the rest
+// are dropped.
 failure issue_plan(struct plan *plan, struct batch *batch);

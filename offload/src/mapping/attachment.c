@@ -50,7 +50,7 @@ static struct segment part_of(const struct segment *whole, char *begin, const ch
 }
 
 void attachments_split(const struct attachments *attachments, enum copy_direction direction,
-                       struct segment whole, struct segments *segments) {
+                       struct segment whole, struct segment_list *segments) {
   char *next = whole.host;
   char *end = whole.host + whole.size;
   const struct attachment *attachment;
@@ -59,17 +59,17 @@ void attachments_split(const struct attachments *attachments, enum copy_directio
     from = (char *)attachment->range.end;
     whole.pinned = false; // the pieces are better off together in staging memory
     if (pointer > next)
-      *APPEND(segments) = part_of(&whole, next, pointer);
+      *SMALL_LIST_APPEND(segments) = part_of(&whole, next, pointer);
     char *after = direction == COPY_TO_HOST ? from : pointer + sizeof(void *);
     if (direction == COPY_TO_DEVICE && pointer >= next && after <= end) {
       struct segment value = part_of(&whole, pointer, after);
       value.host = NULL;
       value.value = attachment->device_value;
-      *APPEND(segments) = value;
+      *SMALL_LIST_APPEND(segments) = value;
     }
     if (after > next)
       next = after;
   }
   if (next < end)
-    *APPEND(segments) = part_of(&whole, next, end);
+    *SMALL_LIST_APPEND(segments) = part_of(&whole, next, end);
 }

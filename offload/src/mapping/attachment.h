@@ -2,6 +2,7 @@
 // direction must leave each side its own value.
 #pragma once
 
+#include "base/list.h"
 #include "base/range_tree.h"
 #include "device/segment.h"
 #include "plugin.h"
@@ -24,7 +25,11 @@ void attachments_set(struct attachments *attachments, const char *pointer, size_
                      void *device_value);
 void attachments_release(struct attachments *attachments);
 
+struct segment_list {
+  SMALL_LIST(struct segment, 16);
+};
+
 // Appends `whole`, cut around the attached pointers. On the way to the device their device values
 // fill the gaps, which keeps the copy in one piece.
 void attachments_split(const struct attachments *attachments, enum copy_direction direction,
-                       struct segment whole, struct segments *segments);
+                       struct segment whole, struct segment_list *segments);

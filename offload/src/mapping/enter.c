@@ -54,7 +54,7 @@ static struct obstacle plan_attachment(struct transaction *transaction, struct i
   if (holder->state == MAPPING_PRESENT &&
       mapping_arrives_at(holder, item->pointer, item->pointer_size))
     return obstacle_of_ticket(holder->arrival);
-  plan_add(&transaction->plan, STEP_ATTACH, item, holder);
+  plan_add(&transaction->plan, STEP_ATTACH, item, holder)->copy.meets_pointers = true;
   claim_own(claim_of(transaction, holder), STAMP_FILLED);
   return NO_OBSTACLE;
 }
@@ -81,10 +81,7 @@ static struct obstacle plan_item(struct transaction *transaction, struct item *i
   if (!has_device_copy || !needs_upload(item))
     return NO_OBSTACLE;
   claim_own(claim_of(transaction, mapping), STAMP_FILLED);
-  UNLESS_OBSTRUCTED(rules_plan_upload(transaction, item, mapping));
-  // Any later item may attach a pointer in it.
-  transaction->plan.steps.items[transaction->plan.steps.count - 1].copy.meets_pointers = true;
-  return NO_OBSTACLE;
+  return rules_plan_upload(transaction, item, mapping);
 }
 
 static struct obstacle plan(struct transaction *transaction) {

@@ -87,7 +87,6 @@ struct obstacle transaction_exit(struct transaction *transaction) {
 // last owner removes what is left unused.
 void transaction_withdraw(struct transaction *transaction) {
   struct table *table = transaction->table;
-  transaction->plan.issued = transaction->plan.steps.count;
   lock(&table->lock);
   FOR_EACH_CLAIM(claim, transaction) {
     claim->moves &= ~MOVE_COUNT_TO_ZERO;

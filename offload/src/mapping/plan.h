@@ -5,7 +5,6 @@
 // as it is issued. The mappings and items that it points at last until the construct retires.
 #pragma once
 
-#include "device/segment.h"
 #include "mapping/item.h"
 #include "mapping/section.h"
 #include "mapping/table.h"
@@ -33,7 +32,7 @@ struct step {
     struct {
       uint8_t route;       // enum route
       bool meets_pointers; // the mapping may have attachments, and the transaction owns it
-    } copy;
+    } copy;                // for an attachment too
   };
   struct item *item;       // NULL for a launch or a release
   struct mapping *mapping; // NULL for a launch or a private item
@@ -48,13 +47,13 @@ struct planned_launch {
 };
 
 struct plan {
-  size_t issued; // how many of the steps
+  size_t issued;           // how many of the steps
+  unsigned unissued_kinds; // a bit for each step_kind among the rest
   enum {
     COPIES_QUEUED,  // in the construct's batch
     COPIES_AT_ONCE, // outside it, and complete on return
   } copying;
   struct planned_launch *launch; // NULL unless the construct has one
-  struct segments segments;      // room for the issuer's use
 
   // Last, since they need no clearing.
   struct items items;
@@ -65,10 +64,20 @@ struct plan {
 
 #define FOR_EACH_UNISSUED(step, plan) FOR_EACH_FROM(step, &(plan)->steps, (plan)->issued)
 
+static inline bool plan_has_unissued(const struct plan *plan, enum step_kind kind) {
+  return plan->unissued_kinds >> kind & 1;
+}
+
+static inline void plan_mark_issued(struct plan *plan) {
+  plan->issued = plan->steps.count;
+  plan->unissued_kinds = 0;
+}
+
 // The step is valid until the next is added.
 static inline struct step *plan_add(struct plan *plan, enum step_kind kind, struct item *item,
                                     struct mapping *mapping) {
   struct step *step = SMALL_LIST_APPEND(&plan->steps);
+  plan->unissued_kinds |= 1U << kind;
   *step = (struct step){.kind = kind, .item = item, .mapping = mapping};
   return step;
 }

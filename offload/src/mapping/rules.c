@@ -40,7 +40,9 @@ static const struct step *add_copy(struct transaction *transaction, enum copy_di
   struct device *device = transaction->batch->device;
   struct step *step = plan_add(
       &transaction->plan, direction == COPY_TO_DEVICE ? STEP_UPLOAD : STEP_DOWNLOAD, item, mapping);
-  step->copy.meets_pointers = mapping->attachments.count != 0;
+  // An entry owns the mapping already, and may be about to attach a pointer in it.
+  step->copy.meets_pointers =
+      mapping->attachments.count || claim_of(transaction, mapping)->access == ACCESS_OWNED;
   if (device->plugin->has_separate_memory) {
     struct bytes extent = step_extent(step);
     step->copy.route = can_be_direct(device, step, extent) ? ROUTE_DIRECT : ROUTE_STAGED;

@@ -53,6 +53,7 @@ static void take_back(struct transaction *transaction) {
   }
   transaction->claims.count = transaction->held;
   transaction->plan.steps.count = transaction->plan.issued;
+  transaction->plan.unissued_kinds = 0;
 }
 
 static void take_ownership(struct transaction *transaction, const struct claim *claim) {
@@ -84,8 +85,7 @@ static void commit(struct transaction *transaction, const struct rules *rules) {
     else
       table_remove_if_unused(transaction->table, claim->mapping);
   }
-  // Only a device with separate memory is late with its copies.
-  if (transaction->batch->device->plugin->has_separate_memory)
+  if (plan_has_unissued(&transaction->plan, STEP_DOWNLOAD))
     FOR_EACH_UNISSUED(step, &transaction->plan) {
       if (step->kind == STEP_DOWNLOAD &&
           claim_of(transaction, step->mapping)->stamps & STAMP_ARRIVAL)
@@ -94,7 +94,7 @@ static void commit(struct transaction *transaction, const struct rules *rules) {
 }
 
 struct obstacle transaction_decide(struct transaction *transaction, const struct rules *rules) {
-  assert(!transaction->owned && transaction->plan.issued == transaction->plan.steps.count);
+  assert(!transaction->owned && !transaction->plan.unissued_kinds);
   struct table *table = transaction->table;
   struct obstacle obstacle;
   lock(&table->lock);
@@ -169,8 +169,6 @@ void transaction_end(struct transaction *transaction) {
     if (item->section)
       free(item->section);
   }
-  if (transaction->plan.segments.items)
-    free(transaction->plan.segments.items);
   SMALL_LIST_RELEASE(&transaction->plan.items);
   SMALL_LIST_RELEASE(&transaction->plan.steps);
   SMALL_LIST_RELEASE(&transaction->claims);
