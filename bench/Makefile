@@ -109,7 +109,7 @@ $(out)/host-tbb $(out)/host-taskflow: $(out)/host-%: libraries/%.cpp $(programs)
 $(out)/tracing: tools/tracing.c $(out)/main.o $(out)/bench.o $(headers)
 	gcc $(flags) -fopenmp $(inputs)
 
-$(out)/device: offload/launches.c offload/host_device.c $(common)
+$(out)/device: offload/launches.c offload/host_device.c offload/large_maps.c $(common)
 $(out)/device-first-region: support/first_region.c $(headers)
 $(out)/device $(out)/device-first-region: | $(PEERS)/host/ready $(PEERS)/llvm-22/ready
 	$(clang) -DON_DEVICE -fopenmp-targets=x86_64-pc-linux-gnu $(inputs) \

@@ -118,8 +118,10 @@ LIBRARY_ROWS = [Row("libraries", f"{program}_fine", Goal(2)) for program in PROG
 DEVICE_ROWS = [
     *rows("device", "launch launch_small_maps nowait_chain nowait_independent", Goal(3)),
     *rows("device", "product_16 product_64 lookup_1k lookup_32k lookup_1m", NOT_SLOWER),
+    *rows("device", "attach_scattered rows_in_pool strided_update", NOT_SLOWER),
     Row("device", "busy_threads_over_cpus", Goal(limit=1), "threads"),
     Row("device", "idle_cpu", Goal(limit=0.01), "CPUs"),
+    Row("device", "draining_cpu", Goal(limit=0.05), "CPUs"),
     Row("device", "start_time", Goal(limit=2e-3)),
     Row("device", "start_memory", Goal(limit=4e6), "B"),
 ]

@@ -100,6 +100,18 @@ static double idle_cpu(void) {
   return cpu_share_during(sleep_a_while);
 }
 
+// A pause waits for the regions in flight just as exit does.
+static void pause_beside_region(void) {
+  int done = 0;
+#pragma omp target nowait map(done)
+  done = !usleep(500000);
+  omp_pause_resource_all(omp_pause_soft);
+#pragma omp taskwait
+  CHECK(done);
+}
+
+static double draining_cpu(void) { return cpu_share_during(pause_beside_region); }
+
 ROWS(MEASURED(lookup_1k), MEASURED(lookup_32k), MEASURED(lookup_1m),
-     MEASURED(busy_threads_over_cpus), MEASURED(idle_cpu), MEASURED(start_time),
-     MEASURED(start_memory))
+     MEASURED(busy_threads_over_cpus), MEASURED(idle_cpu), MEASURED(draining_cpu),
+     MEASURED(start_time), MEASURED(start_memory))

@@ -56,10 +56,52 @@ static void asynchronous(void) {
   p[3] += p[0] + p[1];
   CHECK(!omp_target_memcpy_rect_async(result, p, 4, 1, &four, &zero, &zero, &four, &four, host, 0,
                                       1, &order));
+  CHECK(omp_target_memcpy_rect_async(result, p, 4, 1, &four, &four, &zero, &four, &four, host, 0, 0, NULL));
 #pragma omp taskwait depend(in : data)
   CHECK(result[0] == 0 && result[2] == 3 && result[3] == 6);
 #pragma omp depobj(order) destroy
   omp_target_free(p, 0);
+}
+
+// Copies from each device to the next, among regions on both. On GPUs all are submitted at once.
+static void relay(void) {
+  enum { ROUNDS = 12, LENGTH = 1000 };
+  int *blocks[2], devices[] = {0, host - 1}, result[LENGTH];
+  omp_depend_t order;
+#pragma omp depobj(order) depend(inout : blocks)
+  for (int i = 0; i < 2; i++)
+    blocks[i] = omp_target_alloc(sizeof result, devices[i]);
+  CHECK(omp_target_memset_async(blocks[0], 0, sizeof result, 0, 1, &order));
+  for (int round = 0; round < ROUNDS; round++) {
+    int from = round % 2, to = 1 - from, *p = blocks[from];
+#pragma omp target teams distribute parallel for nowait device(devices[from]) is_device_ptr(p) depend(inout : blocks)
+    for (int i = 0; i < LENGTH; i++)
+      p[i] += i;
+    CHECK(!omp_target_memcpy_async(blocks[to], p, sizeof result, 0, 0, devices[to], devices[from], 1, &order));
+  }
+  CHECK(!omp_target_memcpy_async(result, blocks[0], sizeof result, 0, 0, host, 0, 1, &order));
+  // Here the data passes through the host.
+  for (int round = 0; round < ROUNDS; round++) {
+#pragma omp target nowait device(devices[round % 2]) map(result) depend(inout : blocks)
+    result[0] += result[1];
+  }
+#pragma omp taskwait
+  CHECK(result[0] == ROUNDS * ROUNDS && result[LENGTH - 1] == ROUNDS * (LENGTH - 1));
+#pragma omp depobj(order) destroy
+  for (int i = 0; i < 2; i++)
+    omp_target_free(blocks[i], devices[i]);
+}
+
+// gcc 16's omp_default_device.
+static void default_device(void) {
+  enum { DEFAULT_DEVICE = -5 };
+  int value = 7, *p = llvm_omp_target_alloc_device(sizeof *p, DEFAULT_DEVICE);
+  CHECK(p && !omp_target_memcpy(p, &value, sizeof *p, 0, 0, DEFAULT_DEVICE, host));
+#pragma omp target map(value) is_device_ptr(p) device(host ? DEFAULT_DEVICE : 0)
+  value += *p + omp_is_initial_device();
+  CHECK(value == 14 && !omp_target_is_present(&value, DEFAULT_DEVICE));
+  CHECK(omp_get_uid_from_device(DEFAULT_DEVICE) == omp_get_uid_from_device(0));
+  llvm_omp_target_free_device(p, 0);
 }
 
 static void association(void) {
@@ -110,6 +152,8 @@ int main(void) {
       boxes(first, second);
     }
   asynchronous();
+  relay();
+  default_device();
   association();
   kinds_of_memory();
   CHECK(!omp_target_alloc(0, 0) && !omp_target_alloc(SIZE_MAX, 0));

@@ -34,6 +34,12 @@ int main(int argc, char **argv) {
 #pragma omp target map(small, p[5 : 10]) nowait
     small = 2;
 #pragma omp taskwait
+    int (*rows)[4] = (void *)p;
+#pragma omp target update to(present : rows[0 : 3][0 : 2])
+    // CHECK: error: {{.*}}mapping.c:[[#@LINE+1]]:{{.*}} (12 bytes at {{.*}}) has the present modifier
+#pragma omp target update to(present : rows[0 : 3][0 : 3])
+    // CHECK: error: {{.*}} cannot update {{.*}} its length of -2 is negative
+#pragma omp target update to(rows[0 : (long)negative][0 : 2])
     // CHECK: error: {{.*}} cannot map p[20:negative]: its length of -8 bytes is negative
 #pragma omp target enter data map(to : p[20 : negative])
 

@@ -28,6 +28,13 @@ struct Scaler {
   }
 };
 
+// Clang 22 lists the vtable among the program's entries. It is no variable, and is not mapped.
+#pragma omp declare target
+struct Shape {
+  virtual int corners() const { return 4; }
+};
+#pragma omp end declare target
+
 template <typename Function> static void run_mapped(Function function) {
 #pragma omp target
   function();
@@ -52,6 +59,15 @@ int main() {
     CHECK(total == 0 && v[0] == 5);
   }
   CHECK(total == 10 && v[0] == 11);
+
+  Shape on_host;
+  int corners = 0;
+#pragma omp target map(corners)
+  {
+    Shape shape, *volatile any = &shape;
+    corners = any->corners();
+  }
+  CHECK(corners == 4 && !omp_target_is_present(*(void **)&on_host, 0));
 
   int &reference = total;
 #pragma omp target map(reference)

@@ -97,6 +97,81 @@ static void array_of_vectors(int count) {
   free(data);
 }
 
+// A deep copy by hand, in a scattered order. Every other row is then attached a second time.
+static void rows_in_any_order(int count) {
+  struct node *rows = calloc(count, sizeof *rows);
+  int *data = calloc(count, 2 * sizeof *data);
+#pragma omp target data map(rows[ : count])
+  {
+    for (int step = 1; step <= 2; step++)
+      for (int k = 0; k < count; k += step) {
+        int i = (int)(k * 7919L % count);
+        rows[i].data = &data[2 * i + step - 1];
+#pragma omp target enter data map(to : rows[i].data[ : 1])
+      }
+#pragma omp target update to(rows[ : count])
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < count; i++)
+      rows[i].before = *rows[i].data = i + 1;
+    for (int *element = data; element < data + 2 * count; element++) {
+#pragma omp target exit data map(from : element[ : 1])
+    }
+  }
+  for (int i = 0; i < count; i++)
+    CHECK(rows[i].before == i + 1 && rows[i].data == &data[2 * i + 1 - i % 2] &&
+          *rows[i].data == i + 1);
+  free(rows);
+  free(data);
+}
+
+// The pool takes in the mappings that the rows have made, or they fall inside its own.
+static void rows_in_one_pool(int count) {
+  struct vector *rows = malloc(count * sizeof *rows);
+  int *pool = calloc(count, 3 * sizeof *pool);
+  for (int i = 0; i < count; i++)
+    rows[i] = (struct vector){2, &pool[3 * i]};
+#pragma omp target data map(rows[ : count]) map(pool[ : 3 * count])
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < count; i++)
+    rows[i].data[1] = pool[3 * i + 2] = i;
+#pragma omp target data map(pool[ : 3 * count]) map(rows[ : count])
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < count; i++)
+    rows[i].data[1] += pool[3 * i + 2];
+  for (int i = 0; i < count; i++)
+    CHECK(rows[i].data == &pool[3 * i] && pool[3 * i + 1] == 2 * i);
+  CHECK(!PRESENT(rows) && !PRESENT(pool));
+  free(rows);
+  free(pool);
+}
+
+// A mistake that ported codes make: inside use_device_ptr, the device address is mapped again.
+static void device_address_again(int count) {
+  int *data = calloc(count, sizeof *data), last = 0;
+#pragma omp target data map(data[ : count])
+#pragma omp target data use_device_ptr(data)
+  {
+#pragma omp target teams distribute parallel for map(data[ : count])
+    for (int i = 0; i < count; i++)
+      data[i] += i;
+    struct node n = {.data = data};
+#pragma omp target data map(n.before, n.data[ : count])
+    {
+#pragma omp target update to(data[ : count])
+#pragma omp target nowait map(always, tofrom : n.data[ : count])
+      n.data[count - 1]++;
+#pragma omp taskwait
+    }
+    CHECK(!PRESENT(data));
+    CHECK(!omp_target_memcpy(data, &data[count - 1], sizeof *data, 0, 0, omp_get_default_device(),
+                             omp_initial_device));
+#pragma omp target map(from : last) is_device_ptr(data)
+    last = data[0];
+  }
+  CHECK(last == count && data[count - 1] == count && data[1] == 1);
+  free(data);
+}
+
 static void mappers(void) {
   int a[2] = {1, 2}, b[1] = {3};
   struct pair p = {{2, a}, {1, b}};
@@ -124,5 +199,9 @@ int main(void) {
   two_levels();
   array_of_vectors(3);
   array_of_vectors(10000);
+  rows_in_any_order(1000);
+  rows_in_one_pool(3000);
+  device_address_again(3);
+  device_address_again(1 << 20);
   mappers();
 }

@@ -2,10 +2,16 @@
 // RUN: %compile -fopenmp-version=52
 // RUN: %run
 // RUN: env LIBOMP_USE_HIDDEN_HELPER_TASK=0 %run
-#include "check.h"
+#include "process_status.h"
 
 #include <omp.h>
 #include <string.h>
+
+#ifdef SANITIZED
+enum { IS_SANITIZED = 1 };
+#else
+enum { IS_SANITIZED = 0 };
+#endif
 
 enum { ROWS = 6, COLUMNS = 200 };
 
@@ -57,6 +63,43 @@ static void odd_sections(int three) {
     }
 }
 
+// Many runs are sent in parts, and take no memory that grows with their number.
+static void many_runs(int count) {
+  int (*pairs)[2] = calloc(count, sizeof *pairs);
+#pragma omp target data map(pairs[ : count])
+  {
+    for (int i = 0; i < count; i++)
+      pairs[i][0] = pairs[i][1] = i;
+    long before = peak_memory();
+#pragma omp target update to(pairs[0 : count][0 : 1]) nowait
+#pragma omp taskwait
+    CHECK(IS_SANITIZED || peak_memory() - before < 40 << 20);
+#pragma omp target teams distribute parallel for
+    for (int i = 0; i < count; i++)
+      pairs[i][1] -= pairs[i][0]++;
+#pragma omp target update from(pairs[0 : count][1 : 1])
+    for (int i = 0; i < count; i++)
+      CHECK(pairs[i][0] == i && pairs[i][1] == -i);
+  }
+  free(pairs);
+}
+
+// A section is updated wherever it is mapped: here in two rows, and in the start of a third.
+static void rows_mapped_apart(void) {
+  static int m[ROWS][8];
+  int *first = m[1], *second = m[3], *third = m[5];
+#pragma omp target data map(first[ : 8], second[ : 8], third[ : 3])
+  {
+    memset(m, 1, sizeof m);
+#pragma omp target update to(m[0 : ROWS][2 : 2])
+  }
+  for (int r = 0; r < ROWS; r++)
+    for (int c = 0; c < 8; c++) {
+      int is_mapped = r == 1 || r == 3 || (r == 5 && c < 3);
+      CHECK_EQUAL(m[r][c], !is_mapped || c == 2 || c == 3 ? 0x01010101 : 0);
+    }
+}
+
 // The copies around a deferred kernel, at every alignment of their start and end.
 static void ragged(void) {
   static unsigned char bytes[20000];
@@ -93,6 +136,10 @@ static void large(int n) {
 int main(void) {
   strides();
   odd_sections(3);
+  many_runs(3000);
+  many_runs(16384);
+  many_runs(500001);
+  rows_mapped_apart();
   ragged();
   large(262144);
   large(262081);
