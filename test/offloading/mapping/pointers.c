@@ -101,21 +101,19 @@ static void array_of_vectors(int count) {
 static void rows_in_any_order(int count) {
   struct node *rows = calloc(count, sizeof *rows);
   int *data = calloc(count, 2 * sizeof *data);
-#pragma omp target data map(rows[ : count])
-  {
-    for (int step = 1; step <= 2; step++)
-      for (int k = 0; k < count; k += step) {
-        int i = (int)(k * 7919L % count);
-        rows[i].data = &data[2 * i + step - 1];
+#pragma omp target enter data map(alloc : rows[ : count])
+  for (int step = 1; step <= 2; step++)
+    for (int k = 0; k < count; k += step) {
+      int i = (int)(k * 7919L % count);
+      rows[i].data = &data[2 * i + step - 1];
 #pragma omp target enter data map(to : rows[i].data[ : 1])
-      }
-#pragma omp target update to(rows[ : count])
-#pragma omp target teams distribute parallel for
-    for (int i = 0; i < count; i++)
-      rows[i].before = *rows[i].data = i + 1;
-    for (int *element = data; element < data + 2 * count; element++) {
-#pragma omp target exit data map(from : element[ : 1])
     }
+#pragma omp target teams distribute parallel for map(always, tofrom : rows[ : count])
+  for (int i = 0; i < count; i++)
+    rows[i].before = *rows[i].data = i + 1;
+#pragma omp target exit data map(delete : rows[ : count])
+  for (int *element = data; element < data + 2 * count; element++) {
+#pragma omp target exit data map(from : element[ : 1])
   }
   for (int i = 0; i < count; i++)
     CHECK(rows[i].before == i + 1 && rows[i].data == &data[2 * i + 1 - i % 2] &&
