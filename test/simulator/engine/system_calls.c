@@ -63,6 +63,13 @@ int usleep(useconds_t microseconds) {
   return nanosleep(&(struct timespec){.tv_nsec = microseconds * (US / NS)}, NULL);
 }
 
+// No signal ever comes.
+int pause(void) {
+  system_call_begin();
+  for (;;)
+    kernel_block(NULL, NEVER);
+}
+
 static long futex(const uint32_t *word, int operation, uint32_t value,
                   const struct timespec *limit) {
   operation &= FUTEX_CMD_MASK;

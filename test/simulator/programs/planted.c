@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 // Only some schedules let both threads take their first lock.
 static void crossed_locks(void) {
@@ -25,14 +26,14 @@ static void crossed_locks(void) {
   }
 }
 
-static void *join_thread(void *handle) {
-  pthread_join((pthread_t)handle, NULL);
-  return NULL;
+static void *await_signal(void *argument) {
+  pause();
+  return argument;
 }
 
-static void mutual_join(void) {
+static void endless_join(void) {
   pthread_t other = 0;
-  CHECK(pthread_create(&other, NULL, join_thread, (void *)pthread_self()) == 0);
+  CHECK(pthread_create(&other, NULL, await_signal, NULL) == 0);
   pthread_join(other, NULL);
 }
 
@@ -100,5 +101,5 @@ static void places(void) {
     printf("the second thread is on CPU %d\n", sched_getcpu());
 }
 
-MAIN_OF_CASES(CASE(crossed_locks), CASE(mutual_join), CASE(missed_barrier), CASE(endless_spin),
+MAIN_OF_CASES(CASE(crossed_locks), CASE(endless_join), CASE(missed_barrier), CASE(endless_spin),
               CASE(lost_update), CASE(shared_lines), CASE(equal_work), CASE(places))
