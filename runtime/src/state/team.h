@@ -112,8 +112,8 @@ struct member {
   OWN_LINE void *_Atomic reduction_data;
   struct parker *_Atomic sleeps_on; // these three are for task/sleepers.h
   _Atomic uint32_t sleeping_members;
-  atomic_bool takes_any_task;
-  struct event iteration_done; // for ordered and doacross loops, chosen by iteration
+  const struct task *_Atomic sleeps_in; // NULL if it takes any task
+  struct event iteration_done;          // for ordered and doacross loops, chosen by iteration
   struct ring claims;
   struct deque deque;
   struct task implicit_task;

@@ -5,23 +5,16 @@
 #include "task/helpers.h"
 #include "task/record.h"
 
-// A posted task has no owner to fall back on. A sleeper may be on its way out of the team, or about
-// to find other work, so all are woken.
-static void announce_post(struct team *team) {
-  if (sleepers_may_exist(team))
-    sleepers_wake_all(team, 0);
-}
-
 void queue_post(struct task *task) {
   struct team *team = task_team(task);
   posted_add(&team->posted, task, task->flags & TASK_HAS_PRIORITY ? task->priority : 0);
-  announce_post(team);
+  sleepers_wake_for(team, 0, task);
 }
 
 void queue_post_yielded(struct task *task) {
   struct team *team = task_team(task);
   inbox_add(&team->yielded, &task->link);
-  announce_post(team);
+  sleepers_wake_for(team, 0, task);
 }
 
 void queue_reverse(struct member *member, int64_t floor) {

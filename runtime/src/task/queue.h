@@ -20,7 +20,7 @@ static inline void queue_push(struct member *member, struct task *task) {
   if (deque_push(&member->deque, task))
     atomic_thread_fence(memory_order_seq_cst); // pairs with parker_announce
   if (sleepers_may_exist(member->team))
-    sleepers_wake_one(member->team, member->number);
+    sleepers_wake_for(member->team, member->number, task);
 }
 
 // A counted task has no unmet dependences: sends it to wherever it will be run from.

@@ -26,11 +26,10 @@ static void run_chain(struct thread *thread, struct wait *wait, struct task *tas
 
 // A task that has started beneath the floor of an untied one may have queued that one's
 // descendants there too. So on such a thread untied tasks search as widely as they may.
-static struct task *take(struct thread *thread, const struct wait *wait, struct search *search) {
-  search->ancestor = wait->ancestor;
-  if (UNLIKELY(thread->has_switched_at_yield) && wait->ancestor && !thread->locks_held)
-    search->ancestor = yield_widen_search(thread, wait->ancestor);
-  return search_for_task(thread, search);
+static struct task *ancestor_for(const struct thread *thread, const struct wait *wait) {
+  return UNLIKELY(thread->has_switched_at_yield) && wait->ancestor && !thread->locks_held
+             ? yield_widen_search(thread, wait->ancestor)
+             : wait->ancestor;
 }
 
 // Pauses for twice as long as the last time, up to so many moves of a task.
@@ -84,6 +83,7 @@ static void run(struct thread *thread, struct wait *wait, struct task *task, boo
 static struct task *sleep_in(struct thread *thread, const struct wait *wait,
                              struct search *search) {
   struct member *member = thread->member;
+  struct task *ancestor = ancestor_for(thread, wait);
   task_trim_memory(thread);
   if (wait->expect_wake)
     wait->expect_wake(wait->argument, &thread->parker);
@@ -93,21 +93,27 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait,
                              member->position.phase &&
                          !member_is_free_agent(member);
   if (would_run_tasks)
-    sleepers_add(member, !wait->ancestor);
+    sleepers_add(member, ancestor);
   parker_announce(&thread->parker);
 
   // A waker that cleared its bit before the announcement found nobody to wake.
   bool look_again = wait->done(wait->argument) || (would_run_tasks && !sleepers_include(member));
   struct task *task = NULL;
-  *search = (struct search){.is_thorough = true};
+  *search = (struct search){ancestor, .is_thorough = true};
   if (!look_again && scheduler_team_has_tasks(member))
-    task = take(thread, wait, search);
+    task = search_for_task(thread, search);
   if (look_again || task)
     parker_cancel(&thread->parker);
   else
     parker_sleep(&thread->parker, wait->deadline ? wait->deadline : NO_DEADLINE);
-  if (would_run_tasks)
-    sleepers_remove(member);
+  if (!would_run_tasks || sleepers_remove(member) || ancestor)
+    return task;
+  // A waker counts on this thread for a task. A posted one has no owner to fall back on, so if the
+  // thread is leaving, or has found another, it passes the duty on.
+  if (!task && !wait->done(wait->argument) && scheduler_team_has_tasks(member))
+    task = search_for_task(thread, search);
+  if (posted_length(&member->team->posted) || inbox_length(&member->team->yielded))
+    sleepers_wake_for(member->team, member->number, NULL);
   return task;
 }
 
@@ -128,10 +134,10 @@ static bool wait_until_done(struct thread *thread, struct wait *wait) {
   while (!wait->done(wait->argument)) {
     if (UNLIKELY(wait->deadline) && clock_nanoseconds() >= wait->deadline)
       return false;
-    struct search search = {0};
+    struct search search = {.ancestor = ancestor_for(thread, wait)};
     struct task *task = NULL;
     if (scheduler_team_has_tasks(thread->member)) {
-      task = take(thread, wait, &search);
+      task = search_for_task(thread, &search);
       if (!task) {
         family_report(thread, &wait->unreported);
         back_off(thread, wait, &search);

@@ -1,5 +1,7 @@
 #include "task/sleepers.h"
 
+#include "task/family.h"
+
 // Groups that are SUMMARY_BITS apart share a bit.
 enum { GROUP_SIZE = 16, SUMMARY_BITS = 64 };
 
@@ -10,8 +12,8 @@ static _Atomic uint32_t *word_of(const struct member *member) {
 
 static uint32_t bit_of(const struct member *member) { return 1U << member->number % GROUP_SIZE; }
 
-void sleepers_add(struct member *member, bool takes_any_task) {
-  atomic_store_explicit(&member->takes_any_task, takes_any_task, memory_order_relaxed);
+void sleepers_add(struct member *member, const struct task *ancestor) {
+  atomic_store_explicit(&member->sleeps_in, ancestor, memory_order_relaxed);
   atomic_store_explicit(&member->sleeps_on, &member->thread->parker, memory_order_relaxed);
   atomic_fetch_or_explicit(word_of(member), bit_of(member), memory_order_seq_cst);
   _Atomic uint64_t *summary = &member->team->sleeping_groups;
@@ -30,14 +32,14 @@ static bool clear(struct member *member) {
          bit_of(member);
 }
 
-void sleepers_remove(struct member *member) {
-  if (sleepers_include(member))
-    clear(member);
-}
+bool sleepers_remove(struct member *member) { return sleepers_include(member) && clear(member); }
 
-// Wakes the sleepers behind one bit of the summary. Returns true if it has stopped at one that
-// takes any task.
-static bool wake_groups(struct team *team, int bit, bool one_is_enough) {
+enum outcome { ALL_AWAKE, SOME_PASSED_OVER, FOUND_ONE };
+
+// Goes through the sleepers behind one bit of the summary.
+static enum outcome wake_groups(struct team *team, int bit, const struct task *task,
+                                bool one_is_enough) {
+  enum outcome outcome = ALL_AWAKE;
   const struct member *first = NULL;
   for (int number = bit * GROUP_SIZE; (first = team_member_if_any(team, number));
        number += SUMMARY_BITS * GROUP_SIZE) {
@@ -46,27 +48,34 @@ static bool wake_groups(struct team *team, int bit, bool one_is_enough) {
         (asleep = atomic_load_explicit(&first->sleeping_members, memory_order_seq_cst) & unseen)) {
       struct member *member = team_member(team, number + __builtin_ctz(asleep));
       unseen &= ~bit_of(member);
-      if (!clear(member))
-        continue;
-      parker_wake(atomic_load_explicit(&member->sleeps_on, memory_order_relaxed));
-      if (one_is_enough && atomic_load_explicit(&member->takes_any_task, memory_order_relaxed))
-        return true;
+      const struct task *ancestor = atomic_load_explicit(&member->sleeps_in, memory_order_relaxed);
+      if (task && ancestor && !family_descends_from(task, ancestor)) {
+        outcome = SOME_PASSED_OVER;
+      } else if (clear(member)) {
+        // The member may have gone to sleep anew since the look above.
+        ancestor = atomic_load_explicit(&member->sleeps_in, memory_order_relaxed);
+        parker_wake(atomic_load_explicit(&member->sleeps_on, memory_order_relaxed));
+        if (one_is_enough && !ancestor)
+          return FOUND_ONE;
+      }
     }
   }
-  return false;
+  return outcome;
 }
 
-static void wake(struct team *team, int number, bool one_is_enough) {
-  for (int step = 0; step < SUMMARY_BITS; step++) {
-    int bit = (MAX(number, 0) / GROUP_SIZE + step) % SUMMARY_BITS;
-    if (!(atomic_load_explicit(&team->sleeping_groups, memory_order_seq_cst) >> bit & 1))
-      continue;
-    if (one_is_enough && wake_groups(team, bit, true))
+void sleepers_wake_for(struct team *team, int number, const struct task *task) {
+  uint64_t summary = atomic_load_explicit(&team->sleeping_groups, memory_order_seq_cst);
+  uint64_t nearest = summary & (UINT64_MAX << MAX(number, 0) / GROUP_SIZE % SUMMARY_BITS);
+  while (summary) {
+    int bit = __builtin_ctzll(summary & nearest ? summary & nearest : summary);
+    summary &= ~(UINT64_C(1) << bit);
+    enum outcome outcome = wake_groups(team, bit, task, true);
+    if (outcome == FOUND_ONE)
       return;
-    atomic_fetch_and_explicit(&team->sleeping_groups, ~(UINT64_C(1) << bit), memory_order_seq_cst);
-    wake_groups(team, bit, false);
+    if (outcome == ALL_AWAKE) {
+      atomic_fetch_and_explicit(&team->sleeping_groups, ~(UINT64_C(1) << bit),
+                                memory_order_seq_cst);
+      wake_groups(team, bit, NULL, false);
+    }
   }
 }
-
-void sleepers_wake_one(struct team *team, int number) { wake(team, number, true); }
-void sleepers_wake_all(struct team *team, int number) { wake(team, number, false); }

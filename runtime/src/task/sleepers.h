@@ -12,16 +12,18 @@
 
 #include "state/team.h"
 
-// For the member's own thread, around a sleep. In a taskwait it does not take any task.
-void sleepers_add(struct member *member, bool takes_any_task);
+// For the member's own thread, around a sleep. `ancestor` is as in a search.
+void sleepers_add(struct member *member, const struct task *ancestor);
 bool sleepers_include(const struct member *member);
-void sleepers_remove(struct member *member);
+// False if a waker has done so.
+bool sleepers_remove(struct member *member);
 
 // May be true when the last has just woken.
 static inline bool sleepers_may_exist(const struct team *team) {
   return UNLIKELY(atomic_load_explicit(&team->sleeping_groups, memory_order_seq_cst));
 }
 
-// Both begin with the group of the member that has that number.
-void sleepers_wake_one(struct team *team, int number);
-void sleepers_wake_all(struct team *team, int number);
+// Wakes members that may run the task, until it has woken one that takes any, beginning near the
+// one with that number. The task may have been taken and freed by now, or be NULL for an unknown
+// one.
+void sleepers_wake_for(struct team *team, int number, const struct task *task);
