@@ -61,6 +61,7 @@ static void complete(struct thread *thread, struct releaser *releaser, struct ta
     exclusion_release(releaser, task);
   if (task->flags & TASK_DEPENDENT)
     graph_complete(releaser, task);
+  queue_announce(releaser);
   family_complete(thread, task, releaser->unreported);
 }
 

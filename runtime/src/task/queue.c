@@ -50,6 +50,17 @@ void queue_ready(struct releaser *releaser, struct task *task) {
   } else if (!releaser->next) {
     releaser->next = task;
   } else {
-    queue_push(releaser->member, task);
+    deque_push(&releaser->member->deque, task);
+    releaser->unannounced++;
   }
+}
+
+void queue_announce_slowly(const struct releaser *releaser) {
+  struct member *member = releaser->member;
+  atomic_thread_fence(memory_order_seq_cst); // pairs with parker_announce
+  // `next` is a sibling of theirs, so the same sleepers may run it.
+  for (uint32_t left = releaser->unannounced;
+       left && sleepers_may_exist(member->team) &&
+       sleepers_wake_for(member->team, member->number, releaser->next);)
+    left--;
 }

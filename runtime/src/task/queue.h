@@ -13,6 +13,7 @@ struct releaser {
   struct completions *unreported; // see task/family.h; may be NULL
   bool is_helper;                 // it may run one target task itself
   struct task *next;              // the one that it is to run itself
+  uint32_t unannounced;           // others that it has queued, for which it has woken nobody yet
 };
 
 static inline void queue_push(struct member *member, struct task *task) {
@@ -25,6 +26,15 @@ static inline void queue_push(struct member *member, struct task *task) {
 
 // A counted task has no unmet dependences: sends it to wherever it will be run from.
 void queue_ready(struct releaser *releaser, struct task *task);
+
+void queue_announce_slowly(const struct releaser *releaser);
+
+// After the last of several calls of queue_ready. A sleeper that was woken for each task in turn
+// might run it and fall asleep again before the next.
+static inline void queue_announce(const struct releaser *releaser) {
+  if (releaser->unannounced)
+    queue_announce_slowly(releaser);
+}
 
 // Sends a ready task where any thread of the team can take it.
 void queue_post(struct task *task);

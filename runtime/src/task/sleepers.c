@@ -63,7 +63,7 @@ static enum outcome wake_groups(struct team *team, int bit, const struct task *t
   return outcome;
 }
 
-void sleepers_wake_for(struct team *team, int number, const struct task *task) {
+bool sleepers_wake_for(struct team *team, int number, const struct task *task) {
   uint64_t summary = atomic_load_explicit(&team->sleeping_groups, memory_order_seq_cst);
   uint64_t nearest = summary & (UINT64_MAX << MAX(number, 0) / GROUP_SIZE % SUMMARY_BITS);
   while (summary) {
@@ -71,11 +71,12 @@ void sleepers_wake_for(struct team *team, int number, const struct task *task) {
     summary &= ~(UINT64_C(1) << bit);
     enum outcome outcome = wake_groups(team, bit, task, true);
     if (outcome == FOUND_ONE)
-      return;
+      return true;
     if (outcome == ALL_AWAKE) {
       atomic_fetch_and_explicit(&team->sleeping_groups, ~(UINT64_C(1) << bit),
                                 memory_order_seq_cst);
       wake_groups(team, bit, NULL, false);
     }
   }
+  return false;
 }
