@@ -9,5 +9,13 @@
 // RUN:   OMP_TOOL_LIBRARIES=./referee.so %t 30 2>&1 | grep 'left open: 0 tasks, 0 regions' %}
 #include "pretend_cpus.h"
 #include "random_program.h"
+#include "random_team.h"
 
-int main(int argc, char **argv) { for_each_seed(argc, argv, check_program); }
+static void check(uint64_t seed) {
+  if (seed % 4)
+    check_program(seed);
+  else
+    check_team(seed, draw_team_size(seed));
+}
+
+int main(int argc, char **argv) { for_each_seed(argc, argv, check); }

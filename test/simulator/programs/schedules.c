@@ -1,6 +1,7 @@
 // Self-checking programs for --shake. The simulator's seed chooses the program and its schedule.
 #include "cases.h"
 #include "random_program.h"
+#include "random_team.h"
 #include "simulated.h"
 
 enum { ROUNDS = 6, LONGEST_LOOP = 300 };
@@ -109,4 +110,6 @@ static void tasks(void) {
   REQUIRE(checksum == want);
 }
 
-MAIN_OF_CASES(CASE(constructs), CASE(tasks))
+static void team(void) { check_team(mix(simulated_seed(), 0), omp_get_max_threads()); }
+
+MAIN_OF_CASES(CASE(constructs), CASE(tasks), CASE(team))
