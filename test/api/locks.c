@@ -6,7 +6,32 @@
 
 enum { THREADS = 4, ROUNDS = 5000, GUARD = 0x5a5a5a5a };
 
+// Each thread holds many at once, and unsets them in the order of setting.
+static void hold_many_nest_locks(void) {
+  enum { LOCKS = 300 };
+  static omp_nest_lock_t locks[THREADS][LOCKS];
+#pragma omp parallel num_threads(THREADS)
+  for (int round = 0; round < 2; round++) {
+    omp_nest_lock_t *own = locks[omp_get_thread_num()];
+    for (int i = 0; i < LOCKS; i++) {
+      omp_init_nest_lock(&own[i]);
+      omp_set_nest_lock(&own[i]);
+    }
+#pragma omp barrier
+    for (int i = 0; i < LOCKS; i++)
+      CHECK_EQUAL(omp_test_nest_lock(&locks[0][i]), own == locks[0] ? 2 : 0);
+#pragma omp barrier
+    for (int i = 0; i < LOCKS; i++) {
+      if (own == locks[0])
+        omp_unset_nest_lock(&own[i]);
+      omp_unset_nest_lock(&own[i]);
+      omp_destroy_nest_lock(&own[i]);
+    }
+  }
+}
+
 int main(void) {
+  hold_many_nest_locks();
   struct {
     omp_lock_t lock;
     int guard;

@@ -14,6 +14,8 @@
 int __kmpc_ok_to_fork(void *);
 void __kmpc_push_num_threads_list(SITE, unsigned, int *);
 void __kmpc_fork_call(void *, int, void (*)(int *, int *, int *), ...);
+void *__kmpc_omp_task_alloc(SITE, int, size_t, size_t, void *);
+int __kmpc_omp_task_with_deps(SITE, void *, int, void *, int, void *);
 int __kmpc_barrier_master(SITE);
 void __kmpc_end_barrier_master(SITE);
 void *__kmpc_copyprivate_light(SITE, void *);
@@ -33,12 +35,50 @@ _Complex int GOMP_loop_static_worksharing(void), GOMP_distribute_static_workshar
 
 static void count_member(int *gtid, int *number, int *members) { count_up(members); }
 
+static void lead_nested_teams(int *gtid, int *number, int *members) {
+#pragma omp parallel
+#pragma omp parallel
+#pragma omp parallel
+  count_member(gtid, number, members);
+}
+
+// The last size of a list holds for all deeper levels.
+static void nested_regions(void) {
+  int members = 0, levels = omp_get_max_active_levels(), size = omp_get_max_threads();
+  omp_set_max_active_levels(4);
+  __kmpc_push_num_threads_list(NULL, 0, 3, (int[]){2, 1, 3});
+  __kmpc_fork_call(NULL, 1, lead_nested_teams, &members);
+  CHECK_EQUAL(members, 2 * 1 * 3 * 3);
+#pragma omp parallel num_threads(2)
+  CHECK_EQUAL(omp_get_max_threads(), size);
+  omp_set_max_active_levels(levels);
+}
+
 static void regions(int size) {
   int members = 0;
   CHECK(__kmpc_ok_to_fork(NULL));
   __kmpc_push_num_threads_list(NULL, 0, 1, (int[]){size + 1});
   __kmpc_fork_call(NULL, 1, count_member, &members);
   CHECK_EQUAL(members, size + 1);
+}
+
+// It stands for `taskwait depend nowait`, here between two tasks that are otherwise unrelated.
+static void task_without_body(int size) {
+  enum { TIED = 1, TASK_BYTES = 40, IN = 1, INOUT = 3 };
+  int first = 0, second = 0;
+#pragma omp parallel num_threads(size)
+#pragma omp single
+  {
+#pragma omp task depend(out : first)
+    first = 1;
+    size_t items[2][3] = {{(size_t)&first, sizeof first, IN},
+                          {(size_t)&second, sizeof second, INOUT}};
+    void *task = __kmpc_omp_task_alloc(NULL, 0, TIED, TASK_BYTES, 0, NULL);
+    __kmpc_omp_task_with_deps(NULL, 0, task, 2, items, 0, NULL);
+#pragma omp task depend(inout : second)
+    second = first;
+  }
+  CHECK_EQUAL(second, 1);
 }
 
 static void synchronisation(int size) {
@@ -103,5 +143,6 @@ int main(int count, char **arguments) {
   if (count > 1)
     __kmpc_get_taskid();
   allocators();
-  AT_TEAM_SIZES(regions, synchronisation, gcc_trunk);
+  nested_regions();
+  AT_TEAM_SIZES(regions, task_without_body, synchronisation, gcc_trunk);
 }

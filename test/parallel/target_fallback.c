@@ -34,6 +34,15 @@ static void data_constructs_share_memory(void) {
   CHECK_EQUAL(values[3], 1);
 }
 
+static void region_has_initial_icvs(void) {
+  int initial = omp_get_max_threads(), seen = 0;
+  omp_set_num_threads(initial + 1);
+#pragma omp target map(from : seen)
+  seen = omp_get_max_threads();
+  CHECK(seen == initial && omp_get_max_threads() == initial + 1);
+  omp_set_num_threads(initial);
+}
+
 static void firstprivate_items_are_copies(void) {
   struct {
     _Alignas(128) int cells[50];
@@ -176,6 +185,7 @@ int main(int count, char **arguments) {
   }
   firstprivate_descriptors_lead_to_copies();
   other_attachments_change_nothing();
+  region_has_initial_icvs();
   data_constructs_share_memory();
   firstprivate_items_are_copies();
   AT_TEAM_SIZES(region_is_a_new_initial_thread, teams_cover_their_loop,

@@ -8,9 +8,10 @@
 // RUN: %run errors
 // RUN: env OMP_WAIT_POLICY=passive OMP_PLACES=cores TOMTE_STALL_TIMEOUT=100 %run errors
 // RUN: %run signals
+// RUN: env OMP_DISPLAY_ENV=true %run interrupted
 // RUN: %run cancelled
 // RUN: %if !emulated %{ not %run stack 2>&1 | FileCheck %s %}
-// RUN: for guard in critical named lock queries; do %run malloc $guard || exit; done
+// RUN: for guard in critical named lock reentrant queries; do %run malloc $guard || exit; done
 #include "child.h"
 #include "every_construct.h"
 #include "process_status.h"
@@ -128,6 +129,19 @@ static void query_in_handlers(void) {
   pthread_join(pesterer, NULL);
 }
 
+static void raise_once(void) {
+  in_allocator = NULL;
+  raise(SIGUSR1);
+}
+
+// The report of the settings allocates.
+static void query_while_settings_load(void) {
+  CHECK(!sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL));
+  in_allocator = raise_once;
+  CHECK(omp_get_num_places() >= 0);
+  CHECK_EQUAL(signals, 1);
+}
+
 static void *use_small_stack(void *unused) {
   check_queries();
   // CHECK: warning: omp_set_num_threads(0)
@@ -175,6 +189,15 @@ static void count_under_lock(void) {
   omp_unset_lock(&lock);
 }
 
+static void count_under_nest_lock(void) {
+  static omp_nest_lock_t nest_lock;
+  omp_set_nest_lock(&nest_lock);
+  CHECK_EQUAL(omp_test_nest_lock(&nest_lock), 2);
+  calls++;
+  omp_unset_nest_lock(&nest_lock);
+  omp_unset_nest_lock(&nest_lock);
+}
+
 static void count_after_queries(void) {
   check_queries();
   count_up(&calls);
@@ -193,6 +216,7 @@ static void use_inside_malloc(char guard) {
   in_allocator = guard == 'c'   ? count_in_critical
                  : guard == 'n' ? count_in_named_critical
                  : guard == 'l' ? count_under_lock
+                 : guard == 'r' ? count_under_nest_lock
                                 : count_after_queries;
   allocate(NULL);
 #pragma omp parallel for num_threads(3)
@@ -211,6 +235,8 @@ int main(int argc, char **argv) {
     keep_errors(NULL);
   } else if (!strcmp(argv[1], "signals")) {
     query_in_handlers();
+  } else if (!strcmp(argv[1], "interrupted")) {
+    query_while_settings_load();
   } else if (!strcmp(argv[1], "cancelled")) {
     run_in_thread(use_while_cancelled, 1 << 20);
     CHECK(is_past_constructs);

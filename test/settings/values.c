@@ -67,6 +67,8 @@
 // RUN: %run 'KMP_INIT_AT_FORK=0| KMP_TOPOLOGY_METHOD = flat' 2>&1 | grep warning \
 // RUN:   | FileCheck %s --check-prefix=FLAT --implicit-check-not=warning
 // FLAT: warning: ignoring KMP_TOPOLOGY_METHOD
+// RUN: env LIBOMPTARGET_NUM_INITIAL_STREAMS=4 KMP_SCHEDULE=guided,iterative %run 2>&1 | not grep warning
+// RUN: env LIBOMPTARGET_PROFILE=out.json %run 2>&1 | grep 'ignoring LIBOMPTARGET_PROFILE'
 // RUN: env KMP_NESTING_MODE=1 KMP_WARNINGS=off %run 2>&1 | not grep warning
 // The manual names every variable in the two tables.
 // RUN: grep -ohE '\b(K|G?O|LIBO)MP\w*_\w+' %root/runtime/src/settings/{unused_,}variables.c > names

@@ -85,6 +85,37 @@ static void tasks_need_their_creators_lock(int size) {
   CHECK_EQUAL(done, expected);
 }
 
+#ifndef __clang__
+// libgomp's taskwait starts only children. libomp's would start a grandchild, and hang.
+static void grandchildren_need_the_waiters_lock(int size) {
+  done = 0;
+#pragma omp parallel num_threads(size)
+#pragma omp single
+  {
+    omp_set_lock(&lock);
+    for (int i = 0; i < 20; i++) {
+#pragma omp task priority(i % 2)
+      for (int j = 0; j < 3; j++) {
+#pragma omp task
+        guarded(LOCK, consume, 1);
+      }
+    }
+#pragma omp taskwait
+    omp_unset_lock(&lock);
+  }
+  CHECK_EQUAL(done, 60);
+}
+#endif
+
+// No barrier may ever come, and both other runtimes run the task at once.
+static void task_under_lock_outside_parallel_regions(void) {
+  done = 0;
+#pragma omp critical
+#pragma omp task
+  done++;
+  CHECK_EQUAL(done, 1);
+}
+
 // Earlier tasks of the construct were brief, but this one waits for its creator.
 static void brief_construct_turns_to_waiting(int size) {
   int sent = 0;
@@ -154,6 +185,9 @@ int main(void) {
   AT_TEAM_SIZES(tasks_need_their_creators_lock, brief_construct_turns_to_waiting);
 #ifdef __clang__
   AT_TEAM_SIZES(untied_tasks_poll_for_a_sibling, untied_tasks_take_turns);
+#else
+  AT_TEAM_SIZES(grandchildren_need_the_waiters_lock);
 #endif
+  task_under_lock_outside_parallel_regions();
   omp_destroy_nest_lock(&nest_lock);
 }

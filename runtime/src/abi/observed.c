@@ -13,14 +13,14 @@ void observed_lock(struct mutex *mutex, ompt_mutex_t kind, unsigned hint, const 
                    ENTRY_PARAMETERS) {
   ENTRY_PASSED(.location = location);
   tool_mutex_acquire(kind, hint, mutex);
-  program_lock_set(mutex);
+  program_lock_set(thread_self, mutex);
   tool_mutex_acquired(kind, mutex, 1);
 }
 
 int observed_test_lock(struct mutex *mutex, ENTRY_PARAMETERS) {
   ENTRY_PASSED();
   tool_mutex_acquire(ompt_mutex_test_lock, 0, mutex);
-  bool taken = program_lock_test(mutex);
+  bool taken = program_lock_test(thread_self, mutex);
   tool_mutex_acquired(ompt_mutex_test_lock, mutex, taken);
   return taken;
 }
@@ -29,7 +29,7 @@ void observed_unlock(struct mutex *mutex, ompt_mutex_t kind, const char *locatio
                      ENTRY_PARAMETERS) {
   ENTRY_PASSED(.location = location);
   order_release(mutex);
-  program_lock_unset(mutex);
+  program_lock_unset(thread_self, mutex);
   tool_mutex_released(kind, mutex, 0);
 }
 

@@ -1,8 +1,6 @@
 // Attributes and hints, by the names that the runtime uses for them.
 #pragma once
 
-#include "os/environment.h" // so that no file reads the wrong `environ`
-
 #define EXPORT __attribute__((visibility("default")))
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))

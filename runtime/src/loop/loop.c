@@ -5,6 +5,7 @@
 #include "loop/ordered.h"
 #include "loop/stealing.h"
 #include "loop/workshare.h"
+#include "settings/settings.h"
 #include "tool/work.h"
 
 struct schedule loop_runtime_schedule(const struct thread *thread, struct schedule schedule) {
@@ -84,7 +85,8 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
   loop->chunk = MAX(MIN(schedule.chunk, trips), 1);
   // Clang calls a doacross loop nonmonotonic, but a thread must not wait for a chunk that it has
   // passed over.
-  bool monotonic = schedule.monotonic || schedule.ordered || member->doacross.shared;
+  bool monotonic = schedule.monotonic || schedule.ordered || member->doacross.shared ||
+                   settings.forces_monotonic;
   if (schedule.kind == SCHEDULE_GUIDED)
     guided_begin(loop, (uint64_t)schedule.guided_shares * member_team_size(member));
   else

@@ -2,8 +2,6 @@
 
 #include "os/loaded_objects.h"
 
-#include <unistd.h>
-
 char ***environment_variable(void) {
   loaded_object first = loaded_objects_first();
   char ***copy = loaded_object_symbol(&first, "__environ");

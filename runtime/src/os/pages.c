@@ -1,8 +1,8 @@
 #include "os/pages.h"
 
+#include "os/keep_errno.h"
 #include "os/topology.h"
 
-#include <errno.h>
 #include <linux/mempolicy.h>
 #include <pthread.h>
 #include <sched.h>
@@ -24,6 +24,7 @@ bool pages_have_several_nodes(void) {
 }
 
 static void set_policy(void *pages, size_t bytes, int policy, const struct cpu_mask *nodes) {
+  KEEP_ERRNO; // a refusal leaves the pages wherever they are first touched
   syscall(SYS_mbind, pages, bytes, policy, nodes->words, (unsigned long)MAX_CPUS, 0);
 }
 
@@ -73,8 +74,7 @@ void pages_discard(void *start, size_t bytes) {
   size_t before_first_page = -(uintptr_t)start & (pages_size() - 1);
   if (bytes < before_first_page + pages_size())
     return;
-  int program_errno = errno; // locked pages are refused, and simply stay
+  KEEP_ERRNO; // locked pages are refused, and simply stay
   madvise((char *)start + before_first_page, (bytes - before_first_page) & -pages_size(),
           MADV_DONTNEED);
-  errno = program_errno;
 }

@@ -1,12 +1,12 @@
 #include "settings/reading.h"
 
 #include "base/message.h"
+#include "os/environment.h"
 #include "settings/scan.h"
 #include "settings/unused_variables.h"
 
 #include <string.h>
 #include <sys/auxv.h>
-#include <unistd.h>
 
 static const char *sources[VARIABLE_COUNT];
 
@@ -33,7 +33,8 @@ static const char *after(const char *text, const char *prefix) {
 
 static bool may_concern_openmp(const char *entry) {
   return after(entry, "OMP_") || after(entry, "KMP_") || after(entry, "GOMP_") ||
-         after(entry, "LIBOMP") || after(entry, "TOMTE_") || after(entry, "TCM_");
+         after(entry, "LIBOMP") || after(entry, "TOMTE_") || after(entry, "TCM_") ||
+         after(entry, "OMPX_");
 }
 
 // By variable: what follows its name in the environment, "=value" or else "_ALL=value".

@@ -4,17 +4,18 @@
 #include "base/compiler.h"
 #include "base/message.h"
 #include "os/cpus.h"
+#include "os/environment.h"
+#include "os/keep_running.h"
+#include "os/signals.h"
 #include "settings/places.h"
 #include "settings/reading.h"
 #include "settings/scan.h"
 #include "settings/unused_variables.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 static const char *cpu_count_origin;
 
@@ -39,7 +40,7 @@ static void create_places(void) {
 }
 
 static void load(void) {
-  int callers_errno = errno;
+  KEEP_ERRNO;
   reading_from_environment();
   count_cpus();
   create_places();
@@ -48,17 +49,25 @@ static void load(void) {
   if (settings.display_environment != DISPLAY_NOTHING || settings.display_extensions)
     settings_display(settings.display_environment == DISPLAY_VERBOSE ||
                      settings.display_extensions);
-  errno = callers_errno;
 }
 
 void settings_load(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
+  static atomic_bool is_loaded;
+  if (atomic_load_explicit(&is_loaded, memory_order_acquire))
+    return;
+  KEEP_RUNNING;
+  // A query in a signal handler would wait for the load that it has interrupted.
+  sigset_t signals;
+  signals_block(&signals);
   pthread_once(&once, load);
+  atomic_store_explicit(&is_loaded, true, memory_order_release);
+  signals_restore(&signals);
 }
 
 void settings_assign(const char *assignments) {
   settings_load();
-  int callers_errno = errno;
+  KEEP_ERRNO;
   struct hardware_subset subset = settings.subset;
   bool ignored_mask = settings.affinity.ignores_mask;
   settings.places.source = PLACES_NONE;
@@ -75,7 +84,6 @@ void settings_assign(const char *assignments) {
   if (places_count() > 0 && settings.places.source != PLACES_NONE)
     message_warn(NULL, "kmp_set_defaults: the places are already fixed and stay as they are");
   create_places();
-  errno = callers_errno;
 }
 
 static void describe_origin(const struct variable *shown, char *origin, size_t size) {
@@ -144,7 +152,7 @@ static void display_unused(FILE *out) {
 
 // The report is put together first, since fprintf takes 8 KiB of stack for an unbuffered stream.
 void settings_display(bool verbose) {
-  int callers_errno = errno;
+  KEEP_ERRNO;
   struct text report;
   begin_text(&report);
   fputs("\nOPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP='202111'\n", report.out);
@@ -157,5 +165,4 @@ void settings_display(bool verbose) {
   end_text(&report);
   fputs(report.characters, stderr);
   free(report.characters);
-  errno = callers_errno;
 }

@@ -68,7 +68,11 @@ struct settings {
   bool cancellation;
   bool repeatable_reductions; // even in the smallest teams
   bool inherits_float_mode;   // in regions from clang's ABI
+  bool forces_monotonic;      // in every dynamic loop
+  bool throttles_tasks;       // a creator that is far ahead of its team runs tasks itself
   bool display_affinity;
+  int lasting_team_levels; // teams nested this deep keep their workers; see team/pool.h
+  int league_thread_limit; // for all the teams of a league together; INT32_MAX if there is none
   int max_task_priority;
   int helper_count; // 0 if hidden helpers are off
 

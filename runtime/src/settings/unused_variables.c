@@ -22,7 +22,7 @@ static const struct unused_variables table[] = {
      "KMP_NUM_LOCKS_IN_BLOCK KMP_ADAPTIVE_LOCK_PROPS KMP_SPIN_BACKOFF_PARAMS KMP_USE_YIELD "
      "KMP_USER_LEVEL_MWAIT KMP_MWAIT_HINTS KMP_TPAUSE",
      "it tunes libomp's own barriers, locks and spinning", ANY},
-    {"KMP_HOT_TEAMS_MAX_LEVEL KMP_HOT_TEAMS_MODE KMP_DISP_NUM_BUFFERS KMP_DISP_HAND_THREAD "
+    {"KMP_HOT_TEAMS_MODE KMP_DISP_NUM_BUFFERS KMP_DISP_HAND_THREAD "
      "KMP_TASKLOOP_MIN_TASKS KMP_MAX_TDGS KMP_LOAD_BALANCE_INTERVAL KMP_GTID_MODE "
      "KMP_ALL_THREADPRIVATE KMP_ALIGN_ALLOC KMP_MALLOC_POOL_INCR KMP_STACKOFFSET KMP_STACKPAD "
      "KMP_MONITOR_STACKSIZE",
@@ -36,6 +36,11 @@ static const struct unused_variables table[] = {
      "KMP_TDG_DOT GOMP_DEBUG",
      "it debugs the other runtime itself", ANY},
     {"ACC_* GOMP_OPENACC_DIM GOMP_RTEMS_THREAD_POOLS", "it is for OpenACC or RTEMS", ANY},
+    {"LIBOMPTARGET_NUM_INITIAL_* LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD "
+     "LIBOMPTARGET_MAP_FORCE_ATOMIC "
+     "LIBOMPTARGET_LOCK_MAPPED_HOST_BUFFERS LIBOMPTARGET_AMDGPU_* LIBOMPTARGET_LEVEL_ZERO_* "
+     "LIBOMPTARGET_JIT_* LIBOMPTARGET_DEBUG LIBOMPTARGET_DEVICE_RTL_DEBUG",
+     "it tunes or debugs LLVM's libomptarget", ANY},
 
     {"KMP_TOPOLOGY_METHOD", "the topology always comes from sysfs",
      "all hwloc cpuinfo /proc/cpuinfo cpuid* leaf* apic* x2apic*"},
@@ -43,20 +48,25 @@ static const struct unused_variables table[] = {
     {"KMP_HIDDEN_HELPER_AFFINITY", "hidden helpers are never bound", "none disabled"},
     {"KMP_INITIAL_THREAD_BIND", "the primary thread is bound with its team", ON},
     {"KMP_TEAMS_PROC_BIND", "a league's teams are always spread over the places", "spread true"},
-    {"KMP_TEAMS_THREAD_LIMIT", "use OMP_NUM_TEAMS and OMP_TEAMS_THREAD_LIMIT", NONE},
     {"KMP_NESTING_MODE", "use a list in OMP_NUM_THREADS", "0"},
     {"KMP_DYNAMIC_MODE", "OMP_DYNAMIC counts only this process's threads", "thread* tl"},
     {"KMP_COMPOSABILITY TCM_ENABLE", "Tomte does not trade threads with oneTBB", OFF},
     {"KMP_REDUCTION_BARRIER*", "reductions always follow a tree of radix 4", NONE},
-    {"KMP_SCHEDULE", "static and guided loops each have one algorithm", "static,balanced"},
-    {"KMP_FORCE_MONOTONIC_DYNAMIC_SCHEDULE", "use the monotonic modifier", OFF},
+    {"KMP_SCHEDULE", "static and guided loops each have one algorithm",
+     "static,balanced guided,iterative static,balanced;guided,iterative"},
     {"KMP_TASKING", "tasks can always be deferred", "2"},
-    {"KMP_ENABLE_TASK_THROTTLING KMP_TASK_STEALING_CONSTRAINT KMP_FOREIGN_THREADS_THREADPRIVATE",
-     "it is always on", ON},
+    {"KMP_TASK_STEALING_CONSTRAINT KMP_FOREIGN_THREADS_THREADPRIVATE", "it is always on", ON},
     {"KMP_ATOMIC_MODE", "atomic updates have one mode", "0 1"},
     {"KMP_CONSISTENCY_CHECK", "use `tomte check`", "none"},
     {"KMP_HANDLE_SIGNALS", "Tomte leaves fatal signals to the program", OFF},
     {"OMP_AVAILABLE_DEVICES", "use CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES", NONE},
+    {"LIBOMPTARGET_PROFILE*", "Tomte's libomptarget reports to `tomte trace` instead", NONE},
+    {"LIBOMPTARGET_RECORD LIBOMPTARGET_RR_*", "Tomte's libomptarget records no kernels", OFF},
+    {"LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT "
+     "OMP_TEAM_LIMIT",
+     "Tomte's libomptarget follows OMP_NUM_TEAMS and OMP_TEAMS_THREAD_LIMIT", NONE},
+    {"LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS OMPX_APU_MAPS",
+     "Tomte's libomptarget has one way to map and attach", NONE},
 };
 
 static bool is_among(const char *words, const char *text, size_t length) {

@@ -73,6 +73,7 @@ struct team *team_take_solo(struct thread *thread) {
 struct contention_group *team_begin_initial(struct thread *thread, const struct icvs *icvs) {
   struct team *team = team_take_solo(thread);
   team->outer = NULL;
+  team->nested_sizes = NULL;
   team->level = team->active_level = 0;
   team->own_group = (struct contention_group){
       .device = -1, .league_size = 1, .default_team_size = icvs->team_size};

@@ -135,7 +135,8 @@ struct team {
   int active_level;
   enum proc_bind proc_bind;
   struct placement primary_placement;
-  uint64_t float_mode; // of the primary at the fork, or NO_FLOAT_MODE if each keeps its own
+  uint64_t float_mode;         // of the primary at the fork, or NO_FLOAT_MODE if each keeps its own
+  const int32_t *nested_sizes; // what is left of a num_threads list for teams inside it, or NULL
   struct icvs icvs;
 
   // Only the primary uses these.

@@ -22,6 +22,7 @@ struct fork_clauses {
   bool strict;          // a smaller team is an error
   bool strict_is_fatal; // rather than a warning
   const char *strict_message;
+  int32_t *nested_sizes; // the rest of a num_threads list, ending in 0; the region frees it
 };
 
 // The untied task that a thread has taken from a queue most recently, and not left yet.
@@ -45,6 +46,7 @@ struct thread {
   struct task *newest_detached; // created, and not yet submitted
   uint64_t task_serial;
   uint32_t deferred_creations;
+  uint32_t spare_holds;         // see team/nest_lock.c
   uint32_t locks_held;          // the program's, with critical regions
   uint32_t steal_pause;         // in processor_ticks
   uint32_t search_pause;        // the same

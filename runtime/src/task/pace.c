@@ -81,7 +81,10 @@ bool pace_decide(struct thread *thread, const struct task *task) {
   int64_t queued = is_posted ? posted_length(&member->team->posted) : deque_length(&member->deque);
   if (deque_length(&member->deque) < queue_limit(pace))
     pace->reverses_above = queue_limit(pace) + 2 * (int64_t)QUEUE_LIMIT;
-  if (thread->locks_held && queued < backlog_limit(member))
+  // Outside parallel regions a queued task might never meet a barrier.
+  if (thread->locks_held && member->team->level > 0 && queued < backlog_limit(member))
+    return false;
+  if (!settings.throttles_tasks && member_team_size(member) > 1)
     return false;
   if (member_team_size(member) == 1 && !(task->flags & TASK_POOL)) {
     // Only a team that never has workers can keep this verdict.
@@ -96,7 +99,7 @@ bool pace_decide(struct thread *thread, const struct task *task) {
 
 bool pace_is_brief(const struct thread *thread, const struct task *task) {
   return task_children_since_wait(thread->task) > SHORTEST_STREAM && grain_is_brief(task->entry) &&
-         pace_is_free_to_run(thread, task);
+         pace_is_free_to_run(thread, task) && settings.throttles_tasks;
 }
 
 bool pace_catch_up(struct thread *thread) {
@@ -172,7 +175,7 @@ void pace_limit_backlog(struct thread *thread, bool may_run_ahead) {
   struct member *member = thread->member;
   const struct tally *tally = &thread->task->tally;
   int64_t limit = backlog_limit(member);
-  if (tally_incomplete(tally) < limit) {
+  if (tally_incomplete(tally) < limit || !settings.throttles_tasks) {
     member->pace.backlog_doublings = 0;
     return;
   }

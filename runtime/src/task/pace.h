@@ -8,7 +8,8 @@
 // - They have dependences, are too brief to repay a move, and come in a long stream.
 //
 // None of these holds for a creator that has a lock, which the task may need, short of a backlog
-// far beyond that at which libomp and libgomp would run the task too.
+// far beyond that at which libomp and libgomp would run the task too. The last two do not hold
+// under KMP_ENABLE_TASK_THROTTLING=0.
 #pragma once
 
 #include "state/team.h"

@@ -11,6 +11,9 @@ static inline void taskwait_children(struct thread *thread) {
     taskwait_counted_children(thread);
 }
 
+// The same, but it starts no task other than those children.
+void taskwait_running_only_children(struct thread *thread);
+
 // All descendants of the current task, running only those meanwhile.
 void taskwait_descendants(struct thread *thread);
 // All descendants of the implicit task, running any of the team's tasks meanwhile.

@@ -89,6 +89,18 @@ static void inherit_icvs(struct team *team, const struct icvs *outer) {
     team->icvs = *outer;
 }
 
+// A list in a num_threads clause replaces that of OMP_NUM_THREADS for all the levels inside.
+static void follow_size_list(const struct thread *thread, struct team *team) {
+  const int32_t *sizes = thread->clauses.nested_sizes;
+  if (sizes)
+    team->region_memory = thread->clauses.nested_sizes;
+  else
+    sizes = team->outer->team->nested_sizes;
+  if (sizes)
+    team->icvs.team_size = *sizes ? *sizes++ : thread->task->icvs.team_size;
+  UPDATE(team->nested_sizes, sizes);
+}
+
 static void nest(const struct thread *thread, struct team *team, enum proc_bind clause) {
   struct member *outer = thread->member;
   const struct icvs *icvs = &thread->task->icvs;
@@ -138,6 +150,7 @@ struct team *fork_prepare(struct thread *thread, const char *location) {
   team->counted_workers = counted;
   nest(thread, team, thread->clauses.proc_bind);
   inherit_icvs(team, icvs);
+  follow_size_list(thread, team);
   if (UNLIKELY(thread->clauses.strict) && team->size < thread->clauses.team_size)
     report_shortfall(&thread->clauses, team->size, location);
   thread->clauses = (struct fork_clauses){0};

@@ -1,5 +1,6 @@
 // Teams cannot wait for one another, so a league of any size needs only as many threads as there
 // are CPUs. Each takes a share of the teams and runs them in turn, each as a new initial thread.
+// KMP_TEAMS_THREAD_LIMIT allows more threads on the host, as in libomp, or fewer anywhere.
 #include "team/league.h"
 
 #include "settings/device_settings.h"
@@ -49,12 +50,18 @@ void league_run(struct thread *thread, const struct region *region) {
                           .icvs = thread->task->icvs,
                           .size = choose_size(outer->device, thread->clauses.league_size)};
   int cpus = league.outer->shares_cpus ? fork_affordable_size(thread) : settings.cpu_count;
-  int threads = MIN(league.size, cpus);
+  bool is_limited = settings.league_thread_limit != INT32_MAX;
+  int threads = MIN(league.size, MIN(settings.league_thread_limit, MAX_TEAM_SIZE));
+  if (league.outer->shares_cpus || !is_limited)
+    threads = MIN(threads, cpus);
   if (league.outer->shares_cpus)
     league.icvs.team_size = MIN(league.icvs.team_size, cpus / threads);
   else
     league.icvs.team_size = MAX(league.icvs.team_size / threads, 1);
   limit_threads(&league.icvs, outer->device, thread->clauses.thread_limit);
+  if (is_limited)
+    limit_threads(&league.icvs, outer->device,
+                  MIN(league.icvs.thread_limit, settings.league_thread_limit / threads));
   OBSERVE(league.observed = tool_league_begin(league.size));
   fork_run(thread, fork_prepare_hidden(thread, threads), &(struct region){run_share, {&league}});
   OBSERVE(tool_league_end(league.observed));
@@ -75,7 +82,7 @@ bool league_step(struct thread *thread, int size, int thread_limit, bool first) 
 
 void league_run_target(struct thread *thread, int device, int thread_limit, void (*body)(void *),
                        void *argument) {
-  struct icvs icvs = device < 0 ? thread->task->icvs : device_settings(device)->initial_icvs;
+  struct icvs icvs = device_settings(device)->initial_icvs;
   if (thread_limit > 0)
     icvs.thread_limit = thread_limit;
   bool inside_team = thread->member->team->active_level > 0;

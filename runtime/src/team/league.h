@@ -10,6 +10,7 @@ void league_run(struct thread *thread, const struct region *region);
 // region on to its first or next team. Returns false after the last.
 bool league_step(struct thread *thread, int size, int thread_limit, bool first);
 
-// Runs `body` as the initial thread of `device`, or of the host if that is -1.
+// Runs `body` as the initial thread of `device`, or of the host if that is -1. Its ICVs are the
+// initial ones even then, as in libgomp.
 void league_run_target(struct thread *thread, int device, int thread_limit, void (*body)(void *),
                        void *argument);

@@ -1,3 +1,9 @@
+// A lock has no room for its owner and its nesting count. While it is set they are in a record, a
+// "hold", from a list that each thread keeps. So a free lock owns no memory, and nothing here calls
+// malloc, which the program may be guarding with this very lock.
+//
+// Only the task that has the mutex writes a hold. Others read its owner just to learn that it is
+// not themselves. Holds are never freed, so that is safe even if the lock has been unset meanwhile.
 #include "team/nest_lock.h"
 
 #include "base/heap.h"
@@ -6,73 +12,96 @@
 #include "tool/mutexes.h"
 #include "tool/order.h"
 
-#include <stdlib.h>
-
-struct nest_lock {
-  struct mutex mutex;
-  int depth;
-  // Others read it only to learn that it is not their own task.
+struct hold {
   const struct task *_Atomic owner;
+  int depth;
+  uint32_t next_spare;
 };
 
-// libgomp takes a zeroed lock for an initialised one, and programs have come to rely on that.
-static struct nest_lock *lock_of(nest_lock_handle *handle) {
-  struct nest_lock *lock = atomic_load_explicit(handle, memory_order_acquire);
-  if (LIKELY(lock))
-    return lock;
-  struct nest_lock *fresh = HEAP_NEW(struct nest_lock);
-  if (atomic_compare_exchange_strong_explicit(handle, &lock, fresh, memory_order_acq_rel,
-                                              memory_order_acquire))
-    return fresh;
-  free(fresh);
-  return lock;
+// A thread takes enough at a time to share no cache line with another.
+enum { HOLDS_PER_BATCH = 2 * CACHE_LINE / (int)sizeof(struct hold) };
+
+// Table n has the holds with numbers from 2^n up to 2^(n+1).
+static struct hold *_Atomic tables[32];
+static _Atomic uint32_t batch_count;
+
+static int table_of(uint32_t number) { return 31 - __builtin_clz(number); }
+
+static struct hold *hold_numbered(uint32_t number) {
+  int table = table_of(number);
+  return &atomic_load_explicit(&tables[table], memory_order_acquire)[number - (1U << table)];
 }
 
-static bool is_owner(const struct thread *thread, const struct nest_lock *lock) {
-  return atomic_load_explicit(&lock->owner, memory_order_relaxed) == thread->task;
+// Returns the first of a list of new holds.
+static NOINLINE uint32_t make_holds(void) {
+  uint32_t first =
+      (atomic_fetch_add_explicit(&batch_count, 1, memory_order_relaxed) + 1) * HOLDS_PER_BATCH;
+  int table = table_of(first);
+  struct hold *absent = NULL;
+  if (!atomic_load_explicit(&tables[table], memory_order_relaxed))
+    atomic_compare_exchange_strong_explicit(&tables[table], &absent,
+                                            heap_allocate_permanent(sizeof *absent << table),
+                                            memory_order_release, memory_order_relaxed);
+  for (uint32_t number = first; number < first + HOLDS_PER_BATCH - 1; number++)
+    hold_numbered(number)->next_spare = number + 1;
+  return first;
 }
 
-static int deepen(const struct thread *thread, struct nest_lock *lock) {
-  atomic_store_explicit(&lock->owner, thread->task, memory_order_relaxed);
-  return ++lock->depth;
+// The new nesting count, or 0 if the current task is not the owner. The load pairs with begin_hold.
+static int deepen_if_owner(const struct thread *thread, const struct nest_lock *lock) {
+  uint32_t number = atomic_load_explicit(&lock->hold, memory_order_acquire);
+  if (!number)
+    return 0;
+  struct hold *hold = hold_numbered(number);
+  return atomic_load_explicit(&hold->owner, memory_order_relaxed) == thread->task ? ++hold->depth
+                                                                                  : 0;
 }
 
-void nest_lock_init(nest_lock_handle *handle) { atomic_init(handle, NULL); }
-
-void nest_lock_destroy(nest_lock_handle *handle) {
-  free(atomic_exchange_explicit(handle, NULL, memory_order_acquire));
+static int begin_hold(struct thread *thread, struct nest_lock *lock) {
+  assert(atomic_load_explicit(&lock->mutex.state, memory_order_relaxed) != MUTEX_FREE);
+  uint32_t number = LIKELY(thread->spare_holds) ? thread->spare_holds : make_holds();
+  struct hold *hold = hold_numbered(number);
+  thread->spare_holds = hold->next_spare;
+  atomic_store_explicit(&hold->owner, thread->task, memory_order_relaxed);
+  atomic_store_explicit(&lock->hold, number, memory_order_release);
+  return hold->depth = 1;
 }
 
-int nest_lock_set(struct thread *thread, nest_lock_handle *handle) {
-  struct nest_lock *lock = lock_of(handle);
-  OBSERVE(tool_mutex_acquire(ompt_mutex_nest_lock, 0, handle));
-  if (!is_owner(thread, lock))
-    program_lock_set(&lock->mutex);
-  int depth = deepen(thread, lock);
-  OBSERVE(tool_mutex_acquired(ompt_mutex_nest_lock, handle, depth));
+int nest_lock_set(struct thread *thread, struct nest_lock *lock) {
+  OBSERVE(tool_mutex_acquire(ompt_mutex_nest_lock, 0, lock));
+  int depth = deepen_if_owner(thread, lock);
+  if (!depth) {
+    program_lock_set(thread, &lock->mutex);
+    depth = begin_hold(thread, lock);
+  }
+  OBSERVE(tool_mutex_acquired(ompt_mutex_nest_lock, lock, depth));
   return depth;
 }
 
-int nest_lock_test(struct thread *thread, nest_lock_handle *handle) {
-  struct nest_lock *lock = lock_of(handle);
-  OBSERVE(tool_mutex_acquire(ompt_mutex_test_nest_lock, 0, handle));
-  int depth = is_owner(thread, lock) || program_lock_test(&lock->mutex) ? deepen(thread, lock) : 0;
-  OBSERVE(tool_mutex_acquired(ompt_mutex_test_nest_lock, handle, depth));
+int nest_lock_test(struct thread *thread, struct nest_lock *lock) {
+  OBSERVE(tool_mutex_acquire(ompt_mutex_test_nest_lock, 0, lock));
+  int depth = deepen_if_owner(thread, lock);
+  if (!depth && program_lock_test(thread, &lock->mutex))
+    depth = begin_hold(thread, lock);
+  OBSERVE(tool_mutex_acquired(ompt_mutex_test_nest_lock, lock, depth));
   return depth;
 }
 
-int nest_lock_unset(nest_lock_handle *handle) {
-  struct nest_lock *lock = lock_of(handle);
-  if (lock->depth == 0) {
-    message_error(NULL, "omp_unset_nest_lock: the lock at %p is not set", (void *)handle);
+int nest_lock_unset(struct thread *thread, struct nest_lock *lock) {
+  uint32_t number = atomic_load_explicit(&lock->hold, memory_order_relaxed);
+  if (!number) {
+    message_error(NULL, "omp_unset_nest_lock: the lock at %p is not set", (void *)lock);
     return 0;
   }
-  int depth = --lock->depth;
+  struct hold *hold = hold_numbered(number);
+  int depth = --hold->depth;
   if (depth == 0) {
-    atomic_store_explicit(&lock->owner, NULL, memory_order_relaxed);
-    OBSERVE(order_release(handle));
-    program_lock_unset(&lock->mutex);
+    atomic_store_explicit(&lock->hold, 0, memory_order_relaxed);
+    hold->next_spare = thread->spare_holds;
+    thread->spare_holds = number;
+    OBSERVE(order_release(lock));
+    program_lock_unset(thread, &lock->mutex);
   }
-  OBSERVE(tool_mutex_released(ompt_mutex_nest_lock, handle, depth));
+  OBSERVE(tool_mutex_released(ompt_mutex_nest_lock, lock, depth));
   return depth;
 }

@@ -129,11 +129,14 @@ static int add_worker(struct team *team, const struct leaders_cpus *cpus) {
   return error;
 }
 
-static bool is_outermost_of_program_thread(const struct team *team) {
-  const struct member *outer = team->interrupted_member;
-  while (outer && outer->team->is_solo)
-    outer = outer->team->interrupted_member;
-  return !outer && team->primary->thread->is_initial;
+static bool keeps_workers(const struct team *team) {
+  int enclosing_teams = 0;
+  while (team->interrupted_member) {
+    team = team->interrupted_member->team;
+    enclosing_teams += !team->is_solo;
+  }
+  return enclosing_teams < MAX(settings.lasting_team_levels, 1) &&
+         team->primary->thread->is_initial;
 }
 
 // This is also the passage through the lock.
@@ -149,7 +152,7 @@ static void enter_ring(struct team *team) {
 
 static NOINLINE int hire(struct team *team, int size) {
   assert(reserved(team) == size && team->primary->thread == thread_self);
-  bool lends = !is_outermost_of_program_thread(team);
+  bool lends = !keeps_workers(team);
   atomic_store_explicit(&team->lends, lends, memory_order_relaxed);
   enter_ring(team);
   struct leaders_cpus cpus;
@@ -221,6 +224,7 @@ static bool end_workers(bool spares_recently_busy) {
     ending = thread->next_free;
     thread_join(thread, NO_DEADLINE);
     pool_lend_all(thread);
+    any_left |= thread->spare_teams && settings.lasting_team_levels > 1;
     thread_release(thread);
   }
   return any_left;

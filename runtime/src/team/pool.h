@@ -1,8 +1,9 @@
 // Where teams get their workers. A team takes idle ones from other teams before it makes a thread.
 //
 // The outermost team of each of the program's own threads keeps its workers for as long as that
-// thread lives, so their threadprivate data lasts. Every other team lends the workers that it is
-// not using, and team/reaper.h ends those that stay idle.
+// thread lives, so their threadprivate data lasts. KMP_HOT_TEAMS_MAX_LEVEL extends that to nested
+// teams. Every other team lends the workers that it is not using, and team/reaper.h ends those that
+// stay idle.
 #pragma once
 
 #include "state/team.h"

@@ -84,7 +84,7 @@ EXPORT void kmp_set_defaults(const char *assignments) {
   current_member()->placement = places_enter_initial();
 }
 
-// It tunes how far a thread may run ahead through `nowait` loops, which changes no result.
+// It raises how far a thread may run ahead through `nowait` loops, which has no limit here.
 EXPORT void kmp_set_disp_num_buffers(UNUSED int count) {}
 
 EXPORT void kmp_set_warnings_on(void) { message_enable_warnings(true); }

@@ -31,7 +31,7 @@ EXPORT void omp_set_lock(omp_lock_t *lock) {
   if (OBSERVED)
     observed_lock(mutex, ompt_mutex_lock, 0, NULL, ENTRY_ARGUMENTS);
   else
-    program_lock_set(mutex);
+    program_lock_set(thread_self, mutex);
 }
 
 EXPORT void omp_unset_lock(omp_lock_t *lock) {
@@ -39,16 +39,17 @@ EXPORT void omp_unset_lock(omp_lock_t *lock) {
   if (OBSERVED)
     observed_unlock(mutex, ompt_mutex_lock, NULL, ENTRY_ARGUMENTS);
   else
-    program_lock_unset(mutex);
+    program_lock_unset(thread_self, mutex);
 }
 
 EXPORT int omp_test_lock(omp_lock_t *lock) {
   struct mutex *mutex = (struct mutex *)lock;
-  return OBSERVED ? observed_test_lock(mutex, ENTRY_ARGUMENTS) : program_lock_test(mutex);
+  return OBSERVED ? observed_test_lock(mutex, ENTRY_ARGUMENTS)
+                  : program_lock_test(thread_self, mutex);
 }
 
 ALWAYS_INLINE void init_nest_lock(omp_nest_lock_t *lock, omp_sync_hint_t hint) {
-  nest_lock_init((nest_lock_handle *)lock);
+  nest_lock_init((struct nest_lock *)lock);
   report_init(ompt_mutex_nest_lock, hint, lock);
 }
 
@@ -60,19 +61,19 @@ EXPORT void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t 
 
 EXPORT void omp_destroy_nest_lock(omp_nest_lock_t *lock) {
   ENTRY_HOOK(tool_lock_destroy(ompt_mutex_nest_lock, lock));
-  nest_lock_destroy((nest_lock_handle *)lock);
 }
 
 EXPORT void omp_set_nest_lock(omp_nest_lock_t *lock) {
   struct thread *thread = thread_current();
-  ENTRY(nest_lock_set(thread, (nest_lock_handle *)lock));
+  ENTRY(nest_lock_set(thread, (struct nest_lock *)lock));
 }
 
 EXPORT void omp_unset_nest_lock(omp_nest_lock_t *lock) {
-  ENTRY(nest_lock_unset((nest_lock_handle *)lock));
+  struct thread *thread = thread_current();
+  ENTRY(nest_lock_unset(thread, (struct nest_lock *)lock));
 }
 
 EXPORT int omp_test_nest_lock(omp_nest_lock_t *lock) {
   struct thread *thread = thread_current();
-  ENTRY(return nest_lock_test(thread, (nest_lock_handle *)lock));
+  ENTRY(return nest_lock_test(thread, (struct nest_lock *)lock));
 }

@@ -106,18 +106,18 @@ static NOINLINE struct mutex *find_unnamed_critical(void) {
 }
 
 ALWAYS_INLINE void begin_exclusive(ompt_mutex_t kind, struct mutex *lock) {
-  thread_current();
+  struct thread *thread = thread_current();
   if (OBSERVED)
     observed_lock(lock, kind, 0, NULL, ENTRY_ARGUMENTS);
   else
-    program_lock_set(lock);
+    program_lock_set(thread, lock);
 }
 
 ALWAYS_INLINE void end_exclusive(ompt_mutex_t kind, struct mutex *lock) {
   if (OBSERVED)
     observed_unlock(lock, kind, NULL, ENTRY_ARGUMENTS);
   else
-    program_lock_unset(lock);
+    program_lock_unset(thread_self, lock);
 }
 
 // A name is a zeroed pointer in the program, which has room for the lock.

@@ -7,6 +7,7 @@
 #include "task/taskloop.h"
 #include "task/taskwait.h"
 #include "task/yield.h"
+#include "tool/waits.h"
 
 enum {
   FLAG_UNTIED = 1 << 0,
@@ -234,9 +235,19 @@ EXPORT void GOMP_taskloop_ull(gomp_function *function, void *data,
                clause_value, first, step, empty ? 0 : loop_trips_before(up, first, end, step));
 }
 
+// libgomp starts only children here, so programs may hold a lock that a grandchild needs.
+static NOINLINE void taskwait_under_lock(struct thread *thread, ENTRY_PARAMETERS) {
+  ENTRY_PASSED();
+  OBSERVE(tool_taskwait_begin());
+  taskwait_running_only_children(thread);
+  OBSERVE(tool_taskwait_end());
+}
+
 EXPORT void GOMP_taskwait(void) {
   struct thread *thread = thread_current();
-  if (OBSERVED)
+  if (UNLIKELY(thread->locks_held))
+    taskwait_under_lock(thread, ENTRY_ARGUMENTS);
+  else if (OBSERVED)
     observed_taskwait(NULL, ENTRY_ARGUMENTS);
   else
     taskwait_children(thread);

@@ -2,7 +2,7 @@
 // one that they do; exports/aliases.txt has those that need no code.
 #include "abi/api/current.h"
 #include "abi/kmpc/kmpc.h"
-#include "base/message.h"
+#include "base/heap.h"
 
 EXPORT void __kmpc_barrier(CALL_SITE);
 EXPORT int32_t __kmpc_cancellationpoint(CALL_SITE, int32_t kind);
@@ -18,20 +18,24 @@ EXPORT int32_t __kmpc_ok_to_fork(UNUSED const struct ident *ident) { return true
 // A region uses up its num_threads clause by itself.
 EXPORT void __kmpc_pop_num_threads(CALL_SITE) {}
 
-static int32_t outermost_size(const struct ident *ident, uint32_t length, const int32_t *sizes) {
-  if (length > 1)
-    message_warn(ident_source(ident), "num_threads: ignoring the sizes for nested regions");
+// Returns the first size, and keeps the others for nested regions.
+static int32_t split_sizes(uint32_t length, const int32_t *sizes) {
+  if (length > 1) {
+    int32_t *nested = heap_allocate_zeroed(length * sizeof *nested, _Alignof(int32_t));
+    for (uint32_t i = 1; i < length; i++)
+      nested[i - 1] = MAX(sizes[i], 1);
+    thread_current()->clauses.nested_sizes = nested;
+  }
   return length > 0 ? sizes[0] : 0;
 }
 
 EXPORT void __kmpc_push_num_threads_list(CALL_SITE, uint32_t length, const int32_t *sizes) {
-  __kmpc_push_num_threads(ident, gtid, outermost_size(ident, length, sizes));
+  __kmpc_push_num_threads(ident, gtid, split_sizes(length, sizes));
 }
 
 EXPORT void __kmpc_push_num_threads_list_strict(CALL_SITE, uint32_t length, const int32_t *sizes,
                                                 int32_t severity, const char *message) {
-  __kmpc_push_num_threads_strict(ident, gtid, outermost_size(ident, length, sizes), severity,
-                                 message);
+  __kmpc_push_num_threads_strict(ident, gtid, split_sizes(length, sizes), severity, message);
 }
 
 // Returns true on the primary thread.

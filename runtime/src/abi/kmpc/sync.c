@@ -88,8 +88,7 @@ ALWAYS_INLINE void begin_critical(const struct ident *ident, struct mutex *name,
     observed_lock(name, ompt_mutex_critical, hint, ident_source(ident), ENTRY_ARGUMENTS);
     return;
   }
-  thread_current();
-  program_lock_set(name);
+  program_lock_set(thread_current(), name);
 }
 
 EXPORT void __kmpc_critical(CALL_SITE, struct mutex *name) { begin_critical(ident, name, 0); }
@@ -102,7 +101,7 @@ EXPORT void __kmpc_end_critical(CALL_SITE, struct mutex *name) {
   if (OBSERVED)
     observed_unlock(name, ompt_mutex_critical, ident_source(ident), ENTRY_ARGUMENTS);
   else
-    program_lock_unset(name);
+    program_lock_unset(thread_self, name);
 }
 
 EXPORT int32_t __kmpc_reduce_nowait(CALL_SITE, UNUSED int32_t count, UNUSED size_t bytes,

@@ -143,11 +143,17 @@ ALWAYS_INLINE struct dependence_list decode_dependences(struct dependence_buffer
   return (struct dependence_list){items, (size_t)count + noalias_count};
 }
 
+static int32_t run_no_body(UNUSED int32_t gtid, UNUSED void *data) { return 0; }
+
+// A task with no entry is one way to ask for `taskwait depend nowait`.
 EXPORT int32_t __kmpc_omp_task_with_deps(CALL_SITE, struct kmpc_task *data, DEPENDENCE_LISTS) {
   struct thread *thread = thread_self;
   ENTRY_SCOPE(AT_IDENT);
   struct dependence_buffer buffer;
-  submit_general(thread, kmpc_finish_creation(thread, data),
+  struct task *task = kmpc_finish_creation(thread, data);
+  if (UNLIKELY(!task->entry.address))
+    task->entry.with_gtid = run_no_body;
+  submit_general(thread, task,
                  decode_dependences(&buffer, count, list, noalias_count, noalias_list), false);
   dependence_buffer_close(&buffer);
   return 0;
