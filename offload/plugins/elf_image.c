@@ -59,7 +59,8 @@ static void visit_named(const struct elf_image *image, const char *only,
     if (raw.st_shndx == SHN_UNDEF || raw.st_name >= strings.sh_size ||
         (only && strcmp(only, names + raw.st_name) != 0))
       continue;
-    struct elf_symbol symbol = {names + raw.st_name, raw.st_size, symbol_contents(image, &raw)};
+    struct elf_symbol symbol = {names + raw.st_name, raw.st_size, symbol_contents(image, &raw),
+                                raw.st_value, ELF64_ST_BIND(raw.st_info) != STB_LOCAL};
     if (!visit(&symbol, argument))
       return;
   }

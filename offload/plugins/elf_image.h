@@ -16,6 +16,8 @@ struct elf_symbol {
   const char *name;
   size_t size;
   const void *contents; // the initial value, or NULL if the file holds none
+  Elf64_Addr address;   // before relocation
+  bool is_global;       // or weak
 };
 
 bool elf_open(struct elf_image *image, const void *bytes, size_t size);

@@ -49,10 +49,9 @@ struct device_properties {
   bool has_only_light_marks;
 };
 
-// Zero leaves the driver's default.
 struct device_options {
-  size_t stack_bytes;
-  size_t heap_bytes;
+  size_t stack_bytes, heap_bytes; // 0 leaves the driver's default
+  bool is_observed;               // by a tool, which may want to read the images' files
 };
 
 struct kernel_properties {
@@ -122,6 +121,10 @@ struct plugin {
 
   // Optional. Called as an image of this kind is registered, usually before main.
   void (*expect_use)(void);
+  // Optional. Called as a shared library's image is registered, perhaps under the dynamic loader's
+  // lock, and as it is unregistered. The bytes live from the one call to the other.
+  void (*preload_image)(const void *image, size_t size, const struct device_options *options);
+  void (*forget_image)(const void *image);
   // Called once, and only for a program that has an image of this kind. Opens the driver. An error
   // says why there are no devices, and is shown only to those who ask.
   plugin_error (*count_devices)(int *count);

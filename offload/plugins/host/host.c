@@ -1,17 +1,14 @@
 #include "host/host.h"
 
+#include "base/basics.h"
+#include "host/image.h"
 #include "host/region.h"
 #include "tomte_link.h"
 
-#include <dlfcn.h>
 #include <elf.h>
-#include <errno.h>
 #include <limits.h>
-#include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #if defined(__x86_64__)
@@ -23,14 +20,6 @@
 #endif
 
 enum { ALIGNMENT = 256, SHARED_BYTES_PER_TEAM = 16 << 20 };
-
-struct host_image {
-  void *library;
-  struct link_map *map;
-  // The loader knows the image by this descriptor's path, so it must not be reused meanwhile.
-  int file;
-  char path[40];
-};
 
 static plugin_error count_devices(int *count) {
   *count = tomte_link_settings()->host_devices;
@@ -57,85 +46,25 @@ static plugin_error accepts(int index, const void *image, size_t size) {
   return NULL;
 }
 
+// A device's record is its options.
 static plugin_error open_device(int index, const struct device_options *options,
                                 struct plugin_device **device) {
-  (void)index, (void)options;
-  *device = NULL;
+  (void)index;
+  *device = host_duplicate(options, sizeof *options);
   return NULL;
 }
 
-static void close_device(struct plugin_device *device) { (void)device; }
+static void close_device(struct plugin_device *device) { free(device); }
 
-static plugin_error write_file(int file, const char *bytes, size_t size) {
-  for (ssize_t written; size; bytes += written, size -= written)
-    if ((written = write(file, bytes, size)) < 0)
-      return plugin_fail("writing the image: %s", strerror(errno));
-  return NULL;
-}
-
-// A debugger opens the file by this name too. Under /proc/self it would get a pipe of its own, and
-// hang. In a container, the number that /proc knows need not be getpid's.
-static plugin_error open_library(struct host_image *loaded) {
-  char process[12] = "";
-  if (readlink("/proc/self", process, sizeof process - 1) < 0)
-    return plugin_fail("reading /proc/self: %s", strerror(errno));
-  (void)snprintf(loaded->path, sizeof loaded->path, "/proc/%s/fd/%d", process, loaded->file);
-  loaded->library = dlopen(loaded->path, RTLD_NOW | RTLD_LOCAL);
-  if (!loaded->library || dlinfo(loaded->library, RTLD_DI_LINKMAP, &loaded->map) != 0)
-    return plugin_fail("dlopen: %s", dlerror());
-  return NULL;
-}
-
-// Each load is a file of its own, which gives each device its own variables.
 static plugin_error load_image(struct plugin_device *device, const void *image, size_t size,
-                               struct plugin_image **result) {
-  (void)device;
-  struct host_image *loaded = calloc(1, sizeof *loaded);
-  if (!loaded || (loaded->file = memfd_create("tomte-image", MFD_CLOEXEC)) < 0) {
-    free(loaded);
-    return plugin_fail("memfd_create: %s", strerror(errno));
-  }
-  plugin_error error = write_file(loaded->file, image, size);
-  if (error || (error = open_library(loaded))) {
-    close(loaded->file);
-    free(loaded);
-    return error;
-  }
-  *result = (struct plugin_image *)loaded;
-  return NULL;
-}
-
-static void unload_image(struct plugin_device *device, struct plugin_image *image) {
-  (void)device;
-  struct host_image *loaded = (struct host_image *)image;
-  dlclose(loaded->library);
-  // Inside another dlclose the loader puts this one off, and some libraries it never unloads.
-  void *survivor = dlopen(loaded->path, RTLD_NOW | RTLD_NOLOAD);
-  if (survivor)
-    dlclose(survivor);
-  else
-    close(loaded->file);
-  free(loaded);
-}
-
-// dlsym also searches the libraries that the image needs.
-static void *find_global(struct plugin_device *device, struct plugin_image *image,
-                         const char *name) {
-  (void)device;
-  struct host_image *loaded = (struct host_image *)image;
-  void *address = dlsym(loaded->library, name);
-  Dl_info details;
-  struct link_map *owner = NULL;
-  if (address)
-    dladdr1(address, &details, (void **)&owner, RTLD_DL_LINKMAP);
-  return owner == loaded->map ? address : NULL;
+                               struct plugin_image **loaded) {
+  return host_load_image((struct device_options *)device, image, size, loaded);
 }
 
 static plugin_error find_kernel(struct plugin_device *device, struct plugin_image *image,
                                 const char *name, struct plugin_kernel **kernel,
                                 struct kernel_properties *properties) {
-  (void)device;
-  *kernel = dlsym(((struct host_image *)image)->library, name);
+  *kernel = host_find_symbol(device, image, name);
   *properties = (struct kernel_properties){.max_threads = INT_MAX};
   return NULL;
 }
@@ -170,14 +99,16 @@ const struct plugin host_plugin = {
     .elf_machine = HOST_MACHINE,
     .runs_host_code = true,
     .vendor_name = "unknown",
+    .preload_image = host_preload_image,
+    .forget_image = host_forget_image,
     .count_devices = count_devices,
     .describe = describe,
     .accepts = accepts,
     .open = open_device,
     .close = close_device,
     .load_image = load_image,
-    .unload_image = unload_image,
-    .find_global = find_global,
+    .unload_image = host_unload_image,
+    .find_global = host_find_symbol,
     .find_kernel = find_kernel,
     .allocate = allocate,
     .release = release,

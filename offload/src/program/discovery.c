@@ -142,13 +142,41 @@ failure discovery_explain(bool *mismatch) {
   return unusable ? fail("%s%s%s", reasons ? reasons : "", reasons ? "; " : "", unusable) : reasons;
 }
 
+static struct device_options choose_options(void) {
+  const struct offload_settings *settings = tomte_link_settings();
+  return (struct device_options){settings->device_stack_bytes, settings->device_heap_bytes,
+                                 OBSERVED || tomte_link_checker};
+}
+
+void discovery_expect_library(const struct library *library, bool is_program) {
+  if (tomte_link_settings()->policy == OFFLOAD_DISABLED)
+    return;
+  for (const struct plugin *const *plugin = plugins; *plugin; plugin++) {
+    if (!library_has_image_for(library, *plugin))
+      continue;
+    if ((*plugin)->expect_use)
+      (*plugin)->expect_use();
+    const struct device_code *code;
+    if ((*plugin)->preload_image && !is_program &&
+        !library_choose_image(library, *plugin, 0, &code)) {
+      struct device_options options = choose_options();
+      (*plugin)->preload_image(code->bytes, code->size, &options);
+    }
+  }
+}
+
+void discovery_forget_library(const struct library *library) {
+  for (const struct plugin *const *plugin = plugins; *plugin; plugin++)
+    for (size_t index = 0; (*plugin)->forget_image && index < library->codes.count; index++)
+      (*plugin)->forget_image(library->codes.items[index].bytes);
+}
+
 failure discovery_open_slowly(struct device *device) {
   if (device->lost_in_fork)
     return fail(
         "the driver of device %d (%s) was started before fork, and does not work in the child",
         device->number, device->properties.name);
-  const struct offload_settings *settings = tomte_link_settings();
-  struct device_options options = {settings->device_stack_bytes, settings->device_heap_bytes};
+  struct device_options options = choose_options();
   int default_teams = 0, default_team_threads = 0;
   tomte_link_league_defaults(device->number, &default_teams, &default_team_threads);
   bool observed = OBSERVED;

@@ -4,6 +4,11 @@
 
 #include "device/device.h"
 
+// Tell the plugins of a library as it is registered, and as it is unregistered.
+struct library;
+void discovery_expect_library(const struct library *library, bool is_program);
+void discovery_forget_library(const struct library *library);
+
 // Brings the list up to date with the registry, and returns its length.
 int discovery_count_devices(void);
 // Starts no driver. Until the list is up to date, any device may be if there is code for a GPU.

@@ -88,16 +88,6 @@ static void start(void) {
   tomte_link_set_hooks(&hooks);
 }
 
-void lifecycle_register(struct library *library) {
-  static pthread_once_t started = PTHREAD_ONCE_INIT;
-  pthread_once(&started, start);
-  bool disabled = tomte_link_settings()->policy == OFFLOAD_DISABLED;
-  for (const struct plugin *const *plugin = plugins; *plugin && !disabled; plugin++)
-    if ((*plugin)->expect_use && library_has_image_for(library, *plugin))
-      (*plugin)->expect_use();
-  registry_add(library);
-}
-
 // The loaded file that holds an address.
 struct file {
   uintptr_t address, begin, end;
@@ -119,6 +109,19 @@ static int match_file(struct dl_phdr_info *candidate, size_t size, void *argumen
   return file->begin <= file->address && file->address < file->end;
 }
 
+static struct file file_of(const void *key) {
+  struct file file = {.address = (uintptr_t)key};
+  dl_iterate_phdr(match_file, &file);
+  return file;
+}
+
+void lifecycle_register(struct library *library) {
+  static pthread_once_t started = PTHREAD_ONCE_INIT;
+  pthread_once(&started, start);
+  discovery_expect_library(library, file_of(library->key).is_program);
+  registry_add(library);
+}
+
 // The program's destructor functions have yet to run, and may offload, so its images stay.
 static void end_program(const void *key) {
   lock(&registry.lock);
@@ -133,16 +136,17 @@ static void end_program(const void *key) {
 
 void lifecycle_unregister(const void *key) {
   tomte_link_drain_tasks();
-  struct file file = {.address = (uintptr_t)key};
-  dl_iterate_phdr(match_file, &file);
+  struct file file = file_of(key);
   if (file.is_program) {
     end_program(key);
     return;
   }
   task_bodies_forget();
   struct library *library = registry_remove(key);
-  if (library)
+  if (library) {
+    discovery_forget_library(library);
     loader_unload_library(library);
+  }
   for (int number = 0; number < device_count(); number++)
     query_forget_names(device_at(number), file.begin, file.end);
 }
