@@ -72,6 +72,21 @@ struct device_fault {
   char text[1020]; // ends with a NUL and has no final newline
 };
 
+// ---- Warnings ---------------------------------------------------------------------------------
+
+enum { DEVICE_MOST_WARNINGS = 64 };
+
+// One for each device, zeroed, in host memory that the device can write. For each construct, the
+// first thread to be refused takes the next entry, and writes `asked` last. The host prints an
+// entry and clears `asked` before it reports the kernel complete.
+struct device_warnings {
+  uint32_t count; // of the entries taken, which may be more than there are
+  struct reduced_team {
+    uint32_t asked, granted; // threads
+    char location[1016];     // the compiler's text; ends with a NUL
+  } reduced_teams[DEVICE_MOST_WARNINGS];
+};
+
 // ---- printf -----------------------------------------------------------------------------------
 //
 // NVIDIA: the driver's vprintf. The driver prints only when the host synchronises through it, so
@@ -145,6 +160,10 @@ struct device_environment {
   int32_t max_task_priority;
   uint32_t schedule_kind; // an omp_sched_t
   int32_t schedule_chunk;
+
+  // The symbol of release 0.1 ends here.
+
+  struct device_warnings *warnings;
 };
 _Static_assert(offsetof(struct device_environment, heap) == 48, "LLVM 19's layout");
 

@@ -6,6 +6,7 @@
 #include "base/environment.h"
 #include "base/fault.h"
 #include "base/heap.h"
+#include "base/warning.h"
 #include "constructs/escaping.h"
 #include "constructs/loop.h"
 #include "constructs/outlined.h"
@@ -17,6 +18,7 @@
 CONSTANT struct device_environment tomte_environment __attribute__((used, retain, weak));
 
 uint32_t tomte_fault_claimed, tomte_fault_written;
+uintptr_t tomte_warned_of[DEVICE_MOST_WARNINGS];
 volatile bool tomte_has_sized_regions;
 outlined_function tomte_some_region;
 int32_t tomte_max_teams, tomte_teams_thread_limit;

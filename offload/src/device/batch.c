@@ -2,6 +2,7 @@
 
 #include "device/progress.h"
 #include "device/wait.h"
+#include "device/warnings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -143,6 +144,7 @@ static void retire(struct completion *completion) {
   if (batch->staged_bytes)
     atomic_fetch_sub_explicit(&batch->device->staged_bytes, batch->staged_bytes,
                               memory_order_relaxed);
+  warnings_print(batch->device);
   if (batch->on_retire)
     batch->on_retire(batch);
 }

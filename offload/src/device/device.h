@@ -25,6 +25,7 @@ struct device {
 
   // What kernels with a device runtime need; see device_abi.h.
   struct block *heap, *fault;
+  _Atomic(struct block *) warnings;
   int default_teams, default_team_threads; // from the environment, or 0
 
   pthread_mutex_t open_lock;

@@ -4,6 +4,7 @@
 #include "device/memory.h"
 #include "device/progress.h"
 #include "device/wait.h"
+#include "device/warnings.h"
 #include "mapping/query.h"
 #include "mapping/table.h"
 #include "program/loader.h"
@@ -27,6 +28,7 @@ static int pause_device(int number, bool hard) {
     block_drop(device->heap);
     block_drop(device->fault);
     device->heap = device->fault = NULL;
+    warnings_release(device);
   }
   memory_trim(device);
   if (hard && !memory_held_by_program(device))

@@ -1,6 +1,7 @@
 // Parallel regions. In an SPMD kernel every thread arrives here and goes straight on. In a generic
 // kernel the main thread arrives alone and wakes the workers.
 #include "base/heap.h"
+#include "base/warning.h"
 #include "constructs/outlined.h"
 #include "team/barrier.h"
 #include "team/region.h"
@@ -61,6 +62,10 @@ ALWAYS_INLINE void __kmpc_parallel_60(const struct ident *place, int32_t gtid, i
   int32_t outer_level = tomte_may_nest ? gtid : LEVEL_TEAM;
   bool is_outermost = outer_level == LEVEL_TEAM;
   uint32_t size = is_outermost ? choose_size(mode, is_enabled, requested) : 1;
+  // The host knows the clause of a kernel written as SPMD, and has warned already.
+  if (wrapper && is_outermost && is_enabled && requested > (int32_t)thread_limit_in(mode) &&
+      (mode == KERNEL_MODE_GENERIC || gpu_thread() == 0))
+    warn_of_reduced_team(place->source, requested, thread_limit_in(mode));
 
   bool whole_block_is_here = is_outermost && mode != KERNEL_MODE_GENERIC;
   if (whole_block_is_here) {

@@ -2,6 +2,7 @@
 
 #include "device/memory.h"
 #include "device/transfer.h"
+#include "device/warnings.h"
 #include "device_abi.h"
 
 #include <omp.h>
@@ -45,6 +46,7 @@ static failure describe_our_parts(struct device *device, struct device_environme
   failure failed = made ? NULL : make_shared_parts(device);
   if (failed)
     return failed;
+  TRY(warnings_prepare(device, &environment->warnings));
   environment->heap = device->heap->address;
   environment->heap_size = heap_size(DEVICE_HEAP_DEFAULT_SIZE);
   environment->fault = (struct device_fault *)device->fault->address;
