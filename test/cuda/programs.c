@@ -18,31 +18,43 @@
 #include <cuda.h>
 #include <omp.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { LENGTH = 1000 };
 
-static void add_one(int *values, int device) {
-#pragma omp target is_device_ptr(values) device(device)
+static void add_one_later(int *values, int device, omp_depend_t order) {
+#pragma omp target nowait is_device_ptr(values) device(device) depend(depobj : order)
   for (int index = 0; index < LENGTH; index++)
     values[index]++;
 }
 
-// An array goes round eight GPUs without touching the host.
+// An array goes round eight GPUs without touching the host, which submits it all before any is
+// done.
 static void ring(void) {
   enum { GPUS = 8 };
   CHECK_EQUAL(omp_get_num_devices(), GPUS);
   int values[LENGTH] = {0}, *copies[GPUS];
+  omp_depend_t order = NULL;
+#pragma omp depobj(order) depend(inout : values)
   for (int gpu = 0; gpu < GPUS; gpu++) {
     copies[gpu] = omp_target_memset(omp_target_alloc(sizeof values, gpu), 0, sizeof values, gpu);
-    add_one(copies[gpu], gpu);
+    add_one_later(copies[gpu], gpu, order);
+#pragma omp taskwait
   }
   struct cuda_mock_counts before = cuda_mock_counts();
+  cuda_mock_hold(true);
   for (int gpu = 0; gpu < GPUS; gpu++) {
     int next = (gpu + 1) % GPUS;
-    CHECK(!omp_target_memcpy(copies[next], copies[gpu], sizeof values, 0, 0, next, gpu));
-    add_one(copies[next], next);
+    CHECK(!omp_target_memcpy_async(copies[next], copies[gpu], sizeof values, 0, 0, next, gpu, 1,
+                                   &order));
+    add_one_later(copies[next], next, order);
   }
+  while (cuda_mock_counts().kernels < before.kernels + GPUS)
+    usleep(100);
+  cuda_mock_hold(false);
+#pragma omp taskwait
   struct cuda_mock_counts after = cuda_mock_counts();
+  CHECK_EQUAL(after.waits_for_peers, GPUS - 1);
   CHECK_EQUAL(after.host_copies, before.host_copies);
   CHECK_EQUAL(after.peer_copies, GPUS);
   CHECK_EQUAL(after.direct_copies, GPUS - 2);
@@ -104,8 +116,10 @@ static void printing(void) {
 static void own_context(void) {
   CUcontext own, current;
   CHECK(!cuInit(0) && !cuDevicePrimaryCtxRetain(&own, 1) && !cuCtxSetCurrent(own));
-  add_one(omp_target_alloc(LENGTH * sizeof(int), 0), 0);
-  CHECK(!cuCtxGetCurrent(&current) && current == own);
+  int x = 0;
+#pragma omp target map(x)
+  x++;
+  CHECK(!cuCtxGetCurrent(&current) && current == own && x == 1);
 }
 
 // Neither the cache nor room to grow may cost a program that fits its memory.

@@ -51,6 +51,8 @@ class PhasedTest(lit.formats.FileBasedTest):  # type: ignore[misc]
         self.wrapper = params.get("wrapper", build.emulator)
 
     def execute(self, test: Any, _lit_config: Any) -> Any:
+        if self.bundle and "mock" in self.suite.features:
+            return lit.Test.Result(lit.Test.UNSUPPORTED, "a bundle has no mock")
         default = list(self.suite.default_script)
         script = lit.TestRunner.parseIntegratedTestScript(test, require_script=not default)
         if isinstance(script, lit.Test.Result):

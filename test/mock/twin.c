@@ -65,12 +65,13 @@ static int copy_twin_if_here(struct dl_phdr_info *object, size_t size, void *dat
 }
 
 // The copy stays open: the loader would take a second file of the same path for the first.
+// Under /proc/self a debugger would find a pipe of its own, and hang.
 static void *open_beside(struct bytes code_object) {
   struct search search = {code_object, -1};
   if (!dl_iterate_phdr(copy_twin_if_here, &search))
     return NULL;
   char path[32];
-  snprintf(path, sizeof path, "/proc/self/fd/%d", search.copy);
+  snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), search.copy);
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
   REQUIRE(library, "cannot load a twin: %s", dlerror());
   return library;
