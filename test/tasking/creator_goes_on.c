@@ -130,6 +130,20 @@ static void brief_construct_turns_to_waiting(int size) {
   }
 }
 
+// Each task waits for the one before it, so thieves must run the oldest first.
+static void tasks_commit_in_order(int size) {
+  int turn = 0;
+#pragma omp parallel num_threads(size + (size == 1))
+#pragma omp single
+  for (int i = 0; i < 200; i++) {
+#pragma omp task
+    {
+      AWAIT(&turn, i);
+      count_up(&turn);
+    }
+  }
+}
+
 #ifdef __clang__
 static void poll_in_function(const int *counter, int least) {
   for (double limit = omp_get_wtime() + 30; read_count(counter) < least; sched_yield()) {
@@ -180,9 +194,14 @@ static void untied_tasks_take_turns(int size) {
 #endif
 
 int main(void) {
+  // A lock that is destroyed while set does not stop this thread from yielding.
+  omp_init_lock(&lock);
+  omp_set_lock(&lock);
+  omp_destroy_lock(&lock);
   omp_init_lock(&lock);
   omp_init_nest_lock(&nest_lock);
-  AT_TEAM_SIZES(tasks_need_their_creators_lock, brief_construct_turns_to_waiting);
+  AT_TEAM_SIZES(tasks_need_their_creators_lock, brief_construct_turns_to_waiting,
+                tasks_commit_in_order);
 #ifdef __clang__
   AT_TEAM_SIZES(untied_tasks_poll_for_a_sibling, untied_tasks_take_turns);
 #else

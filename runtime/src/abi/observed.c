@@ -11,10 +11,11 @@
 
 void observed_lock(struct mutex *mutex, ompt_mutex_t kind, unsigned hint, const char *location,
                    ENTRY_PARAMETERS) {
+  struct thread *thread = thread_current();
   ENTRY_PASSED(.location = location);
-  tool_mutex_acquire(kind, hint, mutex);
-  program_lock_set(thread_self, mutex);
-  tool_mutex_acquired(kind, mutex, 1);
+  OBSERVE(tool_mutex_acquire(kind, hint, mutex));
+  program_lock_set(thread, mutex);
+  OBSERVE(tool_mutex_acquired(kind, mutex, 1));
 }
 
 int observed_test_lock(struct mutex *mutex, ENTRY_PARAMETERS) {

@@ -5,6 +5,7 @@
 #include "abi/entry.h"
 #include "wait/mutex.h"
 
+// This one also serves a thread's first call, with or without a tool.
 HOOK void observed_lock(struct mutex *mutex, ompt_mutex_t kind, unsigned hint, const char *location,
                         ENTRY_PARAMETERS);
 HOOK int observed_test_lock(struct mutex *mutex, ENTRY_PARAMETERS);

@@ -66,6 +66,7 @@ void thread_release(struct thread *thread) {
   assert(!thread->member && !thread->task);
   thread->is_initial = thread->is_first = false;
   thread->bound_place = -1;
+  thread->locks_held = 0;
   mutex_lock(&registry.lock);
   thread->next_free = registry.free;
   registry.free = thread;

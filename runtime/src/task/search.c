@@ -60,8 +60,11 @@ static void steal_more(struct member *victim, const struct taker *taker) {
   int count = 0;
   while (count < MIN(wanted, MOST) && (tasks[count] = steal_oldest(victim, taker)))
     count++;
-  for (int i = 0; i < count; i++)
-    queue_push(taker->member, tasks[i]);
+  // The thief is to run the oldest first, in case each task waits for the one created before it.
+  while (count > 0)
+    queue_push(taker->member, tasks[--count]);
+  struct pace *pace = &taker->member->pace;
+  pace->reverses_above = MAX(pace->reverses_above, MOST);
 }
 
 static struct task *steal_from(struct thread *thread, int number, const struct taker *taker) {

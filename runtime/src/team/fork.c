@@ -53,7 +53,7 @@ static int count_workers(struct contention_group *group, int limit, int wanted) 
   return granted;
 }
 
-static struct team *take_team(struct thread *thread, int size) {
+ALWAYS_INLINE struct team *take_team(struct thread *thread, int size) {
   if (size == 1)
     return team_take_solo(thread);
   struct team *team = thread->spare_teams;
@@ -90,7 +90,7 @@ static void inherit_icvs(struct team *team, const struct icvs *outer) {
 }
 
 // A list in a num_threads clause replaces that of OMP_NUM_THREADS for all the levels inside.
-static void follow_size_list(const struct thread *thread, struct team *team) {
+static NOINLINE void follow_size_list(const struct thread *thread, struct team *team) {
   const int32_t *sizes = thread->clauses.nested_sizes;
   if (sizes)
     team->region_memory = thread->clauses.nested_sizes;
@@ -98,10 +98,10 @@ static void follow_size_list(const struct thread *thread, struct team *team) {
     sizes = team->outer->team->nested_sizes;
   if (sizes)
     team->icvs.team_size = *sizes ? *sizes++ : thread->task->icvs.team_size;
-  UPDATE(team->nested_sizes, sizes);
+  team->nested_sizes = sizes;
 }
 
-static void nest(const struct thread *thread, struct team *team, enum proc_bind clause) {
+ALWAYS_INLINE void nest(const struct thread *thread, struct team *team, enum proc_bind clause) {
   struct member *outer = thread->member;
   const struct icvs *icvs = &thread->task->icvs;
   UPDATE(team->outer, outer);
@@ -150,7 +150,9 @@ struct team *fork_prepare(struct thread *thread, const char *location) {
   team->counted_workers = counted;
   nest(thread, team, thread->clauses.proc_bind);
   inherit_icvs(team, icvs);
-  follow_size_list(thread, team);
+  if (UNLIKELY((uintptr_t)thread->clauses.nested_sizes | (uintptr_t)team->nested_sizes |
+               (uintptr_t)team->outer->team->nested_sizes))
+    follow_size_list(thread, team);
   if (UNLIKELY(thread->clauses.strict) && team->size < thread->clauses.team_size)
     report_shortfall(&thread->clauses, team->size, location);
   thread->clauses = (struct fork_clauses){0};
@@ -167,7 +169,10 @@ struct team *fork_prepare_hidden(struct thread *thread, int size) {
 }
 
 void fork_start(struct team *team, const struct region *region) {
-  worker_release_children(team->primary, OBSERVED ? tool_parallel_fork(team, region) : region);
+  if (OBSERVED)
+    region = tool_parallel_fork(team, region);
+  if (!team->is_solo)
+    worker_release_children(team->primary, region);
   worker_enter_region(team->primary);
   OBSERVE(tool_parallel_enter());
 }

@@ -22,7 +22,11 @@ EXPORT void omp_init_lock_with_hint(omp_lock_t *lock, omp_sync_hint_t hint) {
   init_lock(lock, hint);
 }
 
+// Programs destroy locks that they have set, which must not go on counting as held.
 EXPORT void omp_destroy_lock(omp_lock_t *lock) {
+  struct mutex *mutex = (struct mutex *)lock;
+  if (UNLIKELY(atomic_load_explicit(&mutex->state, memory_order_relaxed) == MUTEX_HELD))
+    program_lock_unset(thread_self, mutex);
   ENTRY_HOOK(tool_lock_destroy(ompt_mutex_lock, lock));
 }
 

@@ -106,8 +106,8 @@ static NOINLINE struct mutex *find_unnamed_critical(void) {
 }
 
 ALWAYS_INLINE void begin_exclusive(ompt_mutex_t kind, struct mutex *lock) {
-  struct thread *thread = thread_current();
-  if (OBSERVED)
+  struct thread *thread = thread_self;
+  if (OBSERVED || UNLIKELY(!thread))
     observed_lock(lock, kind, 0, NULL, ENTRY_ARGUMENTS);
   else
     program_lock_set(thread, lock);

@@ -84,11 +84,11 @@ EXPORT void __kmpc_copyprivate(CALL_SITE, UNUSED size_t bytes, void *variables,
 
 // The name of a critical section is 32 zeroed bytes in the program, which hold the lock.
 ALWAYS_INLINE void begin_critical(const struct ident *ident, struct mutex *name, uint32_t hint) {
-  if (OBSERVED) {
+  struct thread *thread = thread_self;
+  if (OBSERVED || UNLIKELY(!thread))
     observed_lock(name, ompt_mutex_critical, hint, ident_source(ident), ENTRY_ARGUMENTS);
-    return;
-  }
-  program_lock_set(thread_current(), name);
+  else
+    program_lock_set(thread, name);
 }
 
 EXPORT void __kmpc_critical(CALL_SITE, struct mutex *name) { begin_critical(ident, name, 0); }
