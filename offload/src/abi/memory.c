@@ -35,6 +35,16 @@ static void *allocate(const char *routine, enum memory_kind kind, size_t size, i
   return address;
 }
 
+// Under unified_shared_memory programs use it on the host too. A GPU that shares all of the host's
+// memory keeps it to itself, since that is then the program's only way to place data there.
+static enum memory_kind usual_kind(int number) {
+  number = select_resolve_default(number);
+  bool is_managed = registry_requires(REQUIRES_SHARED_MEMORY) && number >= 0 &&
+                    number < discovery_count_devices() &&
+                    !device_at(number)->properties.reads_host_memory;
+  return is_managed ? MEMORY_SHARED : MEMORY_DEVICE;
+}
+
 static void release(const char *routine, void *address, int number) {
   struct device *device;
   if (!address || !select_for_routine(routine, number, &device))
@@ -58,7 +68,7 @@ static void release(const char *routine, void *address, int number) {
     release(__func__, ptr, device_num);                                                            \
   }
 
-ALLOCATOR(omp_target_alloc, omp_target_free, MEMORY_DEVICE)
+ALLOCATOR(omp_target_alloc, omp_target_free, usual_kind(device_num))
 ALLOCATOR(llvm_omp_target_alloc_device, llvm_omp_target_free_device, MEMORY_DEVICE)
 ALLOCATOR(llvm_omp_target_alloc_host, llvm_omp_target_free_host, MEMORY_PINNED)
 ALLOCATOR(llvm_omp_target_alloc_shared, llvm_omp_target_free_shared, MEMORY_SHARED)

@@ -8,6 +8,9 @@
 
 #include <stdio.h>
 
+// The size of an item whose words are tried as pointers. Each try may read /proc/self/maps.
+enum { LARGEST_SEARCHED = 256 };
+
 // Bytes that data constructs have mapped. As in the table, a construct moves a count by one.
 struct kept {
   struct range range;
@@ -145,9 +148,8 @@ static struct bytes area_around(const void *address) {
 
 // Nothing says how much of it the kernel will use, or that it will use any. So a failure is left to
 // show as the kernel's fault, whose message names this cause.
-static struct registration *register_around(struct device *device, const void *address) {
+static struct registration *register_area(struct device *device, struct bytes area) {
   struct registration *registration = NULL;
-  struct bytes area = area_around(address);
   (void)registration_take(device, area.begin, area.size, &registration);
   return registration;
 }
@@ -156,20 +158,9 @@ struct registration *reach_variable(struct device *device, const void *variable)
   if (device->properties.reads_host_memory)
     return NULL;
   lock(&reach_lock);
-  struct registration *registration = register_around(device, variable);
+  struct registration *registration = register_area(device, area_around(variable));
   unlock(&reach_lock);
   return registration;
-}
-
-// Clang passes a firstprivate pointer as a plain value. Few numbers lie where Linux puts data.
-static const char *pointer_in(const struct item *item) {
-  uintptr_t value = (uintptr_t)item->base;
-  if (item->role == ITEM_LITERAL)
-    return value >> 32 && !(value >> 48) ? item->base : NULL;
-  return item->mapping || item->role == ITEM_STORAGE || item->role == ITEM_ATTACH ||
-                 (item->role == ITEM_PRIVATE && !item->pointer)
-             ? NULL
-             : item->begin;
 }
 
 static void add_registration(struct registrations *registrations,
@@ -178,20 +169,63 @@ static void add_registration(struct registrations *registrations,
     *APPEND(registrations) = registration;
 }
 
-// Pointers come second. One that leads into storage which is mapped is taken to stay there.
+// A pointer into storage that is mapped is taken to stay there.
+static void follow_pointer(struct device *device, const char *pointer,
+                           struct registrations *registrations) {
+  if (pointer && !device->plugin->is_pinned(device->handle, pointer, 1) &&
+      !memory_is_on_device(device, pointer))
+    add_registration(registrations, register_area(device, area_around(pointer)));
+}
+
+// Nothing tells a pointer from a number, but few numbers lie where Linux puts data.
+static void follow_word(struct device *device, const char *word,
+                        struct registrations *registrations) {
+  if ((uintptr_t)word >> 32 && !((uintptr_t)word >> 48))
+    follow_pointer(device, word, registrations);
+}
+
+// A pointer variable that is mapped, or an object with pointer members.
+static void follow_contents(struct device *device, const struct item *item,
+                            struct registrations *registrations) {
+  if (!(item->modifiers & MAP_TO) || item->size > LARGEST_SEARCHED ||
+      (uintptr_t)item->begin % sizeof(void *))
+    return;
+  char *const *words = (char *const *)item->begin;
+  for (size_t index = 0; index < item->size / sizeof *words; index++)
+    follow_word(device, words[index], registrations);
+}
+
+static bool refers_to_host_memory(const struct item *item) {
+  return !item->mapping && (item->role == ITEM_POINTER || item->role == ITEM_LOOKUP ||
+                            (item->role == ITEM_PRIVATE && item->pointer));
+}
+
+// Storage comes first, so that pointers into it need nothing more. Only storage that the GPU could
+// not reach is searched, since no earlier kernel can be writing that.
 static failure register_for_kernel(struct device *device, const struct items *items,
                                    struct registrations *registrations) {
+  struct {
+    const struct item **items;
+    size_t count, capacity;
+  } registered = {0};
+  failure failed = NULL;
   FOR_EACH(item, items) {
     struct registration *registration = NULL;
-    if (is_in_place(item) && !is_kept(item->begin, item->size))
-      TRY(register_item(device, item, &registration));
+    if (!failed && is_in_place(item) && !is_kept(item->begin, item->size))
+      failed = register_item(device, item, &registration);
     add_registration(registrations, registration);
+    if (registration)
+      *APPEND(&registered) = item;
   }
+  for (size_t index = 0; index < registered.count && !failed; index++)
+    follow_contents(device, registered.items[index], registrations);
+  free((void *)registered.items);
+  TRY(failed);
   FOR_EACH(item, items) {
-    const char *pointer = pointer_in(item);
-    if (pointer && !device->plugin->is_pinned(device->handle, pointer, 1) &&
-        !memory_is_on_device(device, pointer))
-      add_registration(registrations, register_around(device, pointer));
+    if (item->role == ITEM_LITERAL)
+      follow_word(device, item->base, registrations);
+    else if (refers_to_host_memory(item))
+      follow_pointer(device, item->begin, registrations);
   }
   return NULL;
 }

@@ -1,6 +1,6 @@
 // Makes `requires unified_shared_memory` hold, as far as it can, on a GPU that cannot reach
 // pageable memory. What a construct maps or captures is registered with the driver, and used in
-// place. Memory that a kernel finds only by following pointers stays out of reach.
+// place, and so is what the pointers in a small item lead to. Anything deeper stays out of reach.
 //
 // The program may free its memory at any time that it has not mapped it. A registration that
 // outlived that would give kernels the old pages. So one lasts as long as a data construct maps its

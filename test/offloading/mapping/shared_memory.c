@@ -78,13 +78,14 @@ static void freed_and_allocated_again(void) {
   munmap(values, COUNT * sizeof *values);
 }
 
-// The kernel finds the array only through a pointer, so it must have been mapped.
+// The kernel finds the array only through a pointer, and relies on a data construct.
 static void behind_a_pointer(void) {
   enum { COUNT = 1 << 18 };
   static const int table[] = {2, 3, 5};
   int *data = calloc(COUNT, sizeof *data);
   struct {
     int *data;
+    char too_large_to_search[1000];
   } holder = {data};
 #pragma omp target enter data map(to : data[ : COUNT]) nowait depend(out : holder)
 #pragma omp target map(holder) map(to : table) nowait depend(inout : holder)
@@ -95,9 +96,25 @@ static void behind_a_pointer(void) {
   free(data);
 }
 
+static void pointers_in_small_items(void) {
+  enum { COUNT = 1 << 18 };
+  int *array = calloc(COUNT, sizeof *array), *on_device = omp_target_alloc(sizeof(int), 0);
+  struct {
+    int count, *data;
+  } object = {COUNT, calloc(COUNT, sizeof(int))};
+  *on_device = 3;
+#pragma omp target map(array, object)
+  array[COUNT - 1] = object.data[object.count - 1] = ++*on_device;
+  CHECK(array[COUNT - 1] == 4 && object.data[COUNT - 1] == 4 && *on_device == 4);
+  free(array);
+  free(object.data);
+  omp_target_free(on_device, 0);
+}
+
 int main(void) {
   on_the_stack();
   captured_pointers();
   freed_and_allocated_again();
   behind_a_pointer();
+  pointers_in_small_items();
 }
