@@ -135,7 +135,7 @@ void tomte_link_drain_tasks(void);
 
 struct offload_hooks {
   int (*device_count)(void);
-  // Asked as a target task is created. It starts no driver, so true may be a guess.
+  // Asked as a target task is created. It seldom starts a driver, so true may be a guess.
   bool (*may_be_asynchronous)(int device);
   // About a body that is compiled code. Once true, it stays so while any task has that body.
   bool (*only_submits)(const void *body, int device);

@@ -1,6 +1,7 @@
 #include "mapping/reach.h"
 
 #include "base/info.h"
+#include "base/loaded_file.h"
 #include "device/memory.h"
 #include "device/registration.h"
 #include "device/wait.h"
@@ -119,8 +120,8 @@ void reach_let_go(const struct items *items) {
   unlock(&reach_lock);
 }
 
-// The kernel's mapping of memory that holds the address, or no bytes. A file's data and the zeroed
-// variables after it are two mappings, which an array may straddle, so they are taken together.
+// The area of /proc/self/maps that holds the address, or no bytes. A file's data and the zeroed
+// variables after it are two areas, which an array may straddle, so they are taken together.
 static struct bytes area_around(const void *address) {
   uintptr_t begin = 0, end = 0;
   FILE *file = fopen("/proc/self/maps", "re");
@@ -154,11 +155,18 @@ static struct registration *register_area(struct device *device, struct bytes ar
   return registration;
 }
 
+// This registration lasts, so it must end where the library does: the area may go on into memory
+// that will be freed.
 struct registration *reach_variable(struct device *device, const void *variable) {
   if (device->properties.reads_host_memory)
     return NULL;
+  struct loaded_file file = loaded_file_of(variable);
+  struct bytes area = area_around(variable);
+  uintptr_t begin = larger((uintptr_t)area.begin, file.begin);
+  uintptr_t end = smaller((uintptr_t)area.begin + area.size, file.end);
   lock(&reach_lock);
-  struct registration *registration = register_area(device, area_around(variable));
+  struct registration *registration =
+      register_area(device, (struct bytes){(char *)begin, larger(end, begin) - begin});
   unlock(&reach_lock);
   return registration;
 }

@@ -1,6 +1,7 @@
 #include "program/lifecycle.h"
 
 #include "base/info.h"
+#include "base/loaded_file.h"
 #include "device/memory.h"
 #include "device/progress.h"
 #include "device/wait.h"
@@ -9,8 +10,6 @@
 #include "mapping/table.h"
 #include "program/loader.h"
 #include "program/task_bodies.h"
-
-#include <link.h>
 
 // A hard pause forgets everything on the device but the program's own allocations. If there are
 // none, it also lets go of the device.
@@ -78,49 +77,35 @@ static void after_fork_in_child(void) {
   }
 }
 
+// This thread has registered a shared library, and may still be inside dlopen.
+static _Thread_local bool may_hold_loader_lock;
+
+// A driver takes the dynamic loader's lock as it starts. A helper would wait for that while the
+// library's constructor waits for the helper, so in this one case the task's creator starts it.
+static bool may_be_asynchronous(int number) {
+  if (may_hold_loader_lock && discovery_may_be_asynchronous(number)) {
+    may_hold_loader_lock = false;
+    if (number < discovery_count_devices())
+      (void)loader_prepare(device_at(number)); // the construct will meet any failure again
+  }
+  return discovery_may_be_asynchronous(number);
+}
+
 static void start(void) {
-  static const struct offload_hooks hooks = {discovery_count_devices,
-                                             discovery_may_be_asynchronous,
-                                             task_bodies_only_submits,
-                                             task_bodies_claim_first_run,
-                                             progress_poll,
-                                             pause_device};
+  static const struct offload_hooks hooks = {
+      discovery_count_devices,     may_be_asynchronous, task_bodies_only_submits,
+      task_bodies_claim_first_run, progress_poll,       pause_device};
   atomic_fetch_or_explicit(&info_mask, tomte_link_settings()->info, memory_order_relaxed);
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
   tomte_link_set_hooks(&hooks);
 }
 
-// The loaded file that holds an address.
-struct file {
-  uintptr_t address, begin, end;
-  bool is_program;
-};
-
-static int match_file(struct dl_phdr_info *candidate, size_t size, void *argument) {
-  (void)size;
-  struct file *file = argument;
-  file->begin = UINTPTR_MAX;
-  file->end = 0;
-  for (const ElfW(Phdr) *part = candidate->dlpi_phdr;
-       part < candidate->dlpi_phdr + candidate->dlpi_phnum; part++)
-    if (part->p_type == PT_LOAD) {
-      file->begin = smaller(file->begin, candidate->dlpi_addr + part->p_vaddr);
-      file->end = larger(file->end, candidate->dlpi_addr + part->p_vaddr + part->p_memsz);
-    }
-  file->is_program = candidate->dlpi_name[0] == '\0';
-  return file->begin <= file->address && file->address < file->end;
-}
-
-static struct file file_of(const void *key) {
-  struct file file = {.address = (uintptr_t)key};
-  dl_iterate_phdr(match_file, &file);
-  return file;
-}
-
 void lifecycle_register(struct library *library) {
   static pthread_once_t started = PTHREAD_ONCE_INIT;
   pthread_once(&started, start);
-  discovery_expect_library(library, file_of(library->key).is_program);
+  bool is_program = loaded_file_of(library->key).is_program;
+  may_hold_loader_lock |= !is_program;
+  discovery_expect_library(library, is_program);
   registry_add(library);
 }
 
@@ -138,7 +123,7 @@ static void end_program(const void *key) {
 
 void lifecycle_unregister(const void *key) {
   tomte_link_drain_tasks();
-  struct file file = file_of(key);
+  struct loaded_file file = loaded_file_of(key);
   if (file.is_program) {
     end_program(key);
     return;
