@@ -56,7 +56,8 @@ static void asynchronous(void) {
   p[3] += p[0] + p[1];
   CHECK(!omp_target_memcpy_rect_async(result, p, 4, 1, &four, &zero, &zero, &four, &four, host, 0,
                                       1, &order));
-  CHECK(omp_target_memcpy_rect_async(result, p, 4, 1, &four, &four, &zero, &four, &four, host, 0, 0, NULL));
+  CHECK(omp_target_memcpy_rect_async(result, p, 4, 1, &four, &four, &zero, &four, &four, host, 0, 0,
+                                     NULL));
 #pragma omp taskwait depend(in : data)
   CHECK(result[0] == 0 && result[2] == 3 && result[3] == 6);
 #pragma omp depobj(order) destroy
@@ -74,10 +75,12 @@ static void relay(void) {
   CHECK(omp_target_memset_async(blocks[0], 0, sizeof result, 0, 1, &order));
   for (int round = 0; round < ROUNDS; round++) {
     int from = round % 2, to = 1 - from, *p = blocks[from];
-#pragma omp target teams distribute parallel for nowait device(devices[from]) is_device_ptr(p) depend(inout : blocks)
+#pragma omp target teams distribute parallel for nowait device(devices[from]) is_device_ptr(p)     \
+    depend(inout : blocks)
     for (int i = 0; i < LENGTH; i++)
       p[i] += i;
-    CHECK(!omp_target_memcpy_async(blocks[to], p, sizeof result, 0, 0, devices[to], devices[from], 1, &order));
+    CHECK(!omp_target_memcpy_async(blocks[to], p, sizeof result, 0, 0, devices[to], devices[from],
+                                   1, &order));
   }
   CHECK(!omp_target_memcpy_async(result, blocks[0], sizeof result, 0, 0, host, 0, 1, &order));
   // Here the data passes through the host.

@@ -62,7 +62,7 @@ int main() {
 
   Shape on_host;
   int corners = 0;
-#pragma omp target map(corners)
+#pragma omp target map(corners) map(to : on_host)
   {
     Shape shape, *volatile any = &shape;
     corners = any->corners();

@@ -5,11 +5,10 @@
 // RUN: grep -q tomte_link_run_region %t.imports
 // RUN: sed 's/.*/USE(&)/' %t.imports > %t.h
 // RUN: clang-22 -fsyntax-only -I%lib/include -I%root/runtime/link -DIMPORTS='"%t.h"' %s
+#ifdef IMPORTS
 #include <omp.h>
 #include <tomte_link.h>
 
 #define USE(name) _Static_assert(sizeof &(name), "it is declared");
-
-#ifdef IMPORTS
 #include IMPORTS
 #endif
