@@ -79,6 +79,7 @@ struct pace {
   uint32_t runs_for; // this many lengths
   uint8_t queue_doublings;
   uint8_t backlog_doublings;
+  bool was_filled_by_one;
   int64_t bottom_when_full;
   int64_t reverses_above; // see queue_pop
   const struct task *failed_to_catch_up;

@@ -2,7 +2,8 @@
 // running them. Only dependent tasks need this: they wait outside the deques, whose length
 // throttles all others. Times are in processor_ticks.
 //
-// A construct earns credit for the time by which its tasks are shorter than a move, and loses it
+// A construct earns credit for the time by which its tasks are shorter than two moves, as their
+// edges move too, and loses it
 // for the time by which they are longer. It is brief from when the credit is full until it is gone.
 //
 // A rare long task that its creator runs holds up all later ones. So after it the construct is not
@@ -15,10 +16,10 @@
 
 // What it costs to move a task to another core: the lines of its record, of the deque and of its
 // parent, there and back.
-static inline int64_t grain_move_cost(void) { return 16 * (int64_t)transfer_cost(); }
+static inline int64_t grain_move_cost(void) { return 10 * (int64_t)transfer_cost(); }
 
 enum {
-  FULL_CREDIT = 64, // in moves; the deepest debt is four times as much
+  FULL_CREDIT = 128, // in moves; the deepest debt is four times as much
   DISTRUST_FACTOR = 10,
   GRAIN_TABLE_BITS = 10,
 };
@@ -47,7 +48,7 @@ static inline void grain_record(union task_entry entry, uint64_t start, uint64_t
   struct grain *grain = grain_of(entry);
   const int64_t move = grain_move_cost(), full = FULL_CREDIT * move, deepest = -4 * full;
   int64_t before = atomic_load_explicit(&grain->credit, memory_order_relaxed);
-  int64_t credit = MIN(before + (was_queued ? 2 * move : move) - (int64_t)(now - start), full);
+  int64_t credit = MIN(before + (was_queued ? 4 * move : 2 * move) - (int64_t)(now - start), full);
   uint64_t distrusted_until = atomic_load_explicit(&grain->distrusted_until, memory_order_relaxed);
   if (credit < deepest && before > deepest)
     atomic_store_explicit(&grain->distrusted_until,

@@ -34,11 +34,12 @@ static int64_t queue_limit(const struct pace *pace) {
 // A deque that was full is down to half. If the creator has taken tasks out itself, it has come to
 // a wait. Otherwise it has been running new tasks, and if the deque is empty the team has gone
 // idle.
-static void adapt_queue_limit(struct member *member, const struct task *creator, int64_t queued) {
+// Only a deque that one task has filled may grow: in a chain, each task keeps its ancestors.
+static void adapt_queue_limit(struct member *member, int64_t queued) {
   struct pace *pace = &member->pace;
   if (deque_bottom(&member->deque) != pace->bottom_when_full)
     pace->queue_doublings -= pace->queue_doublings > 0;
-  else if (queued == 0 && task_children_since_wait(creator) >= QUEUE_LIMIT)
+  else if (queued == 0 && pace->was_filled_by_one)
     pace->queue_doublings = MIN(pace->queue_doublings + 3, MOST_QUEUE_DOUBLINGS);
 }
 
@@ -48,6 +49,8 @@ static bool deque_is_full(struct member *member, const struct task *creator) {
   int64_t queued = deque_length(&member->deque);
   bool was_full = pace->runs_from > 0;
   if (was_full ? queued >= pace->runs_from : queued >= queue_limit(pace)) {
+    if (!was_full)
+      pace->was_filled_by_one = task_children_since_wait(creator) >= QUEUE_LIMIT;
     pace->queues_below = 0;
     pace->runs_from = queue_limit(pace) / 2;
     pace->runs_for = queue_limit(pace) / 2 + QUEUE_LIMIT;
@@ -55,7 +58,7 @@ static bool deque_is_full(struct member *member, const struct task *creator) {
     return true;
   }
   if (was_full)
-    adapt_queue_limit(member, creator, queued);
+    adapt_queue_limit(member, queued);
   pace->queues_below = queue_limit(pace);
   pace->runs_from = pace->runs_for = 0;
   return false;
@@ -109,7 +112,7 @@ bool pace_catch_up(struct thread *thread) {
       (int32_t)(task_children_created(parent) - pace->next_catch_up) < 0)
     return false;
   uint64_t backlog = tally_incomplete(&parent->tally);
-  uint64_t deadline = processor_ticks() + (backlog + 8) * grain_move_cost();
+  uint64_t deadline = processor_ticks() + 2 * (backlog + 4) * grain_move_cost();
   struct task *next = NULL;
   while (tally_incomplete(&parent->tally) && processor_ticks() < deadline) {
     if (!next && !(next = deque_pop(&thread->member->deque, parent->deque_floor)))
