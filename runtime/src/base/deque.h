@@ -33,7 +33,6 @@ struct deque {
   struct deque_ring *_Atomic ring;
   int64_t capacity;
   OWN_LINE _Atomic int64_t top;
-  _Atomic int last_thief; // a hint for the deque's users, on the line that a thief writes anyway
 };
 
 void deque_grow(struct deque *deque);

@@ -1,6 +1,5 @@
 #include "loop/loop.h"
 
-#include "loop/endgame.h"
 #include "loop/guided.h"
 #include "loop/ordered.h"
 #include "loop/stealing.h"
@@ -48,8 +47,6 @@ static void begin_dynamic(struct member *member, bool monotonic) {
     loop->first_range = (chunks - 1) << 32;
   } else {
     stealing_begin(member);
-    if (endgame_is_over(member))
-      loop_end(member);
   }
 }
 
@@ -68,7 +65,7 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
   OBSERVE(tool_work_begin(work_kind(schedule), trips));
   loop->trips = trips;
   loop->ordered = schedule.ordered && !alone;
-  loop->is_thief = loop->has_range = false;
+  loop->has_range = false;
   loop->whole_chunks = schedule.whole_chunks;
   if (!trips) {
     loop_end(member);

@@ -5,9 +5,13 @@
 //
 // A word holds its range less the initial one, so the block of a thread that has yet to arrive
 // can be stolen.
+//
+// The last chunk is in nobody's block. Compiled code copies out lastprivate variables after a
+// thread's final chunk, so it goes to the first thread that finds nothing to steal, which says so
+// in the team's word and takes no more.
 #include "loop/stealing.h"
 
-#include "loop/endgame.h"
+#include "loop/loop.h"
 #include "loop/workshare.h"
 
 static uint64_t pack(struct span chunks) { return chunks.begin | chunks.end << 32; }
@@ -20,11 +24,18 @@ static uint64_t first_range_of(const struct member *member, int number) {
   return pack(static_block(last_chunk(&member->loop), member_team_size(member), number));
 }
 
+static bool is_last_chunk_taken(const struct loop *loop) {
+  return atomic_load_explicit(loop->progress, memory_order_relaxed);
+}
+
 void stealing_begin(struct member *member) {
   struct loop *loop = &member->loop;
   loop->method = LOOP_STEALING;
   loop->claims = workshare_word_of(member, member->number);
   loop->first_range = first_range_of(member, member->number);
+  // A thread that comes this late would look at every member's word in vain.
+  if (member_team_size(member) > TREE_RADIX && is_last_chunk_taken(loop))
+    loop_end(member);
 }
 
 // The chunks taken, which are none if the victim has run out.
@@ -62,14 +73,10 @@ static struct span steal(struct member *thief) {
 
 struct span stealing_next(struct member *member) {
   struct loop *loop = &member->loop;
-  enum endgame step = endgame_enter(member);
-  if (step == ENDGAME_STEAL) {
-    struct span span = steal(member);
-    if (span.begin < span.end)
-      return span;
-    step = endgame_claim_last(loop);
-  }
-  return step == ENDGAME_LAST_CHUNK
-             ? chunk_at(last_chunk(loop) * loop->chunk, loop->chunk, loop->trips)
-             : (struct span){0, 0};
+  struct span span = steal(member);
+  if (span.begin < span.end || is_last_chunk_taken(loop) ||
+      atomic_exchange_explicit(loop->progress, true, memory_order_relaxed))
+    return span;
+  loop_end(member);
+  return chunk_at(last_chunk(loop) * loop->chunk, loop->chunk, loop->trips);
 }

@@ -95,8 +95,7 @@ struct task {
   struct taskgroup *group; // the innermost
   union task_entry entry;
   void *data;
-  _Atomic uint32_t children_created; // modulo 2^32; a thief looks whether it is still growing
-  uint32_t children_at_last_wait;
+  uint64_t children_since_wait; // since it last waited for any
   union task_entry destructor;
   struct icvs icvs;
   struct thread *home; // constant: whose slab this is from
@@ -153,19 +152,6 @@ static inline bool task_is_in_pool(const struct task *task) {
 static inline void task_set_team(struct task *task, const struct team *team) {
   atomic_store_explicit(&task->venue, (uintptr_t)team | ((task->flags & TASK_POOL) != 0),
                         memory_order_relaxed);
-}
-
-static inline uint32_t task_children_created(const struct task *task) {
-  return atomic_load_explicit(&task->children_created, memory_order_relaxed);
-}
-
-// For the thread that runs the task, as is the next.
-static inline uint32_t task_children_since_wait(const struct task *task) {
-  return task_children_created(task) - task->children_at_last_wait;
-}
-
-static inline void task_note_wait(struct task *task) {
-  task->children_at_last_wait = task_children_created(task);
 }
 
 static inline uint32_t task_depth(const struct task *task) {

@@ -82,8 +82,6 @@ struct pace {
   bool was_filled_by_one;
   int64_t bottom_when_full;
   int64_t reverses_above; // see queue_pop
-  const struct task *failed_to_catch_up;
-  uint32_t next_catch_up; // when it has created this many children
 };
 
 struct member {

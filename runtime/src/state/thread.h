@@ -46,13 +46,11 @@ struct thread {
   struct task *newest_detached; // created, and not yet submitted
   uint64_t task_serial;
   uint32_t deferred_creations;
-  uint32_t spare_holds;         // see team/nest_lock.c
-  uint32_t locks_held;          // the program's, with critical regions
-  uint32_t steal_pause;         // in processor_ticks
-  uint32_t search_pause;        // the same
-  uint32_t steal_credit;        // the same
-  uint32_t creations_last_seen; // by the parent of the task that it stole last
-  bool has_switched_at_yield;   // to a task that is no descendant; see task/yield.h
+  uint32_t spare_holds;       // see team/nest_lock.c
+  uint32_t locks_held;        // the program's, with critical regions
+  int64_t steal_credit;       // in processor_ticks
+  uint32_t search_pause;      // in processor_ticks
+  bool has_switched_at_yield; // to a task that is no descendant; see task/yield.h
   struct untied_start untied;
   uint32_t random;
   int last_victim;

@@ -48,7 +48,6 @@ struct loop {
   bool ordered;
   bool whole_chunks;
   bool has_range; // in `claims`
-  bool is_thief;  // its own share is used up
   bool has_last;  // false for a team's part of a distributed loop that is not the last part
   uint64_t trips;
   uint64_t chunk;
@@ -56,7 +55,7 @@ struct loop {
   uint64_t step;
   uint64_t chunk_step;
   uint64_t end_value;         // gcc's exclusive bound
-  _Atomic uint64_t *progress; // the team's: chunks handed out, or see loop/endgame.c
+  _Atomic uint64_t *progress; // the team's: chunks handed out, or see loop/stealing.c
   _Atomic uint64_t *claims;   // this thread's word, which others steal from, or the team's
   uint64_t first_range;
 

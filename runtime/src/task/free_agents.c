@@ -14,7 +14,6 @@
 #include "os/clock.h"
 #include "task/execute.h"
 #include "task/hidden_thread.h"
-#include "task/scheduler.h"
 #include "task/search.h"
 #include "wait/mutex.h"
 
@@ -104,8 +103,6 @@ static void make_available(struct agent *agent) {
   atomic_store_explicit(&agent->assignment, NULL, memory_order_seq_cst);
 }
 
-static bool never(UNUSED const void *argument) { return false; }
-
 static void help(struct agent *agent, struct team *team) {
   struct member *member = &agent->member;
   struct thread *thread = member->thread;
@@ -113,12 +110,12 @@ static void help(struct agent *agent, struct team *team) {
   member->team = team;
   member->position.team_size = 0;
   thread->member = member;
-  struct search search;
-  for (struct task *task; (task = search_as_guest(thread, &search));) {
+  for (struct task *task; (task = search_as_guest(thread));) {
     member->position = (struct team_position){
         atomic_load_explicit(&team->task_phase, memory_order_relaxed), .team_size = team->size};
     free_agents_offer(team);
-    scheduler_run(thread, &(struct wait){.done = never}, task, search.has_stolen);
+    while (task)
+      task = execute_queued(thread, task, NULL);
   }
   thread->member = own;
   make_available(agent);

@@ -50,7 +50,7 @@ static bool deque_is_full(struct member *member, const struct task *creator) {
   bool was_full = pace->runs_from > 0;
   if (was_full ? queued >= pace->runs_from : queued >= queue_limit(pace)) {
     if (!was_full)
-      pace->was_filled_by_one = task_children_since_wait(creator) >= QUEUE_LIMIT;
+      pace->was_filled_by_one = creator->children_since_wait >= QUEUE_LIMIT;
     pace->queues_below = 0;
     pace->runs_from = queue_limit(pace) / 2;
     pace->runs_for = queue_limit(pace) / 2 + QUEUE_LIMIT;
@@ -101,33 +101,29 @@ bool pace_decide(struct thread *thread, const struct task *task) {
 }
 
 bool pace_is_brief(const struct thread *thread, const struct task *task) {
-  return task_children_since_wait(thread->task) > SHORTEST_STREAM && grain_is_brief(task->entry) &&
+  return thread->task->children_since_wait > SHORTEST_STREAM && grain_is_brief(task->entry) &&
          pace_is_free_to_run(thread, task) && settings.throttles_tasks;
 }
 
+// Once one brief task is queued, all that depend on it must be, at three to six times the cost.
 bool pace_catch_up(struct thread *thread) {
-  struct pace *pace = &thread->member->pace;
-  struct task *parent = thread->task;
-  if (pace->failed_to_catch_up == parent &&
-      (int32_t)(task_children_created(parent) - pace->next_catch_up) < 0)
+  struct task *creator = thread->task;
+  int64_t backlog = tally_incomplete(&creator->tally);
+  if (creator->children_since_wait % (SHORTEST_STREAM / 4) != 1 || backlog > 2L * SHORTEST_STREAM)
     return false;
-  uint64_t backlog = tally_incomplete(&parent->tally);
   uint64_t deadline = processor_ticks() + 2 * (backlog + 4) * grain_move_cost();
   struct task *next = NULL;
-  while (tally_incomplete(&parent->tally) && processor_ticks() < deadline) {
-    if (!next && !(next = deque_pop(&thread->member->deque, parent->deque_floor)))
+  while (tally_incomplete(&creator->tally) && processor_ticks() < deadline) {
+    if (!next && !(next = queue_pop(thread->member, creator->deque_floor)))
       processor_relax();
     else if (grain_is_brief(next->entry))
-      next = execute_queued(thread, next, parent);
+      next = execute_queued(thread, next, creator);
     else
       break;
   }
   if (next)
     queue_push(thread->member, next);
-  backlog = tally_incomplete(&parent->tally);
-  pace->failed_to_catch_up = backlog ? parent : NULL;
-  pace->next_catch_up = task_children_created(parent) + SHORTEST_STREAM / 4 + backlog;
-  return backlog == 0;
+  return true;
 }
 
 struct backlog {

@@ -39,7 +39,8 @@ ALWAYS_INLINE bool pace_runs_at_once(struct thread *thread, const struct task *t
 
 // Whether a new task with dependences is worth running at once, even if the deque is not full.
 bool pace_is_brief(const struct thread *thread, const struct task *task);
-// Tries for a moment to complete all children of the current task, so that such a task is ready.
+// For such a task that is not ready. Now and then it tries for a moment to complete all earlier
+// children, and returns whether it has tried.
 bool pace_catch_up(struct thread *thread);
 
 // Holds back a creator that has too many incomplete children. `may_run_ahead`: it goes on, at a

@@ -42,11 +42,9 @@ ALWAYS_INLINE struct task *task_create(struct thread *thread, uint32_t flags,
   task->flags = flags | (parent->flags & TASK_INHERITED);
   task->group = parent->group;
   task->entry = entry;
-  atomic_store_explicit(&task->children_created, 0, memory_order_relaxed);
-  task->children_at_last_wait = 0;
+  task->children_since_wait = 0;
   task->icvs = parent->icvs;
-  atomic_store_explicit(&parent->children_created, task_children_created(parent) + 1,
-                        memory_order_relaxed);
+  parent->children_since_wait++;
   return task;
 }
 

@@ -9,11 +9,6 @@
 #include "task/search.h"
 #include "task/yield.h"
 
-// A steal costs a busy creator several cache misses. While its tasks are too brief on average to
-// repay them, the thief pauses, for longer each time. The creator's deque then fills, and it runs
-// most tasks as it creates them. One long task pays for many brief ones.
-enum { LONGEST_STEAL_PAUSE = 64, MOST_STEAL_CREDIT = 1 << 15 }; // in moves of a task
-
 // Follows a chain of successors for as long as the wait lasts.
 static void run_chain(struct thread *thread, struct wait *wait, struct task *task) {
   while ((task = execute_in_batch(thread, task, wait->ancestor, &wait->unreported))) {
@@ -32,51 +27,39 @@ static struct task *ancestor_for(const struct thread *thread, const struct wait 
              : wait->ancestor;
 }
 
-// Pauses for twice as long as the last time, up to so many moves of a task.
-static void pause_longer(struct thread *thread, struct wait *wait, uint32_t *ticks,
-                         int most_moves) {
-  family_report(thread, &wait->unreported);
-  *ticks = MIN(MAX(2 * (int64_t)*ticks, grain_move_cost()), most_moves * grain_move_cost());
+static void pause_for(const struct wait *wait, uint64_t ticks) {
   for (uint64_t start = processor_ticks();
-       processor_ticks() - start < *ticks && !wait->done(wait->argument);)
+       processor_ticks() - start < ticks && !wait->done(wait->argument);)
     processor_relax();
 }
 
-// In a large team, searchers that all go for the same task slow down its creator and each other. So
-// those that fail stay away for longer each time, which leaves about as many as there are tasks
-// for. A thread in a taskwait is one of few that could take its tasks, and goes on until it loses a
-// race.
-static void back_off(struct thread *thread, struct wait *wait, const struct search *search) {
-  int size = member_team_size(thread->member);
-  if (search->has_lost_race)
-    pause_longer(thread, wait, &thread->search_pause, size);
-  else if (!search->is_thorough && !search->ancestor)
-    pause_longer(thread, wait, &thread->search_pause, size / 32 + 1);
-}
-
-// Whether the task's parent has created others since the last steal. If it has not, it is waiting
-// or caught in a long task, and a pause would help nobody.
-static bool has_busy_creator(struct thread *thread, const struct task *task) {
-  uint32_t before = thread->creations_last_seen;
-  thread->creations_last_seen = task_children_created(task_parent(task));
-  return thread->creations_last_seen != before;
-}
-
-static void run(struct thread *thread, struct wait *wait, struct task *task, bool stolen) {
-  if (!stolen) {
-    run_chain(thread, wait, task);
-    return;
-  }
-  bool may_pause = thread->steal_credit < grain_move_cost() && has_busy_creator(thread, task);
+// A steal slows its victim down. While the tasks are on average too brief to repay that, the thief
+// pauses after each, and the creator's deque fills. Otherwise a producer of tiny tasks can be three
+// times slower than on libgomp. One long task pays for many brief ones.
+static void run_stolen(struct thread *thread, struct wait *wait, struct task *task) {
+  enum { PAUSE = 8, MOST_CREDIT = 1 << 14 }; // in moves of a task
   uint64_t start = processor_ticks();
   run_chain(thread, wait, task);
-  int64_t credit = thread->steal_credit + (int64_t)(processor_ticks() - start) - grain_move_cost();
-  thread->steal_credit =
-      MIN(MAX(credit, 0), MIN(MOST_STEAL_CREDIT * grain_move_cost(), UINT32_MAX));
-  if (credit < 0 && may_pause && deque_length(&thread->member->deque) == 0)
-    pause_longer(thread, wait, &thread->steal_pause, LONGEST_STEAL_PAUSE);
-  else
-    thread->steal_pause = 0;
+  int64_t move = grain_move_cost();
+  int64_t credit = thread->steal_credit + (int64_t)(processor_ticks() - start) - move;
+  thread->steal_credit = MIN(MAX(credit, 0), MOST_CREDIT * move);
+  if (credit < 0 && deque_length(&thread->member->deque) == 0) {
+    family_report(thread, &wait->unreported);
+    pause_for(wait, PAUSE * move);
+  }
+}
+
+// In a large team, searchers that all go for the same task slow down its creator and each other. So
+// those that fail pause, for twice as long each time, which leaves about as many as there are tasks
+// for. A thread in a taskwait is one of few that could take its tasks, and goes on until it loses a
+// race. Without the pauses, one simulated producer feeds 256 threads at a twentieth of the rate.
+static void back_off(struct thread *thread, const struct wait *wait, const struct search *search) {
+  if (search->is_thorough || (search->ancestor && !search->has_lost_race))
+    return;
+  int size = member_team_size(thread->member);
+  int64_t move = grain_move_cost(), most_moves = search->has_lost_race ? 4 * size : size / 32 + 1;
+  thread->search_pause = MIN(MAX(2 * (int64_t)thread->search_pause, move), most_moves * move);
+  pause_for(wait, thread->search_pause);
 }
 
 // Returns a task that turned up during the last look.
@@ -124,11 +107,6 @@ static bool is_in_the_way(const struct thread *thread) {
          helpers_lack_cpus();
 }
 
-void scheduler_run(struct thread *thread, struct wait *wait, struct task *task, bool stolen) {
-  run(thread, wait, task, stolen);
-  family_report(thread, &wait->unreported);
-}
-
 static bool wait_until_done(struct thread *thread, struct wait *wait) {
   struct spinner spinner = {.awaits_team = wait->awaits_team};
   while (!wait->done(wait->argument)) {
@@ -149,7 +127,7 @@ static bool wait_until_done(struct thread *thread, struct wait *wait) {
       task = sleep_in(thread, wait, &search);
     if (task) {
       thread->search_pause /= 2;
-      run(thread, wait, task, search.has_stolen);
+      (search.has_stolen ? run_stolen : run_chain)(thread, wait, task);
       spinner = (struct spinner){0};
     }
   }

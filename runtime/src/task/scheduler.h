@@ -20,9 +20,6 @@ struct wait {
 // Returns `done`, which is false only after the deadline.
 bool scheduler_wait(struct thread *thread, struct wait *wait);
 
-// Runs a task from search_for_task, and its successors for as long as the wait lasts.
-void scheduler_run(struct thread *thread, struct wait *wait, struct task *task, bool stolen);
-
 static inline bool scheduler_team_has_tasks(const struct member *member) {
   return atomic_load_explicit(&member->team->task_phase, memory_order_seq_cst) ==
          member->position.phase;

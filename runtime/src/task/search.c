@@ -5,7 +5,7 @@
 #include "task/queue.h"
 #include "task/record.h"
 
-// A quick search also tries this many deques at random, and along a line of thieves.
+// A quick search also tries this many deques at random.
 enum { DOMAIN_SIZE = 8 };
 
 struct taker {
@@ -76,10 +76,8 @@ static struct task *steal_from(struct thread *thread, int number, const struct t
   if (!task)
     return NULL;
   thread->last_victim = number;
-  if (!taker->search->is_thorough) {
-    atomic_store_explicit(&victim->deque.last_thief, thief->number, memory_order_relaxed);
+  if (!taker->search->is_thorough)
     steal_more(victim, taker);
-  }
   return task;
 }
 
@@ -98,28 +96,12 @@ static struct task *steal_among(struct thread *thread, int first, int count,
   return task;
 }
 
-// What a waiting task needs is most likely with the thread that stole from it last, or with that
-// one's thief, and so on.
-static struct task *steal_from_own_thieves(struct thread *thread, const struct taker *taker) {
-  const struct member *victim = taker->member;
-  struct task *task = NULL;
-  for (int hop = 0; !task && victim && hop < DOMAIN_SIZE; hop++) {
-    int number = atomic_load_explicit(&victim->deque.last_thief, memory_order_relaxed);
-    task = steal_from(thread, number, taker);
-    victim = team_member_if_any(victim->team, number);
-  }
-  return task;
-}
-
 static struct task *steal(struct thread *thread, const struct taker *taker) {
   int size = member_team_size(taker->member);
   struct task *task = steal_from(thread, thread->last_victim, taker);
   if (task || taker->search->is_thorough)
     return task ? task : steal_among(thread, 0, size, taker);
-  if (taker->search->ancestor)
-    task = steal_from_own_thieves(thread, taker);
-  if (!task)
-    task = steal_among(thread, taker->member->number & -DOMAIN_SIZE, DOMAIN_SIZE, taker);
+  task = steal_among(thread, taker->member->number & -DOMAIN_SIZE, DOMAIN_SIZE, taker);
   for (int probe = 0; !task && probe < DOMAIN_SIZE; probe++)
     task = steal_from(thread, random_below(thread, size), taker);
   return task;
@@ -177,12 +159,11 @@ struct task *search_for_task(struct thread *thread, struct search *search) {
 
 // A guest with no task may not read the team's size, so it looks at every member there has been.
 // Those are no fewer than the size that it last saw.
-struct task *search_as_guest(struct thread *thread, struct search *search) {
+struct task *search_as_guest(struct thread *thread) {
   struct member *guest = thread->member;
   while (team_member_if_any(guest->team, member_team_size(guest)))
     guest->position.team_size++;
-  *search = (struct search){0};
-  return search_for_task(thread, search);
+  return search_thoroughly(thread, NULL);
 }
 
 bool search_would_find_pool_task(const struct team *team) {

@@ -22,5 +22,5 @@ static inline struct task *search_thoroughly(struct thread *thread, struct task 
 }
 
 // The same for a free agent between tasks, and whether it would find one in a member's deque.
-struct task *search_as_guest(struct thread *thread, struct search *search);
+struct task *search_as_guest(struct thread *thread);
 bool search_would_find_pool_task(const struct team *team);

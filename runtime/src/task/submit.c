@@ -68,7 +68,7 @@ void submit_await(struct thread *thread, struct task *task, struct dependence_li
   }
   if (ready)
     return;
-  task_note_wait(thread->task);
+  thread->task->children_since_wait = 0;
   OBSERVE(tool_dependence_wait_begin());
   scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, .ancestor = thread->task});
   OBSERVE(tool_dependence_wait_end());
@@ -85,12 +85,6 @@ static bool may_run(const struct member *member, const struct task *task) {
   return (task->flags & TASK_POOL) || !member_is_free_agent(member);
 }
 
-static bool should_run_at_once(struct thread *thread, const struct task *task) {
-  return may_run(thread->member, task) &&
-         (task->flags & TASK_HAS_PRIORITY ? pace_decide(thread, task)
-                                          : pace_runs_at_once(thread, task));
-}
-
 static bool has_exclusion(struct dependence_list dependences) {
   for (size_t i = 0; i < dependences.count; i++)
     if (dependences.items[i].kind == DEPEND_MUTEXINOUTSET)
@@ -98,25 +92,24 @@ static bool has_exclusion(struct dependence_list dependences) {
   return false;
 }
 
-// Runs a host task on the spot if that is both possible and worthwhile.
-static bool try_inline(struct thread *thread, struct task *task, struct dependence_list dependences,
-                       size_t *predecessor_count) {
-  bool brief = dependences.count && !(task->flags & TASK_DETACHED) && pace_is_brief(thread, task) &&
-               may_run(thread->member, task);
-  bool blocked = *predecessor_count ||
-                 (has_exclusion(dependences) && find_predecessors(thread, dependences, true));
-  if (blocked && !(brief && pace_catch_up(thread))) {
-    // The tasks run meanwhile, or the second search, have overwritten the predecessors.
-    if (brief || has_exclusion(dependences))
-      *predecessor_count = find_predecessors(thread, dependences, false);
+static bool is_brief(const struct thread *thread, const struct task *task,
+                     struct dependence_list dependences) {
+  return dependences.count && !(task->flags & TASK_DETACHED) && pace_is_brief(thread, task);
+}
+
+// Runs a host task on the spot if that is both possible and worthwhile. The task has no
+// predecessors, but may have to wait for an exclusion.
+static bool try_at_once(struct thread *thread, struct task *task,
+                        struct dependence_list dependences) {
+  if (!may_run(thread->member, task) ||
+      (has_exclusion(dependences) && find_predecessors(thread, dependences, true)))
     return false;
-  }
-  *predecessor_count = 0;
-  if (brief) {
+  if (is_brief(thread, task, dependences)) {
     run_timed(thread, task);
     return true;
   }
-  if (!should_run_at_once(thread, task))
+  if (!(task->flags & TASK_HAS_PRIORITY ? pace_decide(thread, task)
+                                        : pace_runs_at_once(thread, task)))
     return false;
   if (task->flags & TASK_DETACHED)
     submit_await(thread, task, dependences);
@@ -188,7 +181,9 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
   }
   // Teammates cannot run target tasks, so they are no reason to get further ahead with those.
   bool is_for_team = !(task->flags & TASK_TARGET);
-  if (is_for_team && try_inline(thread, task, dependences, &count))
+  if (count && is_for_team && is_brief(thread, task, dependences) && pace_catch_up(thread))
+    count = find_predecessors(thread, dependences, false);
+  if (is_for_team && !count && try_at_once(thread, task, dependences))
     return;
   if (enter(thread, task, dependences, count))
     dispatch_ready(thread, task);

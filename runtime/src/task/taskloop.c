@@ -25,8 +25,6 @@ enum { TASKS_PER_THREAD = 8 };
 // In a loop of so many tasks for each thread, which libgomp would run serially, a claim takes two,
 // and so on. That spares brief tasks an atomic operation each.
 enum { TASKS_PER_THREAD_AND_CLAIM = 64, LARGEST_CLAIM = 8 };
-// A splitter watches the owner for about a line's transfer, and a split costs several.
-enum { POLLS_PER_LOOK = 4, LOOKS_PER_SPLIT = 8 };
 
 struct division {
   uint64_t tasks;
@@ -196,23 +194,12 @@ static void run_range(struct thread *thread, struct whole *whole, struct span ta
   }
 }
 
-// How many tasks the range has. While its owner would finish them sooner than a split, it waits.
-static uint64_t length_worth_splitting(const struct range *range) {
-  uint64_t length = length_of(unpack(atomic_load_explicit(&range->word, memory_order_relaxed)));
-  for (uint64_t before = 2 * length; length && (before - length) * LOOKS_PER_SPLIT > length;) {
-    for (int polls = 0; polls < POLLS_PER_LOOK; polls++)
-      processor_relax();
-    before = length;
-    length = length_of(unpack(atomic_load_explicit(&range->word, memory_order_relaxed)));
-  }
-  return length;
-}
-
 static void split_range(void *data) {
   struct thread *thread = thread_self;
   struct range *range = *(struct range **)data;
   struct whole *whole = range->whole;
-  uint64_t half = (length_worth_splitting(range) + 1) / 2;
+  uint64_t half =
+      (length_of(unpack(atomic_load_explicit(&range->word, memory_order_relaxed))) + 1) / 2;
   struct span before = {0, 0};
   if (half)
     before = unpack(atomic_fetch_sub_explicit(&range->word, half << 32, memory_order_relaxed));

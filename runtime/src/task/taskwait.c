@@ -21,7 +21,7 @@ static void wait_for_tally(struct thread *thread, struct tally *tally, bool (*do
 
 // What is known about the children of an implicit task would otherwise last as long as its thread.
 static void forget_finished_children(struct thread *thread, struct task *task) {
-  task_note_wait(task);
+  task->children_since_wait = 0;
   if (LIKELY(!(task->flags & TASK_IMPLICIT)))
     return;
   if (task->table && dependence_table_is_large(task->table) && none_incomplete(&task->tally)) {
