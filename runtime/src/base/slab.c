@@ -45,7 +45,8 @@ void slab_refill(struct slab *slab, size_t block_bytes,
   slab->bytes_cut += bytes;
   for (size_t count = bytes / block_bytes; count--;) {
     struct slab_block *block = (struct slab_block *)(first + count * block_bytes);
-    prepare(block, argument);
+    if (prepare)
+      prepare(block, argument);
     block->next = slab->free;
     slab->free = block;
   }

@@ -34,8 +34,8 @@ struct slab {
 // What a slab keeps for the next burst. Each page beyond it costs a fault in every burst.
 enum { SLAB_KEPT_BYTES = 4 << 20 };
 
-// Makes `free` non-empty. `prepare` runs on a block before its first use, and again
-// after a trim.
+// Makes `free` non-empty. `prepare`, unless it is NULL, runs on a block before its first use, and
+// again after a trim.
 void slab_refill(struct slab *slab, size_t block_bytes,
                  void (*prepare)(void *block, void *argument), void *argument);
 

@@ -59,17 +59,13 @@ enum task_flag {
   TASK_YIELDED = 1 << 23,       // an untied task has passed a taskyield in this part
 };
 
-// Names work that a device has been given; the same as device_ticket.
-typedef uint64_t ticket;
-
-// "The successor waits for the task on whose list this is." Owned by the successor.
+// "A successor waits for the task on whose list this is." The successor owns it, and keeps its own
+// address in the last word of the edge's cache line.
 struct edge {
   struct edge *next;
-  struct task *successor;
-  ticket after;
 };
 
-enum { INLINE_EDGES = 3 };
+enum { INLINE_EDGES = 4 };
 
 union task_entry {
   void (*plain)(void *data);
@@ -95,7 +91,8 @@ struct task {
   struct taskgroup *group; // the innermost
   union task_entry entry;
   void *data;
-  uint64_t children_since_wait; // since it last waited for any
+  uint32_t children_since_wait; // since it last waited for any, modulo 2^32
+  int32_t priority;             // with TASK_HAS_PRIORITY
   union task_entry destructor;
   struct icvs icvs;
   struct thread *home; // constant: whose slab this is from
@@ -118,23 +115,22 @@ struct task {
   struct mutex exclusion_lock; // of the children
 
   // For tasks with the flag that calls for them.
-  int32_t device;
-  int32_t priority;
   _Atomic int32_t holds;
   struct exclusions *exclusions;
+  struct device_work *device_work; // with TASK_ASYNCHRONOUS, and NULL for any other dependent task
 
   // For dependent tasks; task/graph.h has the protocol.
   _Alignas(CACHE_LINE) uint64_t serial;
   struct edge *_Atomic successors;
   _Atomic uint32_t blockers;
   uint32_t edge_count;
-  struct edge *edges;
-  struct edge inline_edges[INLINE_EDGES];
-  struct edge *_Atomic device_successors;
-  ticket submitted_as;
+  union {
+    struct edge inline_edges[INLINE_EDGES];
+    void *edge_memory; // for more than that
+  };
   struct task *self; // constant: the word before any task's data points to the task
 };
-_Static_assert(sizeof(struct task) == 5 * CACHE_LINE, "grouped by writer and by use");
+_Static_assert(sizeof(struct task) == 4 * CACHE_LINE, "grouped by writer and by use");
 
 static inline struct task *task_parent(const struct task *task) {
   return atomic_load_explicit(&task->parent, memory_order_relaxed);

@@ -79,6 +79,7 @@ struct thread {
   struct slab small_tasks;
   struct slab large_tasks;
   struct slab taskgroups;
+  struct slab device_works;
 };
 
 // NULL on a thread that the runtime has not met; see thread_current.

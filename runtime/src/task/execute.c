@@ -4,6 +4,7 @@
 #include "task/family.h"
 #include "task/grain.h"
 #include "task/graph.h"
+#include "task/target.h"
 #include "task/taskwait.h"
 #include "task/yield.h"
 
@@ -61,6 +62,8 @@ static void complete(struct thread *thread, struct releaser *releaser, struct ta
     exclusion_release(releaser, task);
   if (task->flags & TASK_DEPENDENT)
     graph_complete(releaser, task);
+  if (UNLIKELY(task->flags & TASK_ASYNCHRONOUS))
+    target_release_device_work(task);
   queue_announce(releaser);
   family_complete(thread, task, releaser->unreported);
 }

@@ -9,14 +9,37 @@
 
 struct edge graph_closed;
 
+enum { EDGES_PER_LINE = CACHE_LINE / sizeof(struct edge) - 1 };
+
+// Edges on the heap are laid out like those in the last line of a task.
+struct edge_line {
+  struct edge edges[EDGES_PER_LINE];
+  struct task *successor;
+};
+_Static_assert(offsetof(struct task, self) % CACHE_LINE == offsetof(struct edge_line, successor),
+               "either line ends with the successor");
+
+static struct task *successor_of(const struct edge *edge) {
+  return *(struct task **)((char *)edge - (uintptr_t)edge % CACHE_LINE +
+                           offsetof(struct edge_line, successor));
+}
+
+static struct edge *new_edge(struct task *task, size_t index) {
+  if (task->edge_count <= INLINE_EDGES)
+    return &task->inline_edges[index];
+  struct edge_line *lines = (struct edge_line *)round_up((uintptr_t)task->edge_memory, CACHE_LINE);
+  struct edge_line *line = &lines[index / EDGES_PER_LINE];
+  if (index % EDGES_PER_LINE == 0)
+    line->successor = task;
+  return &line->edges[index % EDGES_PER_LINE];
+}
+
 void graph_add(struct thread *thread, struct task *task) {
   task->flags |= TASK_DEPENDENT;
   task->serial = ++thread->task_serial;
-  task->submitted_as = 0;
   atomic_store_explicit(&task->successors, NULL, memory_order_relaxed);
-  atomic_store_explicit(&task->device_successors,
-                        task->flags & TASK_ASYNCHRONOUS ? NULL : &graph_closed,
-                        memory_order_relaxed);
+  if (!(task->flags & TASK_ASYNCHRONOUS))
+    task->device_work = NULL;
 }
 
 // False if the stack is closed. Pairs with close_stack.
@@ -42,15 +65,21 @@ static struct edge *close_stack(struct edge *_Atomic *stack) {
   return oldest;
 }
 
+// Several predecessors may do this at once. `blockers` orders it before the task's start.
+static void follow_on_device(const struct task *task, ticket work) {
+  struct device_work *own = task->device_work;
+  own->after[atomic_fetch_add_explicit(&own->after_count, 1, memory_order_relaxed)] = work;
+}
+
 // False if the edge is already met.
-static bool attach(struct edge *edge, struct task *predecessor) {
-  const struct task *task = edge->successor;
-  // A predecessor's flags change as it runs, but `device` does not.
-  if ((task->flags & TASK_ASYNCHRONOUS) && predecessor->device != NO_DEVICE) {
-    if (push_edge(&predecessor->device_successors, edge))
+static bool attach(const struct task *task, struct edge *edge, struct task *predecessor) {
+  // A predecessor's flags change as it runs, but `device_work` does not.
+  struct device_work *earlier = task->flags & TASK_ASYNCHRONOUS ? predecessor->device_work : NULL;
+  if (earlier) {
+    if (push_edge(&earlier->successors, edge))
       return true;
-    if (predecessor->submitted_as && target_only_submits(task)) {
-      edge->after = predecessor->submitted_as;
+    if (earlier->submitted_as && target_only_submits(task)) {
+      follow_on_device(task, earlier->submitted_as);
       return false;
     }
   }
@@ -64,20 +93,17 @@ static bool unblock(struct task *task, uint32_t count) {
 
 bool graph_connect(struct task *task, struct task *const *predecessors, size_t count) {
   OBSERVE_TASK(task, tool_task_predecessors(task, predecessors, count));
-  if (!(task->flags & TASK_ASYNCHRONOUS))
-    task->device = NO_DEVICE;
   task->edge_count = count;
-  task->edges = count <= INLINE_EDGES
-                    ? task->inline_edges
-                    : heap_allocate(count * sizeof(struct edge), _Alignof(struct edge));
+  if (count > INLINE_EDGES)
+    task->edge_memory = heap_allocate((count / EDGES_PER_LINE + 2) * CACHE_LINE, 1);
+  if ((task->flags & TASK_ASYNCHRONOUS) && count > INLINE_TICKETS)
+    task->device_work->after = heap_allocate(count * sizeof(ticket), _Alignof(ticket));
   if (count == 0)
     return true;
   atomic_store_explicit(&task->blockers, count + 1, memory_order_relaxed);
   uint32_t met = 1;
-  for (size_t i = 0; i < count; i++) {
-    task->edges[i] = (struct edge){.successor = task};
-    met += !attach(&task->edges[i], predecessors[i]);
-  }
+  for (size_t i = 0; i < count; i++)
+    met += !attach(task, new_edge(task, i), predecessors[i]);
   return unblock(task, met);
 }
 
@@ -99,13 +125,15 @@ static void meet(struct releaser *releaser, struct task *task) {
 }
 
 void graph_submitted(struct releaser *releaser, struct task *task, ticket work) {
-  task->submitted_as = work;
+  assert(task->flags & TASK_ASYNCHRONOUS);
+  task->device_work->submitted_as = work;
   struct edge *next = NULL;
-  for (struct edge *edge = close_stack(&task->device_successors); edge; edge = next) {
+  for (struct edge *edge = close_stack(&task->device_work->successors); edge; edge = next) {
     next = edge->next;
-    if (work && target_only_submits(edge->successor)) {
-      edge->after = work;
-      meet(releaser, edge->successor);
+    struct task *successor = successor_of(edge);
+    if (work && target_only_submits(successor)) {
+      follow_on_device(successor, work);
+      meet(releaser, successor);
     } else {
       push_edge(&task->successors, edge);
     }
@@ -113,13 +141,14 @@ void graph_submitted(struct releaser *releaser, struct task *task, ticket work) 
 }
 
 void graph_complete(struct releaser *releaser, struct task *task) {
-  if (atomic_load_explicit(&task->device_successors, memory_order_relaxed) != &graph_closed)
+  if ((task->flags & TASK_ASYNCHRONOUS) &&
+      atomic_load_explicit(&task->device_work->successors, memory_order_relaxed) != &graph_closed)
     graph_submitted(releaser, task, 0);
-  if (task->edges != task->inline_edges)
-    free(task->edges);
+  if (task->edge_count > INLINE_EDGES)
+    free(task->edge_memory);
   struct edge *next = NULL;
   for (struct edge *edge = close_stack(&task->successors); edge; edge = next) {
     next = edge->next;
-    meet(releaser, edge->successor);
+    meet(releaser, successor_of(edge));
   }
 }

@@ -9,11 +9,12 @@
 // slab, so only it can reuse one: a record is either the same task, perhaps freed and therefore
 // closed, or has a new `serial`.
 //
-// A target task on an asynchronous device has a second stack, `device_successors`, for target
+// A target task on an asynchronous device has a second stack, in its `device_work`, for target
 // tasks on the same device. It closes when the task is submitted, and its edges carry the ticket
 // of that work. An edge to a task that cannot be trusted with a ticket moves to the first stack.
 #pragma once
 
+#include "task/device_work.h"
 #include "task/queue.h"
 
 struct task_reference {

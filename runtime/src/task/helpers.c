@@ -21,6 +21,7 @@
 #include "base/message.h"
 #include "os/clock.h"
 #include "state/devices.h"
+#include "task/device_work.h"
 #include "task/execute.h"
 #include "task/hidden_thread.h"
 #include "task/target.h"
@@ -309,7 +310,7 @@ bool helpers_submit(struct task *task) {
     return submit(queue, &task->link);
   const struct offload_hooks *hooks = devices_hooks();
   const void *body = task->entry.address;
-  int device = task->device;
+  int device = task->device_work->device;
   if (hooks->claim_first_run(body)) {
     atomic_store_explicit(&helpers.has_seen_first_run, true, memory_order_seq_cst);
     return submit(FIRST_RUNS, &task->link);

@@ -14,7 +14,7 @@ enum {
   // Of a task's incomplete children. libgomp queues 64 tasks for each thread.
   BACKLOG_LIMIT = 16384,
   BACKLOG_PER_THREAD = 256,
-  // About 60 MB of tasks. Work for an idle teammate may come only after a long chain for another.
+  // About 50 MB of tasks. Work for an idle teammate may come only after a long chain for another.
   RUN_AHEAD_PER_TEAMMATE = 1 << 17,
   MOST_RUN_AHEAD = 1 << 21,
   // So many tasks after each wait are queued however brief they are, as libgomp would.

@@ -29,7 +29,8 @@ static struct task *take(struct thread *thread, struct slab *slab, size_t data_b
 static void mark_private_fields(struct task *task, void (*mark)(const volatile void *, size_t)) {
   mark(&task->group, offsetof(struct task, home) - offsetof(struct task, group));
   mark((void *)&task->scope, sizeof(void *));
-  mark(&task->priority, offsetof(struct task, serial) - offsetof(struct task, priority));
+  mark(&task->exclusion_lock,
+       offsetof(struct task, device_work) - offsetof(struct task, exclusion_lock));
 }
 
 // While records are watched every task is large, which makes room for a tool's record. The slab of

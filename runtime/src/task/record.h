@@ -8,7 +8,6 @@
 
 #include <string.h>
 
-// Blocks of an odd number of lines spread over all the sets of a cache.
 enum { SMALL_TASK_DATA = 2 * CACHE_LINE, LARGE_TASK_DATA = 8 * CACHE_LINE };
 
 // Sets `data`, and the flags that say where the memory is from.

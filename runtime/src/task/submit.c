@@ -168,7 +168,7 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
       run_in_team(thread, task, dependences);
       return;
     }
-    task->flags &= ~(TASK_TARGET | TASK_ASYNCHRONOUS);
+    target_unmark(task);
     submit_await(thread, task, dependences);
     execute_undeferred(thread, task);
     return;

@@ -9,6 +9,7 @@
 #include "task/tally.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum { FIRST_DRAIN_PATIENCE = MILLISECOND };
 
@@ -16,16 +17,35 @@ void target_mark(struct task *task, int64_t device, enum target_body body) {
   if (!settings.helper_count)
     return;
   task->flags |= TASK_TARGET | TASK_MUST_RUN;
-  task->device = device == -1 ? task->icvs.default_device : (int32_t)device;
+  int32_t number = device == -1 ? task->icvs.default_device : (int32_t)device;
   const struct offload_hooks *hooks = devices_hooks();
-  if (hooks && task->device >= 0 && hooks->may_be_asynchronous(task->device))
-    task->flags |= TASK_ASYNCHRONOUS | (body == BODY_ONLY_SUBMITS ? TASK_ONLY_SUBMITS : 0);
+  if (!hooks || number < 0 || !hooks->may_be_asynchronous(number))
+    return;
+  task->flags |= TASK_ASYNCHRONOUS | (body == BODY_ONLY_SUBMITS ? TASK_ONLY_SUBMITS : 0);
+  struct slab *slab = &task->home->device_works;
+  if (!slab->free)
+    slab_refill(slab, sizeof(struct device_work), NULL, NULL);
+  struct device_work *work = task->device_work = slab_take(slab);
+  *work = (struct device_work){.device = number, .after = work->inline_after};
+}
+
+void target_release_device_work(struct task *task) {
+  struct device_work *work = task->device_work;
+  if (work->after != work->inline_after)
+    free(work->after);
+  slab_put_foreign(&task->home->device_works, &work->block, &work->block, 1);
+}
+
+void target_unmark(struct task *task) {
+  if (task->flags & TASK_ASYNCHRONOUS)
+    target_release_device_work(task);
+  task->flags &= ~(TASK_TARGET | TASK_ASYNCHRONOUS);
 }
 
 bool target_only_submits(const struct task *task) {
   return (task->flags & TASK_ASYNCHRONOUS) &&
          ((task->flags & TASK_ONLY_SUBMITS) ||
-          devices_hooks()->only_submits(task->entry.address, task->device));
+          devices_hooks()->only_submits(task->entry.address, task->device_work->device));
 }
 
 void target_hold(struct task *task) {
@@ -36,7 +56,7 @@ void target_hold(struct task *task) {
 }
 
 void target_submitted(struct task *task, ticket work) {
-  if (task->flags & TASK_DEPENDENT)
+  if ((task->flags & TASK_DEPENDENT) && (task->flags & TASK_ASYNCHRONOUS))
     graph_submitted(&(struct releaser){0}, task, work);
 }
 

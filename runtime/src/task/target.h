@@ -2,8 +2,7 @@
 #pragma once
 
 #include "state/team.h"
-
-enum { NO_DEVICE = -1 };
+#include "task/device_work.h"
 
 // What a front end knows of a target task's body.
 enum target_body {
@@ -14,6 +13,11 @@ enum target_body {
 // Makes a new task a target task for `device`, which is -1 for the default one. With hidden
 // helpers off it stays an ordinary task.
 void target_mark(struct task *task, int64_t device, enum target_body body);
+
+// Makes it an ordinary task again, before its submission.
+void target_unmark(struct task *task);
+// At the completion of a task with TASK_ASYNCHRONOUS.
+void target_release_device_work(struct task *task);
 
 // Whether the task's body is known to return as soon as its work is with a device. Once true, it
 // stays so.

@@ -99,11 +99,9 @@ void taskwait_run_queued(struct thread *thread) {
     task = execute_queued(thread, task, thread->task);
 }
 
-static void prepare_nothing(UNUSED void *block, UNUSED void *argument) {}
-
 struct taskgroup *taskgroup_begin(struct thread *thread) {
   if (!thread->taskgroups.free)
-    slab_refill(&thread->taskgroups, sizeof(struct taskgroup), prepare_nothing, NULL);
+    slab_refill(&thread->taskgroups, sizeof(struct taskgroup), NULL, NULL);
   struct taskgroup *group = slab_take(&thread->taskgroups);
   group->outer = thread->task->group;
   group->owner = thread->task;

@@ -188,7 +188,8 @@ void tomte_link_wait_for_dependences(int count, const void *list) {
 
 ALWAYS_INLINE struct task *begin_undeferred(struct thread *thread, const struct kmpc_task *data) {
   struct task *task = kmpc_finish_creation(thread, data);
-  task->flags &= ~(TASK_TARGET | TASK_ASYNCHRONOUS);
+  if (UNLIKELY(task->flags & TASK_TARGET))
+    target_unmark(task);
   if (UNLIKELY((task->flags & (TASK_DETACHED | TASK_COUNTED)) == TASK_DETACHED))
     submit_await(thread, task, (struct dependence_list){0});
   return thread->task = task;

@@ -90,11 +90,13 @@ const void *tomte_link_target_task_body(const struct target_task *task) {
 
 size_t tomte_link_target_task_after_count(const struct target_task *task) {
   const struct task *record = (const struct task *)task;
-  return record->flags & TASK_DEPENDENT ? record->edge_count : 0;
+  return record->flags & TASK_ASYNCHRONOUS
+             ? atomic_load_explicit(&record->device_work->after_count, memory_order_relaxed)
+             : 0;
 }
 
 device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index) {
-  return ((const struct task *)task)->edges[index].after;
+  return ((const struct task *)task)->device_work->after[index];
 }
 
 void tomte_link_target_task_hold(struct target_task *task) { target_hold((struct task *)task); }
