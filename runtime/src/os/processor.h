@@ -8,8 +8,6 @@
 // processor_ticks: a clock that is cheap enough to read around a task. Its rate is not known, so
 // compare its differences with transfer_cost (wait/transfer.h).
 // processor_finish_instructions: waits for those before it, so that a clock can time them.
-// processor_rough_nanoseconds: a clock that is cheap enough to read around a task, and may be
-// off by half. It only tells brief work from long work.
 
 #if defined(__x86_64__)
 
@@ -22,9 +20,6 @@ static inline void processor_prefetch_to_write(const void *address) {
 static inline uint64_t processor_ticks(void) { return __builtin_ia32_rdtsc(); }
 
 static inline void processor_finish_instructions(void) { __builtin_ia32_lfence(); }
-
-// The time stamp counter ticks at 2 to 4 GHz.
-static inline uint64_t processor_rough_nanoseconds(void) { return __builtin_ia32_rdtsc() / 3; }
 
 #elif defined(__aarch64__)
 
@@ -46,8 +41,6 @@ static inline uint64_t processor_ticks(void) {
 static inline void processor_finish_instructions(void) {
   __asm__ volatile("dsb ish\n isb" ::: "memory");
 }
-
-static inline uint64_t processor_rough_nanoseconds(void) { return processor_ticks(); }
 
 #else
 #error "Tomte supports x86-64 and AArch64"

@@ -35,7 +35,6 @@ void settings_set_binding(struct settings *into, enum proc_bind policy) {
 
 void settings_set_spin(struct settings *into, int64_t nanoseconds) {
   atomic_store_explicit(&into->spin_nanoseconds, nanoseconds, memory_order_relaxed);
-  atomic_store_explicit(&into->spin_is_exact, true, memory_order_relaxed);
 }
 
 void settings_set_library_mode(struct settings *into, enum library_mode mode) {

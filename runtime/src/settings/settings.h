@@ -78,7 +78,6 @@ struct settings {
 
   // How long a waiting thread spins before it sleeps: 0 when passive, INT64_MAX when active.
   _Atomic int64_t spin_nanoseconds;
-  atomic_bool spin_is_exact; // the user chose it
   // nteams-var and teams-thread-limit-var; 0 if not set.
   _Atomic int league_size;
   _Atomic int teams_thread_limit;

@@ -144,7 +144,6 @@ static void *worker_main(void *argument) {
   struct thread *thread = member->thread;
   occupy(thread, member);
   thread_begin_self(thread);
-  spinner_shares_cpu = true; // see worker_start
   OBSERVE(tool_thread_begin(ompt_thread_worker));
   for (struct member *next; (next = serve(thread, member)); member = next) {
     occupy(thread, next);
@@ -179,8 +178,6 @@ struct member *worker_add_member(struct team *team, struct thread *thread) {
 }
 
 int worker_start(struct member *member) {
-  // The kernel may leave the new thread on this CPU. The first yield will tell.
-  spinner_shares_cpu = true;
   return thread_start(member->thread, worker_main, member);
 }
 

@@ -1,19 +1,15 @@
 #include "wait/event.h"
 
-#include "os/clock.h"
 #include "os/futex.h"
 #include "wait/census.h"
+#include "wait/policy.h"
 #include "wait/spinner.h"
 
 #include <limits.h>
 
-// Over a microsecond, by when a write that was on its way has arrived.
-enum { POLLS_AFTER_ANNOUNCEMENT = 48 };
-// Outlasts a time slice of the kernel's, so that most sleeps end before it.
-enum { FIRST_PATIENCE = 5 * MILLISECOND };
-
+// Gives a write that was on its way the time to arrive.
 static bool comes_true_soon(bool (*done)(const void *), const void *argument) {
-  for (int polls = 0; polls < POLLS_AFTER_ANNOUNCEMENT; polls++) {
+  for (int polls = 0; polls < POLLS_PER_CLOCK_READ; polls++) {
     processor_relax();
     if (done(argument))
       return true;

@@ -1,61 +1,79 @@
 #include "wait/mutex.h"
 
 #include "os/clock.h"
+#include "os/futex.h"
 #include "wait/census.h"
+#include "wait/policy.h"
 #include "wait/spinner.h"
+#include "wait/transfer.h"
 
-// Each look takes the lock's line from its holder, so the looks get rarer. If the pause doubled,
-// a lock with sections of 1 us would stand idle for a fifth of the time.
-enum { FIRST_BACKOFF = 2, LONGEST_BACKOFF = 256 };
+DEFINE_HOT_THREAD_LOCAL(mutex_uses_since_pause);
 
-// A thread that has done little but take locks since it last waited for one would pass the line
-// back and forth. It goes on from its last backoff instead, which lets the holder keep the line a
-// while.
-enum {
-  NANOSECONDS_PER_HAND_OVER = 500,
-  NANOSECONDS_PER_QUICK_USE = 30,
-  LONGEST_FIRST_BACKOFF = 64
+struct waiter {
+  struct spinner spinner;
+  uint64_t start;   // by processor_ticks
+  int64_t patience; // the time limit of its next sleep, or 0 for none
+  bool has_asked;   // for a hand-over
+  bool has_slept;
 };
 
-DEFINE_HOT_THREAD_LOCAL(mutex_uses_since_wait);
-static FAST_THREAD_LOCAL uint64_t last_wait_end;
-static FAST_THREAD_LOCAL int last_backoff;
-
-static int first_backoff(void) {
-  uint64_t if_nothing_else =
-      NANOSECONDS_PER_HAND_OVER + (uint64_t)mutex_uses_since_wait * NANOSECONDS_PER_QUICK_USE;
-  return processor_rough_nanoseconds() - last_wait_end < if_nothing_else
-             ? MIN(MAX(2 * last_backoff, FIRST_BACKOFF), LONGEST_FIRST_BACKOFF)
-             : FIRST_BACKOFF;
+// Returns false when it is time to sleep.
+static bool pause_before_look(struct waiter *waiter) {
+  uint64_t transfers = policy_lock_pause(transfers_since(waiter->start), mutex_uses_since_pause);
+  uint64_t end = processor_ticks() + transfers * transfer_cost();
+  mutex_uses_since_pause = 0;
+  do {
+    if (!spinner_again(&waiter->spinner))
+      return false;
+  } while (processor_ticks() < end);
+  return true;
 }
 
-static bool spin_for_lock(struct mutex *mutex) {
-  struct spinner spinner = {0};
-  for (int backoff = first_backoff();; backoff = MIN(backoff + backoff / 4 + 1, LONGEST_BACKOFF)) {
-    for (int i = 0; i < (spinner_shares_cpu ? 1 : backoff); i++)
-      if (!spinner_again(&spinner))
-        return false;
-    if (atomic_load_explicit(&mutex->state, memory_order_relaxed) == MUTEX_FREE &&
-        mutex_try_lock(mutex)) {
-      mutex_uses_since_wait = 0;
-      last_wait_end = processor_rough_nanoseconds();
-      last_backoff = backoff;
-      return true;
+static bool may_take(const struct waiter *waiter, uint32_t state) {
+  if (state & MUTEX_HELD)
+    return false;
+  int64_t start = waiter->spinner.start;
+  return state == MUTEX_FREE || waiter->has_asked || waiter->has_slept ||
+         (start && policy_takes_unclaimed_lock(clock_nanoseconds() - start));
+}
+
+static bool replace(struct mutex *mutex, uint32_t found, uint32_t state) {
+  // Pairs with mutex_unlock.
+  return state == found ||
+         atomic_compare_exchange_strong_explicit(&mutex->state, &found, state, memory_order_acquire,
+                                                 memory_order_relaxed);
+}
+
+static void sleep_on(struct mutex *mutex, struct waiter *waiter, uint32_t found, uint32_t state) {
+  if (!(found & MUTEX_SLEEPERS))
+    waiter->patience = MAX(waiter->patience, FIRST_PATIENCE);
+  if (waiter->patience)
+    census_futex_wait_patiently(&mutex->state, state, &waiter->patience);
+  else
+    census_futex_wait(&mutex->state, state, NO_DEADLINE);
+  waiter->has_slept = true;
+}
+
+void mutex_lock_contended(struct mutex *mutex) {
+  struct waiter waiter = {.spinner.awaits_lock = true, .start = processor_ticks()};
+  for (;;) {
+    bool sleeps = !pause_before_look(&waiter);
+    uint32_t found = atomic_load_explicit(&mutex->state, memory_order_relaxed);
+    if (may_take(&waiter, found)) {
+      uint32_t sleepers = waiter.has_slept ? MUTEX_SLEEPERS : found & MUTEX_SLEEPERS;
+      if (replace(mutex, found, MUTEX_HELD | sleepers))
+        return;
+    } else {
+      waiter.has_asked |= found & MUTEX_HELD;
+      uint32_t state = found | MUTEX_HAND_OVER | (sleeps ? MUTEX_SLEEPERS : 0);
+      if (replace(mutex, found, state) && sleeps)
+        sleep_on(mutex, &waiter, found, state);
     }
   }
 }
 
-void mutex_lock_contended(struct mutex *mutex) {
-  if (spin_for_lock(mutex))
-    return;
-  int64_t patience = 0;
-  uint32_t found = MUTEX_FREE;
-  while ((found = atomic_exchange_explicit(&mutex->state, MUTEX_CONTENDED, memory_order_acquire))) {
-    if (found == MUTEX_HELD)
-      patience = MAX(patience, MILLISECOND);
-    if (patience)
-      census_futex_wait_patiently(&mutex->state, MUTEX_CONTENDED, &patience);
-    else
-      census_futex_wait(&mutex->state, MUTEX_CONTENDED, NO_DEADLINE);
-  }
+void mutex_unlock_contended(struct mutex *mutex, uint32_t state) {
+  atomic_store_explicit(&mutex->state, state & MUTEX_HAND_OVER, memory_order_release);
+  if (state & MUTEX_SLEEPERS)
+    futex_wake(&mutex->state, 1);
 }

@@ -1,5 +1,8 @@
-// Each CPU has a slot with the seat of the last thread seen there. Only threads on that CPU use it,
-// and a stale or torn entry is one bad guess.
+// Each CPU has a slot, which a thread signs with its seat when it waits there or comes back there.
+// If it finds another signature after a yield or a sleep, that thread has run on the same CPU.
+// Unlike the time that a yield takes, this holds however slow system calls are.
+//
+// Only threads on a CPU write its slot, and a stale or torn entry is one bad guess.
 #include "wait/neighbours.h"
 
 #include "os/clock.h"
@@ -7,127 +10,115 @@
 #include "os/sandbox.h"
 #include "settings/settings.h"
 
-#include <limits.h>
 #include <sched.h>
 #include <string.h>
 
-enum {
-  CPU_SLOTS = 1024,
-  LOOK_INTERVAL = 1 * MILLISECOND,
-  // With a thread for each CPU. In a denser team each sleeps less often, and moves come sooner.
-  SLEEP_INTERVAL = 1 * MILLISECOND,
-  MOVE_INTERVAL = 20 * MILLISECOND,
-  // The context switches then take a sixth of the time.
-  LONGEST_TURN_WORTH_A_MOVE = 10 * MICROSECOND,
-};
+enum { NOBODY = -1 };
 
 SELDOM_USED static struct cpu_slot {
   _Alignas(CACHE_LINE) const void *_Atomic team;
   _Atomic int number;
-  _Atomic uint32_t turns;
-  _Atomic int64_t next_move;
-} cpu_slots[CPU_SLOTS];
+  _Atomic int yield_ban;
+  _Atomic int64_t last_wait, last_parting;
+  atomic_bool parted_by_sleep;
+} cpu_slots[CPU_SETSIZE];
+
+#define GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
+#define SET(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
 DEFINE_HOT_THREAD_LOCAL(neighbours_own_seat);
 static FAST_THREAD_LOCAL struct {
-  int teammate; // its number, which may be the thread's own
-  int64_t next_sleep;
-  // Since the last look.
-  int64_t since;
-  uint32_t own_turns;
-  uint32_t first_turn;
-  const struct cpu_slot *slot;
+  struct cpu_slot *signed_slot;
+  bool has_teammate;
+  int teammate; // its number
 } self;
 
-static struct cpu_slot *slot_of(int cpu) { return &cpu_slots[(unsigned)cpu % CPU_SLOTS]; }
+static struct cpu_slot *slot_of(int cpu) { return &cpu_slots[(unsigned)cpu % CPU_SETSIZE]; }
+static struct cpu_slot *own_slot(void) { return slot_of(sched_getcpu()); }
 
-static int teammate_seen_on(int cpu) {
-  const struct cpu_slot *slot = slot_of(cpu);
-  return atomic_load_explicit(&slot->team, memory_order_relaxed) == neighbours_own_seat.team
-             ? atomic_load_explicit(&slot->number, memory_order_relaxed)
-             : INT_MAX;
+static void sign(struct cpu_slot *slot) {
+  SET(slot->team, neighbours_own_seat.team);
+  SET(slot->number, neighbours_own_seat.number);
+  self.signed_slot = slot;
 }
 
-static bool is_another_member(int number) {
-  return number < neighbours_own_seat.team_size && number != neighbours_own_seat.number;
+static bool has_own_signature(const struct cpu_slot *slot) {
+  return GET(slot->team) == neighbours_own_seat.team &&
+         GET(slot->number) == neighbours_own_seat.number;
 }
 
-static void leave_seat_in(struct cpu_slot *slot) {
-  atomic_store_explicit(&slot->team, neighbours_own_seat.team, memory_order_relaxed);
-  atomic_store_explicit(&slot->number, neighbours_own_seat.number, memory_order_relaxed);
+static int teammate_in(const struct cpu_slot *slot) {
+  int number = GET(slot->number);
+  bool is_member =
+      GET(slot->team) == neighbours_own_seat.team && number < neighbours_own_seat.team_size;
+  return is_member && number != neighbours_own_seat.number ? number : NOBODY;
 }
 
-void neighbours_leave_cpu(void) { leave_seat_in(slot_of(sched_getcpu())); }
-
-void neighbours_return_to_cpu(void) {
-  int cpu = sched_getcpu();
-  _Atomic uint32_t *turns = &slot_of(cpu)->turns;
-  atomic_store_explicit(turns, atomic_load_explicit(turns, memory_order_relaxed) + 1,
-                        memory_order_relaxed);
-  self.own_turns++;
-  self.teammate = teammate_seen_on(cpu);
-  leave_seat_in(slot_of(cpu));
+void neighbours_note_new_wait(void) {
+  struct cpu_slot *slot = own_slot();
+  SET(slot->yield_ban, policy_ban_at_new_wait(GET(slot->yield_ban)));
 }
 
-bool neighbours_include_teammate(void) { return is_another_member(self.teammate); }
+void neighbours_survey(struct situation *situation, int64_t now) {
+  struct cpu_slot *slot = own_slot();
+  self.has_teammate &= slot == self.signed_slot;
+  sign(slot);
+  SET(slot->last_wait, now);
+  // A thread in no team may wait for a lock before the CPUs have been counted.
+  int size = neighbours_own_seat.team_size;
+  situation->threads_per_cpu = size ? (size - 1) / settings.cpu_count + 1 : 1;
+  situation->has_teammate = self.has_teammate;
+  situation->yield_ban = GET(slot->yield_ban);
+  situation->since_parting = now - GET(slot->last_parting);
+  situation->parted_by_sleep = GET(slot->parted_by_sleep);
+}
 
-int neighbours_team_density(void) {
-  return (neighbours_own_seat.team_size - 1) / settings.cpu_count + 1;
+void neighbours_note_presence(void) { sign(own_slot()); }
+
+// On a CPU that the thread has just come to, the signature may be of any age.
+bool neighbours_note_return(void) {
+  struct cpu_slot *slot = own_slot();
+  bool is_shared = slot == self.signed_slot && !has_own_signature(slot);
+  self.teammate = teammate_in(slot);
+  self.has_teammate = is_shared && self.teammate != NOBODY;
+  sign(slot);
+  return is_shared;
+}
+
+bool neighbours_yield(void) {
+  sched_yield();
+  struct cpu_slot *slot = own_slot();
+  if (slot == self.signed_slot) {
+    int64_t hogged = clock_nanoseconds() - GET(slot->last_wait);
+    SET(slot->yield_ban, policy_ban_after_yield(GET(slot->yield_ban), hogged));
+  }
+  return neighbours_note_return();
+}
+
+void neighbours_note_parting(int64_t now, bool by_sleep) {
+  struct cpu_slot *slot = own_slot();
+  SET(slot->last_parting, now);
+  SET(slot->parted_by_sleep, by_sleep);
 }
 
 // The kernel moves a thread at once when its mask excludes its CPU. The mask is put back unless
 // someone else has set it meanwhile.
-static NOINLINE bool move_away(bool avoids_teammates) {
-  if (sandbox_filters_system_calls())
-    return false;
+NOINLINE void neighbours_move_away(void) {
+  if (settings.leaves_masks_alone || sandbox_filters_system_calls())
+    return;
   struct cpu_mask allowed, wanted, found;
   cpus_get_affinity(&allowed);
   wanted = allowed;
   int here = sched_getcpu();
   FOR_EACH_CPU(cpu, &allowed) {
-    int seen = teammate_seen_on(cpu);
-    if (cpu == here || (avoids_teammates && is_another_member(seen) && seen != self.teammate))
+    // The teammate that is here has left any other CPU that it signed.
+    int seen = teammate_in(slot_of(cpu));
+    if (cpu == here || (seen != NOBODY && seen != self.teammate))
       cpu_mask_remove(&wanted, cpu);
   }
   if (cpu_mask_count(&wanted) == 0 || cpus_set_affinity(&wanted) != 0)
-    return false;
+    return;
   cpus_get_affinity(&found);
   if (memcmp(&found, &wanted, sizeof found) == 0)
     cpus_set_affinity(&allowed);
-  return true;
-}
-
-// Whether the CPU does little but switch, among clearly more threads than its share: by a
-// sixteenth and half a thread.
-static bool is_overfull(const struct cpu_slot *slot, int density, int64_t now) {
-  int64_t turns = atomic_load_explicit(&slot->turns, memory_order_relaxed) - self.first_turn;
-  return slot == self.slot && turns * LONGEST_TURN_WORTH_A_MOVE > now - self.since &&
-         (density == 1 || 16 * turns > (17 * density + 8) * (int64_t)self.own_turns);
-}
-
-// The kernel leaves threads that yield to each other together for tens of milliseconds, but it
-// looks for an idle CPU when it wakes one. If none is idle, half of a busy CPU is still better than
-// a context switch at every barrier, and one thread moves there.
-enum parting neighbours_try_to_part(int64_t now) {
-  if (!neighbours_include_teammate() || now - self.since < LOOK_INTERVAL)
-    return PARTING_NOT_TRIED;
-  int density = neighbours_team_density();
-  struct cpu_slot *slot = slot_of(sched_getcpu());
-  bool moves = !settings.leaves_masks_alone && is_overfull(slot, density, now) &&
-               now >= atomic_load_explicit(&slot->next_move, memory_order_relaxed);
-  self.since = now;
-  self.own_turns = 0;
-  self.first_turn = atomic_load_explicit(&slot->turns, memory_order_relaxed);
-  self.slot = slot;
-  if (moves) {
-    atomic_store_explicit(&slot->next_move, now + MOVE_INTERVAL / density, memory_order_relaxed);
-    if (move_away(density == 1)) {
-      self.teammate = INT_MAX;
-      return PARTING_DONE;
-    }
-  }
-  if (now < self.next_sleep)
-    return PARTING_NOT_TRIED;
-  self.next_sleep = now + (int64_t)SLEEP_INTERVAL * density;
-  return PARTING_BY_SLEEP;
 }

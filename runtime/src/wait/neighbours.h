@@ -1,7 +1,8 @@
-// Finds out whether a teammate shares the calling thread's CPU, and tries to get away from it.
+// Finds out who else runs on the calling thread's CPU, and gets away from teammates there.
 #pragma once
 
 #include "os/thread_local.h"
+#include "wait/policy.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,16 +16,16 @@ struct seat {
 DECLARE_HOT_THREAD_LOCAL(struct seat, neighbours_own_seat);
 #define neighbours_own_seat HOT_THREAD_LOCAL(neighbours_own_seat)
 
-// Before a yield, or a wake-up of a thread that may take this CPU.
-void neighbours_leave_cpu(void);
-// After a yield or a sleep.
-void neighbours_return_to_cpu(void);
+void neighbours_note_new_wait(void);
+// Notes that the thread waits on this CPU, and fills in the facts about its team and CPU.
+void neighbours_survey(struct situation *situation, int64_t now);
+// Before a wake-up of a thread that may take this CPU.
+void neighbours_note_presence(void);
 
-// As of the last return.
-bool neighbours_include_teammate(void);
-// If the team were spread evenly.
-int neighbours_team_density(void);
+// Each returns whether another thread of the process had the CPU meanwhile.
+bool neighbours_yield(void);
+bool neighbours_note_return(void); // from a sleep
 
-enum parting { PARTING_NOT_TRIED, PARTING_BY_SLEEP, PARTING_DONE };
-// For a thread that is about to give up its CPU.
-enum parting neighbours_try_to_part(int64_t now);
+void neighbours_note_parting(int64_t now, bool by_sleep);
+// To a CPU without teammates, if there is one and the thread may set its affinity.
+void neighbours_move_away(void);

@@ -35,7 +35,7 @@ void parker_sleep(struct parker *parker, int64_t deadline) {
 void parker_wake_announced(struct parker *parker) {
   if (!parker_cancel(parker))
     return;
-  neighbours_leave_cpu();
+  neighbours_note_presence();
   futex_wake(&parker->state, 1);
 }
 

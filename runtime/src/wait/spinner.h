@@ -1,4 +1,5 @@
-// The one place that decides between spinning, yielding and sleeping.
+// Lets time pass in a wait, by spinning, yielding or moving to another CPU as wait/policy.h
+// decides.
 //
 //   struct spinner spinner = {0};
 //   while (!done())
@@ -15,28 +16,28 @@
 
 struct spinner {
   bool awaits_team; // the whole team takes part, as in a barrier
+  bool awaits_lock;
   uint32_t polls;
   uint32_t yields;
-  int64_t start;
-  int64_t last_look;
-  int64_t last_yield;
-  int64_t yield_took;
+  int64_t start;       // by clock_nanoseconds, or 0 before the first decision
+  uint64_t spin_start; // by processor_ticks
 };
 
-// Whether the latest yield let another thread run: spinning would then only keep it waiting.
+// Whether another thread of the process has just had this CPU. The policy is then asked at once.
 DECLARE_HOT_THREAD_LOCAL(bool, spinner_shares_cpu);
 #define spinner_shares_cpu HOT_THREAD_LOCAL(spinner_shares_cpu)
 
+// Over a microsecond. Most waits of a team that has its CPUs to itself end sooner.
 enum { POLLS_PER_CLOCK_READ = 64 };
 
-bool spinner_consult_clock(struct spinner *spinner);
+bool spinner_consult_policy(struct spinner *spinner);
 // The thread has just woken.
 void spinner_note_sleep(void);
 
 // Lets a moment pass. False when it is time to sleep.
 static inline bool spinner_again(struct spinner *spinner) {
   if (UNLIKELY(++spinner->polls >= POLLS_PER_CLOCK_READ || spinner_shares_cpu))
-    return spinner_consult_clock(spinner);
+    return spinner_consult_policy(spinner);
   processor_relax();
   return true;
 }

@@ -32,3 +32,8 @@ static inline void transfer_measure(void) {
   if (UNLIKELY(atomic_load_explicit(&transfer_estimate.samples_wanted, memory_order_relaxed) > 0))
     transfer_take_sample();
 }
+
+// `start` is from processor_ticks.
+static inline uint64_t transfers_since(uint64_t start) {
+  return (processor_ticks() - start) / transfer_cost();
+}

@@ -1,0 +1,87 @@
+// Each rule names a program that is slower without it. A number is a seed of bench/search.py, and
+// other names are rows of bench/run.py.
+#include "wait/policy.h"
+
+#include "base/compiler.h"
+
+#include <assert.h>
+
+enum {
+  // About what it costs to give the CPU away and get it back.
+  TRANSFERS_PER_SWITCH = 256,
+  // Linux lets a busy thread run for at least this long.
+  TIME_SLICE = 500 * MICROSECOND,
+  // In a denser team, a round of yields takes longer than a wake-up.
+  MOST_YIELDERS_PER_CPU = 8,
+  MOST_YIELDS_WHEN_DENSE = 4,
+  // In waits. One lost slice may be chance, or a teammate's one long phase.
+  FIRST_BAN = 64,
+  REPEATED_BAN = 1024,
+  // A lock's waiter pauses for this part of its wait so far, so the lock stands idle for less.
+  LOCK_PAUSE_DIVISOR = 8,
+  TRANSFERS_EARNED_PER_USE = 2,
+};
+
+// Teammates on one CPU switch at every barrier, or for whole slices if they spin on flags of their
+// own, and the kernel leaves them so while the other CPUs are busy (two_jobs_with_own_spin).
+static bool should_part(const struct situation *now) {
+  return now->has_teammate && now->threads_per_cpu == 1 && now->since_parting >= TIME_SLICE;
+}
+
+// A wake-up finds an idle CPU where a move takes any, and it works in a sandbox too: there a team
+// that starts on one CPU otherwise loses 5 ms. Once a slice is lost, no time is left to try it.
+static bool tries_sleep_first(const struct situation *now) {
+  return !now->parted_by_sleep && now->yield_ban <= 0;
+}
+
+// A teammate needs the CPU at once. A stranger can wait a moment, in which teammates on other CPUs
+// may answer, so that jobs take turns on all their CPUs together (375). A lock's holder is most
+// often running elsewhere, and about to let go (52).
+static bool should_spin(const struct situation *now) {
+  bool is_in_the_way = now->has_teammate || now->threads_per_cpu > 1;
+  return now->transfers_spun < TRANSFERS_PER_SWITCH && (now->awaits_lock || !is_in_the_way);
+}
+
+// Threads that yield in vain delay the one that has work (165, and ordered loops). In a barrier all
+// have work, and it takes each about one yield.
+static bool is_too_dense_to_yield(const struct situation *now) {
+  return now->threads_per_cpu > MOST_YIELDERS_PER_CPU &&
+         (!now->awaits_team || now->yields >= MOST_YIELDS_WHEN_DENSE);
+}
+
+enum action policy_decide(const struct situation *now) {
+  assert(now->threads_per_cpu >= 1 && !(now->awaits_team && now->awaits_lock));
+  bool may_sleep = now->spin_limit != NO_SPIN_LIMIT;
+  if (now->waited >= now->spin_limit)
+    return ACTION_SLEEP;
+  if (should_part(now))
+    return may_sleep && tries_sleep_first(now) ? ACTION_PART_BY_SLEEP : ACTION_PART_BY_MOVE;
+  if (should_spin(now))
+    return ACTION_SPIN;
+  if (may_sleep && (now->yield_ban > 0 || is_too_dense_to_yield(now)))
+    return ACTION_SLEEP;
+  return ACTION_YIELD;
+}
+
+// Without bans, work beside a busy process takes over three times as long (324, 335).
+int policy_ban_after_yield(int ban, int64_t hogged) {
+  if (hogged < TIME_SLICE || ban > 0)
+    return ban;
+  return ban < 0 ? REPEATED_BAN : FIRST_BAN;
+}
+
+int policy_ban_at_new_wait(int ban) {
+  if (ban == 1)
+    return -FIRST_BAN;
+  return ban - (ban > 0) + (ban < 0);
+}
+
+// Each look takes the lock's line from its holder. Threads that do little but take a lock are twice
+// as fast if each keeps it for many uses, and a pause that grows with the uses costs others little.
+uint64_t policy_lock_pause(uint64_t transfers_waited, uint32_t uses) {
+  uint64_t earned = (uint64_t)uses * TRANSFERS_EARNED_PER_USE;
+  return MIN(transfers_waited / LOCK_PAUSE_DIVISOR + earned, TRANSFERS_PER_SWITCH);
+}
+
+// Sooner, the last holder would take it back while the thread that asked is still waking (165).
+bool policy_takes_unclaimed_lock(int64_t waited) { return waited >= TIME_SLICE; }
