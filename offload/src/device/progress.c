@@ -12,7 +12,10 @@ enum {
   QUEUES_IN_LIGHT_BURST = 4,
   // Prompt marks narrow down which kernel has faulted, and let the plugin reuse its events.
   MOST_STEPS_BETWEEN_PROMPT_MARKS = 128,
-  INQUIRY_PERIOD_IN_BURST_NS = 200 * MICROSECOND,
+  // An inquiry holds up the submitter, which must not make the burst seem to be over. So the
+  // watcher, for whom nobody is waiting, needs a longer gap than other threads do.
+  WATCHER_GAP_NS = 200 * MICROSECOND,
+  INQUIRY_PERIOD_IN_BURST_NS = MILLISECOND,
   // Waking often would slow the thread that launches.
   NAP_IN_BURST_NS = 500 * MICROSECOND,
   // After this long with nothing finished, the watcher looks for a fault, or leaves.
@@ -36,17 +39,19 @@ static unsigned burst_length(const struct device *device) {
   return atomic_load_explicit(&device->burst_length, memory_order_relaxed);
 }
 
+static int64_t time_since_deferred(const struct device *device, int64_t now) {
+  return now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed);
+}
+
 static bool is_in_burst(const struct device *device, int64_t now) {
-  return burst_length(device) > SHORTEST_BURST &&
-         now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed) < BURST_GAP_NS;
+  return burst_length(device) > SHORTEST_BURST && time_since_deferred(device, now) < BURST_GAP_NS;
 }
 
 void progress_mark_deferred(struct queue *queue, bool wanted_soon) {
   struct device *device = queue->device;
   int64_t now = now_ns();
   // Racing threads may lose an update here, which only changes the kind of a mark.
-  int64_t gap = now - atomic_load_explicit(&device->last_deferred_ns, memory_order_relaxed);
-  unsigned length = gap > BURST_GAP_NS ? 1 : burst_length(device) + 1;
+  unsigned length = time_since_deferred(device, now) > BURST_GAP_NS ? 1 : burst_length(device) + 1;
   atomic_store_explicit(&device->burst_length, length, memory_order_relaxed);
   atomic_store_explicit(&device->last_deferred_ns, now, memory_order_relaxed);
   submitted_to |= device_bit(device);
@@ -65,24 +70,25 @@ unsigned progress_useful_queues(struct device *device) {
   return smaller(device->queue_count - 1, is_light ? QUEUES_IN_LIGHT_BURST : MAX_QUEUES);
 }
 
-static enum poll_effort choose_effort(struct device *device) {
+static enum poll_effort choose_effort(struct device *device, int64_t gap_ns) {
   // A thread that submitted and now polls has ended its burst.
   if (submitted_to & device_bit(device)) {
     submitted_to &= ~device_bit(device);
     atomic_store_explicit(&device->burst_length, 0, memory_order_relaxed);
   }
   int64_t now = now_ns();
-  if (is_in_burst(device, now) && now - device->last_inquiry_ns < INQUIRY_PERIOD_IN_BURST_NS)
+  if (burst_length(device) && time_since_deferred(device, now) < gap_ns &&
+      now - device->last_inquiry_ns < INQUIRY_PERIOD_IN_BURST_NS)
     return POLL_QUICKLY;
   device->last_inquiry_ns = now;
   return POLL_THOROUGHLY;
 }
 
-static void poll_device(struct device *device) {
+static void poll_device(struct device *device, int64_t gap_ns) {
   // Many threads may be waiting, and one for each device is enough.
   if (!atomic_load_explicit(&device->polling, memory_order_relaxed) &&
       !atomic_exchange_explicit(&device->polling, true, memory_order_acquire)) {
-    queues_poll(device, choose_effort(device));
+    queues_poll(device, choose_effort(device, gap_ns));
     atomic_store_explicit(&device->polling, false, memory_order_release);
   }
   size_t count = 0;
@@ -94,13 +100,15 @@ static void poll_device(struct device *device) {
     atomic_fetch_add_explicit(&device->finished_count, count, memory_order_seq_cst);
 }
 
-void progress_poll(void) {
+static void poll_devices(int64_t gap_ns) {
   for (int number = 0; number < device_count(); number++) {
     struct device *device = device_at(number);
     if (device->plugin->is_asynchronous && !device->lost_in_fork)
-      poll_device(device);
+      poll_device(device, gap_ns);
   }
 }
+
+void progress_poll(void) { poll_devices(BURST_GAP_NS); }
 
 static uint64_t count_finished(void) {
   uint64_t count = 0;
@@ -164,7 +172,7 @@ static void nap(void *unused) {
 static void watch(struct helper_job *job) {
   for (;;) {
     tomte_link_block(nap, NULL);
-    progress_poll();
+    poll_devices(WATCHER_GAP_NS);
     uint64_t seen = count_finished();
     int64_t now = now_ns();
     if (seen != last_finished_count) {
