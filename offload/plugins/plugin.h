@@ -159,9 +159,9 @@ struct plugin {
   // Optional. Whether the address lies in MEMORY_DEVICE or in an image's variable, of any of the
   // plugin's devices and whoever allocated it.
   bool (*is_device_memory)(struct plugin_device *device, const void *address);
-  // Optional. Prepares for COPY_FROM_PEER, which is used only after this has returned true. It is
-  // called before each such copy.
-  bool (*connect)(struct plugin_device *device, struct plugin_device *peer);
+  // Optional. Prepares for a COPY_FROM_PEER out of the allocation that holds `from`. If it gives
+  // false, the bytes go through the host's memory.
+  bool (*connect)(struct plugin_device *device, struct plugin_device *peer, const void *from);
   // Optional. Makes the program's own memory pinned for all the plugin's devices, until `unpin`.
   plugin_error (*pin)(struct plugin_device *device, void *address, size_t size);
   void (*unpin)(struct plugin_device *device, void *address);

@@ -1,6 +1,7 @@
 // The GPUs' properties, and which memory each kind of allocation gets.
 // RUN: %compile
 // RUN: env HSA_MOCK_GPUS=gfx90a:sramecc+:xnack-,gfx1100/gfx11-generic %run two
+// RUN: env HSA_MOCK_LINKED=1 HSA_MOCK_GPUS=gfx90a:sramecc+:xnack-,gfx1100/gfx11-generic %run two
 // RUN: env HSA_MOCK_GPUS=gfx942:sramecc+:xnack+ HSA_MOCK_OLD_ROCM=1 %run unified
 // RUN: env HSA_MOCK_GPUS= %run none
 #include "fixture.h"
@@ -34,6 +35,7 @@ static void check_properties(void) {
   CHECK_EQUAL(first.max_threads, 1024);
   CHECK_EQUAL(first.max_teams, 4194303);
   CHECK(!first.reads_host_memory);
+  CHECK(strcmp(first.uid, "GPU-00000000000000a0") == 0 && !second.uid[0]);
   CHECK(strcmp(second.name, "gfx") == 0);
   CHECK(strcmp(second.architecture, "gfx1100") == 0);
   CHECK_EQUAL(second.warp_size, 32);
@@ -57,6 +59,11 @@ static void check_memory(int index, struct plugin_device *device, struct plugin_
   CHECK(!plugin->is_pinned(other, on_device, 1));
   CHECK(!plugin->is_pinned(device, &index, 1));
   CHECK(!plugin->is_pinned(other, plugin->output_ring(device), 1));
+
+  CHECK(plugin->is_device_memory(other, on_device) && !plugin->is_device_memory(device, pinned));
+  bool is_linked = getenv("HSA_MOCK_LINKED");
+  CHECK_EQUAL(plugin->connect(other, device, on_device), is_linked);
+  CHECK(!plugin->connect(other, device, &index));
 
   // More than is left, and more than there is.
   OK(plugin->allocate(device, MEMORY_DEVICE, (size_t)2 << 30, &refused));

@@ -169,7 +169,8 @@ def amdgpu_suites(build: Build) -> dict[str, Suite]:
     objects = build.root / "test/unit/libomptarget_objects.a"
     libomp = f"-L{build.lib} -Wl,-rpath,{build.lib} -lomp"
     on_mock = {"LD_LIBRARY_PATH": str(mock)}
-    only_mock = ONLY_MOCK | {"HSA_MOCK_GPUS": "gfx90a:sramecc+:xnack+"}
+    gpu = "gfx90a:sramecc+:xnack+"
+    only_mock = ONLY_MOCK | {"HSA_MOCK_GPUS": f"{gpu},{gpu}", "HSA_MOCK_LINKED": "1"}
     return {
         "amdgpu-plugin": Suite(
             "amdgpu",

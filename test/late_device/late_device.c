@@ -57,8 +57,9 @@ static plugin_error describe(int index, struct device_properties *properties) {
   return error;
 }
 
-static bool connect_to_peer(struct plugin_device *device, struct plugin_device *peer) {
-  (void)device, (void)peer;
+static bool connect_to_peer(struct plugin_device *device, struct plugin_device *peer,
+                            const void *from) {
+  (void)device, (void)peer, (void)from;
   return true;
 }
 

@@ -97,6 +97,11 @@ static bool is_device_memory(struct plugin_device *device, const void *address) 
   return amdgpu_memory_owner(address) != NULL;
 }
 
+static bool connect_to_peer(struct plugin_device *device, struct plugin_device *peer,
+                            const void *from) {
+  return amdgpu_memory_open_to_peer(device_of(peer)->agent, device_of(device)->agent, from);
+}
+
 static plugin_error create_queue(struct plugin_device *device, struct plugin_queue **queue) {
   struct amdgpu_queue *created;
   TRY(amdgpu_queue_create(device_of(device), &created));
@@ -171,6 +176,7 @@ const struct plugin amdgpu_plugin = {
     .release = release,
     .is_pinned = is_pinned,
     .is_device_memory = is_device_memory,
+    .connect = connect_to_peer,
     .create_queue = create_queue,
     .destroy_queue = destroy_queue,
     .copy = copy,

@@ -14,6 +14,7 @@ static plugin_error make(struct completion_pool *pool) {
     free(completion);
     return error;
   }
+  completion->pool = pool;
   completion->next_made = pool->made;
   pool->made = pool->free = completion;
   return NULL;
@@ -39,11 +40,12 @@ struct completion *amdgpu_completion_share(struct completion *completion) {
   return completion;
 }
 
-void amdgpu_completion_drop(struct completion_pool *pool, struct completion *completion) {
+void amdgpu_completion_drop(struct completion *completion) {
   // Pairs with the other holders' drops: their waits are over before the signal is used again.
   if (!completion ||
       atomic_fetch_sub_explicit(&completion->references, 1, memory_order_acq_rel) != 1)
     return;
+  struct completion_pool *pool = completion->pool;
   pthread_mutex_lock(&pool->lock);
   completion->next_free = pool->free;
   pool->free = completion;
@@ -62,11 +64,17 @@ bool amdgpu_completions_are_pending(struct completion_pool *pool) {
 
 void amdgpu_completions_free(struct completion_pool *pool, bool destroy_signals) {
   pthread_mutex_lock(&pool->lock);
-  for (struct completion *next; pool->made; pool->made = next) {
-    next = pool->made->next_made;
+  for (struct completion *each = pool->free; each; each = each->next_free)
+    each->pool = NULL;
+  for (struct completion **link = &pool->made, *each; (each = *link);) {
+    if (each->pool) {
+      link = &each->next_made;
+      continue;
+    }
+    *link = each->next_made;
     if (destroy_signals)
-      (void)hsa.signal_destroy(pool->made->signal);
-    free(pool->made);
+      (void)hsa.signal_destroy(each->signal);
+    free(each);
   }
   pool->free = NULL;
   pthread_mutex_unlock(&pool->lock);

@@ -13,6 +13,7 @@
 
 struct completion {
   hsa_signal_t signal;
+  struct completion_pool *pool;
   atomic_uint references;
   struct completion *next_free;
   struct completion *next_made;
@@ -27,9 +28,10 @@ struct completion_pool {
 plugin_error amdgpu_completion_take(struct completion_pool *pool, struct completion **completion);
 // Both accept NULL.
 struct completion *amdgpu_completion_share(struct completion *completion);
-void amdgpu_completion_drop(struct completion_pool *pool, struct completion *completion);
+void amdgpu_completion_drop(struct completion *completion);
 
 // Whether the GPU has yet to finish some operation.
 bool amdgpu_completions_are_pending(struct completion_pool *pool);
-// After a fault the hardware may still watch the signals, which must then be left alone.
+// Frees those that nobody holds, since another GPU's queue may yet have to drop one. After a fault
+// the hardware may still watch the signals, which must then be left alone.
 void amdgpu_completions_free(struct completion_pool *pool, bool destroy_signals);

@@ -13,3 +13,6 @@ void amdgpu_memory_release(void *address);
 bool amdgpu_memory_is_pinned(const struct amdgpu_agent *agent, const void *address, size_t size);
 // The GPU in whose own memory the address lies, or NULL.
 const struct amdgpu_agent *amdgpu_memory_owner(const void *address);
+// Whether the peer can now reach the allocation that holds the address.
+bool amdgpu_memory_open_to_peer(const struct amdgpu_agent *owner, const struct amdgpu_agent *peer,
+                                const void *address);

@@ -78,11 +78,10 @@ static hsa_signal_t signal_of(const struct completion *completion) {
   return completion ? completion->signal : (hsa_signal_t){0};
 }
 
-static void drop_signals(struct amdgpu_queue *queue, const struct step *step) {
-  struct completion_pool *pool = &queue->device->completions;
-  amdgpu_completion_drop(pool, step->done);
-  amdgpu_completion_drop(pool, step->previous);
-  amdgpu_completion_drop(pool, step->other);
+static void drop_signals(const struct step *step) {
+  amdgpu_completion_drop(step->done);
+  amdgpu_completion_drop(step->previous);
+  amdgpu_completion_drop(step->other);
 }
 
 // ---- Retiring ----------------------------------------------------------------------------------
@@ -116,7 +115,7 @@ static void retire(struct amdgpu_queue *queue) {
       publish_mark(queue, step->mark);
     queue->kernarg_start = step->kernarg_end;
     queue->kernel_copies -= step->is_kernel_copy;
-    drop_signals(queue, step);
+    drop_signals(step);
   }
   publish_oldest(queue);
   pthread_mutex_unlock(&queue->lock);
@@ -177,7 +176,7 @@ static plugin_error begin_step(struct amdgpu_queue *queue, struct step *step) {
   if (!error)
     error = amdgpu_completion_take(&queue->device->completions, &step->done);
   if (error)
-    drop_signals(queue, step);
+    drop_signals(step);
   return error;
 }
 
@@ -205,7 +204,7 @@ plugin_error amdgpu_queue_copy(struct amdgpu_queue *queue, void *to, const void 
       CALL_HSA(amd_memory_async_copy, to, gpu, from, gpu, size, step.previous != NULL,
                step.previous ? &step.previous->signal : NULL, step.done->signal);
   if (error)
-    drop_signals(queue, &step);
+    drop_signals(&step);
   else
     add_step(queue, &step);
   return error;

@@ -165,7 +165,9 @@ static bool is_device_memory(struct plugin_device *device, const void *address) 
 }
 
 // Without direct access the driver still copies between the two, through host memory of its own.
-static bool connect_to_peer(struct plugin_device *handle, struct plugin_device *peer_handle) {
+static bool connect_to_peer(struct plugin_device *handle, struct plugin_device *peer_handle,
+                            const void *from) {
+  (void)from;
   struct cuda_device *device = (struct cuda_device *)handle;
   const struct cuda_device *peer = (struct cuda_device *)peer_handle;
   _Atomic uint64_t *connected = &device->connected[peer->handle % MOST_PEERS];

@@ -84,7 +84,8 @@ bool copy_stays_on_devices(const struct copy *copy) {
   const struct device *from = if_remote(copy->from_device);
   if (!to || !from || to->plugin != from->plugin)
     return false;
-  return to == from || (to->plugin->connect && to->plugin->connect(to->handle, from->handle));
+  return to == from ||
+         (to->plugin->connect && to->plugin->connect(to->handle, from->handle, copy->from));
 }
 
 static bool fits_one_call(const struct device *device, const struct copy_dimension *rows) {

@@ -6,6 +6,7 @@
 //
 //   HSA_MOCK_GPUS      the GPUs, with commas between them. Each is a target id, or several joined
 //                      by '/'. The default is gfx90a:sramecc+:xnack-.
+//   HSA_MOCK_LINKED    if set, the GPUs may be given access to each other's memory
 //   HSA_MOCK_SEED      seeds the order and the delays
 //   HSA_MOCK_FAIL      N: the Nth call that can fail does, and says so on stderr
 //   HSA_MOCK_FAULT     KIND:N: the Nth dispatch (trap, memory, scratch) or copy (copy) faults

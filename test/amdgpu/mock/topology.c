@@ -205,12 +205,13 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t memory_pool,
   }
 }
 
-// No GPU has a large BAR or a link to another.
+// No GPU has a large BAR.
 hsa_amd_memory_pool_access_t pool_access(const struct agent *agent, const struct pool *pool) {
   if (agent == pool->owner || (!agent->is_gpu && !pool->owner->is_gpu))
     return HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT;
-  return pool->owner->is_gpu ? HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED
-                             : HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT;
+  bool is_linked = agent->is_gpu && mock_setting("LINKED");
+  return pool->owner->is_gpu && !is_linked ? HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED
+                                           : HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT;
 }
 
 hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent,
