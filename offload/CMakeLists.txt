@@ -10,6 +10,11 @@ target_sources(omptarget_common INTERFACE ${common})
 target_include_directories(omptarget_common INTERFACE
   src plugins device/include ${PROJECT_SOURCE_DIR}/runtime/include
   ${PROJECT_SOURCE_DIR}/runtime/src) # for os/processor.h alone
+# A construct clears a dozen small records. gcc would use `rep stos`, which is slow to start.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  target_compile_options(omptarget_common INTERFACE
+    -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
+endif()
 target_link_libraries(omptarget_common INTERFACE omp)
 target_link_options(omptarget_common INTERFACE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
