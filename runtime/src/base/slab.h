@@ -56,6 +56,7 @@ static inline void *slab_take(struct slab *slab) {
 }
 
 static inline void slab_put_own(struct slab *slab, struct slab_block *block) {
+  assert(slab->lent > 0);
   block->next = slab->free;
   slab->free = block;
   slab->lent--;

@@ -29,6 +29,7 @@ static NOINLINE void await_turn(struct member *member) {
 }
 
 static NOINLINE void pass_turn(struct member *member) {
+  assert(member->loop.turn_state == TURN_HELD);
   struct loop *loop = &member->loop;
   atomic_store_explicit(loop->turn_to.word, loop->turn_end, memory_order_release);
   // Pairs with event_wait. Unlike an exchange, this lets the store's miss overlap the region's own.
@@ -43,6 +44,7 @@ static struct mailbox mailbox_of(const struct member *member, int number) {
 }
 
 void ordered_begin_chunk(struct member *member, struct span span, uint64_t number) {
+  assert(member->loop.turn_state == TURN_NONE && span.begin < span.end);
   struct loop *loop = &member->loop;
   loop->turn_state = TURN_AWAITED;
   loop->turn_begin = span.begin;

@@ -72,6 +72,7 @@ static struct span steal(struct member *thief) {
 }
 
 struct span stealing_next(struct member *member) {
+  assert(member->loop.method == LOOP_STEALING);
   struct loop *loop = &member->loop;
   struct span span = steal(member);
   if (span.begin < span.end || is_last_chunk_taken(loop) ||

@@ -40,6 +40,7 @@ static bool has_address(const void *word) {
 }
 
 void *team_memory_agree(struct member *member, size_t bytes) {
+  assert(member->counted_phase == member->position.phase);
   struct team *team = member->team;
   _Atomic uint64_t *word = workshare_team_word(member);
   uint64_t unclaimed = 0;
@@ -66,6 +67,7 @@ void team_memory_release(struct member *member, void *memory) {
 }
 
 void team_memory_release_all(struct team *team) {
+  assert(team_is_cancelled(team));
   while (!LIST_EMPTY(&team->memory))
     destroy(team, LIST_FIRST(&team->memory));
 }

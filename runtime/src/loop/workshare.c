@@ -36,6 +36,7 @@ static NOINLINE void move_to_next_block(struct member *member) {
 }
 
 void workshare_enter(struct member *member) {
+  assert(member == thread_self->member);
   if (member->counted_phase != member->position.phase) {
     member->counted_phase = member->position.phase;
     member->constructs_left = RING_LEAD;
@@ -57,6 +58,7 @@ static void bring_up_to_date(const struct team *team, struct member *member) {
 }
 
 void workshare_admit(struct team *team, int old_size) {
+  assert(team->primary->thread == thread_self);
   for (int number = old_size; number < team->size; number++) {
     struct member *member = team_member(team, number);
     if (member->rings_ready_at != team->primary->position.workshares)
@@ -70,6 +72,7 @@ void workshare_wake_all(struct team *team) {
 }
 
 void workshare_reset(struct team *team) {
+  assert(team->primary->thread == thread_self && team_is_cancelled(team));
   zero_ring(&team->progress);
   for (int number = 0; number < team->size; number++)
     bring_up_to_date(team, team_member(team, number));

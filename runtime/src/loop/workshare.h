@@ -44,7 +44,7 @@ static inline void workshare_leave_block(struct member *member) {
     workshare_release_block(member);
 }
 
-// For the primary, before it forks a team that has grown.
+// Before the fork of a team that has grown.
 void workshare_admit(struct team *team, int old_size);
 
 void workshare_wake_all(struct team *team);

@@ -8,6 +8,7 @@
 #include "wait/mutex.h"
 
 static inline void program_lock_set(struct thread *thread, struct mutex *lock) {
+  assert(thread == thread_self);
   if (LIKELY(thread))
     thread->locks_held++;
   mutex_lock(lock);

@@ -214,6 +214,7 @@ static void record_use(struct entry *entry, struct task *child, enum dependence_
 }
 
 void dependence_table_record(struct task *parent, struct task *child, struct dependence_list list) {
+  assert(parent == thread_self->task && (child->flags & TASK_DEPENDENT));
   struct dependence_table *table = parent->table;
   if (!table) {
     table = parent->table = HEAP_NEW(struct dependence_table);

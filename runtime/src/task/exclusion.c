@@ -38,6 +38,7 @@ void exclusion_drop(struct exclusion *exclusion) {
 }
 
 static bool grant_or_park(struct task *task) {
+  assert(atomic_load_explicit(&task_parent(task)->exclusion_lock.state, memory_order_relaxed));
   struct exclusions *list = task->exclusions;
   for (size_t i = 0; i < list->count; i++) {
     if (list->items[i]->held) {
@@ -53,6 +54,7 @@ static bool grant_or_park(struct task *task) {
 }
 
 bool exclusion_acquire(struct task *task) {
+  assert(task->flags & TASK_EXCLUSIVE);
   if (task->exclusions->granted)
     return true;
   struct mutex *lock = &task_parent(task)->exclusion_lock;
@@ -75,6 +77,7 @@ static void pass_on(struct exclusion *exclusion, struct inbox_link **granted) {
 }
 
 void exclusion_release(struct releaser *releaser, struct task *task) {
+  assert(task->exclusions->granted);
   struct exclusions *list = task->exclusions;
   struct inbox_link *granted = NULL;
   struct mutex *lock = &task_parent(task)->exclusion_lock;

@@ -142,8 +142,8 @@ static void *agent_main(void *argument) {
   return NULL;
 }
 
-// The caller has claimed the agent.
 static bool wake_or_start(struct agent *agent) {
+  assert(atomic_load_explicit(&agent->assignment, memory_order_relaxed) != off_duty);
   struct member *member = &agent->member;
   if (atomic_load_explicit(&agent->is_running, memory_order_acquire)) {
     parker_wake(&member->thread->parker);

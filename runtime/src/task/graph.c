@@ -35,6 +35,7 @@ static struct edge *new_edge(struct task *task, size_t index) {
 }
 
 void graph_add(struct thread *thread, struct task *task) {
+  assert(task->home == thread && !(task->flags & TASK_DEPENDENT));
   task->flags |= TASK_DEPENDENT;
   task->serial = ++thread->task_serial;
   atomic_store_explicit(&task->successors, NULL, memory_order_relaxed);
@@ -92,6 +93,7 @@ static bool unblock(struct task *task, uint32_t count) {
 }
 
 bool graph_connect(struct task *task, struct task *const *predecessors, size_t count) {
+  assert((task->flags & TASK_DEPENDENT) && task->home == thread_self);
   OBSERVE_TASK(task, tool_task_predecessors(task, predecessors, count));
   task->edge_count = count;
   if (count > INLINE_EDGES)
@@ -141,6 +143,7 @@ void graph_submitted(struct releaser *releaser, struct task *task, ticket work) 
 }
 
 void graph_complete(struct releaser *releaser, struct task *task) {
+  assert(task->flags & TASK_DEPENDENT);
   if ((task->flags & TASK_ASYNCHRONOUS) &&
       atomic_load_explicit(&task->device_work->successors, memory_order_relaxed) != &graph_closed)
     graph_submitted(releaser, task, 0);

@@ -24,8 +24,9 @@ struct task_reference {
 
 extern struct edge graph_closed;
 
-// For the creator of the task. Pairs with graph_complete.
+// Pairs with graph_complete.
 static inline bool graph_is_complete(struct task_reference reference) {
+  assert(reference.task->home == thread_self);
   return reference.task->serial != reference.serial ||
          atomic_load_explicit(&reference.task->successors, memory_order_acquire) == &graph_closed;
 }

@@ -27,6 +27,7 @@ ALWAYS_INLINE bool task_is_quick_to_create(const struct thread *thread, size_t d
 ALWAYS_INLINE struct task *task_create(struct thread *thread, uint32_t flags,
                                        union task_entry entry, size_t data_bytes,
                                        size_t alignment) {
+  assert(thread == thread_self);
   struct task *task = NULL;
   if (LIKELY(task_is_quick_to_create(thread, data_bytes, alignment))) {
     task = slab_take(&thread->small_tasks);

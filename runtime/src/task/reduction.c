@@ -19,6 +19,7 @@ struct task_reductions {
 };
 
 struct task_reduction_item *task_reductions_begin(struct thread *thread, size_t count) {
+  assert(thread->task->group && thread->task->group->owner == thread->task);
   struct task_reductions *reductions = heap_allocate(
       sizeof *reductions + count * sizeof reductions->items[0], _Alignof(struct task_reductions));
   reductions->team = thread->member->team;

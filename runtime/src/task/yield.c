@@ -44,6 +44,7 @@ void yield_current_task(struct thread *thread) {
 }
 
 void yield_suspend(struct task *task) {
+  assert((task->flags & TASK_UNTIED) && (task->flags & TASK_HAS_NEXT_PART));
   if ((task->flags & TASK_HAS_CHILDREN) && task->table)
     dependence_table_free(task->table);
   task->flags &= ~(TASK_HAS_CHILDREN | TASK_HAS_NEXT_PART | TASK_YIELDED);

@@ -169,6 +169,7 @@ struct team *fork_prepare_hidden(struct thread *thread, int size) {
 }
 
 void fork_start(struct team *team, const struct region *region) {
+  assert(team->primary->thread == thread_self && (region || team->size == 1));
   if (OBSERVED)
     region = tool_parallel_fork(team, region);
   if (!team->is_solo)
@@ -205,6 +206,7 @@ static HOOK void join_observed(struct thread *thread, struct team *team) {
 }
 
 void fork_join(struct thread *thread) {
+  assert(thread->member->number == 0 && (thread->task->flags & TASK_IMPLICIT));
   struct team *team = thread->member->team;
   if (OBSERVED)
     join_observed(thread, team);
@@ -228,6 +230,7 @@ void fork_join(struct thread *thread) {
 }
 
 void fork_end_initial(struct thread *thread) {
+  assert(thread->member->team->level == 0 && (thread->task->flags & TASK_IMPLICIT));
   OBSERVE(tool_initial_join_begin());
   barrier_join(thread);
   OBSERVE(tool_initial_join_end());

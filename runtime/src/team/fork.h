@@ -6,7 +6,7 @@
 
 // Chooses the team and its size from the ICVs and thread->clauses, which it clears.
 struct team *fork_prepare(struct thread *thread, const char *location);
-// `region` is copied, and may be NULL for a team of one.
+// `region` is copied. A team of one needs none.
 void fork_start(struct team *team, const struct region *region);
 void fork_join(struct thread *thread);
 

@@ -10,9 +10,10 @@
 
 int pool_reserve_more(struct team *team, int size);
 
-// For the primary, before a region. Returns how many of the `size` threads the team has, and warns
-// once if that is fewer.
+// Before a region. Returns how many of the `size` threads the team has, and warns once if that is
+// fewer.
 static inline int pool_reserve(struct team *team, int size) {
+  assert(team->primary->thread == thread_self);
   return LIKELY(size <= atomic_load_explicit(&team->reserved, memory_order_relaxed))
              ? size
              : pool_reserve_more(team, size);
