@@ -7,6 +7,7 @@
 #include "working_team.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 // The reaper, and the threads of a sanitizer or an emulator.
@@ -78,7 +79,20 @@ static void take_from_one_another(void) {
 
 static int new_workers;
 
-// Under gcc's ABI, a worker has the CPUs that a new thread of its leader would inherit.
+static void block_signal(int signal_number) {
+  sigset_t mask;
+  CHECK(!sigemptyset(&mask) && !sigaddset(&mask, signal_number));
+  CHECK(!pthread_sigmask(SIG_BLOCK, &mask, NULL));
+}
+
+static int blocks_signal(int signal_number) {
+  sigset_t mask;
+  CHECK(!pthread_sigmask(SIG_BLOCK, NULL, &mask));
+  return sigismember(&mask, signal_number);
+}
+
+// A worker has the signal mask that a new thread of its leader would inherit, and under gcc's ABI
+// the CPUs too.
 static void *serve_request(void *request) {
   static __thread int requests;
   cpu_set_t own;
@@ -88,10 +102,12 @@ static void *serve_request(void *request) {
     CPU_ZERO(&own);
     CPU_SET(cpu, &own);
     CHECK(!sched_setaffinity(0, sizeof own, &own));
+    block_signal(SIGUSR1);
   }
 #pragma omp parallel num_threads(2)
   if (omp_get_thread_num() == 1) {
     new_workers += !requests++;
+    CHECK_EQUAL(blocks_signal(SIGUSR1), is_pinned);
 #ifndef __clang__
     CHECK(!is_pinned || sched_getcpu() == cpu);
 #endif

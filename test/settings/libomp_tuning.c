@@ -4,6 +4,8 @@
 // RUN: env KMP_FORCE_MONOTONIC_DYNAMIC_SCHEDULE=true %run chunks_go_out_in_order
 // RUN: env KMP_ENABLE_TASK_THROTTLING=0 %run creator_runs_no_task
 // RUN: env KMP_TEAMS_THREAD_LIMIT=7 %run league_has_its_limit
+// RUN: env KMP_TEAMS_THREAD_LIMIT=2 KMP_TEAMS_PROC_BIND=primary OMP_PLACES=threads \
+// RUN:   %run teams_share_a_place
 #include "cases.h"
 #include "process_status.h"
 #include "team_sizes.h"
@@ -78,5 +80,12 @@ static void league_has_its_limit(void) {
   lead_team(&met);
 }
 
-MAIN_OF_CASES(CASE(nested_teams_keep_threadprivate_data), CASE(chunks_go_out_in_order),
-              CASE(creator_runs_no_task), CASE(league_has_its_limit))
+static void check_first_place(void) { CHECK_EQUAL(omp_get_place_num(), 0); }
+
+static void teams_share_a_place(void) {
+#pragma omp teams num_teams(2)
+  check_first_place();
+}
+
+MAIN_OF_CASES(CASE(teams_share_a_place), CASE(nested_teams_keep_threadprivate_data),
+              CASE(chunks_go_out_in_order), CASE(creator_runs_no_task), CASE(league_has_its_limit))

@@ -17,6 +17,7 @@ struct settings settings = {
     .throttles_tasks = true,
     .lasting_team_levels = 1,
     .league_thread_limit = INT32_MAX,
+    .league_bind = BIND_SPREAD,
     .helper_count = 8,
     .spin_nanoseconds = DEFAULT_SPIN_NANOSECONDS,
     .offload = {.host_devices = 1},

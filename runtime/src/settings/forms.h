@@ -54,6 +54,7 @@ extern const struct form form_spin_count;
 extern const struct form form_block_time;
 extern const struct form form_library;
 extern const struct form form_proc_bind;
+extern const struct form form_league_bind;
 extern const struct form form_places;
 extern const struct form form_cpu_affinity;
 extern const struct form form_kmp_affinity;

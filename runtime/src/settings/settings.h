@@ -86,6 +86,7 @@ struct settings {
   struct tool_settings tool;
   struct allocator_request allocator;
   struct place_request places;
+  enum proc_bind league_bind; // of the initial threads of a league
   struct affinity_modifiers affinity;
   struct hardware_subset subset;
   const char *affinity_format; // the initial one

@@ -94,6 +94,21 @@ const struct form form_proc_bind = {read_proc_bind, show_proc_bind,
                                     .accepted =
                                         "true, false, or a list of primary, close and spread"};
 
+static bool read_league_bind(const char *text, void *field) {
+  int policy;
+  if (!scan_keyword(&text, policies, &policy) || policy == BIND_FALSE || !scan_end(text))
+    return false;
+  ((struct settings *)field)->league_bind = policy == BIND_TRUE ? BIND_SPREAD : policy;
+  return true;
+}
+
+static void show_league_bind(FILE *out, const void *field) {
+  fputs(keyword_for(policies, ((const struct settings *)field)->league_bind), out);
+}
+
+const struct form form_league_bind = {read_league_bind, show_league_bind,
+                                      .accepted = "primary, close or spread"};
+
 static bool read_nested(const char *text, void *field) {
   bool nested;
   if (!form_boolean.read(text, &nested))

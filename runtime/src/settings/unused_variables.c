@@ -47,7 +47,6 @@ static const struct unused_variables table[] = {
     {"KMP_CPUINFO_FILE", "the topology always comes from sysfs", "/proc/cpuinfo"},
     {"KMP_HIDDEN_HELPER_AFFINITY", "hidden helpers are never bound", "none disabled"},
     {"KMP_INITIAL_THREAD_BIND", "the primary thread is bound with its team", ON},
-    {"KMP_TEAMS_PROC_BIND", "a league's teams are always spread over the places", "spread true"},
     {"KMP_NESTING_MODE", "use a list in OMP_NUM_THREADS", "0"},
     {"KMP_DYNAMIC_MODE", "OMP_DYNAMIC counts only this process's threads", "thread* tl"},
     {"KMP_COMPOSABILITY TCM_ENABLE", "Tomte does not trade threads with oneTBB", OFF},

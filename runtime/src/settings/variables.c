@@ -54,6 +54,7 @@ const struct variable variables[] = {
     {"OMP_PLACES", &form_places, WHOLE},
     {"OMP_PROC_BIND", &form_proc_bind, WHOLE},
     {"KMP_AFFINITY", &form_kmp_affinity, WHOLE, .overrides = "OMP_PLACES"},
+    {"KMP_TEAMS_PROC_BIND", &form_league_bind, WHOLE},
     {"KMP_PLACE_THREADS", &form_subset, FIELD(subset), .overrides = "KMP_HW_SUBSET"},
     {"KMP_HW_SUBSET", &form_subset, FIELD(subset)},
 

@@ -65,7 +65,7 @@ struct thread {
   uint64_t leaders_float_mode; // which a new thread would have inherited
   void *(*main)(void *argument);
   void *argument;
-  sigset_t signals;      // its creator's mask
+  sigset_t signals;      // the mask of its creator, or of its latest leader
   _Atomic uint32_t fate; // whether `main` has returned, and what the thread does then
   uint64_t cpus_hash;    // of the mask that it has from its leader
   uint64_t idle_phase;   // in which the pool last saw it idle

@@ -162,7 +162,7 @@ struct team *fork_prepare(struct thread *thread, const char *location) {
 struct team *fork_prepare_hidden(struct thread *thread, int size) {
   struct team *team = take_team(thread, size);
   team->counted_workers = 0;
-  nest(thread, team, BIND_SPREAD);
+  nest(thread, team, settings.league_bind);
   team->icvs = thread->task->icvs;
   thread->clauses = (struct fork_clauses){0};
   return team;

@@ -102,6 +102,7 @@ static void pass_on_cpus(const struct leaders_cpus *cpus, struct thread *worker)
 static void adapt_to_leader(const struct leaders_cpus *cpus, struct thread *worker) {
   pass_on_cpus(cpus, worker);
   worker->leaders_float_mode = float_mode_get();
+  pthread_sigmask(SIG_SETMASK, NULL, &worker->signals);
   worker->has_new_leader = true;
 }
 

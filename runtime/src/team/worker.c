@@ -13,6 +13,7 @@
 #include "base/message.h"
 #include "memory/threadprivate.h"
 #include "os/float_mode.h"
+#include "os/signals.h"
 #include "settings/settings.h"
 #include "state/affinity_display.h"
 #include "state/tree.h"
@@ -88,10 +89,11 @@ static bool is_released(const void *argument) {
   return atomic_load_explicit(&member->go.phase, memory_order_acquire) > member->position.phase;
 }
 
-static void enter_float_mode(struct thread *thread, const struct team *team) {
+static void follow_leader(struct thread *thread, const struct team *team) {
   if (UNLIKELY(thread->has_new_leader)) {
     thread->has_new_leader = false;
     float_mode_set(thread->leaders_float_mode);
+    signals_restore(&thread->signals);
   }
   float_mode_set(team->float_mode);
 }
@@ -111,7 +113,7 @@ static struct member *serve(struct thread *thread, struct member *member) {
     if (member->number % TREE_RADIX == 0)
       worker_release_children(member, &region);
     worker_enter_region(member);
-    enter_float_mode(thread, member->team);
+    follow_leader(thread, member->team);
     region.run(thread, region.words);
     barrier_join(thread);
   }
