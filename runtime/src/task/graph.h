@@ -26,7 +26,7 @@ extern struct edge graph_closed;
 
 // Pairs with graph_complete.
 static inline bool graph_is_complete(struct task_reference reference) {
-  assert(reference.task->home == thread_self);
+  assert(reference.task->home == thread_self || !reference.task->home); // trimmed records are zero
   return reference.task->serial != reference.serial ||
          atomic_load_explicit(&reference.task->successors, memory_order_acquire) == &graph_closed;
 }
