@@ -51,6 +51,30 @@ static void threads_get_any_number_of_loops_ahead(int size) {
   }
 }
 
+static void meet_constructs(int *singles, int *iterations) {
+#pragma omp single nowait
+  count_up(singles);
+  omp_set_schedule(omp_sched_dynamic, 1);
+#pragma omp for schedule(nonmonotonic : runtime) nowait
+  for (int i = 0; i < 4 * TRIPS; i++)
+    count_up(iterations);
+}
+
+// OpenMP forbids a construct that only one thread meets, but libgomp starts each region afresh.
+static void stray_constructs_spare_later_regions(int size) {
+  for (int round = 0; round < 40 && size <= 8; round++) {
+    int singles = 0, iterations = 0;
+#pragma omp parallel
+    if (round % 3 == 0 && omp_get_thread_num() == round / 3 % size)
+      meet_constructs(&singles, &iterations);
+    singles = iterations = 0;
+#pragma omp parallel
+    for (int i = 0; i < 3; i++)
+      meet_constructs(&singles, &iterations);
+    CHECK(singles == 3 && iterations == 3 * 4 * TRIPS);
+  }
+}
+
 static void commit_in_order(int *turn, int iteration) {
   AWAIT(turn, iteration);
   CHECK_EQUAL(count_up(turn), iteration);
@@ -231,7 +255,7 @@ int main(int argc, char **argv) {
   default_schedule_is_the_compilers();
   AT_TEAM_SIZES(threads_get_any_number_of_loops_ahead, chunks_go_out_in_order, reductions_repeat,
                 reductions_run_tasks, reductions_beside_cancellation,
-                floating_point_mode_reaches_workers);
+                floating_point_mode_reaches_workers, stray_constructs_spare_later_regions);
   for (int size = 4; size <= 5; size++) {
     omp_set_num_threads(size);
     reductions_repeat(size);

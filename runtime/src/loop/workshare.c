@@ -66,13 +66,22 @@ void workshare_admit(struct team *team, int old_size) {
   }
 }
 
+// Does the zeroing that the missed constructs would have done.
+void workshare_catch_up(struct member *worker) {
+  uint16_t latest = worker->position.workshares;
+  int missed = (int16_t)(latest - worker->rings_ready_at);
+  for (int back = 0; back < MIN(missed, RING_LEAD); back++)
+    zero(ring_word(&worker->claims, latest - back + RING_LEAD));
+  worker->rings_ready_at = latest;
+}
+
 void workshare_wake_all(struct team *team) {
   for (int number = 0; number < team->size; number++)
     event_notify(&team_member(team, number)->iteration_done);
 }
 
 void workshare_reset(struct team *team) {
-  assert(team->primary->thread == thread_self && team_is_cancelled(team));
+  assert(team->primary->thread == thread_self);
   zero_ring(&team->progress);
   for (int number = 0; number < team->size; number++)
     bring_up_to_date(team, team_member(team, number));

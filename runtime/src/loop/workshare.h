@@ -44,9 +44,28 @@ static inline void workshare_leave_block(struct member *member) {
     workshare_release_block(member);
 }
 
+// Between regions, if the threads may have gone through different constructs.
+void workshare_reset(struct team *team);
+
+// Some programs let only a part of the team meet a `nowait` construct. OpenMP forbids that, but in
+// libomp and libgomp it does not harm the next region. So before each fork the primary looks for
+// constructs that it has missed, and each worker does so as it starts.
+static inline void workshare_prepare_fork(struct team *team) {
+  struct team_position *position = &team->primary->position;
+  position->singles = atomic_load_explicit(&team->barrier_root.singles, memory_order_relaxed);
+  if (UNLIKELY(atomic_load_explicit(ring_word(&team->progress, position->workshares + 1),
+                                    memory_order_relaxed)))
+    workshare_reset(team);
+}
+
+void workshare_catch_up(struct member *worker);
+
+static inline void workshare_begin_region(struct member *worker) {
+  if (UNLIKELY(worker->rings_ready_at != worker->position.workshares))
+    workshare_catch_up(worker);
+}
+
 // Before the fork of a team that has grown.
 void workshare_admit(struct team *team, int old_size);
 
 void workshare_wake_all(struct team *team);
-// After the join of a cancelled region.
-void workshare_reset(struct team *team);

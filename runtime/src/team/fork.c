@@ -70,6 +70,7 @@ ALWAYS_INLINE struct team *take_team(struct thread *thread, int size) {
     team->primary->position.team_size = size;
     workshare_admit(team, old_size);
   }
+  workshare_prepare_fork(team);
   team->primary->position.phase++;
   return team;
 }

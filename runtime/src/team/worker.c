@@ -11,6 +11,7 @@
 #include "team/worker.h"
 
 #include "base/message.h"
+#include "loop/workshare.h"
 #include "memory/threadprivate.h"
 #include "os/float_mode.h"
 #include "os/signals.h"
@@ -109,6 +110,7 @@ static struct member *serve(struct thread *thread, struct member *member) {
     member->position =
         (struct team_position){atomic_load_explicit(&go->phase, memory_order_relaxed), go->singles,
                                go->workshares, go->team_size};
+    workshare_begin_region(member);
     struct region region = go->region;
     if (member->number % TREE_RADIX == 0)
       worker_release_children(member, &region);
