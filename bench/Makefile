@@ -143,3 +143,5 @@ $(PEERS)/llvm-19/packed: | $(PEERS)/llvm-19/ready
 	tar -c -C $@.tmp/lib --remove-files . | split -b 16M - $@.tmp/piece-
 	xz -3 -T0 $@.tmp/piece-*
 	mv $@.tmp $@
+
+include applications/install.mk
