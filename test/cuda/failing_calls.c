@@ -11,4 +11,4 @@
 // RUN:   status=0; %run handle > out 2>&1 || status=$?; \
 // RUN:   test $status -le 1 || { echo $n; cat out; exit 1; }; \
 // RUN: done; test $n -gt 100 && test $n -lt 900 && test $status = 0 || exit; done
-#include "../offloading/errors/every_driver_call.c"
+#include "../offloading/errors/every_driver_call.c" // NOLINT(bugprone-suspicious-include)

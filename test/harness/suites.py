@@ -181,7 +181,7 @@ def amdgpu_suites(build: Build) -> dict[str, Suite]:
         ),
         "amdgcn-mock": Suite(
             "offloading",
-            ["clang", "clang-22", "amdgcn", "mock", "hsa-mock"],
+            ["clang", "clang-22", "amdgcn", "mock"],
             clang(22, f"--config={build.lib}/clang-22.cfg {WITH_TWIN}"),
             # Loaded at start-up, as libhsa is on a machine with a GPU.
             libraries=f"-lm -Wl,--no-as-needed {mock}/libhsa-runtime64.so",

@@ -79,6 +79,12 @@ static inline CUcontext driver_enter(const struct cuda_device *device) {
   return previous;
 }
 
+// For assertions.
+static inline bool driver_is_current(const struct cuda_device *device) {
+  CUcontext current = NULL;
+  return driver.cuCtxGetCurrent(&current) != CUDA_SUCCESS || current == device->context;
+}
+
 static inline void driver_leave(CUcontext *previous) {
   if (*previous)
     driver.cuCtxSetCurrent(*previous);

@@ -2,6 +2,7 @@
 
 #include "base/basics.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { FIRST_CAPACITY = 16 };
@@ -40,7 +41,7 @@ static bool has_output_pending(const struct marks *marks) {
   return atomic_load_explicit(&marks->last_printer, memory_order_relaxed) > last_confirmed(marks);
 }
 
-// ---- The ring, under the lock ------------------------------------------------------------------
+// ---- The ring ----------------------------------------------------------------------------------
 
 static struct event_mark *mark_at(const struct marks *marks, size_t position) {
   return &marks->ring[position & (marks->capacity - 1)];
@@ -60,6 +61,7 @@ static size_t find_mark(const struct marks *marks, uint64_t sequence) {
 }
 
 static void confirm(struct marks *marks, uint64_t passed) {
+  assert(is_locked(&marks->lock));
   if (passed <= last_confirmed(marks))
     return;
   size_t first_pending = find_mark(marks, passed + 1);
@@ -89,6 +91,7 @@ static void make_room(struct marks *marks) {
 }
 
 static plugin_error record(struct marks *marks, uint64_t sequence) {
+  assert(is_locked(&marks->lock) && driver_is_current(marks->device));
   make_room(marks);
   struct event_mark *mark = mark_at(marks, marks->end);
   if (!mark->event) {

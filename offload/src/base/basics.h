@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <time.h>
@@ -11,6 +12,13 @@
 static inline void lock_init(pthread_mutex_t *mutex) { *mutex = (pthread_mutex_t)LOCK_INITIALIZER; }
 static inline void lock(pthread_mutex_t *mutex) { (void)pthread_mutex_lock(mutex); }
 static inline void unlock(pthread_mutex_t *mutex) { (void)pthread_mutex_unlock(mutex); }
+// By some thread. For assertions.
+static inline bool is_locked(pthread_mutex_t *mutex) {
+  if (pthread_mutex_trylock(mutex) != 0)
+    return true;
+  unlock(mutex);
+  return false;
+}
 
 enum { CACHE_LINE = 64, KIB = 1 << 10, MIB = 1 << 20, MICROSECOND = 1000, MILLISECOND = 1000000 };
 

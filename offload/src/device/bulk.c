@@ -89,8 +89,8 @@ static void run_lane(struct bulk *bulk) {
   free(chunk.items);
 }
 
-// With the lock held.
-static void leave(struct bulk *bulk) {
+static void unlock_and_leave(struct bulk *bulk) {
+  assert(is_locked(&bulk->lock));
   bool last = --bulk->owners == 0;
   unlock(&bulk->lock);
   if (last) {
@@ -100,7 +100,7 @@ static void leave(struct bulk *bulk) {
 }
 
 static void help(struct helper_job *job) {
-  struct bulk *bulk = ((struct lane *)job)->bulk;
+  struct bulk *bulk = CONTAINER_OF(job, struct lane, job)->bulk;
   lock(&bulk->lock);
   bulk->working++;
   unlock(&bulk->lock);
@@ -108,7 +108,7 @@ static void help(struct helper_job *job) {
   lock(&bulk->lock);
   if (--bulk->working == 0)
     pthread_cond_signal(&bulk->lanes_done);
-  leave(bulk);
+  unlock_and_leave(bulk);
 }
 
 static void recruit(struct bulk *bulk, const struct segments *segments) {
@@ -145,6 +145,6 @@ failure bulk_transfer(struct device *device, enum copy_direction direction,
   while (bulk->working)
     pthread_cond_wait(&bulk->lanes_done, &bulk->lock);
   failure failed = bulk->failed ? fail("%s", bulk->failed) : NULL;
-  leave(bulk);
+  unlock_and_leave(bulk);
   return failed;
 }

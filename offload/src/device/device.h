@@ -38,6 +38,7 @@ struct device {
   // What the program has allocated by hand.
   _Alignas(CACHE_LINE) pthread_mutex_t allocations_lock;
   struct range_tree allocations;
+  atomic_size_t registered_count; // of the stretches of host memory; see registration.h
 
   // Written for every deferred construct.
   _Alignas(CACHE_LINE) _Atomic int64_t last_deferred_ns;

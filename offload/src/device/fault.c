@@ -32,6 +32,7 @@ static device_ticket pending_elsewhere(const struct queue *queue,
 
 void fault_note_launch(struct queue *queue, const char *location, const char *name,
                        const struct predecessors *after) {
+  assert(is_locked(&queue->submit_lock));
   struct launch_log *log = &queue->launches;
   uint64_t last_mark = queue_promptly_marked(queue);
   uint64_t sequence = queue_submitted(queue) + 1;

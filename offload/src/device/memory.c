@@ -62,8 +62,9 @@ bool memory_free_for_program(struct device *device, void *address) {
     range_tree_remove(&device->allocations, range);
   unlock(&device->allocations_lock);
   if (found) {
-    block_drop(((struct allocation *)range)->block);
-    free(range);
+    struct allocation *allocation = CONTAINER_OF(range, struct allocation, range);
+    block_drop(allocation->block);
+    free(allocation);
   }
   return found;
 }

@@ -9,7 +9,7 @@
 enum {
   BURST_GAP_NS = 25 * MICROSECOND, // a few launches
   SHORTEST_BURST = 4,              // regions
-  QUEUES_IN_LIGHT_BURST = 4,
+  QUEUES_WHILE_DEVICE_KEEPS_UP = 4,
   // Prompt marks narrow down which kernel has faulted, and let the plugin reuse its events.
   MOST_STEPS_BETWEEN_PROMPT_MARKS = 128,
   // An inquiry holds up the submitter, which must not make the burst seem to be over. So the
@@ -65,9 +65,9 @@ void progress_mark_deferred(struct queue *queue, bool wanted_soon) {
 // Launches are cheaper on few queues, and if the device keeps up, few will do.
 unsigned progress_useful_queues(struct device *device) {
   struct queue *first = &device->queues[1];
-  bool is_light = burst_length(device) >= SHORTEST_BURST &&
-                  queue_reached(first) >= queue_promptly_marked(first);
-  return smaller(device->queue_count - 1, is_light ? QUEUES_IN_LIGHT_BURST : MAX_QUEUES);
+  uint64_t mark = queue_promptly_marked(first);
+  bool keeps_up = burst_length(device) >= SHORTEST_BURST && (!mark || queue_reached(first) >= mark);
+  return smaller(device->queue_count - 1, keeps_up ? QUEUES_WHILE_DEVICE_KEEPS_UP : MAX_QUEUES);
 }
 
 static enum poll_effort choose_effort(struct device *device, int64_t gap_ns) {

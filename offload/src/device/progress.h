@@ -8,7 +8,7 @@
 bool progress_is_possible(void);
 // Call before adding a completion that has `finish` to a queue of the device.
 void progress_expect(struct device *device);
-// Places the mark that ends a deferred batch, with the submit lock held.
+// Places the mark that ends a deferred batch.
 void progress_mark_deferred(struct queue *queue, bool wanted_soon);
 // How many queues, after queue 0, independent deferred work should be spread over just now.
 unsigned progress_useful_queues(struct device *device);

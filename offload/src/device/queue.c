@@ -4,14 +4,6 @@
 
 #include <string.h>
 
-// By some thread. For assertions.
-__attribute__((unused)) static bool is_locked(struct queue *queue) {
-  if (pthread_mutex_trylock(&queue->submit_lock) != 0)
-    return true;
-  unlock(&queue->submit_lock);
-  return false;
-}
-
 void queues_create(struct device *device) {
   device->queue_count = smaller(larger(device->properties.max_queues, 2), MAX_QUEUES);
   lock_init(&device->to_finish.lock);
@@ -65,14 +57,14 @@ void queue_lock(struct queue *queue) {
 }
 
 device_ticket queue_next_ticket(struct queue *queue) {
-  assert(is_locked(queue));
+  assert(is_locked(&queue->submit_lock));
   uint64_t sequence = queue_submitted(queue) + 1;
   atomic_store_explicit(&queue->submitted, sequence, memory_order_relaxed);
   return queue_ticket(queue, sequence);
 }
 
 static void place_mark(struct queue *queue, failure (*mark)(struct plugin_queue *, uint64_t)) {
-  assert(is_locked(queue));
+  assert(is_locked(&queue->submit_lock));
   uint64_t sequence = queue_submitted(queue);
   failure failed = mark(queue->handle, sequence);
   if (failed)

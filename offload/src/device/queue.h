@@ -94,7 +94,6 @@ static inline bool queue_idle(const struct queue *queue) {
 }
 
 void queue_lock(struct queue *queue);
-// These three need the submit lock.
 device_ticket queue_next_ticket(struct queue *queue);
 void queue_mark(struct queue *queue);
 void queue_mark_lightly(struct queue *queue);

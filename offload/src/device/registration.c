@@ -22,6 +22,7 @@ static failure register_stretch(struct device *device, uintptr_t begin, uintptr_
   TRY(device->plugin->pin(device->handle, (void *)begin, end - begin));
   *stretch = host_allocate(sizeof **stretch);
   **stretch = (struct stretch){{.begin = begin, .end = end}, device, 0};
+  atomic_fetch_add_explicit(&device->registered_count, 1, memory_order_relaxed);
   range_tree_insert(&registered, &(*stretch)->range);
   return NULL;
 }
@@ -30,9 +31,12 @@ static failure register_stretch(struct device *device, uintptr_t begin, uintptr_
 static failure cover(struct device *device, uintptr_t begin, uintptr_t end,
                      struct registration *registration) {
   while (begin < end) {
-    struct stretch *stretch = (struct stretch *)range_tree_overlap(&registered, begin, end);
-    if (!stretch || stretch->range.begin > begin)
-      TRY(register_stretch(device, begin, stretch ? stretch->range.begin : end, &stretch));
+    struct range *next = range_tree_overlap(&registered, begin, end);
+    struct stretch *stretch;
+    if (next && next->begin <= begin)
+      stretch = CONTAINER_OF(next, struct stretch, range);
+    else
+      TRY(register_stretch(device, begin, next ? next->begin : end, &stretch));
     stretch->users++;
     *APPEND(registration) = stretch;
     begin = stretch->range.end;
@@ -78,6 +82,7 @@ void registration_release(struct registration *registration) {
       continue;
     range_tree_remove(&registered, &stretch->range);
     stretch->device->plugin->unpin(stretch->device->handle, (void *)stretch->range.begin);
+    atomic_fetch_sub_explicit(&stretch->device->registered_count, 1, memory_order_relaxed);
     free(stretch);
   }
   unlock(&registered_lock);

@@ -211,6 +211,8 @@ failure discovery_open_slowly(struct device *device) {
 }
 
 void discovery_close(struct device *device) {
+  if (atomic_load_explicit(&device->registered_count, memory_order_relaxed))
+    return;
   OBSERVE(tool_device_finalize(device));
   lock(&device->open_lock);
   atomic_store_explicit(&device->open, false, memory_order_relaxed);

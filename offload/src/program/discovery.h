@@ -22,6 +22,6 @@ static inline failure discovery_open(struct device *device) {
   return atomic_load_explicit(&device->open, memory_order_acquire) ? NULL
                                                                    : discovery_open_slowly(device);
 }
-// Nothing of the device's may be left.
+// Nothing of the device's may be left. It stays open while host memory is registered through it.
 void discovery_close(struct device *device);
 void discovery_reset_in_child(void);

@@ -63,7 +63,9 @@ CUresult cuModuleUnload(CUmodule hmod) {
   return CUDA_SUCCESS;
 }
 
-static const struct symbol *find_symbol(CUmodule module, const char *name, bool is_kernel) {
+static const struct symbol *find_symbol(CUcontext context, CUmodule module, const char *name,
+                                        bool is_kernel) {
+  object_require(&module->object, context, "module");
   for (size_t index = 0; index < module->cubin.symbol_count; index++) {
     const struct symbol *symbol = &module->cubin.symbols[index];
     if (symbol->is_kernel == is_kernel && strcmp(symbol->name, name) == 0)
@@ -75,8 +77,7 @@ static const struct symbol *find_symbol(CUmodule module, const char *name, bool 
 CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
   ENTER_CONTEXT();
   MAY_FAIL(CUDA_ERROR_OUT_OF_MEMORY);
-  object_require(&hmod->object, context, "module");
-  const struct symbol *symbol = find_symbol(hmod, name, false);
+  const struct symbol *symbol = find_symbol(context, hmod, name, false);
   if (!symbol)
     return CUDA_ERROR_NOT_FOUND;
   *dptr = (CUdeviceptr)(twin_find(&hmod->twin, name)
@@ -89,8 +90,7 @@ CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, cons
 CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name) {
   ENTER_CONTEXT();
   MAY_FAIL(CUDA_ERROR_OUT_OF_MEMORY);
-  object_require(&hmod->object, context, "module");
-  const struct symbol *symbol = find_symbol(hmod, name, true);
+  const struct symbol *symbol = find_symbol(context, hmod, name, true);
   if (!symbol)
     return CUDA_ERROR_NOT_FOUND;
   *hfunc = new_record(sizeof **hfunc);
