@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
-#include <search.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,7 +18,11 @@
 struct host_image {
   void *library;
   char *base;
-  struct hsearch_data symbols; // their addresses, by names that lie in the image's bytes
+  // Sorted by name. hsearch hashes only a name's first eight characters, which most of them share.
+  struct {
+    struct elf_symbol *items;
+    size_t count, capacity;
+  } symbols;
 };
 
 // A copy that no device has asked for yet.
@@ -128,18 +131,15 @@ void host_forget_image(const void *image) {
 
 // ---- Symbols -----------------------------------------------------------------------------------
 
-static bool count_symbol(const struct elf_symbol *symbol, void *count) {
-  *(size_t *)count += symbol->is_global;
+static bool add_symbol(const struct elf_symbol *symbol, void *argument) {
+  struct host_image *loaded = argument;
+  if (symbol->is_global)
+    *APPEND(&loaded->symbols) = *symbol;
   return true;
 }
 
-static bool add_symbol(const struct elf_symbol *symbol, void *argument) {
-  struct host_image *loaded = argument;
-  ENTRY *added;
-  if (symbol->is_global)
-    hsearch_r((ENTRY){(char *)symbol->name, loaded->base + symbol->address}, ENTER, &added,
-              &loaded->symbols);
-  return true;
+static int compare_names(const void *left, const void *right) {
+  return strcmp(((const struct elf_symbol *)left)->name, ((const struct elf_symbol *)right)->name);
 }
 
 static plugin_error index_symbols(struct host_image *loaded, const void *image, size_t size) {
@@ -148,21 +148,21 @@ static plugin_error index_symbols(struct host_image *loaded, const void *image, 
   if (dlinfo(loaded->library, RTLD_DI_LINKMAP, (void *)&map) != 0 || !elf_open(&elf, image, size))
     return "the image's symbols cannot be read";
   loaded->base = (char *)map->l_addr;
-  size_t count = 0;
-  elf_visit_symbols(&elf, count_symbol, &count);
-  if (!hcreate_r(2 * count, &loaded->symbols))
-    return "out of host memory";
   elf_visit_symbols(&elf, add_symbol, loaded);
+  if (loaded->symbols.count)
+    qsort(loaded->symbols.items, loaded->symbols.count, sizeof(struct elf_symbol), compare_names);
   return NULL;
 }
 
 void *host_find_symbol(struct plugin_device *device, struct plugin_image *image, const char *name) {
   (void)device;
-  ENTRY *found;
-  return hsearch_r((ENTRY){.key = (char *)name}, FIND, &found,
-                   &((struct host_image *)image)->symbols)
-             ? found->data
-             : NULL;
+  const struct host_image *loaded = (struct host_image *)image;
+  if (!loaded->symbols.count)
+    return NULL;
+  const struct elf_symbol *found =
+      bsearch(&(struct elf_symbol){.name = name}, loaded->symbols.items, loaded->symbols.count,
+              sizeof *found, compare_names);
+  return found ? loaded->base + found->address : NULL;
 }
 
 plugin_error host_load_image(const struct device_options *options, const void *image, size_t size,
@@ -183,6 +183,6 @@ void host_unload_image(struct plugin_device *device, struct plugin_image *image)
   (void)device;
   struct host_image *loaded = (struct host_image *)image;
   dlclose(loaded->library);
-  hdestroy_r(&loaded->symbols);
+  free(loaded->symbols.items);
   free(loaded);
 }

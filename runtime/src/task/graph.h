@@ -10,8 +10,8 @@
 // closed, or has a new `serial`.
 //
 // A target task on an asynchronous device has a second stack, in its `device_work`, for target
-// tasks on the same device. It closes when the task is submitted, and its edges carry the ticket
-// of that work. An edge to a task that cannot be trusted with a ticket moves to the first stack.
+// tasks on any such device. It closes when the task is submitted, and its successors get the ticket
+// of that work. An edge to a task that is not known only to submit moves to the first stack.
 #pragma once
 
 #include "task/device_work.h"
