@@ -14,7 +14,7 @@ static int done[MOST_BRIEF + LONG], chain;
 static void submit(int index, int *permit, int needed) {
 #pragma omp target nowait is_device_ptr(permit) depend(inout : chain) depend(out : done[index])
   for (int seen = -1; seen < needed;)
-    seen = __atomic_load_n(permit, __ATOMIC_ACQUIRE);
+    seen = __atomic_load_n(permit, __ATOMIC_RELAXED);
 }
 
 int main(void) {
@@ -24,7 +24,7 @@ int main(void) {
     for (int index = 0; index < brief + LONG; index++)
       submit(index, permit, index < brief ? 0 : brief);
 #pragma omp taskwait depend(in : done[brief - 1])
-    __atomic_store_n(permit, brief, __ATOMIC_RELEASE);
+    __atomic_store_n(permit, brief, __ATOMIC_RELAXED);
 #pragma omp taskwait
   }
   CHECK(*permit > MOST_BRIEF / 2);
