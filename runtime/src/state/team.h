@@ -166,7 +166,7 @@ struct team {
   OWN_LINE void *more_words[MORE_REGION_WORDS];
 
   OWN_LINE struct posted_tasks posted;
-  struct inbox yielded; // untied tasks that have made way for others
+  struct inbox yielded; // tasks that have made way for others; see task/yield.h and taskwait.c
   OWN_LINE struct gate barrier_root;
   void *copyprivate_data;
   OWN_LINE struct gate join_root;
