@@ -11,6 +11,8 @@
 // RUN: env OMP_DISPLAY_ENV=true %run interrupted
 // RUN: %run cancelled
 // RUN: %if !emulated %{ not %run stack 2>&1 | FileCheck %s %}
+// qemu's own memory grows with each thread.
+// RUN: %if emulated %{ export IGNORE_MEMORY=1 %}
 // RUN: for guard in critical named lock reentrant queries; do %run malloc $guard || exit; done
 #include "child.h"
 #include "every_construct.h"
@@ -225,7 +227,8 @@ static void use_inside_malloc(char guard) {
   long before = resident_memory();
   for (int i = 0; i < 1000; i++)
     run_in_thread(allocate, 1 << 20);
-  CHECK(calls >= 2202 && resident_memory() - before < 2 << 20);
+  CHECK(calls >= 2202);
+  CHECK(getenv("IGNORE_MEMORY") || resident_memory() - before < 2 << 20);
 }
 
 int main(int argc, char **argv) {
