@@ -12,8 +12,7 @@
 // NULL for success. Otherwise text that names the driver call and its answer, valid until the
 // thread's next failure.
 typedef const char *plugin_error;
-__attribute__((format(printf, 1, 2), returns_nonnull)) plugin_error plugin_fail(const char *format,
-                                                                                ...);
+__attribute__((format(printf, 1, 2))) plugin_error plugin_fail(const char *format, ...);
 
 // Returns from the calling function if `step`, a plugin_error, is an error.
 #define TRY(step)                                                                                  \

@@ -4,6 +4,7 @@
 #include "elf_image.h"
 #include "tomte_link.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -170,6 +171,7 @@ plugin_error host_load_image(const struct device_options *options, const void *i
   void *library = take_preloaded(image, size);
   if (!library)
     TRY(load_copy(image, size, options, &library));
+  assert(library);
   struct host_image *result = host_allocate_zeroed(1, sizeof *result);
   result->library = library;
   *loaded = (struct plugin_image *)result;

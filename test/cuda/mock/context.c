@@ -24,10 +24,12 @@ void *object_create(CUcontext context, size_t size, int *count) {
   return object;
 }
 
-void object_destroy(struct object *object, int *count) {
+CUresult object_destroy(struct object *object, CUcontext context, const char *kind, int *count) {
+  object_require(object, context, kind);
   object->context->objects--;
   object->context = NULL;
   --*count;
+  return CUDA_SUCCESS;
 }
 
 void object_require(const struct object *object, CUcontext context, const char *kind) {

@@ -59,6 +59,6 @@ struct object {
 };
 
 void *object_create(CUcontext context, size_t size, int *count);
-void object_destroy(struct object *object, int *count);
-// `context` may be NULL, for any.
+// In these two `context` may be NULL, for any.
+CUresult object_destroy(struct object *object, CUcontext context, const char *kind, int *count);
 void object_require(const struct object *object, CUcontext context, const char *kind);

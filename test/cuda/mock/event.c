@@ -37,9 +37,7 @@ CUresult cuEventCreate(CUevent *phEvent, unsigned Flags) {
 
 CUresult cuEventDestroy(CUevent hEvent) {
   ENTER_CONTEXT();
-  object_require(&hEvent->object, context, "event");
-  object_destroy(&hEvent->object, &counts.events);
-  return CUDA_SUCCESS;
+  return object_destroy(&hEvent->object, context, "event", &counts.events);
 }
 
 static void note_time(struct operation *operation) {

@@ -87,7 +87,7 @@ static CUresult release(const void *address, enum memory_kind kind, enum memory_
               (kind_of(block) == kind || kind_of(block) == other_kind),
           "%p is not a live allocation of the kind that this call frees", address);
   block->pool->object.context->used_bytes -= kind_of(block) == DEVICE_MEMORY ? block->size : 0;
-  object_destroy(&block->pool->object, count_of(kind));
+  object_destroy(&block->pool->object, NULL, "allocation", count_of(kind));
   if (kind == REGISTERED_MEMORY)
     block_forget(block);
   else

@@ -54,12 +54,11 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
 CUresult cuModuleUnload(CUmodule hmod) {
   ENTER_CONTEXT();
   UNSAFE_IN_CAPTURE();
-  object_require(&hmod->object, context, "module");
+  object_destroy(&hmod->object, context, "module", &counts.modules);
   REQUIRE(hmod->launches == 0, "a module is unloaded while its kernels are in flight");
   if (hmod->variables)
     block_free(hmod->variables);
   twin_unload(&hmod->twin);
-  object_destroy(&hmod->object, &counts.modules);
   return CUDA_SUCCESS;
 }
 

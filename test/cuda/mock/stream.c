@@ -95,9 +95,7 @@ CUresult cuStreamCreate(CUstream *phStream, unsigned Flags) {
 
 CUresult cuStreamDestroy(CUstream hStream) {
   ENTER_CONTEXT();
-  object_require(&hStream->object, context, "stream");
-  object_destroy(&hStream->object, &counts.streams);
-  return CUDA_SUCCESS;
+  return object_destroy(&hStream->object, context, "stream", &counts.streams);
 }
 
 CUresult cuStreamQuery(CUstream hStream) {
