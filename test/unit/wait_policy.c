@@ -60,11 +60,13 @@ static void teammates_part_only_if_the_team_fits(void) {
   now.has_teammate = true;
   CHECK_EQUAL(policy_decide(&now), ACTION_YIELD); // one has just tried
   now.since_parting = SLICE;
-  CHECK_EQUAL(policy_decide(&now), ACTION_PART_BY_SLEEP);
-  now.yield_ban = 1;
   CHECK_EQUAL(policy_decide(&now), ACTION_PART_BY_MOVE);
-  now.yield_ban = 0;
-  now.parted_by_sleep = true;
+  now.last_parting = PARTING_COULD_NOT_MOVE;
+  CHECK_EQUAL(policy_decide(&now), ACTION_PART_BY_SLEEP);
+  now.last_parting = PARTING_MOVED;
+  now.has_spare_cpus = true;
+  CHECK_EQUAL(policy_decide(&now), ACTION_PART_BY_SLEEP);
+  now.last_parting = PARTING_SLEPT;
   CHECK_EQUAL(policy_decide(&now), ACTION_PART_BY_MOVE);
   CHECK(wait_with(now, STEP).count[ACTION_PART_BY_MOVE] <= 3);
   now.threads_per_cpu = 2;
@@ -104,7 +106,7 @@ static int waits_that_yield(int period) {
 
 static void only_repeated_losses_stop_yields_for_long(void) {
   CHECK_EQUAL(waits_that_yield(20000), 10000);
-  CHECK(waits_that_yield(2000) > 9500); // a language model's one long phase
+  CHECK(waits_that_yield(2000) > 9500);
   int beside_busy_process = waits_that_yield(1);
   CHECK(beside_busy_process > 5 && beside_busy_process < 20);
   // Several threads of one CPU report the same loss.

@@ -19,8 +19,9 @@ SELDOM_USED static struct cpu_slot {
   _Alignas(CACHE_LINE) const void *_Atomic team;
   _Atomic int number;
   _Atomic int yield_ban;
-  _Atomic int64_t last_wait, last_parting;
-  atomic_bool parted_by_sleep;
+  _Atomic int64_t last_wait; // 0 once a thread has come back, perhaps to work
+  _Atomic int64_t parting_time;
+  _Atomic enum parting last_parting;
 } cpu_slots[CPU_SETSIZE];
 
 #define GET(field) atomic_load_explicit(&(field), memory_order_relaxed)
@@ -67,10 +68,11 @@ void neighbours_survey(struct situation *situation, int64_t now) {
   // A thread in no team may wait for a lock before the CPUs have been counted.
   int size = neighbours_own_seat.team_size;
   situation->threads_per_cpu = size ? (size - 1) / settings.cpu_count + 1 : 1;
+  situation->has_spare_cpus = size && size < settings.cpu_count;
   situation->has_teammate = self.has_teammate;
   situation->yield_ban = GET(slot->yield_ban);
-  situation->since_parting = now - GET(slot->last_parting);
-  situation->parted_by_sleep = GET(slot->parted_by_sleep);
+  situation->since_parting = now - GET(slot->parting_time);
+  situation->last_parting = GET(slot->last_parting);
 }
 
 void neighbours_note_presence(void) { sign(own_slot()); }
@@ -82,30 +84,32 @@ bool neighbours_note_return(void) {
   self.teammate = teammate_in(slot);
   self.has_teammate = is_shared && self.teammate != NOBODY;
   sign(slot);
+  SET(slot->last_wait, 0);
   return is_shared;
 }
 
 bool neighbours_yield(void) {
   sched_yield();
   struct cpu_slot *slot = own_slot();
-  if (slot == self.signed_slot) {
-    int64_t hogged = clock_nanoseconds() - GET(slot->last_wait);
-    SET(slot->yield_ban, policy_ban_after_yield(GET(slot->yield_ban), hogged));
+  int64_t last_wait = GET(slot->last_wait);
+  if (slot == self.signed_slot && last_wait) {
+    int64_t lost = clock_nanoseconds() - last_wait;
+    SET(slot->yield_ban, policy_ban_after_yield(GET(slot->yield_ban), lost));
   }
   return neighbours_note_return();
 }
 
-void neighbours_note_parting(int64_t now, bool by_sleep) {
+void neighbours_note_parting(int64_t now, enum parting how) {
   struct cpu_slot *slot = own_slot();
-  SET(slot->last_parting, now);
-  SET(slot->parted_by_sleep, by_sleep);
+  SET(slot->parting_time, now);
+  SET(slot->last_parting, how);
 }
 
 // The kernel moves a thread at once when its mask excludes its CPU. The mask is put back unless
 // someone else has set it meanwhile.
-NOINLINE void neighbours_move_away(void) {
+NOINLINE bool neighbours_move_away(void) {
   if (settings.leaves_masks_alone || sandbox_filters_system_calls())
-    return;
+    return false;
   struct cpu_mask allowed, wanted, found;
   cpus_get_affinity(&allowed);
   wanted = allowed;
@@ -117,8 +121,9 @@ NOINLINE void neighbours_move_away(void) {
       cpu_mask_remove(&wanted, cpu);
   }
   if (cpu_mask_count(&wanted) == 0 || cpus_set_affinity(&wanted) != 0)
-    return;
+    return false;
   cpus_get_affinity(&found);
   if (memcmp(&found, &wanted, sizeof found) == 0)
     cpus_set_affinity(&allowed);
+  return true;
 }

@@ -26,6 +26,6 @@ void neighbours_note_presence(void);
 bool neighbours_yield(void);
 bool neighbours_note_return(void); // from a sleep
 
-void neighbours_note_parting(int64_t now, bool by_sleep);
-// To a CPU without teammates, if there is one and the thread may set its affinity.
-void neighbours_move_away(void);
+void neighbours_note_parting(int64_t now, enum parting how);
+// To a CPU without teammates. False if there is none, or the thread may not set its affinity.
+bool neighbours_move_away(void);

@@ -14,7 +14,7 @@ enum {
   // In a denser team, a round of yields takes longer than a wake-up.
   MOST_YIELDERS_PER_CPU = 8,
   MOST_YIELDS_WHEN_DENSE = 4,
-  // In waits. One lost slice may be chance, or a teammate's one long phase.
+  // In waits. One lost slice may be chance.
   FIRST_BAN = 64,
   REPEATED_BAN = 1024,
   // A lock's waiter pauses for this part of its wait so far, so the lock stands idle for less.
@@ -28,22 +28,23 @@ static bool should_part(const struct situation *now) {
   return now->has_teammate && now->threads_per_cpu == 1 && now->since_parting >= TIME_SLICE;
 }
 
-// A wake-up finds an idle CPU where a move takes any, and it works in a sandbox too: there a team
-// that starts on one CPU otherwise loses 5 ms. Once a slice is lost, no time is left to try it.
-static bool tries_sleep_first(const struct situation *now) {
-  return !now->parted_by_sleep && now->yield_ban <= 0;
+// Sleeping works in a sandbox too, where a team that starts on one CPU otherwise loses 5 ms. And if
+// there is a choice of CPUs, a wake-up finds a near and idle one, where a move takes any.
+static bool parts_by_sleep(const struct situation *now) {
+  return now->last_parting == PARTING_COULD_NOT_MOVE ||
+         (now->last_parting == PARTING_MOVED && now->has_spare_cpus);
 }
 
 // A teammate needs the CPU at once. A stranger can wait a moment, in which teammates on other CPUs
 // may answer, so that jobs take turns on all their CPUs together (375). A lock's holder is most
-// often running elsewhere, and about to let go (52).
+// often running elsewhere, and about to let go (52, 95).
 static bool should_spin(const struct situation *now) {
   bool is_in_the_way = now->has_teammate || now->threads_per_cpu > 1;
   return now->transfers_spun < TRANSFERS_PER_SWITCH && (now->awaits_lock || !is_in_the_way);
 }
 
-// Threads that yield in vain delay the one that has work (165, and ordered loops). In a barrier all
-// have work, and it takes each about one yield.
+// Threads that yield in vain delay the one that has work (165, and ordered loops at 64 threads). In
+// a barrier all have work, and it takes each about one yield.
 static bool is_too_dense_to_yield(const struct situation *now) {
   return now->threads_per_cpu > MOST_YIELDERS_PER_CPU &&
          (!now->awaits_team || now->yields >= MOST_YIELDS_WHEN_DENSE);
@@ -55,7 +56,7 @@ enum action policy_decide(const struct situation *now) {
   if (now->waited >= now->spin_limit)
     return ACTION_SLEEP;
   if (should_part(now))
-    return may_sleep && tries_sleep_first(now) ? ACTION_PART_BY_SLEEP : ACTION_PART_BY_MOVE;
+    return may_sleep && parts_by_sleep(now) ? ACTION_PART_BY_SLEEP : ACTION_PART_BY_MOVE;
   if (should_spin(now))
     return ACTION_SPIN;
   if (may_sleep && (now->yield_ban > 0 || is_too_dense_to_yield(now)))
@@ -64,8 +65,8 @@ enum action policy_decide(const struct situation *now) {
 }
 
 // Without bans, work beside a busy process takes over three times as long (324, 335).
-int policy_ban_after_yield(int ban, int64_t hogged) {
-  if (hogged < TIME_SLICE || ban > 0)
+int policy_ban_after_yield(int ban, int64_t lost) {
+  if (lost < TIME_SLICE || ban > 0)
     return ban;
   return ban < 0 ? REPEATED_BAN : FIRST_BAN;
 }

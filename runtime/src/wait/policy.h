@@ -16,6 +16,9 @@
 // clock, since an earlier timer is slow to set.
 enum { FIRST_PATIENCE = 5 * MILLISECOND };
 
+// How a thread last tried to leave a teammate's CPU.
+enum parting { PARTING_MOVED, PARTING_COULD_NOT_MOVE, PARTING_SLEPT };
+
 struct situation {
   int64_t spin_limit; // from the settings
 
@@ -28,11 +31,11 @@ struct situation {
 
   // The thread's team and CPU.
   int threads_per_cpu; // if the team were spread evenly, rounded up
+  bool has_spare_cpus; // more CPUs than the team has threads
   bool has_teammate;   // one ran on this CPU during the thread's latest yield or sleep
   int yield_ban;       // see policy_ban_after_yield
-  // Parting is an attempt to leave a teammate's CPU.
   int64_t since_parting;
-  bool parted_by_sleep;
+  enum parting last_parting;
 };
 
 enum action {
@@ -45,11 +48,12 @@ enum action {
 
 enum action policy_decide(const struct situation *now);
 
-// A yield to a thread that never waits costs a whole time slice, whereas a sleeper is let back in
+// A yield to a busy process costs a whole time slice, whereas a sleeper is let back in
 // when it is woken. So a CPU where that happens bans yields for a number of waits. The ban counts
 // down to zero, and then goes negative for as long as a relapse would get a longer one.
-// `hogged` is for how long no thread has waited on the CPU.
-int policy_ban_after_yield(int ban, int64_t hogged);
+// `lost` is for how long the CPU has just run none of the runtime's threads. A slice that goes to
+// one of those is not lost: counting it makes PyTorch 10% slower with four threads for each CPU.
+int policy_ban_after_yield(int ban, int64_t lost);
 int policy_ban_at_new_wait(int ban);
 
 // The transfers to let pass before the next look at a lock. `uses` counts the locks that the thread

@@ -43,11 +43,12 @@ bool spinner_consult_policy(struct spinner *spinner) {
   case ACTION_SLEEP:
     return false;
   case ACTION_PART_BY_SLEEP:
-    neighbours_note_parting(now, true);
+    neighbours_note_parting(now, PARTING_SLEPT);
     return false;
   case ACTION_PART_BY_MOVE:
-    neighbours_note_parting(now, false);
-    neighbours_move_away();
+    neighbours_note_parting(now, PARTING_MOVED); // first, or the teammate would leave too
+    if (!neighbours_move_away())
+      neighbours_note_parting(now, PARTING_COULD_NOT_MOVE);
     break;
   }
   return true;
