@@ -265,7 +265,8 @@ static void tasks(void) {
 // CHECK-NEXT: == dependences
 // CHECK-NEXT: task_create explicit task=3 parent=2 dependences=yes
 // CHECK-NEXT: dependences task=3 inout:[[X:0x[0-9a-f]+]]
-// CHECK-NEXT: task_schedule switch prior=2 next=3
+// CLANG-NEXT: task_schedule switch prior=2 next=3
+// GCC-NEXT: task_schedule yield prior=2 next=3
 // CHECK-NEXT: task_schedule detach prior=3 next=2
 // CHECK-NEXT: task_create explicit task=4 parent=2 dependences=yes
 // CLANG-NEXT: dependences task=4 in:[[X]] mutexinoutset:[[Y:0x[0-9a-f]+]]
@@ -287,6 +288,7 @@ static void dependences(void) {
   {
 #pragma omp task detach(late) depend(out : x)
     sink = 1;
+#pragma omp taskyield // gcc's team of one has queued it
 #pragma omp task depend(in : x) depend(mutexinoutset : y)
     sink = 2;
 #pragma omp taskyield
@@ -320,7 +322,7 @@ static void cancellation(void) {
     }
 #pragma omp taskgroup
     {
-#pragma omp task
+#pragma omp task if (0)
       {
 #pragma omp cancel taskgroup
       }

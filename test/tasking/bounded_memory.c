@@ -59,7 +59,20 @@ static void walk(int left, int works_first) {
   }
 }
 
+// With two threads each step is stolen, and starts while the one before it is still running.
+static void walk_side_by_side(int left, int *started) {
+  int steps = count_up(started) + 1;
+  if (!left)
+    return;
+#pragma omp task
+  walk_side_by_side(left - 1, started);
+  if (omp_get_num_threads() > 1 && omp_get_num_procs() > 1)
+    for (int polls = 0; polls < 20000 && read_count(started) == steps; polls++) {
+    }
+}
+
 static void list_walks(void) {
+  int started = 0;
 #pragma omp parallel
   {
 #pragma omp single
@@ -67,8 +80,10 @@ static void list_walks(void) {
 #pragma omp single
 #pragma omp taskgroup
     walk(2 * TASKS, 1);
+#pragma omp single
+    walk_side_by_side(2 * TASKS, &started);
   }
-  CHECK_EQUAL(done, 4 * TASKS);
+  CHECK(done == 4 * TASKS && started == 2 * TASKS + 1);
   check_peak();
 }
 

@@ -8,6 +8,13 @@
 #include "team_sizes.h"
 
 #include <pthread.h>
+#include <unistd.h>
+
+#ifdef __clang__
+enum { IS_CLANG = 1 };
+#else
+enum { IS_CLANG = 0 };
+#endif
 
 enum guard { LOCK, TESTED_LOCK, NEST_LOCK, CRITICAL, NAMED_CRITICAL, FOREIGN_MUTEX, GUARDS };
 
@@ -77,7 +84,7 @@ static void tasks_need_their_creators_lock(int size) {
   for (int round = 0; round < 240 / (size + 3); round++) {
     enum guard guard = round % GUARDS;
     int count = guard == FOREIGN_MUTEX ? 60 : round / GUARDS % 2 ? 8 : 1000;
-    if (guard != FOREIGN_MUTEX || size > 1) {
+    if (guard != FOREIGN_MUTEX || size > 1 || !IS_CLANG) {
       produce_at_depth(round % 7, guard, count);
       expected += count;
     }
@@ -114,6 +121,42 @@ static void task_under_lock_outside_parallel_regions(void) {
 #pragma omp task
   done++;
   CHECK_EQUAL(done, 1);
+}
+
+// libgomp queues 64 tasks for each thread.
+static void large_team_queues_more(int size) {
+  int count = 60 * size;
+  done = 0;
+#pragma omp parallel num_threads(size + (size == 1))
+#pragma omp single
+  guarded(FOREIGN_MUTEX, produce, count);
+  CHECK_EQUAL(done, count);
+}
+
+// The tasks are brief, since they seldom find the mutex taken, but none could run at its creation.
+static void stream_of_tasks_needs_creators_mutex(int size) {
+  done = 0;
+#pragma omp parallel num_threads(size + (size == 1))
+#pragma omp single
+  for (int i = 0; i < 5000; i++) {
+    pthread_mutex_lock(&mutex);
+#pragma omp task depend(inout : done)
+    guarded(FOREIGN_MUTEX, consume, 1);
+    pthread_mutex_unlock(&mutex);
+    if (i % 200 == 100)
+      usleep(100);
+  }
+  CHECK_EQUAL(done, 5000);
+}
+
+static void team_of_one_keeps_the_order(void) {
+  int next = 0;
+#pragma omp parallel num_threads(1)
+  for (int i = 0; i < 60; i++) {
+#pragma omp task shared(next)
+    CHECK_EQUAL(next++, i);
+  }
+  CHECK_EQUAL(next, 60);
 }
 
 // Earlier tasks of the construct were brief, but this one waits for its creator.
@@ -200,7 +243,9 @@ int main(void) {
   omp_destroy_lock(&lock);
   omp_init_lock(&lock);
   omp_init_nest_lock(&nest_lock);
-  AT_TEAM_SIZES(tasks_need_their_creators_lock, brief_construct_turns_to_waiting,
+  team_of_one_keeps_the_order();
+  AT_TEAM_SIZES(tasks_need_their_creators_lock, large_team_queues_more,
+                stream_of_tasks_needs_creators_mutex, brief_construct_turns_to_waiting,
                 tasks_commit_in_order);
 #ifdef __clang__
   AT_TEAM_SIZES(untied_tasks_poll_for_a_sibling, untied_tasks_take_turns);

@@ -36,7 +36,7 @@ struct obstacle {
   };
 };
 
-#define NO_OBSTACLE ((struct obstacle){OBSTACLE_NONE})
+#define NO_OBSTACLE ((struct obstacle){.kind = OBSTACLE_NONE})
 
 // These give NO_OBSTACLE for 0 and for NULL.
 static inline struct obstacle obstacle_of_ticket(device_ticket ticket) {

@@ -55,7 +55,6 @@ enum task_flag {
   // Set by the thread that runs it.
   TASK_HAS_CHILDREN = 1 << 15,  // the fields about children are valid
   TASK_HAS_NEXT_PART = 1 << 16, // clang cuts an untied task into parts, one call each
-  TASK_ADOPTED = 1 << 17,       // `parent` is an earlier ancestor, which it is no child of
   TASK_YIELDED = 1 << 23,       // an untied task has passed a taskyield in this part
 };
 

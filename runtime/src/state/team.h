@@ -81,7 +81,8 @@ struct pace {
   uint8_t backlog_doublings;
   bool was_filled_by_one;
   int64_t bottom_when_full;
-  int64_t reverses_above; // see queue_pop
+  uint64_t first_producer_phase; // in which it has filled its deque before any teammate
+  int64_t reverses_above;        // see queue_pop
 };
 
 struct member {
@@ -133,6 +134,7 @@ struct team {
   int level;
   int active_level;
   enum proc_bind proc_bind;
+  bool queues_when_alone; // as libgomp does within a region, and libomp never
   struct placement primary_placement;
   uint64_t float_mode;         // of the primary at the fork, or NO_FLOAT_MODE if each keeps its own
   const int32_t *nested_sizes; // what is left of a num_threads list for teams inside it, or NULL
@@ -158,6 +160,7 @@ struct team {
   OWN_LINE _Atomic uint64_t task_phase; // the latest phase in which a task was deferred
   _Atomic uint64_t cancelled_phase;     // in which the region was cancelled, or 0
   _Atomic uint64_t cancelled_workshare_phase;
+  _Atomic uint64_t producer_phase; // the latest in which a member has filled its deque
   _Atomic uint64_t sleeping_groups;
   _Atomic int agents; // free agents that are its guests; task/free_agents.c has the protocol
   _Atomic int agent_allowance;
@@ -190,6 +193,18 @@ static inline struct member *team_member_if_any(const struct team *team, int num
 
 static inline int member_team_size(const struct member *member) {
   return member->position.team_size;
+}
+
+// Whether the member's ordinary tasks run as they are created, for want of any other thread.
+static inline bool member_runs_tasks_alone(const struct member *member) {
+  return member_team_size(member) == 1 && !member->team->queues_when_alone;
+}
+
+static inline void team_set_queues_when_alone(struct team *team, bool queues) {
+  if (UNLIKELY(team->queues_when_alone != queues)) {
+    team->queues_when_alone = queues;
+    team->primary->pace = (struct pace){0};
+  }
 }
 
 static inline bool team_is_cancelled(const struct team *team) {

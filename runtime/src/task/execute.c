@@ -8,9 +8,6 @@
 #include "task/taskwait.h"
 #include "task/yield.h"
 
-// Shallower tasks are spared a look at their parent's contended line.
-enum { DEPTH_WORTH_SHORTENING = 64 };
-
 bool execute_is_cancelled(const struct thread *thread, const struct task *task) {
   for (const struct taskgroup *group = task->group; group; group = group->outer)
     if (atomic_load_explicit(&group->cancelled, memory_order_relaxed))
@@ -86,7 +83,7 @@ void execute_end_undeferred_slowly(struct thread *thread, struct task *task) {
   thread->task = parent;
   end(thread, &(struct releaser){0}, task);
   // Outside parallel regions there may never be a barrier at which to run what it left queued.
-  if ((parent->flags & TASK_IMPLICIT) && member_team_size(thread->member) == 1)
+  if ((parent->flags & TASK_IMPLICIT) && member_runs_tasks_alone(thread->member))
     taskwait_run_queued(thread);
 }
 
@@ -105,8 +102,6 @@ ALWAYS_INLINE struct task *run_queued(struct thread *thread, struct task *task,
                                       struct task *ancestor, struct completions *unreported) {
   assert(task->flags & TASK_COUNTED);
   struct task *suspended = thread->task;
-  if (UNLIKELY(task_depth(task) >= DEPTH_WORTH_SHORTENING) && !(task->flags & TASK_EXCLUSIVE))
-    family_shorten(thread, task);
   uint64_t start = task->flags & TASK_DEPENDENT ? processor_ticks() : 0;
   if (!(task->flags & TASK_UNTIED)) {
     execute_begin(thread, task, task->flags);

@@ -92,6 +92,29 @@ static void keep_unreported(struct completions *unreported, struct task *task) {
   unreported->newest = task;
 }
 
+// A task keeps its ancestors' records, so a chain of tasks that each create the next would keep
+// them all. One generation in so many therefore moves, as it ends, to its nearest unfinished
+// ancestor.
+enum { GENERATIONS_PER_MOVE = 128 };
+
+static struct {
+  OWN_LINE _Atomic uint64_t count;
+} moves;
+
+static NOINLINE void skip_ended_ancestors(struct thread *thread, struct task *task) {
+  struct task *old_parent = task_parent(task), *parent = old_parent;
+  struct tally *old_scope = task->scope;
+  for (; tally_has_ended(&parent->tally); parent = task_parent(parent))
+    task->scope = parent->scope;
+  if (parent == old_parent)
+    return;
+  tally_add_live(task->scope);
+  atomic_store_explicit(&task->parent, parent, memory_order_relaxed);
+  atomic_fetch_add_explicit(&moves.count, 1, memory_order_release);
+  atomic_thread_fence(memory_order_release); // keeps the count ahead of the frees
+  leave_scope(thread, old_parent, old_scope, TALLY_LIVE);
+}
+
 void family_complete(struct thread *thread, struct task *task, struct completions *unreported) {
   struct task *parent = task_parent(task);
   bool has_heirs = false;
@@ -108,7 +131,7 @@ void family_complete(struct thread *thread, struct task *task, struct completion
     }
     expect_children(parent, task->deque_floor, task->posts_rejected);
     enter_scope(task, parent);
-  } else if (!(task->flags & TASK_ADOPTED)) {
+  } else {
     if (unreported && !has_heirs && task->home != thread &&
         !(task->flags & (TASK_LARGE | TASK_DATA_ON_HEAP))) {
       keep_unreported(unreported, task);
@@ -120,20 +143,30 @@ void family_complete(struct thread *thread, struct task *task, struct completion
     }
     settle(thread, parent, &parent->tally, TALLY_INCOMPLETE);
   }
+  if (has_heirs && UNLIKELY(task_depth(task) % GENERATIONS_PER_MOVE == 0))
+    skip_ended_ancestors(thread, task);
   if (!has_heirs || tally_end(&task->tally))
     retire(thread, task, TALLY_LIVE);
 }
 
-// With no other descendants left, nobody else can reach the ancestors that this frees.
-void family_shorten(struct thread *thread, struct task *task) {
+static bool walk_up_to(const struct task *task, const struct task *ancestor) {
+  uint32_t ancestor_depth = task_depth(ancestor);
+  for (uint32_t depth = UINT32_MAX; task && task != ancestor; task = task_parent(task)) {
+    uint32_t next_depth = task_depth(task);
+    if (next_depth <= ancestor_depth || next_depth >= depth)
+      return false;
+    depth = next_depth;
+  }
+  return task != NULL;
+}
+
+// A walk that overlaps a move may have passed through records that were freed under it.
+bool family_descends_from(const struct task *task, const struct task *ancestor) {
   for (;;) {
-    struct task *parent = task_parent(task);
-    uint64_t share = task->flags & TASK_ADOPTED ? TALLY_LIVE : TALLY_INCOMPLETE + TALLY_LIVE;
-    if (!tally_ended_but_for(&parent->tally, share))
-      return;
-    task->flags |= TASK_ADOPTED;
-    task->scope = parent->scope;
-    atomic_store_explicit(&task->parent, task_parent(parent), memory_order_relaxed);
-    task_free(thread, parent);
+    uint64_t moves_before = atomic_load_explicit(&moves.count, memory_order_acquire);
+    bool descends = walk_up_to(task, ancestor);
+    atomic_thread_fence(memory_order_acquire); // pairs with skip_ended_ancestors
+    if (atomic_load_explicit(&moves.count, memory_order_relaxed) == moves_before)
+      return descends;
   }
 }

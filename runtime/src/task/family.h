@@ -36,22 +36,9 @@ static inline void family_report_before(struct thread *thread, struct completion
   const struct task *last = unreported->newest;
   if (unreported->count &&
       (unreported->count == MOST_UNREPORTED || task_parent(next) != task_parent(last) ||
-       next->scope != last->scope || next->home != last->home || (next->flags & TASK_ADOPTED)))
+       next->scope != last->scope || next->home != last->home))
     family_report_slowly(thread, unreported);
 }
 
-// Frees the completed ancestors that only `task`, which has not started, keeps alive. Otherwise a
-// chain of tasks that each create the next would hold on to all of them.
-void family_shorten(struct thread *thread, struct task *task);
-
-// Safe on a task that another thread is freeing, though the answer then means nothing.
-static inline bool family_descends_from(const struct task *task, const struct task *ancestor) {
-  uint32_t ancestor_depth = task_depth(ancestor);
-  for (uint32_t depth = UINT32_MAX; task && task != ancestor; task = task_parent(task)) {
-    uint32_t next_depth = task_depth(task);
-    if (next_depth <= ancestor_depth || next_depth >= depth)
-      return false;
-    depth = next_depth;
-  }
-  return task != NULL;
-}
+// The answer means nothing if another thread is freeing the task, but it is safe to ask.
+bool family_descends_from(const struct task *task, const struct task *ancestor);

@@ -28,6 +28,7 @@ struct grain {
   _Atomic int32_t credit;
   atomic_bool is_brief;
   _Atomic uint64_t distrusted_until;
+  const void *_Atomic needs_no_creator; // the construct, once pace_test_independence has shown it
 };
 
 // Races, and constructs that share a slot, only give a worse guess. The credit of a construct that
@@ -40,6 +41,15 @@ static inline struct grain *grain_of(union task_entry entry) {
 
 static inline bool grain_is_brief(union task_entry entry) {
   return atomic_load_explicit(&grain_of(entry)->is_brief, memory_order_relaxed);
+}
+
+static inline bool grain_needs_no_creator(union task_entry entry) {
+  return atomic_load_explicit(&grain_of(entry)->needs_no_creator, memory_order_relaxed) ==
+         entry.address;
+}
+
+static inline void grain_set_needs_no_creator(union task_entry entry) {
+  atomic_store_explicit(&grain_of(entry)->needs_no_creator, entry.address, memory_order_relaxed);
 }
 
 // A task ran from `start` until `now`. One that was queued may also have waited for its data.

@@ -11,13 +11,13 @@ enum {
   // Of a deque. It is libomp's, and is doubled for a team that uses it up during one task.
   QUEUE_LIMIT = 256,
   MOST_QUEUE_DOUBLINGS = 5,
-  // Of a task's incomplete children. libgomp queues 64 tasks for each thread.
+  // Of a task's incomplete children.
   BACKLOG_LIMIT = 16384,
   BACKLOG_PER_THREAD = 256,
   // About 50 MB of tasks. Work for an idle teammate may come only after a long chain for another.
   RUN_AHEAD_PER_TEAMMATE = 1 << 17,
   MOST_RUN_AHEAD = 1 << 21,
-  // So many tasks after each wait are queued however brief they are, as libgomp would.
+  // libgomp queues so many tasks for each thread. So many after each wait are queued however brief.
   SHORTEST_STREAM = 64,
 };
 
@@ -27,14 +27,25 @@ static int64_t backlog_limit(const struct member *member) {
   return MAX(BACKLOG_LIMIT, BACKLOG_PER_THREAD * member_team_size(member));
 }
 
-static int64_t queue_limit(const struct pace *pace) {
-  return (int64_t)QUEUE_LIMIT << pace->queue_doublings;
+static int64_t queue_limit(const struct member *member) {
+  int64_t limit = (int64_t)QUEUE_LIMIT << member->pace.queue_doublings;
+  bool is_first_producer = member->pace.first_producer_phase == member->position.phase;
+  return is_first_producer ? MAX(limit, (int64_t)SHORTEST_STREAM * member_team_size(member))
+                           : limit;
+}
+
+// libgomp's limit is for the whole team. One member at a time may have that many, and not all.
+static void try_to_be_first_producer(struct member *member) {
+  _Atomic uint64_t *latest = &member->team->producer_phase;
+  uint64_t phase = member->position.phase;
+  if (atomic_load_explicit(latest, memory_order_relaxed) != phase &&
+      atomic_exchange_explicit(latest, phase, memory_order_relaxed) != phase)
+    member->pace.first_producer_phase = phase;
 }
 
 // A deque that was full is down to half. If the creator has taken tasks out itself, it has come to
-// a wait. Otherwise it has been running new tasks, and if the deque is empty the team has gone
-// idle.
-// Only a deque that one task has filled may grow: in a chain, each task keeps its ancestors.
+// a wait. Otherwise it has been running new tasks, and an empty deque means that the team has gone
+// idle. The limit then grows, if one task filled the deque: in a chain, each keeps its ancestors.
 static void adapt_queue_limit(struct member *member, int64_t queued) {
   struct pace *pace = &member->pace;
   if (deque_bottom(&member->deque) != pace->bottom_when_full)
@@ -48,18 +59,20 @@ static bool deque_is_full(struct member *member, const struct task *creator) {
   struct pace *pace = &member->pace;
   int64_t queued = deque_length(&member->deque);
   bool was_full = pace->runs_from > 0;
-  if (was_full ? queued >= pace->runs_from : queued >= queue_limit(pace)) {
+  if (!was_full && creator->children_since_wait >= QUEUE_LIMIT)
+    try_to_be_first_producer(member);
+  if (was_full ? queued >= pace->runs_from : queued >= queue_limit(member)) {
     if (!was_full)
       pace->was_filled_by_one = creator->children_since_wait >= QUEUE_LIMIT;
     pace->queues_below = 0;
-    pace->runs_from = queue_limit(pace) / 2;
-    pace->runs_for = queue_limit(pace) / 2 + QUEUE_LIMIT;
+    pace->runs_from = queue_limit(member) / 2;
+    pace->runs_for = queue_limit(member) / 2 + QUEUE_LIMIT;
     pace->bottom_when_full = deque_bottom(&member->deque);
     return true;
   }
   if (was_full)
     adapt_queue_limit(member, queued);
-  pace->queues_below = queue_limit(pace);
+  pace->queues_below = queue_limit(member);
   pace->runs_from = pace->runs_for = 0;
   return false;
 }
@@ -68,7 +81,7 @@ static bool deque_is_full(struct member *member, const struct task *creator) {
 // of them runs some. One with few leaves them, or a chain of tasks would never unwind.
 static void work_off_excess(struct thread *thread, struct task *creator) {
   struct member *member = thread->member;
-  int64_t limit = queue_limit(&member->pace);
+  int64_t limit = queue_limit(member);
   if (!(creator->flags & TASK_HAS_CHILDREN) || deque_length(&member->deque) < limit + QUEUE_LIMIT ||
       deque_bottom(&member->deque) - creator->deque_floor < QUEUE_LIMIT)
     return;
@@ -82,14 +95,14 @@ bool pace_decide(struct thread *thread, const struct task *task) {
   struct pace *pace = &member->pace;
   bool is_posted = task->flags & TASK_HAS_PRIORITY;
   int64_t queued = is_posted ? posted_length(&member->team->posted) : deque_length(&member->deque);
-  if (deque_length(&member->deque) < queue_limit(pace))
-    pace->reverses_above = queue_limit(pace) + 2 * (int64_t)QUEUE_LIMIT;
+  if (deque_length(&member->deque) < queue_limit(member))
+    pace->reverses_above = queue_limit(member) + 2 * (int64_t)QUEUE_LIMIT;
   // Outside parallel regions a queued task might never meet a barrier.
   if (thread->locks_held && member->team->level > 0 && queued < backlog_limit(member))
     return false;
-  if (!settings.throttles_tasks && member_team_size(member) > 1)
+  if (!settings.throttles_tasks && !member_runs_tasks_alone(member))
     return false;
-  if (member_team_size(member) == 1 && !(task->flags & TASK_POOL)) {
+  if (member_runs_tasks_alone(member) && !(task->flags & TASK_POOL)) {
     // Only a team that never has workers can keep this verdict.
     *pace = (struct pace){.runs_for = member->team->is_solo ? 2 * QUEUE_LIMIT : 0,
                           .reverses_above = pace->reverses_above};
@@ -105,8 +118,8 @@ bool pace_is_brief(const struct thread *thread, const struct task *task) {
          pace_is_free_to_run(thread, task) && settings.throttles_tasks;
 }
 
-// Once one brief task is queued, all that depend on it must be, at three to six times the cost.
-bool pace_catch_up(struct thread *thread) {
+// Now and then, tries for a moment to complete all children. Returns whether it has tried.
+static bool complete_backlog(struct thread *thread, bool runs_some) {
   struct task *creator = thread->task;
   int64_t backlog = tally_incomplete(&creator->tally);
   if (creator->children_since_wait % (SHORTEST_STREAM / 4) != 1 || backlog > 2L * SHORTEST_STREAM)
@@ -114,9 +127,9 @@ bool pace_catch_up(struct thread *thread) {
   uint64_t deadline = processor_ticks() + 2 * (backlog + 4) * grain_move_cost();
   struct task *next = NULL;
   while (tally_incomplete(&creator->tally) && processor_ticks() < deadline) {
-    if (!next && !(next = queue_pop(thread->member, creator->deque_floor)))
+    if (!next && !(runs_some && (next = queue_pop(thread->member, creator->deque_floor))))
       processor_relax();
-    else if (grain_is_brief(next->entry))
+    else if (grain_is_brief(next->entry) && grain_needs_no_creator(next->entry))
       next = execute_queued(thread, next, creator);
     else
       break;
@@ -124,6 +137,14 @@ bool pace_catch_up(struct thread *thread) {
   if (next)
     queue_push(thread->member, next);
   return true;
+}
+
+// Once one brief task is queued, all that depend on it must be, at three to six times the cost.
+bool pace_catch_up(struct thread *thread) { return complete_backlog(thread, true); }
+
+void pace_test_independence(struct thread *thread, union task_entry entry) {
+  if (complete_backlog(thread, false) && !tally_incomplete(&thread->task->tally))
+    grain_set_needs_no_creator(entry);
 }
 
 struct backlog {

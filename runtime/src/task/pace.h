@@ -3,9 +3,10 @@
 // While it runs a task it creates no others, so its team may go idle; and a task that waits for
 // something that its creator has yet to do would wait for ever. So tasks are queued unless:
 //
-// - The team has one thread, which would run them in any case.
+// - The team has one thread, unless gcc's code made the region.
 // - The creator's deque is full, as in libomp and libgomp. That bounds memory.
-// - They have dependences, are too brief to repay a move, and come in a long stream.
+// - They have dependences, are too brief to repay a move, come in a long stream, and have been
+//   seen to finish while their creator stood still.
 //
 // None of these holds for a creator that has a lock, which the task may need, short of a backlog
 // far beyond that at which libomp and libgomp would run the task too. The last two do not hold
@@ -42,6 +43,10 @@ bool pace_is_brief(const struct thread *thread, const struct task *task);
 // For such a task that is not ready. Now and then it tries for a moment to complete all earlier
 // children, and returns whether it has tried.
 bool pace_catch_up(struct thread *thread);
+// Such a task may need a lock that its creator holds and that the runtime cannot see. So its
+// construct is trusted only once a teammate has completed one while the creator stood still, right
+// after queueing it. Now and then this waits a moment for that.
+void pace_test_independence(struct thread *thread, union task_entry entry);
 
 // Holds back a creator that has too many incomplete children. `may_run_ahead`: it goes on, at a
 // cost in memory, while there is no task for it to run.

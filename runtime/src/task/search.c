@@ -146,6 +146,9 @@ struct task *search_for_task(struct thread *thread, struct search *search) {
   search->is_thorough |= member_team_size(member) <= DOMAIN_SIZE || member_is_free_agent(member);
   struct taker taker = {member, search, false};
   struct task *task = take_posted(&taker);
+  // In the barrier of a team of one, tasks start in the order of their creation, as in libgomp.
+  if (!task && !ancestor && member_team_size(member) == 1)
+    task = steal_oldest(member, &taker);
   if (task || (task = queue_pop(member, ancestor ? ancestor->deque_floor : 0)))
     return task;
   if (member_team_size(member) > 1 || member_is_free_agent(member))

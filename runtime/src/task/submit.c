@@ -92,19 +92,14 @@ static bool has_exclusion(struct dependence_list dependences) {
   return false;
 }
 
-static bool is_brief(const struct thread *thread, const struct task *task,
-                     struct dependence_list dependences) {
-  return dependences.count && !(task->flags & TASK_DETACHED) && pace_is_brief(thread, task);
-}
-
 // Runs a host task on the spot if that is both possible and worthwhile. The task has no
 // predecessors, but may have to wait for an exclusion.
 static bool try_at_once(struct thread *thread, struct task *task,
-                        struct dependence_list dependences) {
+                        struct dependence_list dependences, bool is_trusted) {
   if (!may_run(thread->member, task) ||
       (has_exclusion(dependences) && find_predecessors(thread, dependences, true)))
     return false;
-  if (is_brief(thread, task, dependences)) {
+  if (is_trusted) {
     run_timed(thread, task);
     return true;
   }
@@ -129,11 +124,11 @@ static void dispatch_ready(struct thread *thread, struct task *task) {
     queue_push(thread->member, releaser.next);
 }
 
-// In a team of one it is known in advance that an ordinary task will run at once.
+// In a team of one it may be known in advance that an ordinary task will run at once.
 static HOOK void report_creation(const struct thread *thread, struct task *task,
                                  struct dependence_list dependences) {
   tool_task_create(task, dependences,
-                   member_team_size(thread->member) == 1 && !dependences.count &&
+                   member_runs_tasks_alone(thread->member) && !dependences.count &&
                        !(task->flags & (TASK_TARGET | TASK_DETACHED | TASK_POOL)) &&
                        may_run(thread->member, task) && pace_is_free_to_run(thread, task));
 }
@@ -181,12 +176,18 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
   }
   // Teammates cannot run target tasks, so they are no reason to get further ahead with those.
   bool is_for_team = !(task->flags & TASK_TARGET);
-  if (count && is_for_team && is_brief(thread, task, dependences) && pace_catch_up(thread))
+  union task_entry entry = task->entry;
+  bool is_brief = dependences.count && !(task->flags & (TASK_TARGET | TASK_DETACHED)) &&
+                  pace_is_brief(thread, task);
+  bool is_trusted = is_brief && grain_needs_no_creator(entry);
+  if (count && is_trusted && pace_catch_up(thread))
     count = find_predecessors(thread, dependences, false);
-  if (is_for_team && !count && try_at_once(thread, task, dependences))
+  if (is_for_team && !count && try_at_once(thread, task, dependences, is_trusted))
     return;
   if (enter(thread, task, dependences, count))
     dispatch_ready(thread, task);
+  if (is_brief && !is_trusted)
+    pace_test_independence(thread, entry);
   if (++thread->deferred_creations % CREATIONS_PER_BACKLOG_CHECK == 0)
     pace_limit_backlog(thread, is_for_team);
 }

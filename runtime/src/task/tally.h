@@ -61,7 +61,12 @@ static inline bool tally_settle(struct tally *tally, uint64_t amount) {
   return now == TALLY_ENDED;
 }
 
-// Whether the parent has completed, and `amount` is all that is outstanding.
-static inline bool tally_ended_but_for(const struct tally *tally, uint64_t amount) {
-  return atomic_load_explicit(&tally->settled, memory_order_acquire) == TALLY_ENDED - amount;
+// For a thread whose task the tally counts, directly or not. Pairs with tally_end.
+static inline bool tally_has_ended(const struct tally *tally) {
+  return atomic_load_explicit(&tally->settled, memory_order_acquire) & TALLY_ENDED;
+}
+
+// For such a thread too: counts one more live task.
+static inline void tally_add_live(struct tally *tally) {
+  atomic_fetch_sub_explicit(&tally->settled, TALLY_LIVE, memory_order_relaxed);
 }
