@@ -41,5 +41,5 @@ int main(int argc, char **argv) {
       create(argv[1][0], i);
   }
   CHECK_ALL(runs, TASKS, 1);
-  CHECK(peak_memory() - before < 100 << 20); // 60 MB of them are for the idle teammate's sake
+  CHECK(peak_memory() - before < 100 << 20); // 50 MB of them are for the idle teammate's sake
 }
