@@ -131,6 +131,9 @@ struct plugin {
   plugin_error (*describe)(int index, struct device_properties *properties);
   // Whether the device can run the image. If not, the error says what the image was built for.
   plugin_error (*accepts)(int index, const void *image, size_t size);
+  // Optional, for an accepted image: 0 if it runs as it is. If it must first be compiled, this
+  // grows with its age beside the device. The nearest image is chosen.
+  unsigned (*distance)(int index, const void *image, size_t size);
   plugin_error (*open)(int index, const struct device_options *options,
                        struct plugin_device **device);
   // All of its queues, images and memory have been given back.

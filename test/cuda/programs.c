@@ -8,7 +8,7 @@
 // RUN:   for n in 1 8 300; do \
 // RUN:     env CUDA_MOCK_GPUS=$gpu CUDA_MOCK_FAULT=memory:$n not %run chain $n 2>&1 \
 // RUN:       | FileCheck %s --check-prefix=FAULT || exit; done; done
-// RUN: env CUDA_MOCK_GPUS=sm_80,sm_90,sm_100 %run uid | FileCheck %s --check-prefix=UID
+// RUN: env CUDA_MOCK_GPUS=sm_80,sm_90,sm_89 %run uid | FileCheck %s --check-prefix=UID
 // RUN: env CUDA_MOCK_GPUS=sm_89 not %run uid 2>&1 | FileCheck %s --check-prefix=OTHER
 // UID: 1 device, GPU-01112131-4151-6171-8191-a1b1c1d1e1f1
 // OTHER: the Mock GPU 0 (sm_89) cannot run this program: it was built for sm_90, and needs --offload-arch=sm_89

@@ -224,6 +224,7 @@ const struct plugin cuda_plugin = {
     .count_devices = count_devices,
     .describe = describe,
     .accepts = cuda_accepts,
+    .distance = cuda_distance,
     .open = open_device,
     .close = close_device,
     .load_image = cuda_load_image,

@@ -1,12 +1,14 @@
 #include "cuda/module.h"
 
 #include "base/basics.h"
+#include "cuda/appendix.h"
 #include "cuda/records.h"
 #include "cuda/stack.h"
 #include "cuda/structors.h"
 #include "elf_image.h"
 #include "tomte_link.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,32 +23,71 @@ plugin_error cuda_attribute(CUdevice device, CUdevice_attribute attribute, int *
   return CUDA(cuDeviceGetAttribute, value, attribute, device);
 }
 
-// Such as sm_90a. Before CUDA 13 a flag in the header says so.
-static bool is_for_one_architecture(const struct elf_image *elf, bool has_moved_flags) {
-  enum { OLD_FLAG = 0x800, MOVED_FLAG = 0x8, COMPAT_ATTRIBUTE = 9 };
-  return elf->header.e_flags & (has_moved_flags ? MOVED_FLAG : OLD_FLAG) ||
-         records_largest(elf, SECTION_COMPAT, COMPAT_ATTRIBUTE);
+// An architecture is a number such as 90, for sm_90.
+struct target {
+  int architecture;
+  bool is_exact; // such as sm_90a
+};
+
+// Before CUDA 13 a flag in the header says whether it is exact.
+static struct target target_of(const struct elf_image *elf) {
+  enum { FIRST_ABI_WITH_MOVED_FLAGS = 8, OLD_FLAG = 0x800, MOVED_FLAG = 0x8, COMPAT_ATTRIBUTE = 9 };
+  bool moved = elf->header.e_ident[EI_ABIVERSION] >= FIRST_ABI_WITH_MOVED_FLAGS;
+  return (struct target){(int)(elf->header.e_flags >> (moved ? 8 : 0) & 0xff),
+                         elf->header.e_flags & (moved ? MOVED_FLAG : OLD_FLAG) ||
+                             records_largest(elf, SECTION_COMPAT, COMPAT_ATTRIBUTE)};
 }
 
 // Any other cubin runs on its own major version of the architecture, from its minor version up.
-plugin_error cuda_accepts(int index, const void *image, size_t size) {
-  enum { FIRST_ABI_WITH_MOVED_FLAGS = 8 };
+static bool runs_on(struct target target, int architecture) {
+  if (target.is_exact)
+    return target.architecture == architecture;
+  return target.architecture / 10 == architecture / 10 && target.architecture <= architecture;
+}
+
+static plugin_error architecture_of(CUdevice device, int *architecture) {
+  int major;
+  int minor;
+  TRY(cuda_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major));
+  TRY(cuda_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor));
+  *architecture = 10 * major + minor;
+  return NULL;
+}
+
+static plugin_error measure_distance(int index, const void *image, size_t size,
+                                     unsigned *distance) {
   struct elf_image elf;
   if (!elf_open(&elf, image, size))
     return "its image is not a cubin";
-  bool moved = elf.header.e_ident[EI_ABIVERSION] >= FIRST_ABI_WITH_MOVED_FLAGS;
-  int built_for = (int)(elf.header.e_flags >> (moved ? 8 : 0) & 0xff);
-  bool is_exact = is_for_one_architecture(&elf, moved);
+  struct target target = target_of(&elf);
   CUdevice device;
-  int major;
-  int minor;
+  int architecture;
   TRY(CUDA(cuDeviceGet, &device, index));
-  TRY(cuda_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &major));
-  TRY(cuda_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor));
-  if (built_for / 10 == major && (is_exact ? built_for % 10 == minor : built_for % 10 <= minor))
+  TRY(architecture_of(device, &architecture));
+  if (runs_on(target, architecture))
     return NULL;
-  return plugin_fail("it was built for sm_%d%s, and needs --offload-arch=sm_%d%d", built_for,
-                     is_exact ? "a" : "", major, minor);
+  if (target.architecture > architecture || !appendix_read(&elf).ptx)
+    return plugin_fail("it was built for sm_%d%s, and needs --offload-arch=sm_%d",
+                       target.architecture, target.is_exact ? "a" : "", architecture);
+  *distance = architecture - target.architecture;
+  return NULL;
+}
+
+plugin_error cuda_accepts(int index, const void *image, size_t size) {
+  return measure_distance(index, image, size, &(unsigned){0});
+}
+
+unsigned cuda_distance(int index, const void *image, size_t size) {
+  unsigned distance = 0;
+  return measure_distance(index, image, size, &distance) ? UINT_MAX : distance;
+}
+
+// Without the memory for that, shallow kernels still run.
+static void raise_stack_limit(size_t wanted) {
+  size_t present;
+  if (wanted && driver.cuCtxGetLimit(&present, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS &&
+      present < wanted)
+    driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, wanted);
 }
 
 void cuda_unload_image(struct plugin_device *device, struct plugin_image *image) {
@@ -69,12 +110,17 @@ plugin_error cuda_load_image(struct plugin_device *device, const void *image, si
   BESIDE_CAPTURES();
   struct elf_image elf;
   (void)elf_open(&elf, image, size);
+  struct appendix appendix = appendix_read(&elf);
+  int architecture;
+  TRY(architecture_of(((struct cuda_device *)device)->handle, &architecture));
+  // The cubin's symbols describe its PTX too.
   CUmodule handle;
-  TRY(CUDA(cuModuleLoadData, &handle, image));
+  TRY(CUDA(cuModuleLoadData, &handle,
+           runs_on(target_of(&elf), architecture) ? image : appendix.ptx));
   struct cuda_module *module = host_allocate_zeroed(1, sizeof *module);
   module->handle = handle;
   if (!((struct cuda_device *)device)->has_chosen_stack)
-    stack_make_room_for(&elf);
+    raise_stack_limit(appendix.stack_bytes ?: stack_bytes_to_reserve(&elf));
   module->prints = memmem(image, size, "vprintf", sizeof "vprintf") != NULL;
   plugin_error error = structors_list(module->handle, &elf, "init", &module->constructors);
   if (error || (error = structors_list(module->handle, &elf, "fini", &module->destructors))) {

@@ -15,6 +15,7 @@ struct cuda_kernel {
 };
 
 plugin_error cuda_accepts(int index, const void *image, size_t size);
+unsigned cuda_distance(int index, const void *image, size_t size);
 plugin_error cuda_load_image(struct plugin_device *device, const void *image, size_t size,
                              struct plugin_image **loaded);
 void cuda_unload_image(struct plugin_device *device, struct plugin_image *image);

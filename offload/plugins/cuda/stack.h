@@ -3,7 +3,8 @@
 
 #include "elf_image.h"
 
-// The driver sizes the stacks itself for kernels whose need nvlink could work out. For one with
-// recursion, which tasks and nested regions amount to, it leaves 1 KiB; this raises that.
-// The device's context must be current.
-void stack_make_room_for(const struct elf_image *image);
+// The driver sizes the stacks itself for kernels whose need is known, and then this gives 0. For
+// one with recursion, which tasks and nested regions amount to, the driver leaves only 1 KiB.
+// The answer holds for a cubin that nvlink has made. For a whole program, the link step works it
+// out from such a cubin and puts it in the appendix.
+size_t stack_bytes_to_reserve(const struct elf_image *image);

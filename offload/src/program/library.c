@@ -52,17 +52,26 @@ bool library_has_image_for(const struct library *library, const struct plugin *p
 failure library_choose_image(const struct library *library, const struct plugin *plugin, int index,
                              const struct device_code **code) {
   char refusals[512] = "";
+  unsigned nearest = 0;
+  *code = NULL;
   FOR_EACH(candidate, &library->codes) {
     if (candidate->machine != plugin->elf_machine)
       continue;
-    *code = candidate;
     failure refusal = plugin->accepts(index, candidate->bytes, candidate->size);
-    if (!refusal)
-      return NULL;
-    size_t used = strlen(refusals);
-    (void)snprintf(refusals + used, sizeof refusals - used, "%s%s", used ? "; " : "", refusal);
+    if (refusal) {
+      size_t used = strlen(refusals);
+      (void)snprintf(refusals + used, sizeof refusals - used, "%s%s", used ? "; " : "", refusal);
+      continue;
+    }
+    unsigned distance =
+        plugin->distance ? plugin->distance(index, candidate->bytes, candidate->size) : 0;
+    if (!*code || distance < nearest) {
+      nearest = distance;
+      *code = candidate;
+    }
   }
-  *code = NULL;
+  if (*code)
+    return NULL;
   if (*refusals)
     return fail("%s", refusals);
   return library->unusable_code ? library->unusable_code

@@ -1,9 +1,13 @@
 #include "cubin.h"
 
 #include <gelf.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { SYMBOL_IS_ENTRY = 0x10, FORMAT_WITH_PAYLOAD = 4 };
 enum { INFO_MAX_THREADS = 0x05, INFO_PARAMETER_BYTES = 0x19, COMPAT_ONE_ARCHITECTURE = 0x09 };
@@ -81,5 +85,28 @@ struct cubin cubin_read(const void *bytes) {
       find_record(section_named(elf, ".nv.compat", ""), COMPAT_ONE_ARCHITECTURE, 0);
   read_symbols(elf, &cubin);
   elf_end(elf);
+  return cubin;
+}
+
+struct cubin cubin_compile(const char *ptx, int architecture) {
+  int input = memfd_create("ptx", 0);
+  int output = memfd_create("cubin", 0);
+  REQUIRE(dprintf(input, "%s", ptx) > 0, "cannot save PTX");
+  char target[16], from[32], to[32];
+  snprintf(target, sizeof target, "sm_%d", architecture);
+  snprintf(from, sizeof from, "/proc/self/fd/%d", input);
+  snprintf(to, sizeof to, "/proc/self/fd/%d", output);
+  char *command[] = {"ptxas", "-arch", target, from, "-o", to, NULL};
+  pid_t child;
+  int status;
+  REQUIRE(posix_spawnp(&child, command[0], NULL, NULL, command, environ) == 0, "cannot run ptxas");
+  REQUIRE(waitpid(child, &status, 0) == child && status == 0, "PTX does not suit %s", target);
+  size_t size = lseek(output, 0, SEEK_END);
+  void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, output, 0);
+  REQUIRE(bytes != MAP_FAILED, "cannot read what ptxas has made");
+  struct cubin cubin = cubin_read(bytes);
+  munmap(bytes, size);
+  close(input);
+  close(output);
   return cubin;
 }

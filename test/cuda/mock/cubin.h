@@ -20,3 +20,5 @@ struct cubin {
 };
 
 struct cubin cubin_read(const void *bytes);
+// Runs the ptxas that is on PATH.
+struct cubin cubin_compile(const char *ptx, int architecture);

@@ -1,6 +1,6 @@
 // A strict stand-in for libcuda.so.1, built on NVIDIA's cuda.h.
 //
-// It loads real cubins, and checks each call against the header's documentation. It also refuses
+// It loads real cubins and PTX, and checks each call against the header's documentation. It refuses
 // what the driver merely makes slow: pageable memory in an asynchronous copy, or freeing what
 // pending work uses. It acts as if another thread were always capturing a graph. A breach prints
 // "CUDA mock: ..." and aborts. Work is done late, by another thread, in any order that streams and
@@ -39,6 +39,7 @@ struct cuda_mock_counts {
   int peer_copies, direct_copies; // between two GPUs, and those of them with peer access
   int waits_for_peers;            // of a stream for an event of another GPU
   int output_flushes;             // calls that waited for work that may have printed
+  int ptx_architecture;           // the target of the program's PTX that was last compiled
 };
 struct cuda_mock_counts cuda_mock_counts(void);
 

@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include <elf.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { VARIABLE_ALIGNMENT = 256, REGISTERS = 32, THREADS_PER_MULTIPROCESSOR = 2048 };
@@ -23,9 +24,8 @@ static bool runs_on(const struct cubin *cubin, CUcontext gpu) {
          cubin->architecture <= gpu->architecture;
 }
 
-static CUmodule load_ptx(CUcontext context, const char *text) {
+static CUmodule load_copy_kernel(CUcontext context) {
   static struct symbol kernel = {"tomte_copy", true, .max_threads = MAX_THREADS};
-  REQUIRE(strstr(text, ".entry tomte_copy("), "other PTX is not modelled");
   CUmodule module = object_create(context, sizeof *module, &counts.modules);
   module->is_copy_kernel = true;
   module->cubin = (struct cubin){.symbols = &kernel, .symbol_count = 1};
@@ -36,18 +36,21 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   ENTER_CONTEXT();
   UNSAFE_IN_CAPTURE();
   MAY_FAIL(CUDA_ERROR_OUT_OF_MEMORY);
-  if (strncmp(image, ELFMAG, SELFMAG) != 0) {
-    *module = load_ptx(context, image);
+  bool is_ptx = strncmp(image, ELFMAG, SELFMAG) != 0;
+  if (is_ptx && strstr(image, ".entry tomte_copy(")) {
+    *module = load_copy_kernel(context);
     return CUDA_SUCCESS;
   }
-  struct cubin cubin = cubin_read(image);
+  if (is_ptx)
+    counts.ptx_architecture = (int)strtol(strchr(strstr(image, "\n.target"), '_') + 1, NULL, 10);
+  struct cubin cubin = is_ptx ? cubin_compile(image, context->architecture) : cubin_read(image);
   if (!runs_on(&cubin, context))
     return CUDA_ERROR_NO_BINARY_FOR_GPU;
   CUmodule loaded = *module = object_create(context, sizeof *loaded, &counts.modules);
   loaded->cubin = cubin;
   loaded->variables =
       block_map(context->bit, 1 + offset_of(&cubin, cubin.symbols + cubin.symbol_count));
-  loaded->twin = twin_load(context->bit, image, cubin.size);
+  loaded->twin = twin_load(context->bit, image, is_ptx ? strlen(image) : cubin.size);
   return CUDA_SUCCESS;
 }
 

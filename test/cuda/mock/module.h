@@ -7,7 +7,7 @@
 struct CUmod_st {
   struct object object;
   struct cubin cubin;
-  bool is_copy_kernel; // the plugin's PTX, the only PTX that is modelled
+  bool is_copy_kernel; // the plugin's own PTX
   struct twin twin;
   struct block *variables; // for those that the twin lacks
   int launches;            // pending

@@ -4,9 +4,9 @@
 ! RUN: %compile -cpp -O0
 ! RUN: %run
 ! Device LTO folds the runtime into plain loops, which then call nothing and need no stack.
-! RUN: %compile -cpp -Xoffload-linker -v 2>&1 | FileCheck %s --implicit-check-not='{{ [1-9][0-9]*}} stack,'
+! RUN: %compile -cpp -Xoffload-linker -v 2>&1 | FileCheck %s --implicit-check-not='{{ [1-9][0-9]*}} bytes stack'
 ! RUN: %run
-! CHECK-COUNT-3: nvlink info {{.*}} 0 stack,
+! CHECK-COUNT-3: {{ }}0 bytes stack frame
 program kernels
   use omp_lib
   implicit none

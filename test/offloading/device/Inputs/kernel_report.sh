@@ -1,18 +1,17 @@
 #!/bin/bash
 # Prints "FUNCTION code=N registers=N stack=N shared=N" for each kernel of a program that was linked
-# with --save-temps. The figures include the functions that the kernel calls. They are nvlink's
-# report on what ptxas assembled, or the AMD code object's metadata. Sizes are in bytes.
+# with --save-temps. The figures include the functions that the kernel calls. They are the
+# report of ptxas on the whole program, or the AMD code object's metadata. Sizes are in bytes.
 set -euo pipefail
 image=$(echo "$1".*.img)
 
 nvptx() {
   local arch=${image%.img}
-  ptxas -c -arch "${arch##*.}" "$1".*.s -o "$1.assembled.cubin"
-  nvlink -v -arch "${arch##*.}" "$1.assembled.cubin" -o "$1.relinked" 2>&1 | awk '
-    /Function properties/ { split($0, quoted, "\047"); name = quoted[2] }
-    $4 == "used" && name ~ /^__omp_offloading/ {
-      print name, "registers=" $5, "stack=" number("stack"), "shared=" number("bytes smem") }
-    function number(unit) { return match($0, "[0-9]+ " unit) ? substr($0, RSTART) + 0 : "unknown" }'
+  ptxas -v -arch "${arch##*.}" "$1".*.s -o "$1.assembled.cubin" 2>&1 | awk '
+    /Function properties/ { name = $NF }
+    $4 == "Used" && name ~ /^__omp_offloading/ {
+      print name, "registers=" $5, "stack=" bytes("cumulative stack"), "shared=" bytes("smem") }
+    function bytes(kind) { return match($0, "[0-9]+ bytes " kind) ? substr($0, RSTART) + 0 : 0 }'
 }
 
 amdgcn() {
