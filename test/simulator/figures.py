@@ -93,7 +93,10 @@ def table(headings: list[str], rows: list[list[str]]) -> str:
 
 def median_run(command: str, cores: int) -> Result:
     options = [f"--cores={cores}", "--lines=1"]
-    results = [run(SIMULATED, command, *options, f"--seed={seed}") for seed in SEEDS]
+    # Unbound, a new thread gets the core of one that has gone to sleep, which scatters the team.
+    results = [
+        run(SIMULATED, command, *options, f"--seed={seed}", OMP_PROC_BIND="close") for seed in SEEDS
+    ]
     return sorted(results, key=lambda result: result.nanoseconds)[len(SEEDS) // 2]
 
 

@@ -112,7 +112,7 @@ static void sets_then_readers(void) {
 
 // Nothing can start before the event is fulfilled, so all the tasks exist at once.
 static void burst(void) {
-  static char cells[TASKS];
+  static unsigned char cells[TASKS];
   long before = resident_memory();
   for (int creator = 0; creator < omp_get_max_threads(); creator++) {
     long at_height = 0;

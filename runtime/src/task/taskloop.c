@@ -139,7 +139,8 @@ static NOINLINE void run_tasks(struct thread *thread, struct range *range, struc
   const size_t kept = pattern->changeable_begin, renewed = pattern->changeable_end - kept;
   for (uint64_t value = *first_word;;) {
     execute_begin(thread, task, flags);
-    if (UNLIKELY(++number == limit || (task->flags & TASK_NEEDS_ENDING)) ||
+    number++;
+    if (UNLIKELY(number == limit || (task->flags & TASK_NEEDS_ENDING)) ||
         (number == end && !claim(range, whole->claim, &end)))
       break;
     task->icvs = icvs;
