@@ -73,7 +73,7 @@ static size_t ask_nvlink_about_stack(const struct job *job, const char *image) {
   return stack_bytes_to_reserve(&elf);
 }
 
-// False, with nothing done, unless the inputs are one complete module.
+// False, with nothing done, unless the inputs are one module that ptxas can finish alone.
 static bool link_whole(const struct job *job) {
   const char *image = words_value(job->command, "-o");
   if (!image || job->inputs.modules.count != 1 || job->inputs.has_more)
@@ -81,7 +81,7 @@ static bool link_whole(const struct job *job) {
   const struct assembly *module = job->inputs.modules.items;
   struct contents ptx = file_read(module->ptx);
   struct ptx_traits traits = ptx_examine(ptx.bytes);
-  if (!traits.is_complete)
+  if (!traits.is_complete || traits.has_spare_arguments)
     return false;
   struct appendix_footer footer = {
       .ptx_size = traits.suits_later_gpus ? ptx.size + 1 : 0,

@@ -154,6 +154,7 @@ static bool read_is_plain_target(struct module *module) {
 struct ptx_traits ptx_examine(const char *text) {
   struct module module = {.unread = text};
   struct ptx_traits traits = {.is_complete = true, .has_bounded_stack = true};
+  traits.has_spare_arguments = strstr(text, "tomte_admit_spare_arguments") != NULL;
   struct token previous = {0};
   for (struct token token; (token = next_token(&module)).length; previous = token) {
     if (is(token, ".target")) {

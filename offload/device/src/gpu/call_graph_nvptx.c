@@ -1,6 +1,6 @@
-// ptxas and nvlink give a kernel the stack, shared memory and barriers of every function that it
-// may call, and take an indirect call to reach only functions with exactly its parameters. A call
-// with spare arguments would hide its target, whose frame would then lie beyond the thread's stack.
+// nvlink gives a kernel the stack, shared memory and barriers of every function that it may call,
+// and takes an indirect call to reach only functions with exactly its parameters. A call with spare
+// arguments would hide its target, whose frame would then lie beyond the thread's stack.
 #include "gpu/gpu.h"
 
 #define TYPE ",.param .b64 _"

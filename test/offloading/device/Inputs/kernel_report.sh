@@ -1,17 +1,27 @@
 #!/bin/bash
 # Prints "FUNCTION code=N registers=N stack=N shared=N" for each kernel of a program that was linked
 # with --save-temps. The figures include the functions that the kernel calls. They are the
-# report of ptxas on the whole program, or the AMD code object's metadata. Sizes are in bytes.
+# report of the tool that made the image, or the AMD code object's metadata. Sizes are in bytes.
 set -euo pipefail
 image=$(echo "$1".*.img)
 
-nvptx() {
+assemble_again() {
   local arch=${image%.img}
-  ptxas -v -arch "${arch##*.}" "$1".*.s -o "$1.assembled.cubin" 2>&1 | awk '
-    /Function properties/ { name = $NF }
-    $4 == "Used" && name ~ /^__omp_offloading/ {
-      print name, "registers=" $5, "stack=" bytes("cumulative stack"), "shared=" bytes("smem") }
-    function bytes(kind) { return match($0, "[0-9]+ bytes " kind) ? substr($0, RSTART) + 0 : 0 }'
+  if grep -qaw nvlink "$image"; then
+    ptxas -c -arch "${arch##*.}" "$1".*.s -o "$1.assembled.cubin"
+    nvlink -v -arch "${arch##*.}" "$1.assembled.cubin" -o "$1.relinked"
+  else
+    ptxas -v -arch "${arch##*.}" "$1".*.s -o "$1.assembled.cubin"
+  fi
+}
+
+nvptx() {
+  assemble_again "$1" 2>&1 | awk '
+    /Function properties/ { name = $NF; gsub(/[\047:]/, "", name) }
+    tolower($4) == "used" && name ~ /^__omp_offloading/ {
+      print name, "registers=" $5, "stack=" number("(bytes cumulative )?stack"),
+        "shared=" number("bytes smem") }
+    function number(unit) { return match($0, "[0-9]+ " unit) ? substr($0, RSTART) + 0 : 0 }'
 }
 
 amdgcn() {
