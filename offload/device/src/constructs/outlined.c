@@ -22,8 +22,11 @@ NOINLINE uint32_t __kmpc_tomte_subtract(uint32_t first, uint32_t second) { retur
 // The function gets spare arguments, which both vendors' ABIs ignore and the optimiser drops.
 ALWAYS_INLINE void tomte_call_outlined(outlined_function outlined, int32_t *level, int32_t *unused,
                                        void **arguments, size_t count, bool never) {
-  if (never)
+  if (never) {
     outlined = tomte_some_region;
+    // Where this is not inlined, the region's frame lies on top of this one.
+    gpu_admit_spare_arguments();
+  }
   if (count == 0)
     ((void (*)(int32_t *, int32_t *))outlined)(level, unused);
   else if (count == 1) // Exact, for flang: without LTO nothing admits spare arguments.
