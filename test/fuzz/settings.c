@@ -6,7 +6,8 @@
 // UNSUPPORTED: sanitizer, emulated
 // RUN: clang-22 -g -O1 -D_GNU_SOURCE -DTOMTE_VERSION='""' -fsanitize=fuzzer,address,undefined \
 // RUN:   -fno-sanitize-recover=all -I%root/runtime/{src,link,include} -I%root/test/support %s -o %t \
-// RUN:   %root/runtime/src/{settings/*,os/{cpu*,topology,kernel_file,launcher,other_libgomp},base/{heap,message}}.c
+// RUN:   %root/runtime/src/{settings/*,base/{heap,message}}.c \
+// RUN:   %root/runtime/src/os/{cpu*,environment,kernel_file,launcher,loaded_objects,other_libgomp,topology}.c
 // RUN: %run -seed=1 -runs=10000 -max_len=200 -dict=%S/settings.dict
 #include "settings/settings.h"
 #include "check.h"
