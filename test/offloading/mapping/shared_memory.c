@@ -1,7 +1,7 @@
 // Under unified_shared_memory a device uses the host's storage, unless a map says `close`. A GPU
 // that cannot reach pageable memory is given whatever a region maps or captures.
 // UNSUPPORTED: gpu && amdgcn
-// RUN: %compile
+// RUN: %compile %if cuda-mock %{ -DLACKS_PAGEABLE_ACCESS %}
 // RUN: %run
 #include "check.h"
 
@@ -102,10 +102,13 @@ static void pointers_in_small_items(void) {
   struct {
     int count, *data;
   } object = {COUNT, calloc(COUNT, sizeof(int))};
-  *on_device = 3;
+  omp_target_memcpy(on_device, &(int){3}, sizeof(int), 0, 0, 0, omp_get_initial_device());
 #pragma omp target map(array, object)
   array[COUNT - 1] = object.data[object.count - 1] = ++*on_device;
-  CHECK(array[COUNT - 1] == 4 && object.data[COUNT - 1] == 4 && *on_device == 4);
+  CHECK(array[COUNT - 1] == 4 && object.data[COUNT - 1] == 4);
+#ifdef LACKS_PAGEABLE_ACCESS // omp_target_alloc then gives managed memory
+  CHECK_EQUAL(*on_device, 4);
+#endif
   free(array);
   free(object.data);
   omp_target_free(on_device, 0);
