@@ -114,6 +114,16 @@ static void only_repeated_losses_stop_yields_for_long(void) {
   CHECK_EQUAL(policy_ban_after_yield(ban, SLICE), ban);
 }
 
+static void a_ban_lengthens_the_spin_unless_it_delays_a_teammate(void) {
+  struct situation now = ALONE;
+  now.yield_ban = policy_ban_after_yield(0, SLICE);
+  struct course course = wait_with(now, STEP);
+  CHECK(course.end > 50 * MICROSECOND && course.end < 100 * MICROSECOND);
+  CHECK(course.count[ACTION_YIELD] == 0 && course.count[ACTION_SLEEP] == 1);
+  now.threads_per_cpu = 2;
+  CHECK_EQUAL(policy_decide(&now), ACTION_SLEEP);
+}
+
 static void lock_waiters_look_often_enough(void) {
   for (uint64_t waited = 0; waited < UINT32_MAX; waited = 2 * waited + 1) {
     CHECK(policy_lock_pause(waited, 0) <= waited / 4);
@@ -129,5 +139,6 @@ int main(void) {
   teammates_part_only_if_the_team_fits();
   crowded_teams_yield_and_dense_ones_sleep();
   only_repeated_losses_stop_yields_for_long();
+  a_ban_lengthens_the_spin_unless_it_delays_a_teammate();
   lock_waiters_look_often_enough();
 }

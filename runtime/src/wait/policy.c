@@ -11,6 +11,7 @@ enum {
   TRANSFERS_PER_SWITCH = 256,
   // Linux lets a busy thread run for at least this long.
   TIME_SLICE = 500 * MICROSECOND,
+  SPIN_DURING_BAN = TIME_SLICE / 8,
   // In a denser team, a round of yields takes longer than a wake-up.
   MOST_YIELDERS_PER_CPU = 8,
   MOST_YIELDS_WHEN_DENSE = 4,
@@ -37,9 +38,13 @@ static bool parts_by_sleep(const struct situation *now) {
 
 // A teammate needs the CPU at once. A stranger can wait a moment, in which teammates on other CPUs
 // may answer, so that jobs take turns on all their CPUs together (375). A lock's holder is most
-// often running elsewhere, and about to let go (52, 95).
+// often running elsewhere, and about to let go (52, 95). A stranger that keeps the CPU for a whole
+// slice has to wait longer, since the team's threads then seldom run at the same time again
+// (two_jobs_with_own_spin).
 static bool should_spin(const struct situation *now) {
   bool is_in_the_way = now->has_teammate || now->threads_per_cpu > 1;
+  if (now->yield_ban > 0 && !is_in_the_way && now->waited < SPIN_DURING_BAN)
+    return true;
   return now->transfers_spun < TRANSFERS_PER_SWITCH && (now->awaits_lock || !is_in_the_way);
 }
 
