@@ -7,6 +7,13 @@
 #include <omp.h>
 #include <sched.h>
 
+// Which runtime's behaviour a test expects: libomp's, or else libgomp's.
+#ifdef __clang__
+enum { IS_CLANG = 1 };
+#else
+enum { IS_CLANG = 0 };
+#endif
+
 // Sanitizers make each thread very dear.
 #ifdef SANITIZED
 enum { LARGEST_TEAM = 17, HUGE_TEAM = 33 };

@@ -10,12 +10,6 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#ifdef __clang__
-enum { IS_CLANG = 1 };
-#else
-enum { IS_CLANG = 0 };
-#endif
-
 enum guard { LOCK, TESTED_LOCK, NEST_LOCK, CRITICAL, NAMED_CRITICAL, FOREIGN_MUTEX, GUARDS };
 
 static omp_lock_t lock;

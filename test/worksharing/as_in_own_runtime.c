@@ -15,12 +15,6 @@
 
 enum { TRIPS = 100 };
 
-#ifdef __clang__
-enum { IS_CLANG = 1 };
-#else
-enum { IS_CLANG = 0 };
-#endif
-
 // Thread 0 drives communication, say, until the others have been through all the loops.
 static void threads_get_any_number_of_loops_ahead(int size) {
   static const int counts[] = {11, 12, 13, 42, 43, 44, 300};

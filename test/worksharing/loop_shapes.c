@@ -8,11 +8,7 @@
 enum { TRIPS = 90 };
 
 // A guided chunk is an even share of what is left for libgomp, and half of one for libomp.
-#ifdef __clang__
-enum { GUIDED_SHARES = 2 };
-#else
-enum { GUIDED_SHARES = 1 };
-#endif
+enum { GUIDED_SHARES = IS_CLANG ? 2 : 1 };
 
 // Thread 0 starts late, so the others are many loops ahead of it.
 static void many_loops_in_flight(int size) {

@@ -33,7 +33,7 @@ static void preload(const char *name) {
 
 static const struct library *find_library(const struct program_file *file, const char *start) {
   FOR_EACH(library, &file->libraries) {
-    if (strncmp(library->name, start, strlen(start)) == 0)
+    if (after_prefix(library->name, start))
       return library;
   }
   return NULL;

@@ -21,10 +21,6 @@ bool words_contain(const struct words *words, const char *wanted) {
   return false;
 }
 
-const char *after_prefix(const char *word, const char *prefix) {
-  return strncmp(word, prefix, strlen(prefix)) == 0 ? word + strlen(prefix) : NULL;
-}
-
 // Files in /proc do not tell their size beforehand.
 struct contents file_read(const char *path) {
   FILE *file = fopen(path, "re");

@@ -13,8 +13,6 @@ struct words {
 // The word after the first `option`, or NULL.
 char *words_value(const struct words *words, const char *option);
 bool words_contain(const struct words *words, const char *wanted);
-// The rest of the word, or NULL if it does not start with the prefix.
-const char *after_prefix(const char *word, const char *prefix);
 
 struct contents {
   char *bytes; // followed by a zero

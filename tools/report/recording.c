@@ -81,7 +81,7 @@ struct recording recording_read(const char *folder, int64_t end) {
   if (!listing)
     give_up("cannot read the recording in %s: %s", folder, strerror(errno));
   for (const struct dirent *entry; (entry = readdir(listing));) {
-    if (strncmp(entry->d_name, RECORDING_FILE_PREFIX, strlen(RECORDING_FILE_PREFIX)) != 0)
+    if (!after_prefix(entry->d_name, RECORDING_FILE_PREFIX))
       continue;
     char *path = new_text("%s/%s", folder, entry->d_name);
     int file = open(path, O_RDONLY | O_CLOEXEC);

@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #define UNUSED __attribute__((unused))
@@ -49,6 +50,11 @@ static inline int64_t now_ns(void) {
 
 static inline int compare_numbers(int64_t left, int64_t right) {
   return (left > right) - (left < right);
+}
+
+// The rest of the text, or NULL if it does not start with the prefix.
+static inline const char *after_prefix(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
 static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }

@@ -43,19 +43,15 @@ bool module_find(uintptr_t address, struct module *module) {
   return dl_iterate_phdr(try_file, &(struct search){address, module});
 }
 
-static bool starts_with(const char *text, const char *start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
-
 bool module_is_runtime(const struct module *module) {
   static const char *const names[] = {"libomp.", "libomptarget.", "libgomp.", "libiomp5.",
                                       "libtomte-"};
   for (size_t index = 0; index < COUNT_OF(names); index++)
-    if (starts_with(basename(module->path), names[index]))
+    if (after_prefix(basename(module->path), names[index]))
       return true;
   return false;
 }
 
 bool module_is_device_image(const struct module *module) {
-  return starts_with(module->path, "/proc/");
+  return after_prefix(module->path, "/proc/") != NULL;
 }

@@ -17,7 +17,7 @@ int rank_of_process(void) {
 }
 
 char *rank_path(const char *path, int rank) {
-  if (rank == NO_RANK || strncmp(path, "/dev/", strlen("/dev/")) == 0)
+  if (rank == NO_RANK || after_prefix(path, "/dev/"))
     return new_text("%s", path);
   const char *name = basename(path);
   const char *suffix = strrchr(name, '.');

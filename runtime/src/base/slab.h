@@ -55,6 +55,15 @@ static inline void *slab_take(struct slab *slab) {
   return block;
 }
 
+// Takes a block, after slab_refill if none is free.
+static inline void *slab_take_or_refill(struct slab *slab, size_t block_bytes,
+                                        void (*prepare)(void *block, void *argument),
+                                        void *argument) {
+  if (!slab->free)
+    slab_refill(slab, block_bytes, prepare, argument);
+  return slab_take(slab);
+}
+
 static inline void slab_put_own(struct slab *slab, struct slab_block *block) {
   assert(slab->lent > 0);
   block->next = slab->free;

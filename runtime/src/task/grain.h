@@ -3,8 +3,8 @@
 // throttles all others. Times are in processor_ticks.
 //
 // A construct earns credit for the time by which its tasks are shorter than two moves, as their
-// edges move too, and loses it
-// for the time by which they are longer. It is brief from when the credit is full until it is gone.
+// edges move too, and loses it for the time by which they are longer. It is brief from when the
+// credit is full until it is gone.
 //
 // A rare long task that its creator runs holds up all later ones. So after it the construct is not
 // brief for ten times as long, which bounds that loss to a tenth of the program's time.

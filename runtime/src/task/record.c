@@ -20,9 +20,7 @@ static void prepare_block(void *block, void *thread) {
 }
 
 static struct task *take(struct thread *thread, struct slab *slab, size_t data_bytes) {
-  if (!slab->free)
-    slab_refill(slab, sizeof(struct task) + data_bytes, prepare_block, thread);
-  return slab_take(slab);
+  return slab_take_or_refill(slab, sizeof(struct task) + data_bytes, prepare_block, thread);
 }
 
 // Marks what nobody may read of a freed record. Thieves and dependence tables do read the rest.

@@ -25,6 +25,5 @@ static inline bool sleepers_may_exist(const struct team *team) {
 
 // Wakes members that may run the task, until it has woken one that takes any, beginning near the
 // one with that number. The task may have been taken and freed by now, or be NULL for an unknown
-// one.
-// Returns whether it has found one that takes any.
+// one. Returns whether it has found one that takes any.
 bool sleepers_wake_for(struct team *team, int number, const struct task *task);

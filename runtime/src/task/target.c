@@ -22,10 +22,8 @@ void target_mark(struct task *task, int64_t device, enum target_body body) {
   if (!hooks || number < 0 || !hooks->may_be_asynchronous(number))
     return;
   task->flags |= TASK_ASYNCHRONOUS | (body == BODY_ONLY_SUBMITS ? TASK_ONLY_SUBMITS : 0);
-  struct slab *slab = &task->home->device_works;
-  if (!slab->free)
-    slab_refill(slab, sizeof(struct device_work), NULL, NULL);
-  struct device_work *work = task->device_work = slab_take(slab);
+  struct device_work *work = task->device_work =
+      slab_take_or_refill(&task->home->device_works, sizeof *work, NULL, NULL);
   *work = (struct device_work){.device = number, .after = work->inline_after};
 }
 

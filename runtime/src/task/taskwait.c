@@ -100,9 +100,7 @@ void taskwait_run_queued(struct thread *thread) {
 }
 
 struct taskgroup *taskgroup_begin(struct thread *thread) {
-  if (!thread->taskgroups.free)
-    slab_refill(&thread->taskgroups, sizeof(struct taskgroup), NULL, NULL);
-  struct taskgroup *group = slab_take(&thread->taskgroups);
+  struct taskgroup *group = slab_take_or_refill(&thread->taskgroups, sizeof *group, NULL, NULL);
   group->outer = thread->task->group;
   group->owner = thread->task;
   group->reductions = NULL;
