@@ -18,6 +18,7 @@
 #include "settings/settings.h"
 #include "team/reaper.h"
 #include "team/worker.h"
+#include "wait/neighbours.h"
 
 #include <string.h>
 
@@ -94,7 +95,7 @@ static void read_leaders_cpus(struct leaders_cpus *cpus) {
 
 static void pass_on_cpus(const struct leaders_cpus *cpus, struct thread *worker) {
   if (cpus->hash && worker->cpus_hash != cpus->hash)
-    pthread_setaffinity_np(worker->handle, sizeof cpus->mask, (const cpu_set_t *)&cpus->mask);
+    neighbours_give_mask(worker->handle, &cpus->mask);
   worker->cpus_hash = cpus->hash;
 }
 
@@ -234,4 +235,7 @@ static bool end_workers(bool spares_recently_busy) {
 bool pool_end_idle(void) { return end_workers(false); }
 bool pool_end_long_idle(void) { return end_workers(true); }
 
-void pool_forget(void) { memset(&pool, 0, sizeof pool); }
+void pool_forget(void) {
+  memset(&pool, 0, sizeof pool);
+  neighbours_forget_moves();
+}

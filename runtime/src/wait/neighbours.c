@@ -9,6 +9,7 @@
 #include "os/cpus.h"
 #include "os/sandbox.h"
 #include "settings/settings.h"
+#include "wait/mutex.h"
 
 #include <sched.h>
 #include <string.h>
@@ -107,9 +108,7 @@ void neighbours_note_parting(int64_t now, enum parting how) {
 
 // The kernel moves a thread at once when its mask excludes its CPU. The mask is put back unless
 // someone else has set it meanwhile.
-NOINLINE bool neighbours_move_away(void) {
-  if (settings.leaves_masks_alone || sandbox_filters_system_calls())
-    return false;
+static bool narrow_and_restore_mask(void) {
   struct cpu_mask allowed, wanted, found;
   cpus_get_affinity(&allowed);
   wanted = allowed;
@@ -127,3 +126,22 @@ NOINLINE bool neighbours_move_away(void) {
     cpus_set_affinity(&allowed);
   return true;
 }
+
+// Keeps a thread that moves from putting its old mask back over one that it has just been given.
+static struct mutex masks_lock;
+
+NOINLINE bool neighbours_move_away(void) {
+  if (settings.leaves_masks_alone || sandbox_filters_system_calls() || !mutex_try_lock(&masks_lock))
+    return false;
+  bool has_moved = narrow_and_restore_mask();
+  mutex_unlock(&masks_lock);
+  return has_moved;
+}
+
+void neighbours_give_mask(pthread_t thread, const struct cpu_mask *mask) {
+  mutex_lock(&masks_lock);
+  pthread_setaffinity_np(thread, sizeof *mask, (const cpu_set_t *)mask);
+  mutex_unlock(&masks_lock);
+}
+
+void neighbours_forget_moves(void) { memset(&masks_lock, 0, sizeof masks_lock); }

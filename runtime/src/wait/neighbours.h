@@ -1,9 +1,11 @@
 // Finds out who else runs on the calling thread's CPU, and gets away from teammates there.
 #pragma once
 
+#include "os/cpus.h"
 #include "os/thread_local.h"
 #include "wait/policy.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,3 +31,7 @@ bool neighbours_note_return(void); // from a sleep
 void neighbours_note_parting(int64_t now, enum parting how);
 // To a CPU without teammates. False if there is none, or the thread may not set its affinity.
 bool neighbours_move_away(void);
+// Sets the affinity of another thread, which may be moving.
+void neighbours_give_mask(pthread_t thread, const struct cpu_mask *mask);
+// In the child of a fork.
+void neighbours_forget_moves(void);
