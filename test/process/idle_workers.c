@@ -115,8 +115,10 @@ static void *serve_request(void *request) {
   return NULL;
 }
 
+// So many that a worker is sometimes moving to another CPU just as it is given a mask.
 static void keep_workers_of_ended_leaders(void) {
-  for (size_t request = 0; request < 100; request++) {
+  enum { REQUESTS = 1000 };
+  for (size_t request = 0; request < REQUESTS; request++) {
     pthread_t thread;
     CHECK(!pthread_create(&thread, NULL, serve_request, (void *)request));
     pthread_join(thread, NULL);
