@@ -20,10 +20,7 @@ struct host_image {
   void *library;
   char *base;
   // Sorted by name. hsearch hashes only a name's first eight characters, which most of them share.
-  struct {
-    struct elf_symbol *items;
-    size_t count, capacity;
-  } symbols;
+  LIST(struct elf_symbol) symbols;
 };
 
 // A copy that no device has asked for yet.

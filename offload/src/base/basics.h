@@ -46,7 +46,16 @@ __attribute__((returns_nonnull)) void *host_duplicate(const void *bytes, size_t 
 // Returns the array with room for more elements, and updates `capacity`.
 __attribute__((returns_nonnull)) void *host_grow(void *array, size_t *capacity, size_t size);
 
-// A new, uninitialised last element of a record with `items`, `count` and `capacity`.
+// A growing array, empty when zeroed. LIST_FIELDS makes one of a structure that has a name.
+#define LIST_FIELDS(type)                                                                          \
+  type *items;                                                                                     \
+  size_t count, capacity
+#define LIST(type)                                                                                 \
+  struct {                                                                                         \
+    LIST_FIELDS(type);                                                                             \
+  }
+
+// A new, uninitialised last element.
 #define APPEND(list)                                                                               \
   ((list)->count == (list)->capacity                                                               \
        ? (list)->items = host_grow((list)->items, &(list)->capacity, sizeof *(list)->items)        \

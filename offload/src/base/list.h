@@ -1,4 +1,4 @@
-// Growing arrays: records with `items`, `count` and `capacity`, as for APPEND.
+// More for the growing arrays of basics.h: loops over them, and a kind that starts in place.
 #pragma once
 
 #include "base/basics.h"
@@ -20,8 +20,7 @@
 // One that allocates nothing until it has more than the usual count. It points into itself, so it
 // must stay where it is.
 #define SMALL_LIST(type, usual_count)                                                              \
-  type *items;                                                                                     \
-  size_t count, capacity;                                                                          \
+  LIST_FIELDS(type);                                                                               \
   type usual[usual_count]
 
 #define SMALL_LIST_INIT(list)                                                                      \

@@ -13,8 +13,7 @@ struct launch_note {
 };
 
 struct launch_log {
-  struct launch_note *items;
-  size_t count, capacity;
+  LIST_FIELDS(struct launch_note);
 };
 
 // For the kernel that the queue has just been given, before the step ends.

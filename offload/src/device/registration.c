@@ -10,8 +10,7 @@ struct stretch {
 };
 
 struct registration {
-  struct stretch **items;
-  size_t count, capacity;
+  LIST_FIELDS(struct stretch *);
 };
 
 static pthread_mutex_t registered_lock = LOCK_INITIALIZER;

@@ -17,8 +17,7 @@ struct segment {
 };
 
 struct segments {
-  struct segment *items;
-  size_t count, capacity;
+  LIST_FIELDS(struct segment);
 };
 
 enum {

@@ -47,9 +47,6 @@ static inline bool ticket_set_add(struct ticket_set *set, device_ticket ticket) 
 
 // What some work comes after.
 struct predecessors {
-  struct {
-    device_ticket *items;
-    size_t count, capacity;
-  } on_other_devices;
+  LIST(device_ticket) on_other_devices;
   struct ticket_set on_this_device;
 };

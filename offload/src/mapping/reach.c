@@ -20,8 +20,7 @@ struct kept {
 };
 
 struct registrations {
-  struct registration **items;
-  size_t count, capacity;
+  LIST_FIELDS(struct registration *);
 };
 
 // It is held while a kernel with registrations of its own runs. Those may cover more than the
@@ -212,10 +211,7 @@ static bool refers_to_host_memory(const struct item *item) {
 // not reach is searched, since no earlier kernel can be writing that.
 static failure register_for_kernel(struct device *device, const struct items *items,
                                    struct registrations *registrations) {
-  struct {
-    const struct item **items;
-    size_t count, capacity;
-  } registered = {0};
+  LIST(const struct item *) registered = {0};
   failure failed = NULL;
   FOR_EACH(item, items) {
     struct registration *registration = NULL;

@@ -10,10 +10,7 @@ struct resolution {
   struct transaction *transaction;
   struct table *table;
   // New mappings that a larger one has replaced. Earlier items may still point at them.
-  struct {
-    struct mapping **items;
-    size_t count, capacity;
-  } absorbed;
+  LIST(struct mapping *) absorbed;
 };
 
 // In a chain of regions that map the same block, the device still has what it is sending to the

@@ -27,17 +27,11 @@ struct image {
   struct plugin_image *handle;
   char *bytes; // our own copy
   size_t size;
-  void *front_end_data; // from host_allocate, or NULL
-  void **variables;     // the device address of each of the library's, or NULL
-  struct {
-    struct indirect_call *items; // sorted by host address
-    size_t count, capacity;
-  } indirect_calls;
+  void *front_end_data;                      // from host_allocate, or NULL
+  void **variables;                          // the device address of each of the library's, or NULL
+  LIST(struct indirect_call) indirect_calls; // sorted by host address
   struct block *blocks;
-  struct {
-    struct registration **items; // of the variables that it shares with the host
-    size_t count, capacity;
-  } registrations;
+  LIST(struct registration *) registrations; // of the variables that it shares with the host
   bool constructed;
   _Atomic(struct kernel *) kernels[]; // for each of the library's regions, found on first use
 };

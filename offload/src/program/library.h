@@ -35,19 +35,10 @@ struct variable {
 struct library {
   const struct front_end *front_end;
   const void *key; // names it as it is unregistered, and is an address within its file
-  struct {
-    struct device_code *items;
-    size_t count, capacity;
-  } codes;
+  LIST(struct device_code) codes;
   const char *unusable_code; // why it has code that no plugin is offered, or NULL
-  struct {
-    struct region *items;
-    size_t count, capacity;
-  } regions;
-  struct {
-    struct variable *items;
-    size_t count, capacity;
-  } variables;
+  LIST(struct region) regions;
+  LIST(struct variable) variables;
   uint32_t requirements; // enum requirement
 
   // Guarded by the registry's lock.

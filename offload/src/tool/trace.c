@@ -13,10 +13,7 @@ struct span {
   struct plugin_stamp *stamps[2];
   int stamp_count;
   int64_t times_ns[2]; // as the host sees them, which is all there is without stamps
-  struct {
-    ompt_record_ompt_t *items;
-    size_t count, capacity;
-  } records;
+  LIST(ompt_record_ompt_t) records;
 };
 
 static struct trace *_Atomic traces[MAX_DEVICES];

@@ -19,10 +19,7 @@ struct kernel_index {
 };
 
 struct survey {
-  struct {
-    struct elf_symbol *items;
-    size_t count, capacity;
-  } environments;
+  LIST(struct elf_symbol) environments;
   bool has_our_runtime, has_sized_regions, has_libc_client;
 };
 
