@@ -19,7 +19,10 @@ INLINE uint32_t gpu_thread_here(void) { return gpu_thread(); }
 INLINE uint32_t gpu_block_size(void) { return hidden_arguments()->block_size[0]; }
 INLINE uint32_t gpu_block(void) { return __builtin_amdgcn_workgroup_id_x(); }
 INLINE uint32_t gpu_block_count(void) { return hidden_arguments()->block_count[0]; }
-INLINE uint32_t gpu_warp_size(void) { return __builtin_amdgcn_wavefrontsize(); }
+
+// Clang 18 has the intrinsic, but no builtin for it.
+uint32_t amdgcn_wavefront_size(void) __asm__("llvm.amdgcn.wavefrontsize");
+INLINE uint32_t gpu_warp_size(void) { return amdgcn_wavefront_size(); }
 
 INLINE lane_mask gpu_active_lanes(void) { return __builtin_amdgcn_read_exec(); }
 
@@ -58,7 +61,22 @@ INLINE void gpu_fence_system(void) { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, ""
 
 INLINE void gpu_pause(void) { __builtin_amdgcn_s_sleep(2); }
 
+#if __has_builtin(__builtin_readsteadycounter)
 INLINE uint64_t gpu_clock(void) { return __builtin_readsteadycounter(); }
+#else
+// The instruction depends on the GPU, which only the assembler knows.
+INLINE uint64_t gpu_clock(void) {
+  uint64_t ticks;
+  __asm__ volatile(".if .amdgcn.gfx_generation_number >= 11\n"
+                   "s_sendmsg_rtn_b64 %0, sendmsg(MSG_RTN_GET_REALTIME)\n"
+                   ".else\n"
+                   "s_memrealtime %0\n"
+                   ".endif\n"
+                   "s_waitcnt lgkmcnt(0)"
+                   : "=s"(ticks));
+  return ticks;
+}
+#endif
 
 // Indirect calls are taken to reach any function already.
 INLINE void gpu_admit_spare_arguments(void) {}

@@ -19,7 +19,15 @@ INLINE uint32_t gpu_block_count(void) { return __nvvm_read_ptx_sreg_nctaid_x(); 
 INLINE uint32_t gpu_warp_size(void) { return 32; }
 
 // The lanes that are executing this call together.
+#if __has_builtin(__nvvm_activemask)
 INLINE lane_mask gpu_active_lanes(void) { return __nvvm_activemask(); }
+#else
+INLINE lane_mask gpu_active_lanes(void) {
+  uint32_t lanes;
+  __asm__ volatile("activemask.b32 %0;" : "=r"(lanes));
+  return lanes;
+}
+#endif
 
 INLINE void gpu_warp_sync(lane_mask lanes) { __nvvm_bar_warp_sync((uint32_t)lanes); }
 
