@@ -134,7 +134,10 @@ GPU_ROWS = [
     Row("kernels", "triad", Goal(over_floor=1.05)),
     Row("kernels", "dot", Goal(over_floor=1.10)),
     *rows("kernels", "row_sums small_sum", Goal(over_floor=1.25)),
-    *rows("kernels", "stencil sparse generic_mode", NOT_SLOWER),
+    *rows("kernels", "stencil_3d local_array", Goal(over_floor=1.15)),
+    Row("kernels", "histogram", Goal(over_floor=1.5)),
+    *rows("kernels", "stencil sparse generic_mode short_rows", NOT_SLOWER),
+    *rows("kernels", "uneven_sum sum_many_teams", NOT_SLOWER),
     Row("soak", "memory_after_million_regions", Goal(limit=1.05), "x"),
 ]
 

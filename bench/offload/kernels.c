@@ -1,6 +1,6 @@
 // Kernels on resident data, written as users write them: without sizes for teams or threads.
 // Each time includes the launch and the wait for it.
-#include "problems.h"
+#include "kernels.h"
 
 static double *x, *y, *out;
 static int *columns, *row_starts;
@@ -69,14 +69,41 @@ KERNEL(dot_kernel) {
   CHECK_EQUAL(sum, whole_dot());
 }
 
-static double small_total;
+static double total_of_x;
 
 KERNEL(small_sum_kernel) {
   double sum = 0;
 #pragma omp target teams distribute parallel for reduction(+ : sum)
   for (int i = 0; i < SMALL_SUM; i++)
     sum += xs[i];
-  CHECK_EQUAL(sum, small_total);
+  CHECK_EQUAL(sum, total_of_x);
+}
+
+// With the grid of a program that was ported from CUDA.
+KERNEL(many_teams_kernel) {
+  double sum = 0;
+  int length = at_run_time(MEDIUM_SUM);
+#pragma omp target teams distribute parallel for reduction(+ : sum) num_teams(length / 256)        \
+    thread_limit(256)
+  for (int i = 0; i < length; i++)
+    sum += xs[i];
+  CHECK_EQUAL(sum, total_of_x);
+}
+
+KERNEL(uneven_kernel) {
+  double sum = 0;
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+  for (int i = 0; i < MEDIUM_SUM; i++)
+    sum += xs[i] * uneven_item(i);
+  CHECK_EQUAL(sum, total_of_x);
+}
+
+KERNEL(histogram_kernel) {
+  double bins[BINS] = {0};
+#pragma omp target teams distribute parallel for reduction(+ : bins)
+  for (int i = 0; i < MEDIUM_SUM; i++)
+    bins[bin_of(i)] += xs[i];
+  check_bins(bins);
 }
 
 KERNEL(row_sums_kernel) {
@@ -88,6 +115,43 @@ KERNEL(row_sums_kernel) {
       sum += xs[r * ROW_LENGTH + c];
     results[r] = sum;
   }
+}
+
+KERNEL(short_rows_kernel) {
+  int length = at_run_time(SHORT_ROW);
+#pragma omp target teams distribute
+  for (int r = 0; r < SHORT_ROW_COUNT; r++) {
+    double sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+    for (int c = 0; c < length; c++)
+      sum += xs[r * length + c];
+    results[r] = sum;
+  }
+}
+
+KERNEL(local_array_kernel) {
+#pragma omp target teams distribute
+  for (int r = 0; r < LOCAL_ROW_COUNT; r++) {
+    double copy[LOCAL_ROW];
+#pragma omp parallel for
+    for (int c = 0; c < LOCAL_ROW; c++)
+      copy[c] = xs[r * LOCAL_ROW + c];
+#pragma omp parallel for
+    for (int c = 0; c < LOCAL_ROW; c++)
+      results[r * LOCAL_ROW + c] = copy[c] + 2 * copy[LOCAL_ROW - 1 - c];
+  }
+}
+
+KERNEL(stencil_3d_kernel) {
+  int nx = at_run_time(CUBE), ny = at_run_time(CUBE), nz = at_run_time(CUBE);
+#pragma omp target teams distribute parallel for collapse(3)
+  for (int p = 1; p < nz - 1; p++)
+    for (int r = 1; r < ny - 1; r++)
+      for (int c = 1; c < nx - 1; c++) {
+        int i = (p * ny + r) * nx + c;
+        results[i] = xs[i - nx * ny] + xs[i - nx] + xs[i - 1] + xs[i + 1] + xs[i + nx] +
+                     xs[i + nx * ny] - 5 * xs[i];
+      }
 }
 
 KERNEL(stencil_kernel) {
@@ -128,10 +192,26 @@ static double row_sums(void) { return time_kernel(row_sums_kernel, ROW_COUNT, ro
 static double stencil(void) { return time_kernel(stencil_kernel, GRID * GRID, stencil_at); }
 static double sparse(void) { return time_kernel(sparse_kernel, SPARSE_ROWS, sparse_product_at); }
 static double generic_mode(void) { return time_kernel(generic_kernel, LARGE, weighted_at); }
-static double small_sum(void) {
-  small_total = sum_of_x(0, SMALL_SUM);
-  return time_kernel(small_sum_kernel, 0, NULL);
+static double histogram(void) { return time_kernel(histogram_kernel, 0, NULL); }
+static double stencil_3d(void) {
+  return time_kernel(stencil_3d_kernel, CUBE * CUBE * CUBE, stencil_3d_at);
+}
+static double short_rows(void) {
+  return time_kernel(short_rows_kernel, SHORT_ROW_COUNT, short_row_sum_at);
+}
+static double local_array(void) {
+  return time_kernel(local_array_kernel, LOCAL_ROW_COUNT * LOCAL_ROW, mirrored_at);
 }
 
+static double time_sum(kernel_fn *kernel, long length) {
+  total_of_x = sum_of_x(0, length);
+  return time_kernel(kernel, 0, NULL);
+}
+
+static double small_sum(void) { return time_sum(small_sum_kernel, SMALL_SUM); }
+static double sum_many_teams(void) { return time_sum(many_teams_kernel, MEDIUM_SUM); }
+static double uneven_sum(void) { return time_sum(uneven_kernel, MEDIUM_SUM); }
+
 ROWS(MEASURED(triad), MEASURED(dot), MEASURED(row_sums), MEASURED(small_sum), MEASURED(stencil),
-     MEASURED(sparse), MEASURED(generic_mode))
+     MEASURED(sparse), MEASURED(generic_mode), MEASURED(stencil_3d), MEASURED(short_rows),
+     MEASURED(local_array), MEASURED(uneven_sum), MEASURED(sum_many_teams), MEASURED(histogram))
