@@ -18,7 +18,7 @@ config.test_source_root = str(suites.TEST_DIR / suite.folder)
 config.test_exec_root = str(build.root / "suites" / config.suite_name)
 config.suffixes = set(suite.compilers)
 config.excludes = {"Inputs", "support", "harness", "offloading", "unit", "amdgpu", "mock"}
-config.excludes |= {"cuda", "late_device", "mpi", "simulator"}
+config.excludes |= {"cuda", "gcc_offloading", "late_device", "mpi", "simulator"}
 config.excludes |= set(suite.left_out)
 config.available_features = set(suite.features) | build.features
 if suites.ARCHER:

@@ -92,6 +92,7 @@ struct plugin_launch {
   uint32_t threads[3]; // on the host processor threads[0] is the thread limit, or 0
   uint32_t dynamic_shared_bytes;
   int device_number;
+  bool passes_block; // to host code whose one parameter is the address of all the arguments
 };
 
 struct plugin {
@@ -202,6 +203,9 @@ struct plugin {
   // fails. Calls for one device never overlap.
   plugin_error (*read_stamps)(struct plugin_device *device, struct plugin_stamp *const *stamps,
                               int count, int64_t *times_ns);
+
+  // Optional. How fast a multiprocessor counts its cycles. Asking may take a millisecond.
+  plugin_error (*cycle_rate)(struct plugin_device *device, double *hertz);
 
   // Optional, for interop: the driver's own handles.
   void (*native_handles)(struct plugin_device *device, void **native_device, void **context);

@@ -1,13 +1,14 @@
 // The whole contract between libomp and libomptarget. The two are released together, so it is
 // private and has no versions. test/offloading/program/contract.c checks that nothing else passes.
 //
-// libomptarget calls what is declared here, and the public omp_* routines. For tools it also uses
-// the three headers included below. libomp calls the hooks at the end, and passes the public device
-// routines on to any libomptarget that is loaded, ours or LLVM's.
+// libomptarget calls what is declared here, and the public omp_* routines. For tools and for gcc's
+// programs it also uses the headers included below. libomp calls the hooks at the end, and passes
+// the public device routines on to any libomptarget that is loaded, ours or LLVM's.
 #pragma once
 
 #include "tomte_checker.h"
 #include "tomte_inspector.h"
+#include "tomte_link_gcc.h"
 #include "tomte_link_tool.h"
 
 #include <stdbool.h>
@@ -39,6 +40,7 @@ struct offload_settings {
   size_t device_stack_bytes;   // LIBOMPTARGET_STACK_SIZE, or 0
   size_t device_heap_bytes;    // LIBOMPTARGET_HEAP_SIZE, or 0
   int host_devices;            // TOMTE_HOST_DEVICES
+  bool gcc_on_host_device;     // TOMTE_GCC_ON_HOST_DEVICE
 };
 
 const struct offload_settings *tomte_link_settings(void);
@@ -46,6 +48,8 @@ const struct offload_settings *tomte_link_settings(void);
 int tomte_link_cpu_count(void);
 // The device's nteams-var and teams-thread-limit-var, or 0.
 void tomte_link_league_defaults(int device, int *teams, int *team_threads);
+// The default-device-var with which a region starts there.
+int tomte_link_default_device(int device);
 
 // Waiting.
 

@@ -1,5 +1,6 @@
 """The suites: which tests each takes, and how it builds and runs them."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,8 @@ NVPTX_WITH_TWIN = (
     "-fopenmp-targets=nvptx64-nvidia-cuda,x86_64-pc-linux-gnu"
     " -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_90 -Wno-unknown-cuda-version"
 )
+# Where gcc, g++ and gfortran offload. tools/dev unpacks them.
+OFFLOAD_GCC = Path(os.environ.get("TOMTE_OFFLOAD_GCC", SOURCE_DIR / "build-tools/gcc/usr/bin"))
 ONLY_MOCK = {"OMP_TARGET_OFFLOAD": "mandatory", "TOMTE_HOST_DEVICES": "0"}
 # Their x86-64 kernels do what no GPU kernel does: pass its limits, and offload.
 NOT_ON_MOCKS = ("limits.c", "from_anywhere.c")
@@ -266,6 +269,28 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     return {name + ending: suite for name, suite in suites.items()}
 
 
+def gcc_offload_suite(build: Build) -> Suite:
+    """Programs from gcc, on the host device, the late device and any GPU."""
+    # gcc 12 has CUDA's assembler check its code for sm_35, and makes text relocations.
+    flags = (
+        f"{build.openmp_flags} -foffload=nvptx-none -no-pie"
+        " -foffload-options=nvptx-none=-Wa,--no-verify"
+        " -Wno-unused-variable"  # it overlooks a pointer's use in a map clause
+    )
+    compilers = c_and_cxx(f"{OFFLOAD_GCC}/gcc", f"{OFFLOAD_GCC}/g++", flags)
+    compilers[".f90"] = f"{OFFLOAD_GCC}/gfortran -O2 {flags}"
+    host = {"TOMTE_GCC_ON_HOST_DEVICE": "true"}
+    late = host | {"LD_PRELOAD": str(build.root / "test/late_device/libomptarget.so")}
+    return Suite(
+        "gcc_offloading",
+        ["gcc"],
+        compilers,
+        libraries="-lm",
+        environment={"OMP_TARGET_OFFLOAD": "mandatory"},
+        machines=(host, late, {}) if has_driver(Path("/dev/nvidiactl")) else (host, late),
+    )
+
+
 def mpi_suite(build: Build) -> Suite:
     """Open MPI on this machine alone: shared memory and the loopback interface."""
     environment = {
@@ -286,6 +311,7 @@ def mpi_suite(build: Build) -> Suite:
 
 def all_suites(build: Build) -> dict[str, Suite]:
     offload = offload_suites(build, 22) | offload_suites(build, 19)
+    offload["nvptx64-gcc"] = gcc_offload_suite(build)
     mocks = amdgpu_suites(build) | cuda_suites(build)
     direct = {"models": Suite("models", [], {".pml": ""}), "unit": unit_suite(build)}
     direct["simulator"] = Suite("simulator", [], {".test": ""})

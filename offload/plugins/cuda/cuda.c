@@ -199,6 +199,14 @@ static void unpin(struct plugin_device *device, void *address) {
   driver.cuMemHostUnregister(address);
 }
 
+static plugin_error cycle_rate(struct plugin_device *handle, double *hertz) {
+  int kilohertz;
+  TRY(cuda_attribute(((struct cuda_device *)handle)->handle, CU_DEVICE_ATTRIBUTE_CLOCK_RATE,
+                     &kilohertz));
+  *hertz = 1e3 * kilohertz;
+  return NULL;
+}
+
 static void native_handles(struct plugin_device *handle, void **native_device, void **context) {
   const struct cuda_device *device = (struct cuda_device *)handle;
   *native_device = (void *)(intptr_t)device->handle;
@@ -252,6 +260,7 @@ const struct plugin cuda_plugin = {
     .check = cuda_check,
     .stamp = cuda_stamp,
     .read_stamps = cuda_read_stamps,
+    .cycle_rate = cycle_rate,
     .native_handles = native_handles,
     .native_queue = cuda_native_queue,
 };

@@ -2,9 +2,9 @@
 
 #include "base/basics.h"
 #include "elf_image.h"
+#include "host/resident.h"
 #include "tomte_link.h"
 
-#include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 struct host_image {
-  void *library;
-  char *base;
+  void *library; // NULL for a resident image
+  uintptr_t base;
   // Sorted by name. hsearch hashes only a name's first eight characters, which most of them share.
   LIST(struct elf_symbol) symbols;
 };
@@ -95,6 +95,8 @@ static plugin_error load_copy(const void *image, size_t size, const struct devic
 
 // A failure shows when a device loads the image.
 void host_preload_image(const void *image, size_t size, const struct device_options *options) {
+  if (resident_image_is(image, size))
+    return;
   void *library = NULL;
   for (int left = tomte_link_settings()->host_devices;
        left > 0 && !load_copy(image, size, options, &library); left--) {
@@ -143,10 +145,15 @@ static int compare_names(const void *left, const void *right) {
 static plugin_error index_symbols(struct host_image *loaded, const void *image, size_t size) {
   struct link_map *map;
   struct elf_image elf;
-  if (dlinfo(loaded->library, RTLD_DI_LINKMAP, (void *)&map) != 0 || !elf_open(&elf, image, size))
+  if (!loaded->library) {
+    resident_image_visit(image, size, add_symbol, loaded);
+  } else if (dlinfo(loaded->library, RTLD_DI_LINKMAP, (void *)&map) == 0 &&
+             elf_open(&elf, image, size)) {
+    loaded->base = map->l_addr;
+    elf_visit_symbols(&elf, add_symbol, loaded);
+  } else {
     return "the image's symbols cannot be read";
-  loaded->base = (char *)map->l_addr;
-  elf_visit_symbols(&elf, add_symbol, loaded);
+  }
   if (loaded->symbols.count)
     qsort(loaded->symbols.items, loaded->symbols.count, sizeof(struct elf_symbol), compare_names);
   return NULL;
@@ -160,15 +167,14 @@ void *host_find_symbol(struct plugin_device *device, struct plugin_image *image,
   const struct elf_symbol *found =
       bsearch(&(struct elf_symbol){.name = name}, loaded->symbols.items, loaded->symbols.count,
               sizeof *found, compare_names);
-  return found ? loaded->base + found->address : NULL;
+  return found ? (void *)(loaded->base + found->address) : NULL;
 }
 
 plugin_error host_load_image(const struct device_options *options, const void *image, size_t size,
                              struct plugin_image **loaded) {
   void *library = take_preloaded(image, size);
-  if (!library)
+  if (!library && !resident_image_is(image, size))
     TRY(load_copy(image, size, options, &library));
-  assert(library);
   struct host_image *result = host_allocate_zeroed(1, sizeof *result);
   result->library = library;
   *loaded = (struct plugin_image *)result;
@@ -181,7 +187,8 @@ plugin_error host_load_image(const struct device_options *options, const void *i
 void host_unload_image(struct plugin_device *device, struct plugin_image *image) {
   (void)device;
   struct host_image *loaded = (struct host_image *)image;
-  dlclose(loaded->library);
+  if (loaded->library)
+    dlclose(loaded->library);
   free(loaded->symbols.items);
   free(loaded);
 }

@@ -1,5 +1,5 @@
-// Images for the host device, which are shared objects. The functions are those of the plugin
-// table.
+// Images for the host device, which are shared objects or those of resident.h. The functions are
+// those of the plugin table.
 //
 // Each load is a copy of its own, which gives each device its own variables. Only loading and
 // unloading take the dynamic loader's lock. A thread holds that lock while it runs the constructors

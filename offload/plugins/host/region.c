@@ -18,6 +18,10 @@ static void call_kernel(void *argument) {
   const struct plugin_launch *launch = ((struct host_region *)argument)->launch;
   void *const *words = launch->arguments;
   size_t count = launch->argument_count;
+  if (launch->passes_block) {
+    tomte_link_call((void (*)(void))launch->kernel, (void *)words, NULL, 0, NULL);
+    return;
+  }
   tomte_link_call((void (*)(void))launch->kernel, count > 0 ? words[0] : NULL,
                   count > 1 ? words[1] : NULL, count > 2 ? count - 2 : 0, words + 2);
 }

@@ -78,7 +78,8 @@ static void park(struct deferred *deferred, struct obstacle obstacle) {
   queue_add_completion(queue_of(ticket), &deferred->unpark);
 }
 
-static void advance(struct deferred *deferred) {
+// False if it has parked.
+static bool advance(struct deferred *deferred) {
   struct construct *construct = &deferred->construct;
   const char *location = construct->request->location;
   TELL_CHECKER(begin_work, location, false);
@@ -86,7 +87,7 @@ static void advance(struct deferred *deferred) {
   TELL_CHECKER(end_work);
   if (obstacle.kind != OBSTACLE_NONE && obstacle.kind != OBSTACLE_FAILURE) {
     park(deferred, obstacle);
-    return;
+    return false;
   }
   bool releases_successors = construct->transaction.successors == SUCCESSORS_AFTER_SUBMISSION;
   device_ticket ticket = stages_seal(construct, finish);
@@ -98,6 +99,7 @@ static void advance(struct deferred *deferred) {
   else if (releases_successors)
     tomte_link_target_task_submitted(deferred->task, ticket);
   leave(deferred);
+  return true;
 }
 
 static void resume(struct helper_job *job) {
@@ -106,7 +108,7 @@ static void resume(struct helper_job *job) {
   advance(deferred);
 }
 
-static void run_deferred(struct device *device, const struct construct_request *request) {
+static bool run_deferred(struct device *device, const struct construct_request *request) {
   struct deferred *deferred = spares_take(&spare_records, sizeof *deferred);
   struct target_task *task = deferred->task = request->task;
   deferred->saved = NULL;
@@ -116,7 +118,7 @@ static void run_deferred(struct device *device, const struct construct_request *
   for (size_t index = tomte_link_target_task_after_count(task); index-- > 0;)
     batch_order_after(&deferred->construct.batch, tomte_link_target_task_after(task, index));
   tomte_link_target_task_hold(task);
-  advance(deferred);
+  return advance(deferred);
 }
 
 static void run_blocking(struct device *device, const struct construct_request *request) {
@@ -135,10 +137,10 @@ static void run_blocking(struct device *device, const struct construct_request *
     tomte_link_error(request->location, "%s", obstacle.failed);
 }
 
-void construct_run(struct device *device, const struct construct_request *request) {
+bool construct_run(struct device *device, const struct construct_request *request) {
   assert(!request->task || device->plugin->is_asynchronous);
   if (request->task && progress_is_possible())
-    run_deferred(device, request);
-  else
-    run_blocking(device, request);
+    return run_deferred(device, request);
+  run_blocking(device, request);
+  return true;
 }

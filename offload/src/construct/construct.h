@@ -4,4 +4,5 @@
 #include "construct/request.h"
 
 // With a task, it returns once the work is submitted or left to a helper. Otherwise it waits.
-void construct_run(struct device *device, const struct construct_request *request);
+// False if it was left to a helper, and so has yet to read the host's memory.
+bool construct_run(struct device *device, const struct construct_request *request);

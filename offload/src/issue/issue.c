@@ -11,7 +11,7 @@ static void attach_pointers(const struct plan *plan) {
     const struct item *item = step->item;
     if (step->kind == STEP_ATTACH)
       attachments_set(&step->mapping->attachments, item->pointer, item->pointer_size,
-                      item_device_base(item));
+                      item->mapping ? item_device_base(item) : NULL);
   }
 }
 

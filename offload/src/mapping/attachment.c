@@ -21,11 +21,19 @@ void attachments_set(struct attachments *attachments, const char *pointer, size_
     attachments->count--;
     free(old);
   }
+  if (!device_value)
+    return;
   struct attachment *attachment = host_allocate(sizeof *attachment);
   *attachment = (struct attachment){{.begin = (uintptr_t)pointer, .end = (uintptr_t)pointer + size},
                                     device_value};
   range_tree_insert(&attachments->tree, &attachment->range);
   attachments->count++;
+}
+
+void attachments_detach(struct attachments *attachments, const char *pointer) {
+  struct attachment *attachment = first_within(attachments, pointer, pointer + 1);
+  if (attachment)
+    attachment->device_value = NULL;
 }
 
 static void free_subtree(struct range *range) {
@@ -57,6 +65,8 @@ void attachments_split(const struct attachments *attachments, enum copy_directio
   for (char *from = next; from < end && (attachment = first_within(attachments, from, end));) {
     char *pointer = (char *)attachment->range.begin;
     from = (char *)attachment->range.end;
+    if (direction == COPY_TO_DEVICE && !attachment->device_value)
+      continue;
     whole.pinned = false; // the pieces are better off together in staging memory
     if (pointer > next)
       *SMALL_LIST_APPEND(segments) = part_of(&whole, next, pointer);

@@ -9,7 +9,7 @@
 
 struct attachment {
   struct range range; // the host's pointer, or the Fortran descriptor that starts with it
-  void *device_value;
+  void *device_value; // NULL once it is detached
 };
 
 // All zero is an empty set.
@@ -20,9 +20,11 @@ struct attachments {
 
 const struct attachment *attachments_find(const struct attachments *attachments,
                                           const char *pointer);
-// Replaces any that it overlaps.
+// Replaces any that it overlaps, or with a NULL value only removes them.
 void attachments_set(struct attachments *attachments, const char *pointer, size_t size,
                      void *device_value);
+// The device keeps its value until the next copy brings it the host's.
+void attachments_detach(struct attachments *attachments, const char *pointer);
 void attachments_release(struct attachments *attachments);
 
 struct segment_list {

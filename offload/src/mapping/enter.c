@@ -36,12 +36,25 @@ static void plan_memory(struct transaction *transaction, struct item *item) {
   claim_own(claim, 0);
 }
 
-static bool needs_attaching(const struct item *item) {
-  if (!item->pointer_mapping || !item->mapping || item->pointer_mapping->kind == MAPPING_ALIAS)
+// For a pointer at nothing that is mapped.
+static bool needs_host_value(const struct item *item) {
+  if (!(item->modifiers & MAP_FOLLOWS_HOST))
     return false;
+  const struct attachment *old =
+      attachments_find(&item->pointer_mapping->attachments, item->pointer);
+  return mapping_is_tentative(item->pointer_mapping) || item->modifiers & MAP_ALWAYS ||
+         (old && !old->device_value);
+}
+
+static bool needs_attaching(const struct item *item) {
+  if (!item->pointer_mapping || item->pointer_mapping->kind == MAPPING_ALIAS)
+    return false;
+  if (!item->mapping)
+    return needs_host_value(item);
   if (mapping_is_tentative(item->mapping) || mapping_is_tentative(item->pointer_mapping))
     return true;
-  if (item->role == ITEM_ATTACH)
+  if (item->role == ITEM_ATTACH &&
+      (item->modifiers & (MAP_ALWAYS | MAP_FOLLOWS_HOST)) != MAP_FOLLOWS_HOST)
     return item->modifiers & MAP_ALWAYS;
   const struct attachment *old =
       attachments_find(&item->pointer_mapping->attachments, item->pointer);
@@ -71,9 +84,7 @@ static struct obstacle plan_item(struct transaction *transaction, struct item *i
   if (item->role == ITEM_PRIVATE)
     plan_private(transaction, item);
   struct mapping *mapping = item->mapping;
-  if (!mapping)
-    return NO_OBSTACLE;
-  bool has_device_copy = item->role == ITEM_STORAGE && mapping->kind != MAPPING_ALIAS;
+  bool has_device_copy = mapping && item->role == ITEM_STORAGE && mapping->kind != MAPPING_ALIAS;
   if (has_device_copy && mapping_is_tentative(mapping))
     plan_memory(transaction, item);
   if (needs_attaching(item))

@@ -1,11 +1,21 @@
 // The rules for exiting: counts fall, and what loses its last count is copied back and leaves.
 #include "mapping/rules.h"
 
+static void claim_attachment(struct transaction *transaction, struct item *item) {
+  item->pointer_mapping = table_find_present(transaction->table, item->pointer, 1);
+  item->mapping =
+      item->pointer_mapping ? table_find_present(transaction->table, item->begin, 1) : NULL;
+  if (item->pointer_mapping)
+    claim_on(transaction, item->pointer_mapping);
+}
+
 // A kernel's construct has held its claims since it entered.
 static struct obstacle claim_items(struct transaction *transaction) {
   if (transaction->plan.launch)
     return NO_OBSTACLE;
   FOR_EACH_ITEM(item, transaction) {
+    if (item->modifiers & MAP_FOLLOWS_HOST)
+      claim_attachment(transaction, item);
     if (item->role != ITEM_STORAGE && item->role != ITEM_POINTER)
       continue;
     item->mapping = table_find_present(transaction->table, item->begin, item->size);
@@ -76,8 +86,17 @@ static void commit(struct transaction *transaction) {
   }
 }
 
+static void commit_and_detach(struct transaction *transaction) {
+  commit(transaction);
+  FOR_EACH_ITEM(item, transaction) {
+    if (item->modifiers & MAP_FOLLOWS_HOST && item->pointer_mapping && item->mapping &&
+        !mapping_present(item->mapping))
+      attachments_detach(&item->pointer_mapping->attachments, item->pointer);
+  }
+}
+
 struct obstacle transaction_exit(struct transaction *transaction) {
-  static const struct rules rules = {claim_items, plan, commit};
+  static const struct rules rules = {claim_items, plan, commit_and_detach};
   if (transaction->plan.launch && !transaction->held)
     return NO_OBSTACLE;
   return transaction_decide(transaction, &rules);

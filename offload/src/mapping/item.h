@@ -27,6 +27,9 @@ enum map_modifier {
   // An ITEM_ATTACH takes its `base` from its pointer, which is read only if it is mapped. With
   // this, it does nothing unless the pointer holds the `base` that the front end gave.
   MAP_IF_UNCHANGED = 1 << 9,
+  // libgomp's rules for an ITEM_ATTACH. Its pointer is attached whenever it leads somewhere else
+  // than before, keeps the host's value if nothing is mapped there, and is detached as that leaves.
+  MAP_FOLLOWS_HOST = 1 << 10,
 };
 
 struct item {

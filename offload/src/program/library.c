@@ -36,6 +36,8 @@ void library_free(struct library *library) {
     free(variable->symbol);
   }
   free(library->codes.items);
+  free(library->made_code);
+  free((void *)library->indirect_functions.items);
   free(library->regions.items);
   free(library->variables.items);
   free(library);

@@ -27,19 +27,22 @@ struct variable {
   } kind;
   void *host;
   size_t size;
-  char *name;   // in the form of a map item's
-  char *symbol; // in the image
-  void *value;  // of a reference
+  char *name;         // in the form of a map item's
+  char *symbol;       // in the image
+  void *value;        // of a reference
+  size_t linked_size; // of what a reference from gcc refers to
 };
 
 struct library {
   const struct front_end *front_end;
   const void *key; // names it as it is unregistered, and is an address within its file
   LIST(struct device_code) codes;
+  char *made_code;           // the bytes of one of them, if the front end has allocated those
   const char *unusable_code; // why it has code that no plugin is offered, or NULL
   LIST(struct region) regions;
   LIST(struct variable) variables;
-  uint32_t requirements; // enum requirement
+  LIST(void *) indirect_functions; // gcc's, in the order of the image's table
+  uint32_t requirements;           // enum requirement
 
   // Guarded by the registry's lock.
   struct library *next;

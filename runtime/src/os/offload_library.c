@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 // Some address in the library, once it is ready for use and cannot be unloaded.
@@ -55,6 +56,21 @@ static void search(void) {
     atomic_store_explicit(&fruitless_at, loads, memory_order_relaxed);
   else if (!loaded_objects_visit_permanent(note_if_offload, NULL))
     find_opened_later();
+}
+
+const char *offload_library_load(const char *name, void **symbol) {
+  KEEP_ERRNO;
+  static const char file[] = "libomptarget.so";
+  char path[PATH_MAX + sizeof file];
+  if (!loaded_objects_visit(copy_path_if_offload, path)) {
+    loaded_object self;
+    if (!loaded_objects_find(&fruitless_at, &self) || !realpath(self.dlpi_name, path))
+      return "the folder of Tomte's libraries cannot be found";
+    memcpy(basename(path), file, sizeof file);
+  }
+  void *library = dlopen(path, RTLD_NOW);
+  *symbol = library ? dlsym(library, name) : NULL;
+  return *symbol ? NULL : dlerror();
 }
 
 void *offload_library_symbol(void *_Atomic *cache, const char *name) {

@@ -4,6 +4,10 @@
 // Tomte's own says when it is ready, which spares the search. `address` is any of its own.
 void offload_library_is_at(const void *address);
 
+// Loads Tomte's own from beside this library, unless the process has one, and finds a symbol in it.
+// Takes the dynamic loader's lock. Returns NULL, or the reason for a failure.
+const char *offload_library_load(const char *name, void **symbol);
+
 // NULL if no such library is loaded or it lacks `name`. `cache` starts as NULL.
 void *offload_library_symbol(void *_Atomic *cache, const char *name);
 

@@ -39,6 +39,11 @@ void tomte_link_league_defaults(int device, int *teams, int *team_threads) {
   *team_threads = device_teams_thread_limit(device);
 }
 
+int tomte_link_default_device(int device) {
+  settings_load();
+  return device_settings(device)->initial_icvs.default_device;
+}
+
 bool tomte_link_spin(bool (*done)(void *), void *argument) {
   for (struct spinner spinner = {0}; !done(argument);)
     if (!spinner_again(&spinner))

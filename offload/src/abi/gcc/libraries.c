@@ -1,0 +1,190 @@
+#include "abi/gcc/libraries.h"
+
+#include "abi/gcc/device_variables.h"
+#include "abi/gcc/nvptx.h"
+#include "abi/gcc/variables.h"
+#include "base/list.h"
+#include "base/loaded_file.h"
+#include "host/host.h"
+#include "host/resident.h"
+#include "program/lifecycle.h"
+
+#include <elf.h>
+#include <string.h>
+
+// The high half of the version is that of the tables, and the low half that of the image.
+enum { TABLES_OF_GCC_12 = 1, TABLES_OF_GCC_13 = 2, TABLES_OF_GCC_14 = 3, NVIDIA_IMAGE_VERSION = 1 };
+enum { TYPE_NVIDIA = 5, TYPE_AMD = 8 };
+enum { NEEDS_SHARED_MEMORY = 0x20, NEEDS_REVERSE_OFFLOAD = 0x80, NEEDS_SELF_MAPS = 0x400 };
+
+struct host_variable {
+  void *address;
+  size_t size; // the top bit means `link`
+};
+
+// Its entries correspond to the image's by position.
+struct host_table {
+  void *const *regions, *const *regions_end;
+  const struct host_variable *variables, *variables_end;
+  void *const *indirect_functions, *const *indirect_functions_end; // since gcc 14
+};
+
+// Since gcc 13 a word of requirements comes first.
+struct nvidia_image {
+  const struct module {
+    const char *text;
+    size_t size; // with the final zero
+  } *modules;
+  uint32_t module_count;
+  const char *const *variable_names;
+  uint32_t variable_count;
+  const struct {
+    const char *name;
+    uint16_t openacc_sizes[3];
+  } *kernels;
+  uint32_t kernel_count;
+};
+
+// ---- On a GPU ----------------------------------------------------------------------------------
+
+static failure prepare_gpu_image(struct image *image) {
+  return gcc_fill_device_variables(image) ?: nvptx_front_end.prepare_image(image);
+}
+
+static struct front_end gpu_front_end;
+
+static void derive_gpu_front_end(void) {
+  gpu_front_end = nvptx_front_end;
+  gpu_front_end.prepare_image = prepare_gpu_image;
+}
+
+static void add_ptx(struct library *library, const struct nvidia_image *image) {
+  static pthread_once_t derived = PTHREAD_ONCE_INIT;
+  pthread_once(&derived, derive_gpu_front_end);
+  library->front_end = &gpu_front_end;
+  const struct module *end = image->modules + image->module_count;
+  size_t size = 0;
+  for (const struct module *module = image->modules; module < end; module++)
+    size += module->size;
+  char *next = library->made_code = host_allocate(size);
+  for (const struct module *module = image->modules; module < end; module++)
+    next = mempcpy(next, module->text, module->size);
+  *APPEND(&library->codes) = (struct device_code){library->made_code, size, EM_CUDA};
+}
+
+// The device has only a pointer to a `link` variable. The host's copy of that is in our record.
+static void refer_to_linked(struct variable *variable) {
+  variable->kind = VARIABLE_REFERENCE;
+  variable->value = variable->host;
+  variable->linked_size = variable->size;
+  variable->host = (void *)&variable->value;
+  variable->size = sizeof variable->value;
+}
+
+// ---- On the host device ------------------------------------------------------------------------
+
+static failure prepare_host_image(struct image *image) {
+  (void)image;
+  return NULL;
+}
+
+static failure describe_host_kernel(const struct image *image, const char *name,
+                                    struct kernel_traits *traits) {
+  (void)image, (void)name;
+  *traits = (struct kernel_traits){0};
+  return NULL;
+}
+
+static void pass_as_block(struct plugin_launch *launch, void *scratch) {
+  (void)scratch;
+  launch->passes_block = true;
+}
+
+static void add_host_code(struct library *library) {
+  static const struct front_end host_front_end = {.prepare_image = prepare_host_image,
+                                                  .describe_kernel = describe_host_kernel,
+                                                  .add_hidden_arguments = pass_as_block};
+  library->front_end = &host_front_end;
+  struct resident_image code = {0};
+  FOR_EACH(region, &library->regions) { resident_image_add(&code, region->name, region->id); }
+  FOR_EACH(variable, &library->variables) {
+    resident_image_add(&code, variable->symbol, variable->host);
+  }
+  library->made_code = code.items;
+  if (code.count)
+    *APPEND(&library->codes) =
+        (struct device_code){code.items, code.count, host_plugin.elf_machine};
+}
+
+// ---- Registration ------------------------------------------------------------------------------
+
+static void add_variables(struct library *library, const struct host_table *table,
+                          const struct nvidia_image *image, bool keeps_links) {
+  const size_t link_bit = ~(SIZE_MAX >> 1);
+  for (uint32_t index = 0; index < image->variable_count; index++) {
+    const struct host_variable *host = &table->variables[index];
+    size_t size = host->size & ~link_bit;
+    if (size)
+      library_add_variable(library, host->address, size, image->variable_names[index])->kind =
+          keeps_links && host->size & link_bit ? VARIABLE_REFERENCE : VARIABLE_PLAIN;
+  }
+  FOR_EACH(variable, &library->variables) {
+    if (variable->kind == VARIABLE_REFERENCE)
+      refer_to_linked(variable);
+  }
+}
+
+static bool calls_host_back(const struct nvidia_image *image) {
+  return image->module_count && strstr(image->modules[0].text, "GOMP_target_ext");
+}
+
+// Returns why the image cannot be used, or NULL.
+static const char *add_nvidia_image(struct library *library, unsigned version,
+                                    const struct host_table *table, const uint64_t *record) {
+  unsigned tables = version >> 16;
+  if (tables < TABLES_OF_GCC_12 || tables > TABLES_OF_GCC_14 ||
+      (version & 0xffff) != NVIDIA_IMAGE_VERSION)
+    return "its GPU code is in a form that Tomte does not know; build it with gcc 12 to 16";
+  uint64_t needs = tables >= TABLES_OF_GCC_13 ? *record++ : 0;
+  const struct nvidia_image *image = (const void *)record;
+  if (needs & NEEDS_REVERSE_OFFLOAD && calls_host_back(image))
+    return "its GPU code uses reverse offload, which Tomte does not provide; run it on libgomp";
+  if (table->regions_end - table->regions != image->kernel_count ||
+      table->variables_end - table->variables != image->variable_count)
+    return "its GPU code and its host code disagree on the number of regions or variables";
+
+  bool on_host_device = tomte_link_settings()->gcc_on_host_device;
+  library->requirements =
+      needs & (NEEDS_SHARED_MEMORY | NEEDS_SELF_MAPS) ? REQUIRES_SHARED_MEMORY : 0;
+  for (uint32_t index = 0; index < image->kernel_count; index++)
+    library_add_region(library, table->regions[index], image->kernels[index].name);
+  add_variables(library, table, image, !on_host_device);
+  if (tables >= TABLES_OF_GCC_14)
+    for (void *const *next = table->indirect_functions; next < table->indirect_functions_end;
+         next++)
+      *APPEND(&library->indirect_functions) = *next;
+  if (on_host_device)
+    add_host_code(library);
+  else
+    add_ptx(library, image);
+  gcc_variables_add(library, on_host_device);
+  return NULL;
+}
+
+// A program that is built for both kinds of GPU registers each image by itself.
+void gcc_register_image(unsigned version, const void *host_table, int type, const void *image) {
+  struct library *library = library_create(NULL, image);
+  library->unusable_code =
+      type == TYPE_NVIDIA ? add_nvidia_image(library, version, host_table, image)
+      : type == TYPE_AMD
+          ? "gcc's code for AMD GPUs does not run on Tomte; use libgomp, or build it with clang"
+          : "its device code is for a kind of device that Tomte does not know";
+  lifecycle_register(library);
+}
+
+// The program's own image stays in use, since its destructors may offload.
+void gcc_unregister_image(const void *image) {
+  if (!loaded_file_of(image).is_program)
+    gcc_variables_remove(image);
+  lifecycle_unregister(image);
+}
