@@ -7,8 +7,8 @@ if(NOT TOMTE_CUDA_INCLUDE_DIR OR NOT TARGET mock_common)
 endif()
 
 add_library(cuda_mock SHARED
-  mock/context.c mock/copy.c mock/cubin.c mock/device.c mock/event.c mock/launch.c mock/memory.c
-  mock/module.c mock/stream.c)
+  mock/context.c mock/copy.c mock/cubin.c mock/device.c mock/event.c mock/launch.c mock/link.c
+  mock/memory.c mock/module.c mock/stream.c)
 tomte_configure_target(cuda_mock)
 set_target_properties(cuda_mock PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_include_directories(cuda_mock SYSTEM PRIVATE ${TOMTE_CUDA_INCLUDE_DIR})

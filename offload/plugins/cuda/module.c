@@ -2,6 +2,7 @@
 
 #include "base/basics.h"
 #include "cuda/appendix.h"
+#include "cuda/ptx_link.h"
 #include "cuda/records.h"
 #include "cuda/stack.h"
 #include "cuda/structors.h"
@@ -58,7 +59,7 @@ static plugin_error measure_distance(int index, const void *image, size_t size,
                                      unsigned *distance) {
   struct elf_image elf;
   if (!elf_open(&elf, image, size))
-    return "its image is not a cubin";
+    return ptx_link_suits(image, size) ? NULL : "its image is not a cubin";
   struct target target = target_of(&elf);
   CUdevice device;
   int architecture;
@@ -104,24 +105,33 @@ void cuda_unload_image(struct plugin_device *device, struct plugin_image *image)
   free(module);
 }
 
+static struct cuda_module *new_module(CUmodule handle, const void *image, size_t size) {
+  struct cuda_module *module = host_allocate_zeroed(1, sizeof *module);
+  module->handle = handle;
+  module->prints = memmem(image, size, "vprintf", strlen("vprintf")) != NULL;
+  return module;
+}
+
 plugin_error cuda_load_image(struct plugin_device *device, const void *image, size_t size,
                              struct plugin_image **loaded) {
   IN_CONTEXT(device);
   BESIDE_CAPTURES();
   struct elf_image elf;
-  (void)elf_open(&elf, image, size);
+  CUmodule handle;
+  if (!elf_open(&elf, image, size)) {
+    TRY(ptx_link_load(image, size, &handle));
+    *loaded = (struct plugin_image *)new_module(handle, image, size);
+    return NULL;
+  }
   struct appendix appendix = appendix_read(&elf);
   int architecture;
   TRY(architecture_of(((struct cuda_device *)device)->handle, &architecture));
   // The cubin's symbols describe its PTX too.
-  CUmodule handle;
   TRY(CUDA(cuModuleLoadData, &handle,
            runs_on(target_of(&elf), architecture) ? image : appendix.ptx));
-  struct cuda_module *module = host_allocate_zeroed(1, sizeof *module);
-  module->handle = handle;
+  struct cuda_module *module = new_module(handle, image, size);
   if (!((struct cuda_device *)device)->has_chosen_stack)
     raise_stack_limit(appendix.stack_bytes ?: stack_bytes_to_reserve(&elf));
-  module->prints = memmem(image, size, "vprintf", sizeof "vprintf") != NULL;
   plugin_error error = structors_list(module->handle, &elf, "init", &module->constructors);
   if (error || (error = structors_list(module->handle, &elf, "fini", &module->destructors))) {
     cuda_unload_image(device, (struct plugin_image *)module);

@@ -5,9 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+void host_out_of_memory(size_t size) {
+  tomte_link_fatal(NULL, "out of host memory: offloading needs %zu more bytes", size);
+}
+
 static void *checked(void *memory, size_t size) {
   if (!memory)
-    tomte_link_fatal(NULL, "out of host memory: offloading needs %zu more bytes", size);
+    host_out_of_memory(size);
   return memory;
 }
 

@@ -39,6 +39,7 @@ static inline size_t round_up(size_t a, size_t power_of_two) {
   ((type *)((char *)(1 ? (pointer) : &((type *)0)->member) - offsetof(type, member)))
 
 // These end the program with a message if the host is out of memory.
+_Noreturn void host_out_of_memory(size_t size);
 __attribute__((returns_nonnull)) void *host_allocate(size_t size);
 __attribute__((returns_nonnull)) void *host_allocate_zeroed(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *host_allocate_aligned(size_t alignment, size_t size);

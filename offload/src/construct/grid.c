@@ -72,7 +72,7 @@ static uint32_t choose_threads(const struct kernel *kernel, const struct grid_re
   return asked ? smaller(asked, limit) : limit;
 }
 
-static uint64_t resident_teams(struct kernel *kernel, const struct plugin_launch *launch) {
+uint64_t grid_resident_teams(struct kernel *kernel, const struct plugin_launch *launch) {
   _Atomic uint64_t *residency = &kernel->residency[launch->threads[0] != largest_block(kernel)];
   const struct device *device = device_of(kernel);
   uint64_t question = (uint64_t)launch->dynamic_shared_bytes << 16 | launch->threads[0];
@@ -93,7 +93,7 @@ static uint64_t default_teams(struct kernel *kernel, uint64_t trip_count,
   uint64_t needed = counts_threads ? divide_up(trip_count, launch->threads[0]) : trip_count;
   if (traits->style == STYLE_NO_LOOP)
     return larger(needed, 1);
-  uint64_t teams = resident_teams(kernel, launch);
+  uint64_t teams = grid_resident_teams(kernel, launch);
   if (traits->slot_bytes) {
     teams = smaller(teams, MOST_REDUCTION_BYTES / traits->slot_bytes);
     if (counts_threads && needed > device_of(kernel)->properties.multiprocessors)
@@ -118,10 +118,10 @@ static void halve_teams_if_it_pays(struct kernel *kernel, uint64_t trip_count,
   if (kernel->traits.style != STYLE_TURNED_SPMD || !kernel->traits.takes_any_team_size ||
       launch->threads[0] % (2 * device_of(kernel)->properties.warp_size) != 0)
     return;
-  uint64_t twice = 2 * resident_teams(kernel, launch);
+  uint64_t twice = 2 * grid_resident_teams(kernel, launch);
   struct plugin_launch halved = *launch;
   halved.threads[0] /= 2;
-  if (trip_count >= WAVES_OF_WHOLE_TEAMS * twice && resident_teams(kernel, &halved) >= twice)
+  if (trip_count >= WAVES_OF_WHOLE_TEAMS * twice && grid_resident_teams(kernel, &halved) >= twice)
     *launch = halved;
 }
 
@@ -181,6 +181,10 @@ failure grid_choose(struct kernel *kernel, const struct grid_request *request, c
     // A teams construct in host code passes on its own clauses.
     bool one_team = request->teams[0] == NO_TEAMS || request->teams[0] == 1;
     launch->threads[0] = one_team ? smaller(request->threads[0], INT_MAX) : 0;
+    return NULL;
+  }
+  if (kernel->front_end && kernel->front_end->choose_grid) {
+    kernel->front_end->choose_grid(kernel, request, launch);
     return NULL;
   }
   return kernel->traits.style == STYLE_BARE

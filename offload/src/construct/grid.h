@@ -22,6 +22,8 @@ struct grid_limits {
 
 struct grid_limits grid_device_limits(const struct device *device);
 struct grid_limits grid_kernel_limits(const struct kernel *kernel);
+// How many teams of threads[0] threads the device holds at once.
+uint64_t grid_resident_teams(struct kernel *kernel, const struct plugin_launch *launch);
 // Fills in all of the launch but its arguments.
 failure grid_choose(struct kernel *kernel, const struct grid_request *request, const char *location,
                     struct plugin_launch *launch);

@@ -50,7 +50,7 @@ static failure begin_step_with_scratch(struct batch *batch, const struct kernel 
   return NULL;
 }
 
-static failure submit(struct batch *batch, const struct kernel *kernel,
+failure launch_submit(struct batch *batch, const struct kernel *kernel,
                       struct plugin_launch *launch, const char *location) {
   const struct kernel_traits *traits = &kernel->traits;
   if (traits->slot_bytes)
@@ -59,8 +59,9 @@ static failure submit(struct batch *batch, const struct kernel *kernel,
         SCRATCH_HEADER_BYTES + larger(launch->teams[0], traits->least_slots) * traits->slot_bytes));
   else
     batch_begin_step(batch);
-  kernel->front_end->add_hidden_arguments(
-      launch, traits->slot_bytes ? batch->queue->scratch->address : NULL);
+  if (kernel->front_end->add_hidden_arguments)
+    kernel->front_end->add_hidden_arguments(
+        launch, traits->slot_bytes ? batch->queue->scratch->address : NULL);
   struct queue *queue = batch->queue;
   failure failed = batch->device->plugin->launch(queue ? queue->handle : NULL, launch);
   if (queue && !failed)
@@ -77,12 +78,14 @@ static void print_launch(const struct device *device, const struct kernel *kerne
                                       [STYLE_GENERIC] = "generic",
                                       [STYLE_TURNED_SPMD] = "generic turned SPMD",
                                       [STYLE_SPMD] = "SPMD",
-                                      [STYLE_NO_LOOP] = "no-loop SPMD"};
+                                      [STYLE_NO_LOOP] = "no-loop SPMD",
+                                      [STYLE_WARP_FOR_THREAD] = "warp-for-thread"};
   if (device->plugin->runs_host_code)
     info_print(device->number, "launching %s", kernel->name);
   else
     info_print(device->number, "launching %s with %u blocks of %u threads in %s mode", kernel->name,
-               launch->teams[0], launch->threads[0], modes[kernel->traits.style]);
+               launch->teams[0], launch->threads[0] * launch->threads[1] * launch->threads[2],
+               modes[kernel->traits.style]);
 }
 
 failure launch_issue(const struct plan *plan, struct batch *batch) {
@@ -103,7 +106,8 @@ failure launch_issue(const struct plan *plan, struct batch *batch) {
   }
   if (info_wanted(INFO_LAUNCH))
     print_launch(batch->device, kernel, launch);
-  failure failed = submit(batch, kernel, launch, plan->launch->location);
+  failure failed =
+      (kernel->front_end->launch ?: launch_submit)(batch, kernel, launch, plan->launch->location);
   if (words != usual)
     free(words);
   return failed;

@@ -6,3 +6,6 @@
 
 // The items have their device memory.
 failure launch_issue(const struct plan *plan, struct batch *batch);
+// One step of the batch. For a front end that arranges its own arguments.
+failure launch_submit(struct batch *batch, const struct kernel *kernel,
+                      struct plugin_launch *launch, const char *location);

@@ -6,11 +6,12 @@
 
 // How a GPU kernel uses its threads; docs/device-runtime.md has the modes.
 enum kernel_style {
-  STYLE_BARE,        // has no runtime, and takes its grid as given
-  STYLE_GENERIC,     // a team takes whole iterations, and has a warp for its serial code
-  STYLE_TURNED_SPMD, // likewise, with no such warp
-  STYLE_SPMD,        // threads take iterations
-  STYLE_NO_LOOP,     // each thread takes at most one
+  STYLE_BARE,            // has no runtime, and takes its grid as given
+  STYLE_GENERIC,         // a team takes whole iterations, and has a warp for its serial code
+  STYLE_TURNED_SPMD,     // likewise, with no such warp
+  STYLE_SPMD,            // threads take iterations
+  STYLE_NO_LOOP,         // each thread takes at most one
+  STYLE_WARP_FOR_THREAD, // gcc's: a whole warp is one thread
 };
 
 // All zero for host code.
@@ -21,15 +22,23 @@ struct kernel_traits {
   size_t slot_bytes; // 0 if it needs none
   uint32_t least_slots;
   bool takes_any_team_size; // nothing in it counts on more threads than it is given
+  const void *details;      // the front end's own
 };
 
 enum { SCRATCH_HEADER_BYTES = 512, MOST_HIDDEN_ARGUMENTS = 1 };
 
+struct batch;
+struct grid_request;
 struct image;
+struct kernel;
 
 struct front_end {
+  // Optional. May replace the image's bytes before the plugin loads them.
+  void (*translate_image)(struct image *image);
   // Once the image is on its device with its variables bound, and before its constructors.
   failure (*prepare_image)(struct image *image);
+  // Optional. After the last kernel of an image that has been prepared.
+  failure (*finish_image)(struct image *image);
   failure (*describe_kernel)(const struct image *image, const char *name,
                              struct kernel_traits *traits);
   // The header is zeroed. `slots` is a device address.
@@ -37,4 +46,11 @@ struct front_end {
   // The calling convention. The arguments are the construct's, with room for MOST_HIDDEN_ARGUMENTS
   // on either side. `scratch` is the header's device address, or NULL.
   void (*add_hidden_arguments)(struct plugin_launch *launch, void *scratch);
+
+  // Optional, in place of the two above and of construct/grid.c. The grid starts as one thread.
+  void (*choose_grid)(struct kernel *kernel, const struct grid_request *request,
+                      struct plugin_launch *launch);
+  // Calls launch_submit.
+  failure (*launch)(struct batch *batch, const struct kernel *kernel, struct plugin_launch *launch,
+                    const char *location);
 };

@@ -60,25 +60,32 @@ static failure bind_variables(struct image *image) {
   return NULL;
 }
 
-static failure run_if_present(struct image *image, const char *name) {
+failure image_run_alone(struct image *image, struct plugin_kernel *kernel, void **arguments,
+                        uint32_t argument_count) {
   struct device *device = image->device;
-  if (!name)
-    return NULL;
-  struct plugin_launch launch = {
-      .teams = {1, 1, 1}, .threads = {1, 1, 1}, .device_number = device->number};
-  struct kernel_properties properties;
-  failure failed =
-      device->plugin->find_kernel(device->handle, image->handle, name, &launch.kernel, &properties);
-  if (failed || !launch.kernel)
-    return failed;
+  struct plugin_launch launch = {.kernel = kernel,
+                                 .arguments = arguments,
+                                 .argument_count = argument_count,
+                                 .teams = {1, 1, 1},
+                                 .threads = {1, 1, 1},
+                                 .device_number = device->number};
   wait_for_device(device);
   struct batch batch;
   batch_init(&batch, device, false);
-  failed = device->plugin->launch(batch_begin_step(&batch), &launch);
+  failure failed = device->plugin->launch(batch_begin_step(&batch), &launch);
   batch_end_step(&batch);
   batch_seal(&batch);
   batch_wait(&batch);
   return failed;
+}
+
+static failure run_if_present(struct image *image, const char *name) {
+  struct device *device = image->device;
+  struct plugin_kernel *kernel = NULL;
+  if (name)
+    TRY(device->plugin->find_kernel(device->handle, image->handle, name, &kernel,
+                                    &(struct kernel_properties){0}));
+  return kernel ? image_run_alone(image, kernel, NULL, 0) : NULL;
 }
 
 failure image_load(struct device *device, const struct library *library, char *bytes, size_t size,
@@ -90,11 +97,14 @@ failure image_load(struct device *device, const struct library *library, char *b
   loaded->variables = host_allocate_zeroed(library->variables.count, sizeof *loaded->variables);
   loaded->bytes = bytes;
   loaded->size = size;
-  failure failed = device->plugin->load_image(device->handle, bytes, size, &loaded->handle);
+  if (library->front_end->translate_image)
+    library->front_end->translate_image(loaded);
+  failure failed =
+      device->plugin->load_image(device->handle, loaded->bytes, loaded->size, &loaded->handle);
   if (failed)
     loaded->handle = NULL;
   else
-    OBSERVE(tool_device_load(device, bytes, size));
+    OBSERVE(tool_device_load(device, loaded->bytes, loaded->size));
   if (!failed)
     failed = bind_variables(loaded);
   if (!failed)
@@ -116,6 +126,8 @@ void image_run_destructors(struct image *image) {
     return;
   image->constructed = false;
   failure failed = run_if_present(image, image->device->plugin->destructor_kernel);
+  if (!failed && image->library->front_end->finish_image)
+    failed = image->library->front_end->finish_image(image);
   if (failed)
     tomte_link_warn(NULL, "the destructors on device %d did not run: %s", image->device->number,
                     failed);

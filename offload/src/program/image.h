@@ -42,6 +42,9 @@ failure image_load(struct device *device, const struct library *library, char *b
 // Waits for the device if there are any. They run only once.
 void image_run_destructors(struct image *image);
 void image_unload(struct image *image);
+// Runs a kernel on one thread once the device is idle, and waits for it.
+failure image_run_alone(struct image *image, struct plugin_kernel *kernel, void **arguments,
+                        uint32_t argument_count);
 
 failure image_find_kernel(struct image *image, const struct region *region, struct kernel **kernel);
 // The device's version of an indirect function. Any other value is returned as it is.

@@ -32,8 +32,10 @@ static void put_scratch_first(struct plugin_launch *launch, void *scratch) {
 }
 
 #define FRONT_END(calling_convention)                                                              \
-  {device_runtime_prepare, device_runtime_describe_kernel, device_runtime_write_scratch_header,    \
-   calling_convention}
+  {.prepare_image = device_runtime_prepare,                                                        \
+   .describe_kernel = device_runtime_describe_kernel,                                              \
+   .write_scratch_header = device_runtime_write_scratch_header,                                    \
+   .add_hidden_arguments = calling_convention}
 
 static const struct release clang_19 = {FRONT_END(put_scratch_first), sizeof(struct short_entry),
                                         read_short_entry, .argument_version = 3};

@@ -1,6 +1,5 @@
 #include "abi/gcc/libraries.h"
 
-#include "abi/gcc/device_variables.h"
 #include "abi/gcc/nvptx.h"
 #include "abi/gcc/variables.h"
 #include "base/list.h"
@@ -47,21 +46,8 @@ struct nvidia_image {
 
 // ---- On a GPU ----------------------------------------------------------------------------------
 
-static failure prepare_gpu_image(struct image *image) {
-  return gcc_fill_device_variables(image) ?: nvptx_front_end.prepare_image(image);
-}
-
-static struct front_end gpu_front_end;
-
-static void derive_gpu_front_end(void) {
-  gpu_front_end = nvptx_front_end;
-  gpu_front_end.prepare_image = prepare_gpu_image;
-}
-
 static void add_ptx(struct library *library, const struct nvidia_image *image) {
-  static pthread_once_t derived = PTHREAD_ONCE_INIT;
-  pthread_once(&derived, derive_gpu_front_end);
-  library->front_end = &gpu_front_end;
+  library->front_end = &nvptx_front_end;
   const struct module *end = image->modules + image->module_count;
   size_t size = 0;
   for (const struct module *module = image->modules; module < end; module++)

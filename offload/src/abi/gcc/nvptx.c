@@ -1,8 +1,173 @@
+// Loads and launches gcc's kernels.
+//
+// Kernels that run on gcc's device runtime take turns within an image, whichever queues they are
+// on. That runtime keeps the number of teams and the ICVs in global variables, which each launch
+// sets. Taking turns also lets them share one block of soft stacks, which is kept and only grows.
 #include "abi/gcc/nvptx.h"
 
-static failure prepare_image(struct image *image) {
-  (void)image;
-  return "Tomte cannot launch gcc's PTX";
+#include "abi/gcc/device_variables.h"
+#include "base/list.h"
+#include "construct/grid.h"
+#include "device/memory.h"
+#include "device/transfer.h"
+#include "issue/launch.h"
+#include "ptx/soft_stack.h"
+#include "ptx/translate.h"
+
+#include <string.h>
+
+enum {
+  WARP = 32,
+  // libgomp's default, on which programs that never ask may have come to rely.
+  USUAL_THREADS = 8,
+  // What libgomp gives from gcc 14 on, for omp_low_lat_mem_space.
+  SHARED_POOL_BYTES = 8 * KIB,
+  // Kernels with very large frames get fewer teams.
+  MOST_STACK_BYTES = 1024 * MIB,
+};
+
+// An image's front_end_data.
+struct gcc_image {
+  pthread_mutex_t turn_lock;
+  device_ticket last_turn;
+  struct block *stacks;
+  struct ptx_kernel kernels[]; // for each of the library's regions
+};
+
+static void translate_image(struct image *image) {
+  const struct library *library = image->library;
+  struct gcc_image *own = image->front_end_data =
+      host_allocate_zeroed(1, sizeof *own + library->regions.count * sizeof *own->kernels);
+  lock_init(&own->turn_lock);
+  for (size_t index = 0; index < library->regions.count; index++)
+    own->kernels[index].name = library->regions.items[index].name;
+  const char **variables = host_allocate(library->variables.count * sizeof *variables);
+  for (size_t index = 0; index < library->variables.count; index++)
+    variables[index] = library->variables.items[index].symbol;
+  struct ptx_translation translation = {.kernels = own->kernels,
+                                        .kernel_count = library->regions.count,
+                                        .variables = variables,
+                                        .variable_count = library->variables.count};
+  char *original = image->bytes;
+  image->bytes = ptx_translate(original, &image->size, &translation);
+  free(original);
+  free(variables);
 }
 
-const struct front_end nvptx_front_end = {.prepare_image = prepare_image};
+// One thread runs it, with the top of a soft stack for its argument.
+static failure run_structors(struct image *image, const char *name) {
+  struct device *device = image->device;
+  struct plugin_kernel *kernel;
+  TRY(device->plugin->find_kernel(device->handle, image->handle, name, &kernel,
+                                  &(struct kernel_properties){0}));
+  if (!kernel)
+    return NULL;
+  struct block *stack;
+  TRY(memory_require(device, MEMORY_DEVICE, SOFT_STACK_FALLBACK_BYTES, "a soft stack", &stack));
+  void *top = stack->address + SOFT_STACK_FALLBACK_BYTES;
+  failure failed = image_run_alone(image, kernel, &top, 1);
+  block_drop(stack);
+  return failed;
+}
+
+static failure prepare_image(struct image *image) {
+  TRY(gcc_fill_device_variables(image));
+  return run_structors(image, "__do_global_ctors__entry__mgomp");
+}
+
+static failure finish_image(struct image *image) {
+  struct gcc_image *own = image->front_end_data;
+  lock(&own->turn_lock);
+  if (own->stacks)
+    block_push(&image->blocks, own->stacks);
+  own->stacks = NULL;
+  unlock(&own->turn_lock);
+  return run_structors(image, "__do_global_dtors__entry__mgomp");
+}
+
+static failure describe_kernel(const struct image *image, const char *name,
+                               struct kernel_traits *traits) {
+  const struct gcc_image *own = image->front_end_data;
+  const struct ptx_kernel *kernel = own->kernels;
+  while (strcmp(kernel->name, name) != 0)
+    kernel++;
+  *traits = (struct kernel_traits){.style = STYLE_WARP_FOR_THREAD, .details = kernel};
+  return NULL;
+}
+
+// The region loops over the teams that a block stands for, so any number of blocks is right.
+static void choose_grid(struct kernel *kernel, const struct grid_request *request,
+                        struct plugin_launch *launch) {
+  const struct device *device = kernel->image->device;
+  const struct ptx_kernel *details = kernel->traits.details;
+  uint32_t threads = request->threads[0] ?: (uint32_t)device->default_team_threads ?: USUAL_THREADS;
+  threads = larger(smaller(threads, kernel->properties.max_threads / WARP), 1);
+  launch->dynamic_shared_bytes = SHARED_POOL_BYTES;
+  launch->threads[0] = WARP * threads;
+  uint64_t teams = smaller(grid_resident_teams(kernel, launch),
+                           MOST_STACK_BYTES / (threads * details->stack_bytes));
+  uint32_t asked = request->teams[0] ?: (uint32_t)device->default_teams;
+  launch->teams[0] = asked == NO_TEAMS ? 1 : larger(asked ? smaller(teams, asked) : teams, 1);
+  launch->threads[0] = WARP;
+  launch->threads[1] = threads;
+}
+
+static failure upload_arguments(struct batch *batch, const struct plugin_launch *launch,
+                                void **address) {
+  size_t size = launch->argument_count * sizeof *launch->arguments;
+  if (!size)
+    return NULL;
+  struct block *block;
+  TRY(memory_require(batch->device, MEMORY_DEVICE, size, "a kernel's arguments", &block));
+  block_push(&batch->blocks, block);
+  *address = block->address;
+  struct segment segment = {(char *)launch->arguments, block->address, .size = size};
+  return transfer(batch, COPY_TO_DEVICE, &(struct segments){&segment, 1, 1});
+}
+
+static bool has_stacks(const struct gcc_image *own, size_t size) {
+  return own->stacks && own->stacks->size >= size;
+}
+
+// Takes the lock, unless it fails. Allocating may wait, so it is done without the lock.
+static failure take_turn(struct batch *batch, struct gcc_image *own, size_t stack_bytes) {
+  lock(&own->turn_lock);
+  if (!has_stacks(own, stack_bytes)) {
+    unlock(&own->turn_lock);
+    struct block *spare;
+    TRY(memory_require(batch->device, MEMORY_DEVICE, stack_bytes, "soft stacks", &spare));
+    lock(&own->turn_lock);
+    if (!has_stacks(own, stack_bytes)) {
+      struct block *outgrown = own->stacks;
+      own->stacks = spare;
+      spare = outgrown;
+    }
+    if (spare)
+      block_push(&batch->blocks, spare);
+  }
+  batch_order_after(batch, own->last_turn);
+  return NULL;
+}
+
+static failure launch_kernel(struct batch *batch, const struct kernel *kernel,
+                             struct plugin_launch *request, const char *location) {
+  struct gcc_image *own = kernel->image->front_end_data;
+  size_t stack_bytes = ((const struct ptx_kernel *)kernel->traits.details)->stack_bytes;
+  void *arguments = NULL;
+  TRY(upload_arguments(batch, request, &arguments));
+  TRY(take_turn(batch, own, stack_bytes * request->teams[0] * request->threads[1]));
+  struct plugin_launch launch = *request;
+  launch.arguments = (void *[]){arguments, own->stacks->address, (void *)stack_bytes};
+  launch.argument_count = 3;
+  failure failed = launch_submit(batch, kernel, &launch, location);
+  own->last_turn = batch->ticket;
+  unlock(&own->turn_lock);
+  return failed;
+}
+
+const struct front_end nvptx_front_end = {.translate_image = translate_image,
+                                          .prepare_image = prepare_image,
+                                          .finish_image = finish_image,
+                                          .describe_kernel = describe_kernel,
+                                          .choose_grid = choose_grid,
+                                          .launch = launch_kernel};

@@ -13,7 +13,4 @@
 
 #include "program/image.h"
 
-// Its prepare_image is called when the variables that gcc's device runtime reads have their values:
-// the device's number, its ICVs, the clock's tick and the indirect functions. It runs the image's
-// constructors.
 extern const struct front_end nvptx_front_end;
