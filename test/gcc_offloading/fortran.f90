@@ -25,7 +25,7 @@ contains
     !$omp target map(from: is_host, was_given)
     shaped(2, 2) = explicit(4) + allocated_array(-1) + scalar + lbound(allocated_array, 1)
     scalar = 9
-    is_host = omp_is_initial_device()
+    is_host = omp_get_device_num() /= 0
     was_given = present(absent)
     !$omp end target
     call check(shaped(2, 2) == 110 .and. scalar == 9 .and. .not. (is_host .or. was_given), 1)

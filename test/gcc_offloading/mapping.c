@@ -10,21 +10,18 @@ static int is_present(const void *address) {
   return omp_target_is_present(address, omp_get_default_device());
 }
 
-static void region_runs_on_the_device(void) {
-  int is_host = 1, number = -1;
-#pragma omp target map(from : is_host, number)
-  {
-    is_host = omp_is_initial_device();
-    number = omp_get_device_num();
-  }
-  CHECK(!is_host && number == 0 && omp_get_num_devices() > 0);
-#pragma omp target map(from : is_host) if (number)
-  is_host = omp_is_initial_device();
-  CHECK(is_host);
-  is_host = 0;
-#pragma omp target map(from : is_host) device(omp_get_initial_device())
-  is_host = omp_is_initial_device();
-  CHECK(is_host);
+static void region_runs_on_its_device(void) {
+  int host = omp_get_initial_device(), number = -1;
+#pragma omp target map(from : number)
+  number = omp_get_device_num();
+  CHECK(number == 0 && host > 0);
+#pragma omp target map(from : number) if (host < 0)
+  number = omp_get_device_num();
+  CHECK_EQUAL(number, host);
+  number = -1;
+#pragma omp target map(from : number) device(host)
+  number = omp_get_device_num();
+  CHECK_EQUAL(number, host);
 }
 
 static void directions_are_kept(void) {
@@ -185,7 +182,7 @@ static void regions_take_many_items(void) {
 }
 
 int main(void) {
-  region_runs_on_the_device();
+  region_runs_on_its_device();
   directions_are_kept();
   counts_decide_the_copies();
   sections_and_pointers_are_translated();

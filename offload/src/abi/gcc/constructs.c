@@ -136,34 +136,36 @@ static void run_on_device(struct device *device, const struct gcc_construct *con
   }
 }
 
-static bool select_device(int number, struct device **device) {
+// As in select_for_construct. Like libgomp, this leaves to the host what gcc has not compiled for
+// the device, but it says so. `region` is NULL for a construct that has none.
+static bool select_device(int number, void (*region)(void *), struct device **device) {
   *device = NULL;
-  return number == GCC_HOST_DEVICE || select_for_construct(NULL, number, device);
-}
-
-// As on libgomp, a library that was built without offloading runs its regions on the host.
-static bool may_fall_back(const struct gcc_construct *construct) {
-  static const char reason[] = "gcc did not compile it for NVIDIA GPUs";
+  if (number != GCC_HOST_DEVICE && !select_for_construct(NULL, number, device))
+    return false;
+  const char *reason = *device ? gcc_explain_missing_code(*device) : NULL;
+  if (*device && !reason && region && !registry_find_region((void *)region))
+    reason = "the region's program or library has no usable code for NVIDIA GPUs";
+  if (!reason)
+    return true;
+  number = (*device)->number;
+  *device = NULL;
   if (tomte_link_settings()->policy == OFFLOAD_MANDATORY) {
-    tomte_link_error(NULL,
-                     "OMP_TARGET_OFFLOAD is mandatory, but the target region at %p cannot "
-                     "be offloaded: %s",
-                     (void *)construct->region, reason);
+    tomte_link_error(
+        NULL, "OMP_TARGET_OFFLOAD is mandatory, but a construct from gcc cannot use device %d: %s",
+        number, reason);
     return false;
   }
-  tomte_link_warn(NULL, "running the target region at %p on the host, since %s",
-                  (void *)construct->region, reason);
+  tomte_link_warn(NULL, "running a construct from gcc on the host instead of device %d: %s", number,
+                  reason);
   return true;
 }
 
 static bool run(const struct gcc_construct *construct) {
   struct device *device;
-  bool is_abandoned = !select_device(construct->device, &device);
+  bool is_abandoned = !select_device(construct->device, construct->region, &device);
   const struct region *region = NULL;
   if (construct->kind == GCC_TARGET && !is_abandoned) {
     region = registry_find_region((void *)construct->region);
-    if (device && !region)
-      return !may_fall_back(construct);
     if (limits_answer_probe(NULL, device, region))
       return true;
   }
@@ -183,7 +185,8 @@ static bool run(const struct gcc_construct *construct) {
 
 static void *create_interop(int number, bool with_queue) {
   struct device *device;
-  return select_device(number, &device) && device ? interop_create(NULL, device, with_queue) : NULL;
+  return select_device(number, NULL, &device) && device ? interop_create(NULL, device, with_queue)
+                                                        : NULL;
 }
 
 static void use_interop(void *object) { interop_use(NULL, object); }

@@ -157,6 +157,16 @@ static const char *add_nvidia_image(struct library *library, unsigned version,
   return NULL;
 }
 
+static _Atomic uint16_t usable_machine;
+static const char *_Atomic latest_refusal;
+
+const char *gcc_explain_missing_code(const struct device *device) {
+  if (device->plugin->elf_machine == atomic_load_explicit(&usable_machine, memory_order_relaxed))
+    return NULL;
+  return atomic_load_explicit(&latest_refusal, memory_order_relaxed)
+             ?: "gcc has compiled no code for that device";
+}
+
 // A program that is built for both kinds of GPU registers each image by itself.
 void gcc_register_image(unsigned version, const void *host_table, int type, const void *image) {
   struct library *library = library_create(NULL, image);
@@ -165,6 +175,10 @@ void gcc_register_image(unsigned version, const void *host_table, int type, cons
       : type == TYPE_AMD
           ? "gcc's code for AMD GPUs does not run on Tomte; use libgomp, or build it with clang"
           : "its device code is for a kind of device that Tomte does not know";
+  if (library->codes.count)
+    atomic_store_explicit(&usable_machine, library->codes.items[0].machine, memory_order_relaxed);
+  if (library->unusable_code)
+    atomic_store_explicit(&latest_refusal, library->unusable_code, memory_order_relaxed);
   lifecycle_register(library);
 }
 
