@@ -11,6 +11,10 @@ set(TOMTE_BUILD_LIB_DIR ${PROJECT_BINARY_DIR}/${TOMTE_LIB_DIR})
 set(TOMTE_BUILD_INCLUDE_DIR ${PROJECT_BINARY_DIR}/${TOMTE_INCLUDE_DIR})
 file(MAKE_DIRECTORY ${TOMTE_BUILD_INCLUDE_DIR})
 
+# The clang releases that Tomte offloads for, each of which has a descriptor.
+set(descriptors ${PROJECT_SOURCE_DIR}/offload/device/releases)
+file(GLOB TOMTE_CLANG_RELEASES RELATIVE ${descriptors} CONFIGURE_DEPENDS ${descriptors}/*)
+
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 function(tomte_configure_target target)

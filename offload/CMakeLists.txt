@@ -21,7 +21,8 @@ target_link_options(omptarget_common INTERFACE
 
 tomte_add_library(omptarget plugins/list.c plugins/driver_library.c)
 target_link_libraries(omptarget PRIVATE omptarget_common)
-tomte_add_aliases(libomptarget.so libomptarget.so.19.1 libomptarget.so.22.1)
+list(TRANSFORM TOMTE_CLANG_RELEASES REPLACE ".+" "libomptarget.so.\\0.1" OUTPUT_VARIABLE aliases)
+tomte_add_aliases(libomptarget.so ${aliases})
 
 find_path(TOMTE_CUDA_INCLUDE_DIR cuda.h
   HINTS ENV CUDA_HOME ENV CUDAToolkit_ROOT /usr/local/cuda PATH_SUFFIXES include)
