@@ -11,11 +11,10 @@ from phased_test import PhasedTest
 
 under_valgrind = "valgrind" in lit_config.params
 build = suites.Build(Path(config.build_dir), config.build_compiler, config.sanitize, under_valgrind)
-suite = suites.all_suites(build)[config.suite_name]
+suite = suites.all_suites(build)[config.suite_name.removesuffix("-clang22")]
 
 config.name = config.suite_name
 config.test_source_root = str(suites.TEST_DIR / suite.folder)
-config.test_exec_root = str(build.root / "suites" / config.suite_name)
 config.suffixes = set(suite.compilers)
 config.excludes = {"Inputs", "support", "harness", "offloading", "unit", "amdgpu", "mock"}
 config.excludes |= {"cuda", "gcc_offloading", "late_device", "mpi", "simulator"}
@@ -24,6 +23,9 @@ config.available_features = set(suite.features) | build.features
 if suites.ARCHER:
     config.available_features.add("archer")
 config.substitutions = suites.substitutions(build)
+for release in suites.RELEASES:
+    if f"clang-{release}" in suite.features:
+        config.substitutions.append(("%release", str(release)))
 config.environment["PATH"] = os.pathsep.join([str(suites.LLVM_BIN), os.environ["PATH"]])
 if "TOMTE_TEST_CASES" in os.environ:
     config.environment["TOMTE_TEST_CASES"] = os.environ["TOMTE_TEST_CASES"]

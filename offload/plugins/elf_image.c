@@ -59,8 +59,12 @@ static void visit_named(const struct elf_image *image, const char *only,
     if (raw.st_shndx == SHN_UNDEF || raw.st_name >= strings.sh_size ||
         (only && strcmp(only, names + raw.st_name) != 0))
       continue;
-    struct elf_symbol symbol = {names + raw.st_name, raw.st_size, symbol_contents(image, &raw),
-                                raw.st_value, ELF64_ST_BIND(raw.st_info) != STB_LOCAL};
+    struct elf_symbol symbol = {names + raw.st_name,
+                                raw.st_size,
+                                symbol_contents(image, &raw),
+                                raw.st_value,
+                                ELF64_ST_BIND(raw.st_info) != STB_LOCAL,
+                                index};
     if (!visit(&symbol, argument))
       return;
   }
@@ -80,4 +84,24 @@ bool elf_find_symbol(const struct elf_image *image, const char *name, struct elf
   *symbol = (struct elf_symbol){0};
   visit_named(image, name, keep_first, symbol);
   return symbol->name != NULL;
+}
+
+bool elf_has_relocation_for(const struct elf_image *image, const char *name) {
+  struct elf_symbol symbol;
+  if (!elf_find_symbol(image, name, &symbol))
+    return false;
+  for (size_t index = 0; index < image->header.e_shnum; index++) {
+    Elf64_Shdr section;
+    const char *bytes = elf_section(image, index, &section);
+    if (!bytes || (section.sh_type != SHT_REL && section.sh_type != SHT_RELA))
+      continue;
+    size_t step = section.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+    for (size_t offset = 0; offset + step <= section.sh_size; offset += step) {
+      Elf64_Rel relocation;
+      memcpy(&relocation, bytes + offset, sizeof relocation);
+      if (ELF64_R_SYM(relocation.r_info) == symbol.index)
+        return true;
+    }
+  }
+  return false;
 }

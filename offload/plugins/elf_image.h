@@ -18,6 +18,7 @@ struct elf_symbol {
   const void *contents; // the initial value, or NULL if the file holds none
   Elf64_Addr address;   // before relocation
   bool is_global;       // or weak
+  size_t index;         // in its table
 };
 
 bool elf_open(struct elf_image *image, const void *bytes, size_t size);
@@ -28,3 +29,5 @@ const char *elf_section(const struct elf_image *image, size_t index, Elf64_Shdr 
 void elf_visit_symbols(const struct elf_image *image,
                        bool (*visit)(const struct elf_symbol *, void *), void *argument);
 bool elf_find_symbol(const struct elf_image *image, const char *name, struct elf_symbol *symbol);
+// Whether anything in the image is relocated by the address of that symbol.
+bool elf_has_relocation_for(const struct elf_image *image, const char *name);

@@ -92,7 +92,9 @@ struct plugin_launch {
   uint32_t threads[3]; // on the host processor threads[0] is the thread limit, or 0
   uint32_t dynamic_shared_bytes;
   int device_number;
-  bool passes_block; // to host code whose one parameter is the address of all the arguments
+  bool passes_block;     // to host code whose one parameter is the address of all the arguments
+  bool passes_addresses; // to host code whose one parameter is an array of their addresses
+  const void *context;   // for host_region_context
 };
 
 struct plugin {

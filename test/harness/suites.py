@@ -8,6 +8,7 @@ TEST_DIR = Path(__file__).resolve().parent.parent
 SOURCE_DIR = TEST_DIR.parent
 LLVM_BIN = Path("/usr/lib/llvm-22/bin")
 ARCHER = max(Path("/usr/lib").glob("llvm-*/lib/libarcher.so"), default=None)
+RELEASES = sorted(int(file.name) for file in (SOURCE_DIR / "offload/device/releases").iterdir())
 CXX_FLAGS = f"-O2 -g1 -Wall -Wno-comment -Werror -I{TEST_DIR}/support"
 # The mocks of libhsa and libcuda run a program's x86-64 kernels in place of the GPU's.
 WITH_TWIN = (
@@ -310,8 +311,9 @@ def mpi_suite(build: Build) -> Suite:
 
 
 def all_suites(build: Build) -> dict[str, Suite]:
-    offload = offload_suites(build, 22) | offload_suites(build, 19)
-    offload["nvptx64-gcc"] = gcc_offload_suite(build)
+    offload = {"nvptx64-gcc": gcc_offload_suite(build)}
+    for release in RELEASES:
+        offload |= offload_suites(build, release)
     mocks = amdgpu_suites(build) | cuda_suites(build)
     direct = {"models": Suite("models", [], {".pml": ""}), "unit": unit_suite(build)}
     direct["simulator"] = Suite("simulator", [], {".test": ""})

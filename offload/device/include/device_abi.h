@@ -35,8 +35,9 @@ struct kernel_environment {
   int32_t max_threads;
   int32_t min_teams;
   int32_t max_teams;
-  int32_t reduction_size;   // bytes in a team's slot, or 0 if the kernel has no league reduction
-  int32_t reduction_length; // the slots that LLVM's runtime uses, whatever the grid
+  int32_t reduction_size; // bytes in a team's slot, or 0 if the kernel has no league reduction
+  // Clang 23 has no such field. The slots that LLVM's runtime uses, whatever the grid.
+  int32_t reduction_length;
   const void *ident;
   void *dynamic_environment;
 };
@@ -44,7 +45,7 @@ _Static_assert(sizeof(struct kernel_environment) == 48, "the compiler's layout")
 
 enum { REDUCTION_MAX_GROUPS = 64 };
 
-// A kernel's hidden first parameter: NULL if reduction_size is 0, else one of these in device
+// A kernel's hidden parameter: NULL if reduction_size is 0, else one of these in device
 // memory. The host zeroes the counters once, and every kernel leaves them zero. Kernels that run
 // one after another can therefore share a record and its slots; kernels that may overlap cannot.
 struct launch_environment {
@@ -52,6 +53,15 @@ struct launch_environment {
   uint32_t llvm_round;
   void *reduction_slots; // max(teams, reduction_length) slots, aligned to 128, with any contents
   uint32_t teams_arrived[REDUCTION_MAX_GROUPS];
+};
+
+// What LLVM 23's own runtime takes instead, under the same rules.
+struct llvm_23_launch_environment {
+  void *reduction_slots; // one for each team
+  void *dynamic_memory_fallback;
+  uint32_t teams_arrived;
+  uint32_t dynamic_memory_size;
+  uint8_t dynamic_memory_fallback_kind;
 };
 
 // The optimiser leaves this symbol in an image only if one of its parallel regions may ask for a
@@ -131,6 +141,11 @@ static inline uint64_t device_heap_control_size(uint64_t heap_size) {
   return heap_size / 256 + 256;
 }
 
+// A function that is declared indirect, or a word of a vtable.
+struct indirect_call {
+  void *host, *device;
+};
+
 // After loading an image and before its constructors, the host copies the start of this record to
 // DEVICE_ENVIRONMENT_SYMBOL: as many bytes as the symbol has. An image may lack the symbol.
 // Pointers are addresses that the device can use.
@@ -140,7 +155,7 @@ struct device_environment {
   uint32_t device_number;
   uint32_t dynamic_shared_size; // LIBOMPTARGET_SHARED_MEMORY_SIZE
   uint64_t clock_frequency;     // ticks a second: 10^9 on NVIDIA, the agent's timestamp rate on AMD
-  const void *indirect_calls;   // {host, device} address pairs sorted by host address, or NULL
+  const struct indirect_call *indirect_calls; // sorted by host address, or NULL
   uint64_t indirect_call_count;
   uint64_t hardware_parallelism; // the warps that can be resident at once
 

@@ -41,6 +41,7 @@ PER_TEAM uint32_t tomte_shared_stack_used;
 PER_TEAM bool tomte_in_doacross;
 PER_TEAM struct dispatched_loop tomte_loop;
 PER_TEAM launch_environment_pointer tomte_launch;
-PER_TEAM bool tomte_league_reduces, tomte_chunk_is_default;
+PER_TEAM uint32_t tomte_slot_size;
+PER_TEAM bool tomte_chunk_is_default;
 PER_TEAM bool tomte_team_is_last;
 PER_TEAM variable_list tomte_copyprivate_list;

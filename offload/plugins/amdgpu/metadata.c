@@ -91,8 +91,9 @@ static plugin_error read_kernels(struct msgpack *cursor, struct code_metadata *m
 }
 
 const char *amdgpu_target_of(const char *isa_name) {
-  const char *dashes = strstr(isa_name, "--");
-  return dashes ? dashes + 2 : isa_name;
+  // Before it comes a triple whose last part is empty, or "unknown" from clang 23 on.
+  const char *processor = strstr(isa_name, "-gfx");
+  return processor ? processor + 1 : isa_name;
 }
 
 static void read_target(struct msgpack *cursor, struct code_metadata *metadata) {

@@ -14,8 +14,19 @@ struct host_region {
   size_t teams;
 };
 
+static void call_with_addresses(const struct plugin_launch *launch) {
+  void **addresses[launch->argument_count];
+  for (size_t index = 0; index < launch->argument_count; index++)
+    addresses[index] = &launch->arguments[index];
+  tomte_link_call((void (*)(void))launch->kernel, (void *)addresses, NULL, 0, NULL);
+}
+
 static void call_kernel(void *argument) {
   const struct plugin_launch *launch = ((struct host_region *)argument)->launch;
+  if (launch->passes_addresses) {
+    call_with_addresses(launch);
+    return;
+  }
   void *const *words = launch->arguments;
   size_t count = launch->argument_count;
   if (launch->passes_block) {
@@ -32,6 +43,11 @@ void host_region_run(const struct plugin_launch *launch) {
   for (size_t team = 0; team < region.teams; team++)
     free(region.shared[team]);
   free(region.shared);
+}
+
+const void *host_region_context(void) {
+  const struct host_region *region = tomte_link_region_argument();
+  return region ? region->launch->context : NULL;
 }
 
 __attribute__((visibility("default"))) void *llvm_omp_target_dynamic_shared_alloc(void) {

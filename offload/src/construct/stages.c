@@ -110,7 +110,8 @@ static struct obstacle finish_entry(struct construct *construct) {
   const struct items *items = &construct->transaction.plan.items;
   FOR_EACH(item, items) {
     if (item->result)
-      *item->result = item_device_base(item);
+      *item->result =
+          item->modifiers & MAP_NULL_IF_ABSENT && !item->mapping ? NULL : item_device_base(item);
   }
   return withdraw_if(construct,
                      needs_reach(construct) ? reach_keep(construct->batch.device, items) : NULL);

@@ -61,7 +61,7 @@ failure launch_submit(struct batch *batch, const struct kernel *kernel,
     batch_begin_step(batch);
   if (kernel->front_end->add_hidden_arguments)
     kernel->front_end->add_hidden_arguments(
-        launch, traits->slot_bytes ? batch->queue->scratch->address : NULL);
+        kernel, launch, traits->slot_bytes ? batch->queue->scratch->address : NULL);
   struct queue *queue = batch->queue;
   failure failed = batch->device->plugin->launch(queue ? queue->handle : NULL, launch);
   if (queue && !failed)

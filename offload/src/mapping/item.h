@@ -30,6 +30,7 @@ enum map_modifier {
   // libgomp's rules for an ITEM_ATTACH. Its pointer is attached whenever it leads somewhere else
   // than before, keeps the host's value if nothing is mapped there, and is detached as that leaves.
   MAP_FOLLOWS_HOST = 1 << 10,
+  MAP_NULL_IF_ABSENT = 1 << 11, // its `result` is NULL if nothing is mapped there
 };
 
 struct item {

@@ -45,7 +45,8 @@ struct front_end {
   void (*write_scratch_header)(void *header, void *slots);
   // The calling convention. The arguments are the construct's, with room for MOST_HIDDEN_ARGUMENTS
   // on either side. `scratch` is the header's device address, or NULL.
-  void (*add_hidden_arguments)(struct plugin_launch *launch, void *scratch);
+  void (*add_hidden_arguments)(const struct kernel *kernel, struct plugin_launch *launch,
+                               void *scratch);
 
   // Optional, in place of the two above and of construct/grid.c. The grid starts as one thread.
   void (*choose_grid)(struct kernel *kernel, const struct grid_request *request,

@@ -26,13 +26,20 @@ void *image_translate_function(const struct image *image, void *host) {
   return call ? call->device : host;
 }
 
+// A function has the size of a pointer. An object may point at any word of its vtable.
+static failure bind_indirect(struct image *image, const struct variable *variable, void *address) {
+  char *on_device;
+  TRY(transfer_now(image->device, COPY_TO_HOST, (void *)&on_device, address, sizeof on_device));
+  for (size_t offset = 0; offset < variable->size; offset += sizeof(void *))
+    *APPEND(&image->indirect_calls) =
+        (struct indirect_call){(char *)variable->host + offset, on_device + offset};
+  return NULL;
+}
+
 static failure bind_variable(struct image *image, const struct variable *variable, void *address) {
   struct device *device = image->device;
-  if (variable->kind == VARIABLE_INDIRECT) {
-    struct indirect_call *call = APPEND(&image->indirect_calls);
-    call->host = variable->host;
-    return transfer_now(device, COPY_TO_HOST, &call->device, address, sizeof call->device);
-  }
+  if (variable->kind == VARIABLE_INDIRECT)
+    return bind_indirect(image, variable, address);
   // An inline variable may already be declared by another library, whose copy then serves.
   (void)query_declare(device, variable->host, address, variable->size, variable->name);
   if (variable->kind != VARIABLE_REFERENCE || !registry_requires(REQUIRES_SHARED_MEMORY))

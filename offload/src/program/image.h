@@ -2,6 +2,7 @@
 #pragma once
 
 #include "device/pool.h"
+#include "device_abi.h"
 #include "program/front_end.h"
 #include "program/library.h"
 
@@ -15,10 +16,6 @@ struct kernel {
   // The last answers of the plugin's resident_teams, each together with its question: for the
   // largest block, and for any other.
   _Atomic uint64_t residency[2];
-};
-
-struct indirect_call {
-  void *host, *device;
 };
 
 struct image {
@@ -47,5 +44,6 @@ failure image_run_alone(struct image *image, struct plugin_kernel *kernel, void 
                         uint32_t argument_count);
 
 failure image_find_kernel(struct image *image, const struct region *region, struct kernel **kernel);
-// The device's version of an indirect function. Any other value is returned as it is.
+// The device's version of an indirect function or of a vtable. Any other value is returned as it
+// is.
 void *image_translate_function(const struct image *image, void *host);

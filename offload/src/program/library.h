@@ -23,7 +23,7 @@ struct variable {
   enum {
     VARIABLE_PLAIN,
     VARIABLE_REFERENCE, // a pointer to a variable that is mapped later, or shared with the host
-    VARIABLE_INDIRECT,  // holds the device address of the function at `host`
+    VARIABLE_INDIRECT,  // holds the device address of the function or vtable at `host`
   } kind;
   void *host;
   size_t size;

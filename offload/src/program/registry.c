@@ -25,7 +25,7 @@ void registry_add(struct library *library) {
     link = &(*link)->next;
   *link = library;
   index_regions(library);
-  atomic_fetch_or_explicit(&registry.requirements, library->requirements, memory_order_relaxed);
+  registry_require(library->requirements);
   atomic_fetch_add_explicit(&registry.version, 1, memory_order_release);
   unlock(&registry.lock);
 }

@@ -29,6 +29,9 @@ const struct region *registry_find_region(const void *id);
 static inline uint64_t registry_version(void) {
   return atomic_load_explicit(&registry.version, memory_order_acquire);
 }
+static inline void registry_require(uint32_t requirements) {
+  atomic_fetch_or_explicit(&registry.requirements, requirements, memory_order_relaxed);
+}
 static inline bool registry_requires(enum requirement requirement) {
   return atomic_load_explicit(&registry.requirements, memory_order_relaxed) & requirement;
 }

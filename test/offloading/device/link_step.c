@@ -1,8 +1,8 @@
 // The link step assembles a complete module whole, and leaves every other link to nvlink. `build`
 // goes through a copy of the installation in a folder with blanks.
 // REQUIRES: nvptx
-// RUN: mkdir -p "a b/tmp" && cp -a %lib/{link,include,*.cfg} "a b" && ln -s %lib/{*.so*,clang-19,clang-22} "a b"
-// RUN: compiler=%if clang-22 %{clang-22%} %else %{clang-19%}
+// RUN: mkdir -p "a b/tmp" && cp -a %lib/{link,include,*.cfg} "a b" && ln -s %lib/{*.so*,clang-%release} "a b"
+// RUN: compiler=clang-%release
 // RUN: build() { TMPDIR="$PWD/a b/tmp" $compiler --config="$PWD/a b/$compiler.cfg" -O2 --offload-arch=sm_80 -Wno-unknown-cuda-version %s "$@"; }
 // RUN: build -v -o "a b/whole" 2>&1 | FileCheck %s --check-prefix=WHOLE
 // WHOLE: a b/link/bin/ptxas" -m64

@@ -1,7 +1,7 @@
 // The tests of this folder at -O0, where nothing is inlined and every escaping variable is on the
-// runtime's hands. clang 19 itself crashes on AMD GPUs below -O2.
+// runtime's hands. clang 18 and 19 crash on AMD GPUs below -O2.
 // REQUIRES: gpu
-// UNSUPPORTED: amdgcn && clang-19
+// UNSUPPORTED: amdgcn && (clang-18 || clang-19)
 // RUN: %compile -O0 %S/regions.c %S/loops.c %S/reductions.c %S/synchronization.c %S/tasks.c \
 // RUN:   %S/memory.c %S/nesting.c -latomic
 // RUN: %run

@@ -32,6 +32,7 @@ struct Scaler {
 #pragma omp declare target
 struct Shape {
   virtual int corners() const { return 4; }
+  virtual int is_on_host() const { return omp_is_initial_device(); }
 };
 #pragma omp end declare target
 
@@ -68,6 +69,13 @@ int main() {
     corners = any->corners();
   }
   CHECK(corners == 4 && !omp_target_is_present(*(void **)&on_host, 0));
+
+#if __clang_major__ >= 23 // it translates the vtable of an object that the host made
+  Shape *mapped = &on_host;
+#pragma omp target map(corners) map(to : on_host)
+  corners = mapped->corners() + mapped->is_on_host();
+  CHECK_EQUAL(corners, 4);
+#endif
 
   int &reference = total;
 #pragma omp target map(reference)

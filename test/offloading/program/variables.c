@@ -37,6 +37,18 @@ static void use(int device) {
   counter = 10;
 }
 
+// Clang 23 translates a function pointer wherever it is kept.
+static void call_through_mapped_pointer(void) {
+  int (*functions[1])(void) = {read_counter};
+  int called = 0;
+#pragma omp target map(to : functions) map(from : called)
+  {
+    counter = 77;
+    called = functions[0]();
+  }
+  CHECK_EQUAL(called, 77);
+}
+
 int main(void) {
   int devices = omp_get_num_devices(), where;
   CHECK_EQUAL(omp_get_initial_device(), devices);
@@ -50,4 +62,6 @@ int main(void) {
 #pragma omp target map(from : where)
   where = omp_get_device_num();
   CHECK_EQUAL(where, getenv("OMP_DEFAULT_DEVICE") ? 2 : 0);
+  if (__clang_major__ >= 23)
+    call_through_mapped_pointer();
 }

@@ -1,5 +1,5 @@
 // A device takes its ICVs from OMP_X_DEV_n, OMP_X_DEV, OMP_X_ALL or the host, and keeps its own.
-// UNSUPPORTED: clang-19, mock
+// UNSUPPORTED: !clang-22, mock
 // RUN: %compile
 // RUN: env OMP_NUM_TEAMS=2 %run 2 2 2
 // RUN: env OMP_NUM_TEAMS=2 OMP_NUM_TEAMS_ALL=3 %run 2 3 3

@@ -1,6 +1,6 @@
 // Target constructs and routines reach a tool through the EMI callbacks, the plain ones and the
 // device's trace. A deferred construct belongs to a target task, which a helper may run.
-// UNSUPPORTED: clang-19
+// UNSUPPORTED: !clang-22
 // RUN: %compile
 // RUN: %run emi | FileCheck %s
 // RUN: %run plain | FileCheck %s

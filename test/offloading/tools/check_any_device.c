@@ -1,6 +1,6 @@
 // The host's wrong uses of device memory get the same diagnoses on the host device and on a GPU.
 // REQUIRES: host-device || nvptx || cuda-mock
-// UNSUPPORTED: sanitizer, clang-19
+// UNSUPPORTED: sanitizer, !clang-22
 // NO-VALGRIND: valgrind refuses the address range in which device memory is guarded
 // RUN: %compile -O0 -g
 // RUN: set +x; for name in host_reads_mapping freed_twice left_mapped; do \

@@ -1,6 +1,6 @@
 // Each wrong use of device memory gets its diagnosis on the host device, where it would pass.
 // REQUIRES: host-device
-// UNSUPPORTED: sanitizer, clang-19
+// UNSUPPORTED: sanitizer, !clang-22
 // NO-VALGRIND: it misuses memory on purpose
 // RUN: %compile -O0 -g -w
 // RUN: set +x; for name in host_writes_allocation unmapped_pointer shallow_copy short_section \

@@ -1,5 +1,5 @@
 // A target region that cannot be launched is abandoned whole, and Python gets the reason.
-// UNSUPPORTED: sanitizer, amdgcn, clang-19
+// UNSUPPORTED: sanitizer, amdgcn, !clang-22
 // NO-VALGRIND: python3 may be a script, which valgrind would check in place of Python
 // RUN: %compile -shared -fPIC -o libkernels.so
 // RUN: cp %root/examples/python/catch_error.py .

@@ -1,6 +1,6 @@
 // The stall report shows the helper that runs a region, or the stream that has it, as does gdb.
 // REQUIRES: host-device || late-device
-// UNSUPPORTED: sanitizer, clang-19
+// UNSUPPORTED: sanitizer, !clang-22
 // DEFINE: %{late} = %build/test/late_device/libomptarget.so
 // RUN: %compile
 // RUN: env TOMTE_STALL_TIMEOUT=0.2 %run 2>&1 | \

@@ -1,5 +1,5 @@
 // Target constructs in a dump, a trace and a profile.
-// UNSUPPORTED: sanitizer, amdgcn, clang-19
+// UNSUPPORTED: sanitizer, amdgcn, !clang-22
 // DEFINE: %{tomte} = env PATH=bin:%build/bin:$PATH tomte
 // RUN: %compile -g
 // RUN: cp %root/test/tools/Inputs/read_trace.py .

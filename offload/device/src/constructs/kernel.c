@@ -68,7 +68,7 @@ INLINE void start_team(const struct kernel_environment *kernel, struct launch_en
   tomte_in_doacross = false;
   tomte_shared_stack_used = 0;
   tomte_launch = launch;
-  tomte_league_reduces = kernel->reduction_size != 0;
+  tomte_slot_size = kernel->reduction_size;
   tomte_chunk_is_default = false;
 }
 

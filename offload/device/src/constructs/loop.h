@@ -16,6 +16,7 @@ enum schedule {
   SCHEDULE_RUNTIME_SIMD = 47,
   SCHEDULE_ORDERED_OFFSET = 32, // added to each of the first six
   SCHEDULE_DISTRIBUTE = 92,
+  SCHEDULE_WHOLE_LEAGUE = 93, // chunks are dealt to all threads of all teams
   SCHEDULE_WITHOUT_MODIFIERS = 0xff,
 };
 

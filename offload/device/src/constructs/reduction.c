@@ -116,3 +116,13 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(
       gpu_aligned_barrier();
   }
 }
+
+// Clang 23's form. It passes no size, and the list is no larger than the kernel's slots.
+ALWAYS_INLINE int32_t __kmpc_gpu_xteam_reduce_nowait(const struct ident *place, void *list,
+                                                     shuffle_function shuffle,
+                                                     gather_function gather, slot_function store,
+                                                     slot_function load, slot_function combine) {
+  return __kmpc_nvptx_teams_reduce_nowait_v2(place, __kmpc_reduction_get_fixed_buffer(), 0,
+                                             tomte_slot_size, list, shuffle, gather, store, NULL,
+                                             load, combine);
+}

@@ -7,7 +7,7 @@
 
 typedef struct launch_environment *launch_environment_pointer;
 extern SHARED launch_environment_pointer tomte_launch;
-extern SHARED bool tomte_league_reduces;
+extern SHARED uint32_t tomte_slot_size; // 0 unless the kernel reduces over the league
 
 // Fetches the list of the lane `distance` further up and combines it into this lane's if
 // `selector` is even.

@@ -50,11 +50,22 @@ INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t i
       {index * chunk, chunk}, chunk * parts, (loop.count - 1) / chunk % parts == index};
 }
 
+// Clang 23 makes one such loop of a `distribute parallel for` that has a reduction. Only as many
+// teams take part as keep the count of their threads within 32 bits.
+INLINE struct share share_in_league(struct static_loop loop, uint32_t threads, uint32_t member) {
+  uint32_t teams = MIN(gpu_block_count(), (uint32_t)(UINT32_MAX / GPU_MAX_BLOCK_SIZE));
+  if (gpu_block() >= teams)
+    return single_span((struct span){loop.count, 0}, loop.count);
+  return share_of(loop, teams * threads, gpu_block() * threads + member);
+}
+
 INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
   struct share share;
   uint32_t threads = team_size_at(level);
   uint32_t member = member_at(level);
-  if (level == LEVEL_REGION && tomte_in_doacross)
+  if ((loop.schedule & SCHEDULE_WITHOUT_MODIFIERS) == SCHEDULE_WHOLE_LEAGUE)
+    share = share_in_league(loop, threads, member);
+  else if (level == LEVEL_REGION && tomte_in_doacross)
     share = single_span(member == 0 ? (struct span){0, loop.count} : (struct span){loop.count, 0},
                         loop.count);
   else
@@ -71,7 +82,7 @@ INLINE int64_t one_chunk_for_each_team(struct static_loop loop) {
 }
 
 INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
-  if (kernel_is_written_spmd() && tomte_league_reduces && tomte_chunk_is_default)
+  if (kernel_is_written_spmd() && tomte_slot_size && tomte_chunk_is_default)
     loop.chunk = one_chunk_for_each_team(loop);
   struct share share = share_of(loop, gpu_block_count(), gpu_block());
   if (!kernel_is_written_spmd())

@@ -19,6 +19,14 @@ struct image_descriptor {
   const void *entries_begin, *entries_end;
 };
 
+// The start of LLVM's OffloadBinary, in which the linker wraps each image. Release 23 has
+// version 2.
+struct container_header {
+  uint32_t magic, version;
+};
+#define CONTAINER_MAGIC 0xad10ff10U
+#define BITCODE_MAGIC 0xdec04342U
+
 struct library_descriptor {
   int32_t image_count;
   const struct image_descriptor *images;
@@ -54,6 +62,7 @@ enum map_type {
   TYPE_PRESENT = 0x1000,
   TYPE_HOLD = 0x2000,
   TYPE_ATTACH = 0x4000, // only attaches: the base is the pointer's address, and the size its size
+  TYPE_NULL_IF_ABSENT = 0x8000, // with TYPE_RETURN, for use_device_ptr(fb_nullify: ...)
 };
 #define TYPE_STRIDED ((uint64_t)1 << 44)
 // Above this, 1 + the index of the structure that it is a member of.

@@ -34,6 +34,18 @@ static inline struct construct_request request_for(enum construct_kind kind,
 
 enum { DONE = 0, RUN_ON_HOST = -1 };
 
+static void refuse_arguments(const char *location, uint32_t version) {
+  if (release_of_argument_version(version))
+    tomte_link_error(location,
+                     "this target region's arguments have version %u, so it was compiled by one "
+                     "release of clang and linked by another; use the same for both",
+                     version);
+  else
+    tomte_link_error(
+        location, "this target region's arguments have the unknown version %u; " USE_KNOWN_RELEASE,
+        version);
+}
+
 // The teams and threads are in `arguments` too, in three dimensions.
 EXPORT int __tgt_target_kernel(const struct ident *ident, int64_t number, int32_t teams,
                                int32_t threads, const void *region_id,
@@ -41,12 +53,10 @@ EXPORT int __tgt_target_kernel(const struct ident *ident, int64_t number, int32_
   const char *location = location_of(ident);
   ENTRY_SCOPE(.location = location, .state = ompt_state_wait_target);
   const struct region *region = registry_find_region(region_id);
-  uint32_t version = release_of_region(region)->argument_version;
-  if (arguments->version != version) {
-    tomte_link_error(location,
-                     "this target region's arguments have version %u, but only version %u is "
-                     "known; build the program with clang 19 or 22",
-                     arguments->version, version);
+  const struct release *release = region ? release_of_library(region->library)
+                                         : release_of_argument_version(arguments->version);
+  if (!release || !release_has_argument_version(release, arguments->version)) {
+    refuse_arguments(location, arguments->version);
     return DONE;
   }
   struct device *device;
@@ -55,10 +65,14 @@ EXPORT int __tgt_target_kernel(const struct ident *ident, int64_t number, int32_
     return DONE;
   if (!device)
     return RUN_ON_HOST;
-  const struct map_arguments items = {arguments->count, arguments->flags & KERNEL_NOWAIT,
-                                      arguments->bases, arguments->begins,
-                                      arguments->sizes, arguments->types,
-                                      arguments->names, arguments->mappers};
+  const struct map_arguments items = {arguments->count - release->hidden_items,
+                                      arguments->flags & KERNEL_NOWAIT,
+                                      arguments->bases,
+                                      arguments->begins,
+                                      arguments->sizes,
+                                      arguments->types,
+                                      arguments->names,
+                                      arguments->mappers};
   struct construct_request request = request_for(CONSTRUCT_TARGET, device, location, &items);
   request.region = region;
   request.grid = (struct grid_request){

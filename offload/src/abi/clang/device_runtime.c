@@ -1,6 +1,7 @@
 #include "abi/clang/device_runtime.h"
 
 #include "abi/clang/environment.h"
+#include "abi/clang/release.h"
 #include "device_abi.h"
 
 #include <stdio.h>
@@ -13,14 +14,15 @@ enum { KERNEL_MODE_NO_LOOP = 4 };
 // An image's front_end_data. It comes from one pass over the symbols, since a search for each
 // kernel would take time that grows with the square of the program.
 struct kernel_index {
-  bool takes_any_team_size;
+  bool has_our_runtime, takes_any_team_size;
   size_t count;
   struct elf_symbol environments[]; // sorted by name
 };
 
 struct survey {
   LIST(struct elf_symbol) environments;
-  bool has_our_runtime, has_sized_regions, has_libc_client;
+  bool has_our_runtime, has_sized_regions;
+  const char *libc_client; // the symbol's name, or NULL
 };
 
 static bool ends_with(const char *text, const char *ending) {
@@ -38,7 +40,7 @@ static bool note_symbol(const struct elf_symbol *symbol, void *argument) {
     survey->has_sized_regions = true;
   else if (strcmp(symbol->name, "__llvm_libc_rpc_client") == 0 ||
            strcmp(symbol->name, "__llvm_rpc_client") == 0)
-    survey->has_libc_client = true;
+    survey->libc_client = symbol->name;
   return true;
 }
 
@@ -49,6 +51,7 @@ static int compare_names(const void *left, const void *right) {
 static struct kernel_index *make_index(const struct survey *survey, const struct elf_image *elf) {
   size_t count = survey->environments.count;
   struct kernel_index *index = host_allocate(sizeof *index + count * sizeof *index->environments);
+  index->has_our_runtime = survey->has_our_runtime;
   // A stripped AMD image would lack the symbol in any case.
   index->takes_any_team_size =
       survey->has_our_runtime && !survey->has_sized_regions && elf->header.e_machine == EM_CUDA;
@@ -57,6 +60,13 @@ static struct kernel_index *make_index(const struct survey *survey, const struct
     memcpy(index->environments, survey->environments.items, count * sizeof *index->environments);
   qsort(index->environments, count, sizeof *index->environments, compare_names);
   return index;
+}
+
+// From release 20 on LLVM's runtime defines the client in every image. Only a cubin shows whether
+// any code uses it.
+static bool may_use_libc_client(const struct survey *survey, const struct elf_image *elf) {
+  return survey->libc_client &&
+         (elf->header.e_machine != EM_CUDA || elf_has_relocation_for(elf, survey->libc_client));
 }
 
 failure device_runtime_prepare(struct image *image) {
@@ -68,8 +78,8 @@ failure device_runtime_prepare(struct image *image) {
   elf_visit_symbols(&elf, note_symbol, &survey);
   image->front_end_data = make_index(&survey, &elf);
   free(survey.environments.items);
-  // An image may have the client and never use it, so this is no error.
-  if (survey.has_libc_client)
+  // The code that uses it may never run, so this is no error.
+  if (may_use_libc_client(&survey, &elf))
     tomte_link_warn(NULL,
                     "the code for device %d uses LLVM's C library for GPUs, whose host server "
                     "Tomte lacks: a kernel that does input, output or allocation through it will "
@@ -107,12 +117,13 @@ failure device_runtime_describe_kernel(const struct image *image, const char *na
   *traits = (struct kernel_traits){.style = STYLE_BARE};
   if (!symbol)
     return NULL;
-  struct kernel_environment environment;
-  if (symbol->size != sizeof environment || !symbol->contents)
-    return fail("its environment has %zu bytes, but only the layout of %zu is known; build the "
-                "program with clang 19 or 22",
-                symbol->size, sizeof environment);
-  memcpy(&environment, symbol->contents, sizeof environment);
+  size_t size = release_of_library(image->library)->kernel_environment_size;
+  if (symbol->size != size || !symbol->contents)
+    return fail("its environment has %zu bytes where %zu were expected; " USE_KNOWN_RELEASE,
+                symbol->size, size);
+  struct kernel_environment environment = {0};
+  memcpy(&environment, symbol->contents,
+         size == sizeof environment ? size : offsetof(struct kernel_environment, reduction_length));
   *traits = (struct kernel_traits){.style = style_of(environment.mode),
                                    .max_threads = or_zero(environment.max_threads),
                                    .max_teams = or_zero(environment.max_teams),
@@ -122,8 +133,20 @@ failure device_runtime_describe_kernel(const struct image *image, const char *na
   return NULL;
 }
 
+// Kernels with either runtime may share a scratch block, so its header has a record for each.
+struct scratch_header {
+  struct launch_environment usual;
+  struct llvm_23_launch_environment llvm_23;
+};
+
 void device_runtime_write_scratch_header(void *header, void *slots) {
-  const struct launch_environment environment = {.reduction_slots = slots};
-  _Static_assert(sizeof environment <= SCRATCH_HEADER_BYTES, "the slots come after it");
-  memcpy(header, &environment, sizeof environment);
+  const struct scratch_header records = {.usual.reduction_slots = slots,
+                                         .llvm_23.reduction_slots = slots};
+  _Static_assert(sizeof records <= SCRATCH_HEADER_BYTES, "the slots come after it");
+  memcpy(header, &records, sizeof records);
+}
+
+void *device_runtime_launch_environment_23(const struct image *image, char *header) {
+  const struct kernel_index *index = image->front_end_data;
+  return header + (index->has_our_runtime ? 0 : offsetof(struct scratch_header, llvm_23));
 }

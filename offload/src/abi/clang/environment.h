@@ -1,4 +1,4 @@
-// Feeds the device runtime inside a GPU image, whether it is ours or LLVM 19's.
+// Feeds the device runtime inside a GPU image, whether it is ours or LLVM's.
 #pragma once
 
 #include "elf_image.h"

@@ -2,6 +2,7 @@
 
 #include "abi/clang/strided.h"
 #include "abi/export.h"
+#include "program/registry.h"
 
 #include <string.h>
 
@@ -102,6 +103,9 @@ static failure decode(struct items *items, const void *source) {
                             arguments->sizes[index], type, name);
     if (type & TYPE_RETURN)
       item->result = &arguments->bases[index];
+    // With shared memory no look-up fails.
+    if (type & TYPE_NULL_IF_ABSENT && !registry_requires(REQUIRES_SHARED_MEMORY))
+      item->modifiers |= MAP_NULL_IF_ABSENT;
     if (item->role == ITEM_ATTACH && arguments->is_nowait)
       expect_pointer_value(arguments, index, item);
     if (arguments->mappers && arguments->mappers[index] && item->role == ITEM_STORAGE)

@@ -3,6 +3,7 @@
 #include "abi/export.h"
 #include "elf_image.h"
 #include "program/lifecycle.h"
+#include "program/registry.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ enum { REQUIRES_UNIFIED_SHARED_MEMORY = 0x8 };
 static void add_variable(struct library *library, const struct entry *entry) {
   struct variable *variable =
       library_add_variable(library, entry->address, entry->size, entry->name);
-  if (entry->flags & ENTRY_INDIRECT) {
+  if (entry->flags & (ENTRY_INDIRECT | ENTRY_VTABLE)) {
     variable->kind = VARIABLE_INDIRECT;
   } else if (strstr(entry->name, "_decl_tgt_ref_ptr")) {
     variable->kind = VARIABLE_REFERENCE;
@@ -19,14 +20,15 @@ static void add_variable(struct library *library, const struct entry *entry) {
   }
 }
 
-// A vtable's entry has the size of the host's table, but its symbol is only a pointer to the
-// device's. It serves to translate virtual calls, which these releases do not ask for.
+static uint32_t requirements_of(uint64_t clauses) {
+  return clauses & REQUIRES_UNIFIED_SHARED_MEMORY ? REQUIRES_SHARED_MEMORY : 0;
+}
+
 static void add_entry(struct library *library, const struct entry *entry) {
-  if (entry->language != LANGUAGE_OPENMP || entry->flags & ENTRY_VTABLE)
+  if (entry->language != LANGUAGE_OPENMP)
     return;
   if (entry->flags & ENTRY_REQUIRES)
-    library->requirements |=
-        entry->data & REQUIRES_UNIFIED_SHARED_MEMORY ? REQUIRES_SHARED_MEMORY : 0;
+    library->requirements |= requirements_of(entry->data);
   else if (entry->size)
     add_variable(library, entry);
   else if (!entry->flags)
@@ -40,26 +42,32 @@ static failure add_entries(struct library *library, const struct release *releas
        next += release->entry_size) {
     struct entry entry = release->read_entry(next);
     if (entry.version != ENTRY_VERSION)
-      return fail("the program's offload entries have version %u, but only version %d is known; "
-                  "build it with clang 19 or 22",
+      return fail("the program's offload entries have version %u, but only version %d is "
+                  "known; " USE_KNOWN_RELEASE,
                   entry.version, ENTRY_VERSION);
     add_entry(library, &entry);
   }
   return NULL;
 }
 
+static bool begins_with(const struct image_descriptor *image, uint32_t magic) {
+  return (size_t)(image->end - image->begin) >= sizeof magic &&
+         memcmp(image->begin, &magic, sizeof magic) == 0;
+}
+
 static void add_image(struct library *library, const struct image_descriptor *image) {
-  static const char bitcode[] = {'B', 'C', '\xc0', '\xde'};
   size_t size = image->end - image->begin;
   struct elf_image elf;
   if (elf_open(&elf, image->begin, size))
     *APPEND(&library->codes) = (struct device_code){image->begin, size, elf.header.e_machine};
-  else if (size >= sizeof bitcode && memcmp(image->begin, bitcode, sizeof bitcode) == 0)
+  else if (begins_with(image, BITCODE_MAGIC))
     library->unusable_code = "its device code is LLVM bitcode, which Tomte does not compile; "
                              "link it without -fopenmp-target-jit";
-  else
+  else if (begins_with(image, CONTAINER_MAGIC))
     library->unusable_code =
-        "its device code is not an ELF file; build the program with clang 19 or 22";
+        "its device code is packed as by clang 17 and earlier; " USE_KNOWN_RELEASE;
+  else
+    library->unusable_code = "its device code is not an ELF file; " USE_KNOWN_RELEASE;
 }
 
 EXPORT void __tgt_register_lib(const struct library_descriptor *descriptor) {
@@ -75,6 +83,9 @@ EXPORT void __tgt_register_lib(const struct library_descriptor *descriptor) {
     lifecycle_register(library);
   }
 }
+
+// Up to clang 18 each source file calls this, before its library is registered.
+EXPORT void __tgt_register_requires(int64_t clauses) { registry_require(requirements_of(clauses)); }
 
 EXPORT void __tgt_unregister_lib(const struct library_descriptor *descriptor) {
   lifecycle_unregister(descriptor);

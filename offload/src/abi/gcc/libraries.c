@@ -81,7 +81,9 @@ static failure describe_host_kernel(const struct image *image, const char *name,
   return NULL;
 }
 
-static void pass_as_block(struct plugin_launch *launch, void *scratch) {
+static void pass_as_block(const struct kernel *kernel, struct plugin_launch *launch,
+                          void *scratch) {
+  (void)kernel;
   (void)scratch;
   launch->passes_block = true;
 }
