@@ -12,9 +12,9 @@ static unsigned char taken[ITEMS];
 static atomic_bool finished;
 
 static void *steal(void) {
-  int64_t position = 0;
-  void *item = deque_peek(&deque, &position);
-  return item && deque_claim(&deque, position) ? item : NULL;
+  struct deque_view view = deque_peek(&deque);
+  void *item = view.length > 0 ? deque_item(view, 0) : NULL;
+  return item && deque_claim(&deque, view.top, 1) ? item : NULL;
 }
 
 static void order_and_floor(void) {
@@ -25,25 +25,59 @@ static void order_and_floor(void) {
   deque_push(&deque, &taken[2]);
   CHECK(deque_pop(&deque, floor) == &taken[2] && !deque_pop(&deque, floor));
 
-  int64_t stale = 0;
-  CHECK(deque_peek(&deque, &stale) == &taken[0] && steal() == &taken[0]);
-  CHECK(!deque_claim(&deque, stale));
+  struct deque_view stale = deque_peek(&deque);
+  CHECK(deque_item(stale, 0) == &taken[0] && steal() == &taken[0]);
+  CHECK(!deque_claim(&deque, stale.top, 1));
   CHECK(deque_pop(&deque, 0) == &taken[1] && deque_length(&deque) == 0);
+}
+
+static void batches(void) {
+  for (int i = 0; i < DEQUE_BATCH; i++)
+    deque_push(&deque, &taken[i]);
+  CHECK_EQUAL(deque_claimable(deque_peek(&deque)), 1);
+  deque_push(&deque, &taken[DEQUE_BATCH]);
+  struct deque_view overtaken = deque_peek(&deque);
+  CHECK_EQUAL(deque_claimable(overtaken), DEQUE_BATCH);
+
+  // The owner takes an item of the batch, and puts others in its place.
+  CHECK(deque_pop(&deque, 0) && deque_pop(&deque, 0) == &taken[DEQUE_BATCH - 1]);
+  deque_make_room(&deque, 1000);
+  for (int i = 0; i < 1000; i++)
+    deque_put(&deque, i, &taken[100 + i]);
+  CHECK_EQUAL(deque_length(&deque), DEQUE_BATCH - 1);
+  deque_publish(&deque, 1000);
+  CHECK(!deque_claim(&deque, overtaken.top, DEQUE_BATCH));
+
+  CHECK_EQUAL(deque_claimable(deque_peek(&deque)), 1);
+  CHECK(steal() == &taken[0]);
+  struct deque_view view = deque_peek(&deque);
+  CHECK(deque_item(view, DEQUE_BATCH - 1) == &taken[101] &&
+        deque_claim(&deque, view.top, DEQUE_BATCH));
+  CHECK(steal() == &taken[102]);
+  while (deque_pop(&deque, 0)) {
+  }
 }
 
 static void *thief(UNUSED void *argument) {
   while (!finished) {
-    unsigned char *item = steal();
-    if (item)
-      ++*item;
-    else
+    struct deque_view view = deque_peek(&deque);
+    unsigned char *items[DEQUE_BATCH];
+    int count = deque_claimable(view);
+    for (int i = 0; i < count; i++)
+      items[i] = deque_item(view, i);
+    if (!count || !deque_claim(&deque, view.top, count)) {
       sched_yield();
+      continue;
+    }
+    for (int i = 0; i < count; i++)
+      ++*items[i];
   }
   return NULL;
 }
 
 int main(void) {
   order_and_floor();
+  batches();
   pthread_t thieves[THIEVES];
   for (int i = 0; i < THIEVES; i++)
     CHECK(!pthread_create(&thieves[i], NULL, thief, NULL));

@@ -5,9 +5,10 @@
 
 enum { FIRST_CAPACITY = 64 };
 
-void deque_grow(struct deque *deque) {
+void deque_grow(struct deque *deque, int64_t least_capacity) {
   struct deque_ring *old = atomic_load_explicit(&deque->ring, memory_order_relaxed);
-  deque->capacity = old ? 2 * deque->capacity : FIRST_CAPACITY;
+  while (deque->capacity < least_capacity)
+    deque->capacity = MAX(2 * deque->capacity, FIRST_CAPACITY);
   struct deque_ring *ring =
       heap_allocate_zeroed(sizeof *ring + deque->capacity * sizeof ring->slots[0], 1);
   ring->outgrown = old;

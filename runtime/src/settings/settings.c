@@ -6,6 +6,7 @@
 #include "os/cpus.h"
 #include "os/environment.h"
 #include "os/keep_running.h"
+#include "os/sandbox.h"
 #include "os/signals.h"
 #include "settings/places.h"
 #include "settings/reading.h"
@@ -28,6 +29,7 @@ static void count_cpus(void) {
                      : quota < in_mask ? "cgroup quota"
                      : is_subset       ? "hardware subset"
                                        : "affinity mask";
+  settings.started_in_sandbox = sandbox_filters_system_calls();
   settings.cpu_count = MAX(MIN(quota, in_mask) / ranks, 1);
   for (int level = 0; level < settings.team_size_count && settings.team_sizes[level] == 0; level++)
     settings.team_sizes[level] = settings.cpu_count;

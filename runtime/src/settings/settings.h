@@ -93,6 +93,7 @@ struct settings {
   struct thread_reserve reserve;
   bool affinity_to_stderr;
   bool leaves_masks_alone; // KMP_AFFINITY=disabled: sched_setaffinity is never called
+  bool started_in_sandbox;
   bool warnings;
   bool display_version;
   bool display_extensions;

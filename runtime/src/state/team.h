@@ -94,6 +94,7 @@ struct member {
   // Only the member's thread uses these.
   OWN_LINE struct team_position position;
   struct pace pace;
+  struct domain *domain; // NULL until it has looked for tasks in a large team
   struct placement placement;
   struct mutex *reduction_lock; // held between the two halves of a reduction
   void *loop_memory;            // gcc's scratch memory for the current construct
@@ -113,11 +114,14 @@ struct member {
   struct parker *_Atomic sleeps_on; // these three are for task/sleepers.h
   _Atomic uint32_t sleeping_members;
   const struct task *_Atomic sleeps_in; // NULL if it takes any task
-  struct event iteration_done;          // for ordered and doacross loops, chosen by iteration
+  _Atomic int last_victim;     // whose deque it tries first; set by itself, and by whoever wakes it
+  struct event iteration_done; // for ordered and doacross loops, chosen by iteration
   struct ring claims;
   struct deque deque;
   struct task implicit_task;
 };
+
+enum { DOMAIN_HASH_BITS = 6 };
 
 struct member_list {
   int capacity;
@@ -167,6 +171,9 @@ struct team {
 
   // Words of the region that the go line has no room for.
   OWN_LINE void *more_words[MORE_REGION_WORDS];
+
+  // Lists of the domains of task/domain.h, by a hash of their cache.
+  OWN_LINE struct domain *_Atomic domains[1 << DOMAIN_HASH_BITS];
 
   OWN_LINE struct posted_tasks posted;
   struct inbox yielded; // tasks that have made way for others; see task/yield.h and taskwait.c

@@ -49,11 +49,9 @@ struct thread {
   uint32_t spare_holds;       // see team/nest_lock.c
   uint32_t locks_held;        // the program's, with critical regions
   int64_t steal_credit;       // in processor_ticks
-  uint32_t search_pause;      // in processor_ticks
   bool has_switched_at_yield; // to a task that is no descendant; see task/yield.h
   struct untied_start untied;
   uint32_t random;
-  int last_victim;
   void **threadprivates;
   size_t threadprivate_count;
   struct task **predecessors; // room to gather those of a new task

@@ -61,7 +61,7 @@ static void complete(struct thread *thread, struct releaser *releaser, struct ta
     graph_complete(releaser, task);
   if (UNLIKELY(task->flags & TASK_ASYNCHRONOUS))
     target_release_device_work(task);
-  queue_announce(releaser);
+  queue_push_kept(releaser);
   family_complete(thread, task, releaser->unreported);
 }
 

@@ -126,12 +126,13 @@ static bool complete_backlog(struct thread *thread, bool runs_some) {
     return false;
   uint64_t deadline = processor_ticks() + 2 * (backlog + 4) * grain_move_cost();
   struct task *next = NULL;
+  struct spinner spinner = {0};
   while (tally_incomplete(&creator->tally) && processor_ticks() < deadline) {
-    if (!next && !(runs_some && (next = queue_pop(thread->member, creator->deque_floor))))
-      processor_relax();
-    else if (grain_is_brief(next->entry) && grain_needs_no_creator(next->entry))
+    if (!next && runs_some)
+      next = queue_pop(thread->member, creator->deque_floor);
+    if (next && grain_is_brief(next->entry) && grain_needs_no_creator(next->entry))
       next = execute_queued(thread, next, creator);
-    else
+    else if (next || !spinner_again(&spinner))
       break;
   }
   if (next)

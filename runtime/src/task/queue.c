@@ -18,14 +18,10 @@ void queue_post_yielded(struct task *task) {
 }
 
 void queue_reverse(struct member *member, int64_t floor) {
-  struct inbox_link *newest_first = NULL, **end = &newest_first;
-  for (struct task *task; (task = deque_pop(&member->deque, floor)); end = &task->link.next)
-    *end = &task->link;
-  *end = NULL;
-  for (struct inbox_link *link = newest_first, *next = NULL; link; link = next) {
-    next = link->next;
-    queue_push(member, CONTAINER_OF(link, struct task, link));
-  }
+  struct releaser reversed = {.member = member};
+  for (struct task *task; (task = deque_pop(&member->deque, floor));)
+    queue_keep(&reversed, task);
+  queue_push_kept(&reversed);
   member->pace.reverses_above = 2 * deque_length(&member->deque);
 }
 
@@ -50,17 +46,23 @@ void queue_ready(struct releaser *releaser, struct task *task) {
   } else if (!releaser->next) {
     releaser->next = task;
   } else {
-    deque_push(&releaser->member->deque, task);
-    releaser->unannounced++;
+    queue_keep(releaser, task);
   }
 }
 
-void queue_announce_slowly(const struct releaser *releaser) {
+void queue_push_kept_slowly(const struct releaser *releaser) {
   struct member *member = releaser->member;
+  deque_make_room(&member->deque, releaser->kept);
+  int64_t index = releaser->kept;
+  for (struct inbox_link *link = releaser->newest_kept; link; link = link->next)
+    deque_put(&member->deque, --index, CONTAINER_OF(link, struct task, link));
+  queue_publish(member, releaser->kept, releaser->next);
+}
+
+void queue_publish(struct member *member, uint32_t count, const struct task *sibling) {
+  assert(member->thread == thread_self);
+  deque_publish(&member->deque, count);
   atomic_thread_fence(memory_order_seq_cst); // pairs with parker_announce
-  // `next` is a sibling of theirs, so the same sleepers may run it.
-  for (uint32_t left = releaser->unannounced;
-       left && sleepers_may_exist(member->team) &&
-       sleepers_wake_for(member->team, member->number, releaser->next);)
-    left--;
+  if (sleepers_may_exist(member->team))
+    sleepers_wake_several(member, sibling, count);
 }

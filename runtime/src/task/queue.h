@@ -13,7 +13,8 @@ struct releaser {
   struct completions *unreported; // see task/family.h; may be NULL
   bool is_helper;                 // it may run one target task itself
   struct task *next;              // the one that it is to run itself
-  uint32_t unannounced;           // others that it has queued, for which it has woken nobody yet
+  struct inbox_link *newest_kept; // the others, which wait for queue_push_kept
+  uint32_t kept;
 };
 
 static inline void queue_push(struct member *member, struct task *task) {
@@ -24,16 +25,27 @@ static inline void queue_push(struct member *member, struct task *task) {
     sleepers_wake_for(member->team, member->number, task);
 }
 
+// deque_publish, and wakes a sleeper for each task. `sibling` is one of theirs, or NULL.
+void queue_publish(struct member *member, uint32_t count, const struct task *sibling);
+
 // A counted task has no unmet dependences: sends it to wherever it will be run from.
 void queue_ready(struct releaser *releaser, struct task *task);
 
-void queue_announce_slowly(const struct releaser *releaser);
+// For a task that is to go on the releaser's deque with others.
+static inline void queue_keep(struct releaser *releaser, struct task *task) {
+  task->link.next = releaser->newest_kept;
+  releaser->newest_kept = &task->link;
+  releaser->kept++;
+}
 
-// After the last of several calls of queue_ready. A sleeper that was woken for each task in turn
-// might run it and fall asleep again before the next.
-static inline void queue_announce(const struct releaser *releaser) {
-  if (releaser->unannounced)
-    queue_announce_slowly(releaser);
+void queue_push_kept_slowly(const struct releaser *releaser);
+
+// After the last of several calls of queue_ready or queue_keep. If the tasks appeared one by one,
+// thieves would fight over each and slow the releaser down thirtyfold on 256 simulated cores, and a
+// sleeper that was woken for one might run it and fall asleep again before the next.
+static inline void queue_push_kept(const struct releaser *releaser) {
+  if (releaser->kept)
+    queue_push_kept_slowly(releaser);
 }
 
 // Sends a ready task where any thread of the team can take it.

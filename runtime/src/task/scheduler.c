@@ -27,17 +27,23 @@ static struct task *ancestor_for(const struct thread *thread, const struct wait 
              : wait->ancestor;
 }
 
-static void pause_for(const struct wait *wait, uint64_t ticks) {
-  for (uint64_t start = processor_ticks();
-       processor_ticks() - start < ticks && !wait->done(wait->argument);)
-    processor_relax();
+// For a moment the thread goes on waiting, but looks for no task.
+static void rest(struct wait *wait) {
+  enum { MOVES = 4 };
+  wait->rests_until = processor_ticks() + MOVES * grain_move_cost();
+}
+
+static bool is_resting(struct wait *wait) {
+  if (UNLIKELY(wait->rests_until) && processor_ticks() >= wait->rests_until)
+    wait->rests_until = 0;
+  return wait->rests_until;
 }
 
 // A steal slows its victim down. While the tasks are on average too brief to repay that, the thief
-// pauses after each, and the creator's deque fills. Otherwise a producer of tiny tasks can be three
+// rests after each, and the creator's deque fills. Otherwise a producer of tiny tasks can be three
 // times slower than on libgomp. One long task pays for many brief ones.
 static void run_stolen(struct thread *thread, struct wait *wait, struct task *task) {
-  enum { PAUSE = 8, MOST_CREDIT = 1 << 14 }; // in moves of a task
+  enum { MOST_CREDIT = 1 << 14 }; // in moves of a task
   uint64_t start = processor_ticks();
   run_chain(thread, wait, task);
   int64_t move = grain_move_cost();
@@ -45,21 +51,8 @@ static void run_stolen(struct thread *thread, struct wait *wait, struct task *ta
   thread->steal_credit = MIN(MAX(credit, 0), MOST_CREDIT * move);
   if (credit < 0 && deque_length(&thread->member->deque) == 0) {
     family_report(thread, &wait->unreported);
-    pause_for(wait, PAUSE * move);
+    rest(wait);
   }
-}
-
-// In a large team, searchers that all go for the same task slow down its creator and each other. So
-// those that fail pause, for twice as long each time, which leaves about as many as there are tasks
-// for. A thread in a taskwait is one of few that could take its tasks, and goes on until it loses a
-// race. Without the pauses, one simulated producer feeds 256 threads at a twentieth of the rate.
-static void back_off(struct thread *thread, const struct wait *wait, const struct search *search) {
-  if (search->is_thorough || (search->ancestor && !search->has_lost_race))
-    return;
-  int size = member_team_size(thread->member);
-  int64_t move = grain_move_cost(), most_moves = search->has_lost_race ? 4 * size : size / 32 + 1;
-  thread->search_pause = MIN(MAX(2 * (int64_t)thread->search_pause, move), most_moves * move);
-  pause_for(wait, thread->search_pause);
 }
 
 // Returns a task that turned up during the last look.
@@ -82,10 +75,10 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait,
   // A waker that cleared its bit before the announcement found nobody to wake.
   bool look_again = wait->done(wait->argument) || (would_run_tasks && !sleepers_include(member));
   struct task *task = NULL;
-  *search = (struct search){ancestor, .is_thorough = true};
+  *search = (struct search){ancestor, .extent = SEARCH_EVERYWHERE};
   if (!look_again && scheduler_team_has_tasks(member))
     task = search_for_task(thread, search);
-  if (look_again || task)
+  if (look_again || task || search->has_lost_race)
     parker_cancel(&thread->parker);
   else
     parker_sleep(&thread->parker, wait->deadline ? wait->deadline : NO_DEADLINE);
@@ -114,20 +107,21 @@ static bool wait_until_done(struct thread *thread, struct wait *wait) {
       return false;
     struct search search = {.ancestor = ancestor_for(thread, wait)};
     struct task *task = NULL;
-    if (scheduler_team_has_tasks(thread->member)) {
+    if (scheduler_team_has_tasks(thread->member) && !is_resting(wait)) {
       task = search_for_task(thread, &search);
-      if (!task) {
+      if (!task)
         family_report(thread, &wait->unreported);
-        back_off(thread, wait, &search);
-      }
       if (!task && atomic_load_explicit(&thread->held_tasks, memory_order_relaxed))
         devices_hooks()->poll();
     }
     if (!task && (is_in_the_way(thread) || !spinner_again(&spinner)))
       task = sleep_in(thread, wait, &search);
     if (task) {
-      thread->search_pause /= 2;
       (search.has_stolen ? run_stolen : run_chain)(thread, wait, task);
+      spinner = (struct spinner){0};
+    } else if (search.has_lost_race) {
+      // There is work about, so it is no time to sleep.
+      rest(wait);
       spinner = (struct spinner){0};
     }
   }

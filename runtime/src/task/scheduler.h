@@ -12,9 +12,11 @@ struct wait {
   void *argument;
   // Only its descendants may start, as the rule for tied tasks demands. NULL in a barrier.
   struct task *ancestor;
-  int64_t deadline;              // by clock_nanoseconds, or 0
-  bool awaits_team;              // as in a spinner
-  struct completions unreported; // the scheduler's own
+  int64_t deadline; // by clock_nanoseconds, or 0
+  bool awaits_team; // as in a spinner
+  // The scheduler's own.
+  struct completions unreported;
+  uint64_t rests_until; // by processor_ticks, or 0
 };
 
 // Returns `done`, which is false only after the deadline.

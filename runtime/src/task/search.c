@@ -1,12 +1,10 @@
 #include "task/search.h"
 
+#include "task/domain.h"
 #include "task/family.h"
 #include "task/free_agents.h"
 #include "task/queue.h"
 #include "task/record.h"
-
-// A quick search also tries this many deques at random.
-enum { DOMAIN_SIZE = 8 };
 
 struct taker {
   struct member *member;
@@ -32,52 +30,61 @@ static bool may_take_link(const struct inbox_link *link, const void *taker) {
   return may_take(CONTAINER_OF(link, const struct task, link), taker);
 }
 
+// One deque could feed only a few dozen thieves, one transfer of its line after another. So in a
+// large team a thief takes up to half of a long one. A recursion queues too few tasks for that.
+static int share_of(struct deque_view view, const struct taker *taker) {
+  if (taker->among_agents || member_is_free_agent(taker->member))
+    return 1;
+  int64_t share = MIN(view.length / 2, member_team_size(taker->member) / DOMAIN_SIZE);
+  return (int)MIN(MAX(share, 1), deque_claimable(view));
+}
+
+// The thief is to run the oldest first, in case each task waits for the one created before it.
+static void queue_rest(struct member *thief, struct task *const *tasks, int count) {
+  deque_make_room(&thief->deque, count - 1);
+  for (int i = 1; i < count; i++)
+    deque_put(&thief->deque, count - 1 - i, tasks[i]);
+  thief->pace.reverses_above = MAX(thief->pace.reverses_above, DEQUE_BATCH);
+  queue_publish(thief, count - 1, NULL);
+}
+
 static struct task *steal_oldest(struct member *victim, const struct taker *taker) {
-  for (int64_t position = 0, now = 0;;) {
-    struct task *task = deque_peek(&victim->deque, &position);
-    if (!task)
-      return NULL;
-    bool allowed = may_take(task, taker);
-    if (allowed && deque_claim(&victim->deque, position)) {
-      task_prefetch(task);
-      return task;
+  for (struct deque_view view; (view = deque_peek(&victim->deque)).length > 0;) {
+    struct task *tasks[DEQUE_BATCH];
+    int count = 0;
+    for (int share = share_of(view, taker); count < share &&
+                                            (tasks[count] = deque_item(view, count)) &&
+                                            may_take(tasks[count], taker);)
+      count++;
+    if (count && deque_claim(&victim->deque, view.top, count)) {
+      task_prefetch(tasks[0]);
+      if (count > 1)
+        queue_rest(taker->member, tasks, count);
+      return tasks[0];
     }
-    if (!allowed && (!deque_peek(&victim->deque, &now) || now == position))
+    if (!count && deque_peek(&victim->deque).top == view.top)
       return NULL;
-    if (!taker->search->is_thorough) {
+    if (taker->search->extent != SEARCH_THOROUGH) {
       taker->search->has_lost_race = true;
       return NULL;
     }
   }
+  return NULL;
 }
 
-// One thread's deque could feed only a few dozen thieves, one transfer of its line after another.
-static void steal_more(struct member *victim, const struct taker *taker) {
-  enum { MOST = 32, LEFT_ALONE = 32 }; // a recursion queues fewer, and the oldest is half its work
-  struct task *tasks[MOST];
-  int64_t wanted = MIN((deque_length(&victim->deque) - LEFT_ALONE) / 2,
-                       member_team_size(taker->member) / DOMAIN_SIZE);
-  int count = 0;
-  while (count < MIN(wanted, MOST) && (tasks[count] = steal_oldest(victim, taker)))
-    count++;
-  // The thief is to run the oldest first, in case each task waits for the one created before it.
-  while (count > 0)
-    queue_push(taker->member, tasks[--count]);
-  struct pace *pace = &taker->member->pace;
-  pace->reverses_above = MAX(pace->reverses_above, MOST);
+static int last_victim(const struct member *thief) {
+  return atomic_load_explicit(&thief->last_victim, memory_order_relaxed);
 }
 
-static struct task *steal_from(struct thread *thread, int number, const struct taker *taker) {
+static struct task *steal_from(int number, const struct taker *taker) {
   struct member *thief = taker->member;
-  if (number >= member_team_size(thief) || number == thief->number || taker->search->has_lost_race)
+  if (number < 0 || number >= member_team_size(thief) || number == thief->number ||
+      taker->search->has_lost_race)
     return NULL;
   struct member *victim = team_member(thief->team, number);
   struct task *task = steal_oldest(victim, taker);
-  if (!task)
-    return NULL;
-  thread->last_victim = number;
-  if (!taker->search->is_thorough)
-    steal_more(victim, taker);
+  if (task && number != last_victim(thief))
+    atomic_store_explicit(&thief->last_victim, number, memory_order_relaxed);
   return task;
 }
 
@@ -87,24 +94,58 @@ static int random_below(struct thread *thread, int limit) {
 }
 
 // From a random start, so that thieves spread out.
-static struct task *steal_among(struct thread *thread, int first, int count,
-                                const struct taker *taker) {
+static struct task *steal_anywhere(struct thread *thread, const struct taker *taker) {
+  int size = member_team_size(taker->member);
+  struct task *task = steal_from(last_victim(taker->member), taker);
+  for (int i = 0, at = task ? 0 : random_below(thread, size); !task && i < size;
+       i++, at = at + 1 == size ? 0 : at + 1)
+    task = steal_from(at, taker);
+  return task;
+}
+
+static struct task *steal_in_domain(struct thread *thread, const struct domain *domain,
+                                    const struct taker *taker) {
   struct task *task = NULL;
-  for (int i = 0, at = random_below(thread, count); !task && i < count;
-       i++, at = at + 1 == count ? 0 : at + 1)
-    task = steal_from(thread, first + at, taker);
+  for (int i = 0, first = random_below(thread, DOMAIN_SIZE); !task && i < DOMAIN_SIZE; i++)
+    task = steal_from(
+        atomic_load_explicit(&domain->seats[(first + i) % DOMAIN_SIZE], memory_order_relaxed),
+        taker);
+  return task;
+}
+
+static struct task *steal_at_random(struct thread *thread, int favourite, int probes,
+                                    const struct taker *taker) {
+  struct task *task = steal_from(favourite, taker);
+  for (int probe = 0; !task && probe < probes; probe++)
+    task = steal_from(random_below(thread, member_team_size(taker->member)), taker);
+  return task;
+}
+
+static struct task *scout(struct thread *thread, struct domain *domain, const struct taker *taker) {
+  if (!domain_begin_scouting(domain))
+    return NULL;
+  struct task *task = steal_at_random(
+      thread, atomic_load_explicit(&domain->last_victim, memory_order_relaxed), DOMAIN_SIZE, taker);
+  if (task && deque_length(&taker->member->deque) > 0)
+    atomic_store_explicit(&domain->last_victim, last_victim(taker->member), memory_order_relaxed);
+  domain_end_scouting(domain,
+                      task                           ? SCOUT_FOUND_TASK
+                      : taker->search->has_lost_race ? SCOUT_LOST_RACE
+                                                     : SCOUT_FOUND_NONE,
+                      member_team_size(taker->member));
   return task;
 }
 
 static struct task *steal(struct thread *thread, const struct taker *taker) {
-  int size = member_team_size(taker->member);
-  struct task *task = steal_from(thread, thread->last_victim, taker);
-  if (task || taker->search->is_thorough)
-    return task ? task : steal_among(thread, 0, size, taker);
-  task = steal_among(thread, taker->member->number & -DOMAIN_SIZE, DOMAIN_SIZE, taker);
-  for (int probe = 0; !task && probe < DOMAIN_SIZE; probe++)
-    task = steal_from(thread, random_below(thread, size), taker);
-  return task;
+  if (taker->search->extent != SEARCH_QUICK)
+    return steal_anywhere(thread, taker);
+  struct domain *domain = domain_of(taker->member);
+  struct task *task = steal_in_domain(thread, domain, taker);
+  if (task || taker->search->has_lost_race)
+    return task;
+  // A thread in a taskwait can take few of the tasks, so it would be a poor scout for the others.
+  return taker->search->ancestor ? steal_at_random(thread, last_victim(taker->member), 1, taker)
+                                 : scout(thread, domain, taker);
 }
 
 static struct task *steal_from_agents(struct thread *thread, struct taker taker) {
@@ -128,7 +169,7 @@ static struct task *take_posted(const struct taker *taker) {
   uint64_t *rejected = search->ancestor ? &search->ancestor->posts_rejected : NULL;
   if (!posted_may_have(posted, rejected))
     return NULL;
-  if (search->is_thorough) {
+  if (search->extent == SEARCH_THOROUGH) {
     mutex_lock(&posted->lock);
   } else if (!mutex_try_lock(&posted->lock)) {
     search->has_lost_race = true;
@@ -143,7 +184,8 @@ struct task *search_for_task(struct thread *thread, struct search *search) {
   struct member *member = thread->member;
   const struct task *ancestor = search->ancestor;
   assert(!ancestor || (ancestor->flags & TASK_HAS_CHILDREN));
-  search->is_thorough |= member_team_size(member) <= DOMAIN_SIZE || member_is_free_agent(member);
+  if (member_team_size(member) <= DOMAIN_SIZE || member_is_free_agent(member))
+    search->extent = SEARCH_THOROUGH;
   struct taker taker = {member, search, false};
   struct task *task = take_posted(&taker);
   // In the barrier of a team of one, tasks start in the order of their creation, as in libgomp.
@@ -171,9 +213,9 @@ struct task *search_as_guest(struct thread *thread) {
 
 bool search_would_find_pool_task(const struct team *team) {
   const struct member *member = NULL;
-  int64_t position = 0;
   for (int number = 0; (member = team_member_if_any(team, number)); number++) {
-    const struct task *task = deque_peek(&member->deque, &position);
+    struct deque_view view = deque_peek(&member->deque);
+    const struct task *task = view.length > 0 ? deque_item(view, 0) : NULL;
     if (task && task_is_in_pool(task))
       return true;
   }

@@ -1,24 +1,32 @@
 // Finding a task that a thread may start.
 //
-// A large team is divided into domains of neighbouring threads, which binding puts on one cache. A
-// quick search looks at the thread's own domain and at a few other deques, so its cost does not
-// grow with the team. A thief that finds a long deque takes several tasks, for its domain to share.
+// A large team is divided into domains (task/domain.h). A quick search looks at the thread's own
+// domain, and if it is its turn at a few other deques, so its cost does not grow with the team. A
+// thief that finds a long deque takes several tasks, for its domain to share.
 #pragma once
 
 #include "state/team.h"
 
+enum search_extent {
+  SEARCH_QUICK,
+  // It misses no task that stays where it is meanwhile, unless it loses a race.
+  SEARCH_EVERYWHERE,
+  // It also goes on after losing a race, as every search does in a small team.
+  SEARCH_THOROUGH,
+};
+
 struct search {
   struct task *ancestor; // only its descendants may start; NULL for any task
-  bool is_thorough;      // it misses no task that stays where it is meanwhile
+  enum search_extent extent;
   // What happened.
   bool has_stolen;
-  bool has_lost_race; // to another searcher, so a quick search has given up
+  bool has_lost_race; // to another searcher, and has given up
 };
 
 struct task *search_for_task(struct thread *thread, struct search *search);
 
 static inline struct task *search_thoroughly(struct thread *thread, struct task *ancestor) {
-  return search_for_task(thread, &(struct search){ancestor, .is_thorough = true});
+  return search_for_task(thread, &(struct search){ancestor, .extent = SEARCH_THOROUGH});
 }
 
 // The same for a free agent between tasks, and whether it would find one in a member's deque.

@@ -37,7 +37,7 @@ bool sleepers_remove(struct member *member) { return sleepers_include(member) &&
 enum outcome { ALL_AWAKE, SOME_PASSED_OVER, FOUND_ONE };
 
 // Goes through the sleepers behind one bit of the summary.
-static enum outcome wake_groups(struct team *team, int bit, const struct task *task,
+static enum outcome wake_groups(struct team *team, int bit, int holder, const struct task *task,
                                 bool one_is_enough) {
   enum outcome outcome = ALL_AWAKE;
   const struct member *first = NULL;
@@ -51,7 +51,10 @@ static enum outcome wake_groups(struct team *team, int bit, const struct task *t
       const struct task *ancestor = atomic_load_explicit(&member->sleeps_in, memory_order_relaxed);
       if (task && ancestor && !family_descends_from(task, ancestor)) {
         outcome = SOME_PASSED_OVER;
-      } else if (clear(member)) {
+        continue;
+      }
+      atomic_store_explicit(&member->last_victim, holder, memory_order_relaxed);
+      if (clear(member)) {
         // The member may have gone to sleep anew since the look above.
         ancestor = atomic_load_explicit(&member->sleeps_in, memory_order_relaxed);
         parker_wake(atomic_load_explicit(&member->sleeps_on, memory_order_relaxed));
@@ -63,20 +66,41 @@ static enum outcome wake_groups(struct team *team, int bit, const struct task *t
   return outcome;
 }
 
-bool sleepers_wake_for(struct team *team, int number, const struct task *task) {
+// The place of a bit that is set, counting those round and round.
+static int nth_bit(uint64_t word, int count) {
+  for (count %= __builtin_popcountll(word); count > 0; count--)
+    word &= word - 1;
+  return __builtin_ctzll(word);
+}
+
+static bool wake_near(struct team *team, int number, int holder, const struct task *task) {
   uint64_t summary = atomic_load_explicit(&team->sleeping_groups, memory_order_seq_cst);
-  uint64_t nearest = summary & (UINT64_MAX << MAX(number, 0) / GROUP_SIZE % SUMMARY_BITS);
+  // Beyond their own group, wakers go different ways, or all would fight over the same word.
+  unsigned own = (unsigned)number / GROUP_SIZE % SUMMARY_BITS;
   while (summary) {
-    int bit = __builtin_ctzll(summary & nearest ? summary & nearest : summary);
+    int bit = summary >> own & 1 ? (int)own : nth_bit(summary, number);
     summary &= ~(UINT64_C(1) << bit);
-    enum outcome outcome = wake_groups(team, bit, task, true);
+    enum outcome outcome = wake_groups(team, bit, holder, task, true);
     if (outcome == FOUND_ONE)
       return true;
     if (outcome == ALL_AWAKE) {
       atomic_fetch_and_explicit(&team->sleeping_groups, ~(UINT64_C(1) << bit),
                                 memory_order_seq_cst);
-      wake_groups(team, bit, NULL, false);
+      wake_groups(team, bit, holder, NULL, false);
     }
   }
   return false;
+}
+
+bool sleepers_wake_for(struct team *team, int holder, const struct task *task) {
+  return wake_near(team, MAX(holder, 0), holder, task);
+}
+
+// One thread would need 0.4 ms to wake 256. A thief that takes a batch of tasks wakes its own
+// neighbours, so while there are that many tasks each wake-up goes to another group.
+void sleepers_wake_several(const struct member *waker, const struct task *task, uint32_t count) {
+  for (int number = waker->number; count && wake_near(waker->team, number, waker->number, task);
+       count--)
+    if (count > DEQUE_BATCH)
+      number = (number + GROUP_SIZE) % member_team_size(waker);
 }

@@ -23,7 +23,9 @@ static inline bool sleepers_may_exist(const struct team *team) {
   return UNLIKELY(atomic_load_explicit(&team->sleeping_groups, memory_order_seq_cst));
 }
 
-// Wakes members that may run the task, until it has woken one that takes any, beginning near the
-// one with that number. The task may have been taken and freed by now, or be NULL for an unknown
-// one. Returns whether it has found one that takes any.
-bool sleepers_wake_for(struct team *team, int number, const struct task *task);
+// Wakes members that may run the task, until it has woken one that takes any. It begins near the
+// member `holder`, at whose deque they will look first. The task may have been taken and freed by
+// now, or be NULL for an unknown one. Returns whether it has found one that takes any.
+bool sleepers_wake_for(struct team *team, int holder, const struct task *task);
+// The same for up to `count` members that take any.
+void sleepers_wake_several(const struct member *waker, const struct task *task, uint32_t count);

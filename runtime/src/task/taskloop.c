@@ -10,7 +10,9 @@
 // has got. No data passes through the word, so both are relaxed.
 //
 // The first range is run by a child of the encountering task, which stands for all the tasks in a
-// taskwait. It keeps the loop's record, and completes only when the last task has been run.
+// taskwait. It keeps the loop's record, and completes only when the last task has been run. Each
+// range counts its finished tasks, and reports to the one that it was cut from when all are, so
+// only a few threads write any one count.
 #include "task/taskloop.h"
 
 #include "base/heap.h"
@@ -37,13 +39,15 @@ struct whole {
   struct division division;
   struct task *task;
   uint64_t claim;
-  _Alignas(CACHE_LINE) _Atomic uint64_t tasks_left;
 };
 
 struct range {
   _Atomic uint64_t word;
-  _Atomic int users;   // the owner and the splitter
-  struct whole *whole; // valid only for a thread that has got tasks from the word
+  _Atomic int users;           // one while it has tasks left, and the splitter
+  _Atomic uint32_t tasks_left; // with those that were cut off
+  uint32_t length;             // at first
+  struct range *source;        // that it was cut from, or NULL
+  struct whole *whole;         // valid only for a thread that has got tasks from the word
   char padding[CACHE_LINE];
 };
 
@@ -176,23 +180,37 @@ static void queue_splitter(struct thread *thread, struct range *range) {
   submit_deferred(thread, task);
 }
 
-static void run_range(struct thread *thread, struct whole *whole, struct span tasks) {
+// The last to count sees all that the others did.
+static void count_finished(struct thread *thread, struct range *range, uint32_t count) {
+  struct whole *whole = range->whole;
+  while (range) {
+    if (atomic_fetch_sub_explicit(&range->tasks_left, count, memory_order_acq_rel) != count)
+      return;
+    struct range *source = range->source;
+    count = range->length;
+    leave_range(range);
+    range = source;
+  }
+  destroy_pattern(thread, &whole->loop.pattern);
+  execute_release_hold(whole->task);
+}
+
+static void run_range(struct thread *thread, struct whole *whole, struct range *source,
+                      struct span tasks) {
   struct span claimed = {tasks.begin, tasks.begin + 1};
   bool is_shared = claimed.end < tasks.end;
   struct range *range = heap_allocate(sizeof *range, _Alignof(struct range));
   range->whole = whole;
+  range->source = source;
+  range->length = length_of(tasks);
+  atomic_init(&range->tasks_left, range->length);
   atomic_init(&range->word, claimed.end | tasks.end << 32);
   atomic_init(&range->users, 1 + is_shared);
   if (is_shared)
     queue_splitter(thread, range);
   while (claimed.begin < claimed.end || claim(range, whole->claim, &claimed.end))
     run_tasks(thread, range, &claimed);
-  leave_range(range);
-  uint64_t done = claimed.end - tasks.begin;
-  if (atomic_fetch_sub_explicit(&whole->tasks_left, done, memory_order_acq_rel) == done) {
-    destroy_pattern(thread, &whole->loop.pattern);
-    execute_release_hold(whole->task);
-  }
+  count_finished(thread, range, claimed.end - tasks.begin);
 }
 
 static void split_range(void *data) {
@@ -210,12 +228,12 @@ static void split_range(void *data) {
   else
     leave_range(range);
   if (taken.begin < taken.end)
-    run_range(thread, whole, taken);
+    run_range(thread, whole, range, taken);
 }
 
 static void run_whole(void *data) {
   struct whole *whole = data;
-  run_range(thread_self, whole, (struct span){0, whole->division.tasks});
+  run_range(thread_self, whole, NULL, (struct span){0, whole->division.tasks});
 }
 
 static void submit_whole(struct thread *thread, const struct taskloop *loop,
@@ -224,7 +242,7 @@ static void submit_whole(struct thread *thread, const struct taskloop *loop,
                                   sizeof(struct whole), _Alignof(struct whole));
   uint64_t claim = division.tasks / member_team_size(thread->member) / TASKS_PER_THREAD_AND_CLAIM;
   *(struct whole *)task->data =
-      (struct whole){*loop, division, task, MIN(MAX(claim, 1), LARGEST_CLAIM), division.tasks};
+      (struct whole){*loop, division, task, MIN(MAX(claim, 1), LARGEST_CLAIM)};
   execute_add_hold(task);
   submit_general(thread, task, (struct dependence_list){0}, loop->is_awaited);
 }

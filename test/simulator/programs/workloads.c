@@ -18,6 +18,7 @@ static int64_t start_time, time_limit;
 // Counted apart, so that the check adds no contention.
 static struct {
   _Alignas(LINE) long pieces;
+  int64_t latest_end;
 } *done;
 
 static void count_piece(void) { done[omp_get_thread_num()].pieces++; }
@@ -54,6 +55,7 @@ static void do_piece(long number) {
   long thousandths = 900 + number * 2654435761 % 201;
   simulated_work(piece_nanoseconds * thousandths / 1000);
   count_piece();
+  done[omp_get_thread_num()].latest_end = simulated_now();
   if (number % 16 == 0 && time_limit)
     give_up_if_hopeless();
 }
@@ -172,7 +174,8 @@ static void wavefront(long count) {
   free(cells);
 }
 
-// Timed from when the graph is complete, so that one thread's rate of creation sets no limit.
+// Timed from when the graph is complete until its last task ends, so that the rate at which one
+// thread creates and frees a graph sets no limit.
 static void built_wavefront(long count) {
   char *cells = malloc(1 + count);
 #pragma omp parallel
@@ -186,6 +189,10 @@ static void built_wavefront(long count) {
     start_time += simulated_now() - start;
     omp_fulfill_event(is_built);
   }
+  int64_t last_end = 0;
+  for (int thread = 0; thread < team_size; thread++)
+    last_end = done[thread].latest_end > last_end ? done[thread].latest_end : last_end;
+  start_time += simulated_now() - last_end;
   free(cells);
 }
 
