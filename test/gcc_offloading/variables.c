@@ -61,8 +61,8 @@ static void linked_variable_follows_its_mapping(void) {
 }
 
 #if __GNUC__ >= 14
-static int twice(int value) { return 2 * value; }
-static int negated(int value) { return -value; }
+int twice(int value) { return 2 * value; }
+int negated(int value) { return -value; }
 #pragma omp declare target enter(twice, negated) indirect
 
 static void indirect_calls_are_translated(void) {
