@@ -55,7 +55,7 @@ static void counts_decide_the_copies(void) {
   CHECK(is_present(cells));
 #pragma omp target enter data map(alloc : cells)
 #pragma omp target exit data map(delete : pointer[ : 0])
-  CHECK(!is_present(cells));
+  CHECK(!is_present(cells) && is_present(NULL));
 }
 
 static void sections_and_pointers_are_translated(void) {

@@ -15,11 +15,7 @@ struct decoder {
   size_t index; // in the arrays
   // MAP_PARAMETER while the kernel still lacks the word for this index.
   uint32_t parameter;
-  // The latest, if only pointers have come since.
-  struct {
-    char *begin;
-    size_t size;
-  } descriptor;
+  size_t descriptors_end; // the index after the latest descriptor's, or 0
 };
 
 static struct item *add(struct decoder *decoder, enum item_role role, uint32_t modifiers,
@@ -66,8 +62,13 @@ static void add_struct(struct decoder *decoder, char *base, size_t member_count)
     add_storage(decoder, 0, base, (char *)begin, end - begin);
 }
 
-static bool is_in_descriptor(const struct decoder *decoder, const char *pointer) {
-  return (uintptr_t)pointer - (uintptr_t)decoder->descriptor.begin < decoder->descriptor.size;
+// The size of the earlier descriptor that starts with the pointer, or 0.
+static size_t descriptor_size(const struct decoder *decoder, const char *pointer) {
+  const struct gcc_maps *maps = &decoder->construct->maps;
+  for (size_t index = decoder->descriptors_end; index-- > 0;)
+    if (maps->addresses[index] == pointer && gcc_map_kind(maps, index) == GCC_MAP_DESCRIPTOR)
+      return maps->sizes[index];
+  return 0;
 }
 
 // A descriptor's bounds go to the device with its address.
@@ -86,9 +87,7 @@ static failure add_attachment(struct decoder *decoder, uint32_t modifiers, char 
                           (char *)((uintptr_t)value + (value ? bias : 0)), 0);
   item->base = value;
   item->pointer = pointer;
-  item->pointer_size = pointer == decoder->descriptor.begin
-                           ? larger(decoder->descriptor.size, sizeof value)
-                           : sizeof value;
+  item->pointer_size = larger(descriptor_size(decoder, pointer), sizeof value);
   return NULL;
 }
 
@@ -157,7 +156,7 @@ static failure add_map(struct decoder *decoder, enum gcc_map_kind kind, char *ad
   case GCC_MAP_POINTER:
   case GCC_MAP_POINTER_TO_EMPTY_SECTION:
     note_temporary(decoder, address);
-    if (!is_in_descriptor(decoder, address))
+    if (!descriptor_size(decoder, address))
       add_storage(decoder, 0, address, address, sizeof(void *));
     return add_attachment(decoder, 0, address, size);
   case GCC_MAP_ALWAYS_POINTER:
@@ -167,16 +166,9 @@ static failure add_map(struct decoder *decoder, enum gcc_map_kind kind, char *ad
   case GCC_MAP_DETACH:
   case GCC_MAP_FORCE_DETACH:
     return add_attachment(decoder, 0, address, size);
-  default:
-    break;
-  }
-  decoder->descriptor.begin = NULL;
-  decoder->descriptor.size = 0;
-  switch (kind) {
   case GCC_MAP_DESCRIPTOR:
     note_temporary(decoder, address);
-    decoder->descriptor.begin = address;
-    decoder->descriptor.size = size;
+    decoder->descriptors_end = decoder->index + 1;
     add_storage(decoder, enters(decoder) ? MAP_TO : 0, address, address, size);
     return NULL;
   case GCC_MAP_PRESENT: // gcc drops the direction, which on exit can only have been `from`
