@@ -7,16 +7,26 @@ function(tomte_header_folders result library_dir)
     "$<$<COMPILE_LANG_AND_ID:Fortran,LLVMFlang>:${library_dir}/include/flang>" PARENT_SCOPE)
 endfunction()
 
-# Gives nothing unless the project's compiler is a clang for which Tomte has a GPU runtime.
-function(tomte_clang_config result library_dir)
-  set(${result} "" PARENT_SCOPE)
-  foreach(language C CXX)
-    string(REGEX MATCH "^[0-9]+" major "${CMAKE_${language}_COMPILER_VERSION}")
+# The configuration file for a language's compiler, or nothing if that cannot offload with Tomte.
+# For a clang that Tomte was not built with, the GPU runtime goes into the project's build folder.
+function(tomte_config_for result library_dir language)
+  string(REGEX MATCH "^[0-9]+" major "${CMAKE_${language}_COMPILER_VERSION}")
+  set(id "${CMAKE_${language}_COMPILER_ID}")
+  set(config "")
+  if(id STREQUAL "LLVMFlang" AND EXISTS "${library_dir}/flang-${major}.cfg")
+    set(config "${library_dir}/flang-${major}.cfg")
+  elseif(id STREQUAL "Clang" AND (EXISTS "${library_dir}/clang-${major}.cfg" OR TOMTE_CLANG_${major}))
     set(config "${library_dir}/clang-${major}.cfg")
-    if(CMAKE_${language}_COMPILER_ID STREQUAL "Clang" AND EXISTS "${config}")
-      set(${result} "${config}" PARENT_SCOPE)
+  elseif(id STREQUAL "Clang")
+    execute_process(COMMAND "${CMAKE_COMMAND}" -E env "XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/CMakeFiles"
+        "${library_dir}/gpu-runtime/build" --cached "${CMAKE_${language}_COMPILER}"
+      OUTPUT_VARIABLE config ERROR_VARIABLE obstacle
+      OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_STRIP_TRAILING_WHITESPACE)
+    if(NOT config)
+      message(STATUS "${obstacle}")
     endif()
-  endforeach()
+  endif()
+  set(${result} "${config}" PARENT_SCOPE)
 endfunction()
 
 function(tomte_device_flags result)
@@ -45,7 +55,10 @@ function(tomte_define_targets library_dir library)
       INTERFACE_LINK_LIBRARIES "${library}")
   endif()
 
-  tomte_clang_config(config "${library_dir}")
+  tomte_config_for(config "${library_dir}" CXX)
+  if(NOT config)
+    tomte_config_for(config "${library_dir}" C)
+  endif()
   if(config AND NOT TARGET Tomte::Offload)
     tomte_device_flags(flags)
     list(PREPEND flags "--config=${config}")

@@ -4,7 +4,7 @@
 _tomte() {
   local word=${COMP_WORDS[COMP_CWORD]} verb=${COMP_WORDS[1]} options=--help at=2
   if ((COMP_CWORD == 1)); then
-    mapfile -t COMPREPLY < <(compgen -W 'info run dump trace profile check --help --version' -- "$word")
+    mapfile -t COMPREPLY < <(compgen -W 'info run dump trace profile check flags --help --version' -- "$word")
     return
   fi
   [[ $verb == dump || $verb == trace || $verb == profile ]] && options+=' --output'

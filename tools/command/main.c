@@ -13,31 +13,31 @@ enum { EXIT_USAGE = 2 };
 static const struct verb {
   const char *name;
   int (*perform)(const struct request *);
-  bool runs_program;
+  enum operands { NOTHING, PROGRAM, COMPILER } operands;
   const char *output; // what -o does, if the verb has it
   const char *summary;
   const char *details;
 } verbs[] = {
-    {"info", verb_info, false, NULL, "show the CPUs, the settings and the devices",
+    {"info", verb_info, NOTHING, NULL, "show the CPUs, the settings and the devices",
      "Shows the version, the CPUs and their quota, each setting and where it came from,\n"
      "and the devices with their limits. For a kind of device that is absent, it says why.\n"},
-    {"run", verb_run, true, NULL, "run a program on Tomte",
+    {"run", verb_run, PROGRAM, NULL, "run a program on Tomte",
      "Runs a program that was built for libomp, libgomp or libomptarget on Tomte, and\n"
      "says so if it would not really bind to it.\n"},
-    {"dump", verb_dump, true, "write to FILE, not to standard output",
+    {"dump", verb_dump, PROGRAM, "write to FILE, not to standard output",
      "print a line for each OpenMP event",
      "Prints a line for each OMPT event, starting with the thread's number. Each line is\n"
      "flushed, so the last one before a crash is there. `sort -s -k1,1` groups by thread.\n"},
-    {"trace", verb_trace, true, "write to FILE (default: trace.json)",
+    {"trace", verb_trace, PROGRAM, "write to FILE (default: trace.json)",
      "write a timeline for Perfetto",
      "Writes a JSON timeline of threads, helpers, streams, transfers and dependences, for\n"
      "Perfetto. It is written even if the program crashes or is interrupted. Under an MPI\n"
      "launcher each rank writes its own file, such as trace.rank3.json.\n"},
-    {"profile", verb_profile, true, "write to FILE, not to standard error",
+    {"profile", verb_profile, PROGRAM, "write to FILE, not to standard error",
      "show time, imbalance and bytes moved, by source line",
      "Shows the time, waiting, imbalance and bytes moved of each construct, and points out\n"
      "data that is copied again and again. Build with -g for lines and names.\n"},
-    {"check", verb_check, true, NULL, "name the cause of a hang or a memory fault",
+    {"check", verb_check, PROGRAM, NULL, "name the cause of a hang or a memory fault",
      "Stops the program with status 70 and a diagnosis when it meets:\n"
      "  - a lock or critical section taken again by its holder, or a cycle of locks\n"
      "  - a barrier that part of the team never reaches\n"
@@ -47,6 +47,13 @@ static const struct verb {
      "  - mappings left at exit\n"
      "It also lists allocations, frees and device waits made inside parallel regions.\n"
      "Build with -g for lines and names.\n"},
+    {"flags", verb_flags, COMPILER, NULL, "print the flags that build a program for Tomte",
+     "Prints the flags for compiling and linking with COMPILER (default: $CC, or cc). For a\n"
+     "clang that this installation was not built with, it first builds the GPU runtime in\n"
+     "~/.cache/tomte. In a Makefile:\n"
+     "  TOMTE := $(shell tomte flags $(CC))\n"
+     "  CFLAGS += $(TOMTE)\n"
+     "  LDFLAGS += $(TOMTE)\n"},
 };
 
 static void print_overview(FILE *out) {
@@ -65,8 +72,10 @@ static void print_overview(FILE *out) {
 }
 
 static void print_help(const struct verb *verb) {
+  static const char *const operands[] = {
+      [NOTHING] = "", [PROGRAM] = " PROGRAM [ARGS...]", [COMPILER] = " [COMPILER]"};
   printf("usage: tomte %s%s%s\n\n%s\n", verb->name, verb->output ? " [-o FILE]" : "",
-         verb->runs_program ? " PROGRAM [ARGS...]" : "", verb->details);
+         operands[verb->operands], verb->details);
   if (verb->output)
     printf("  -o, --output FILE  %s\n", verb->output);
   puts("  -h, --help         show this help");
@@ -95,9 +104,9 @@ static int perform(const struct verb *verb, int count, char **arguments) {
     request.output = optarg;
   }
   request.command = arguments + optind;
-  if (verb->runs_program && !*request.command)
+  if (verb->operands == PROGRAM && !*request.command)
     return refuse(verb, "name the program to run", "");
-  if (!verb->runs_program && *request.command)
+  if (verb->operands == NOTHING && *request.command)
     return refuse(verb, "unexpected argument ", *request.command);
   return verb->perform(&request);
 }

@@ -12,3 +12,4 @@ int verb_dump(const struct request *request);
 int verb_trace(const struct request *request);
 int verb_profile(const struct request *request);
 int verb_check(const struct request *request);
+int verb_flags(const struct request *request);
