@@ -14,15 +14,17 @@ flags := -O2 -g1 -Wall -Wextra -Wshadow $(includes)
 headers := $(wildcard */*.h ../test/support/*.h ../examples/*.h) Makefile
 with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program)-plain)
 
+other_clangs := $(patsubst %,gpu-clang%,$(notdir $(wildcard ../offload/device/releases/*)))
+
 .DELETE_ON_ERROR:
-.PHONY: host uneven libraries search tools device gpu-tomte gpu-clang19 gpu-llvm gpu-drop-in gpu-cuda
+.PHONY: host uneven libraries search tools device gpu-tomte $(other_clangs) gpu-llvm gpu-drop-in gpu-cuda
 host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor) $(PEERS)/intel/ready
 uneven: $(out)/host-clang $(out)/host-gcc
 libraries: $(patsubst %,$(out)/host-%,clang gcc tbb taskflow)
 search: $(out)/search-clang $(out)/search-gcc
 tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
-gpu-tomte gpu-clang19 gpu-llvm gpu-cuda: %: $(out)/%
+gpu-tomte $(other_clangs) gpu-llvm gpu-cuda: %: $(out)/%
 gpu-drop-in: gpu-llvm
 $(shell mkdir -p $(out) $(PEERS))
 
@@ -120,8 +122,8 @@ gpu_flags := $(filter-out -O2 -g1,$(flags)) -O3 --offload-arch=$(GPU_ARCH) -Wno-
 llvm_19 := $(PEERS)/llvm-19/usr/lib/llvm-19/lib
 
 $(out)/gpu-tomte: compiler := clang-22
-$(out)/gpu-clang19: compiler := clang-19
-$(out)/gpu-tomte $(out)/gpu-clang19: $(gpu_inputs) \
+$(addprefix $(out)/,$(other_clangs)): compiler = $(@F:gpu-clang%=clang-%)
+$(out)/gpu-tomte $(addprefix $(out)/,$(other_clangs)): $(gpu_inputs) \
   $(shell find $(tomte) -name '*.cfg' -o -name '*.a' -o -name '*.bc')
 	$(compiler) --config=$(tomte)/$(compiler).cfg $(gpu_flags) $(inputs)
 $(out)/gpu-llvm: $(gpu_inputs) | $(PEERS)/llvm-19/ready $(PEERS)/cuda-12/ready

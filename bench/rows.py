@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+RELEASES = Path(__file__).resolve().parent.parent / "offload/device/releases"
+# The column "tomte" is clang 22's.
+OTHER_CLANGS = sorted(f"clang{file.name}" for file in RELEASES.iterdir() if file.name != "22")
+
 
 @dataclass(frozen=True)
 class Allowance:
@@ -187,7 +191,7 @@ def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
         ],
         "gpu": [
             Contender("tomte", "tomte", "gpu-tomte", (tomte,)),
-            Contender("clang19", "tomte", "gpu-clang19", (tomte,)),
+            *(Contender(name, "tomte", f"gpu-{name}", (tomte,)) for name in OTHER_CLANGS),
             # LLVM's program, with its device runtime inside, on our two libraries.
             Contender("drop-in", "tomte", "gpu-llvm", (tomte,)),
             Contender("llvm", "peer", "gpu-llvm", (peers / "llvm-19/usr/lib/llvm-19/lib",)),

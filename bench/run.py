@@ -17,7 +17,7 @@ import building
 import bundle
 import report
 from measure import Runner
-from rows import TABLES, Contender, Row, contenders
+from rows import OTHER_CLANGS, TABLES, Contender, Row, contenders
 
 HERE = Path(__file__).resolve().parent
 IS_BUNDLE = (HERE / bundle.MARK).exists()
@@ -36,7 +36,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--only",
         metavar="NAMES",
-        help="columns to measure, with commas (default: all but clang19 and drop-in)",
+        help="columns to measure, with commas (default: all but drop-in and the other clangs)",
     )
     add("--against", type=building.folder, metavar="DIR", help="another build's lib/tomte")
     add("--timeout", type=float, default=30, help="seconds for one process")
@@ -63,7 +63,8 @@ def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
 def chosen_contenders(table: str, options: argparse.Namespace) -> list[Contender]:
     known = contenders(table, options.build / "lib/tomte", options.peers)
     if not options.only:
-        return [contender for contender in known if contender.name not in ("clang19", "drop-in")]
+        optional = ("drop-in", *OTHER_CLANGS)
+        return [contender for contender in known if contender.name not in optional]
     chosen = [contender for contender in known if contender.name in options.only.split(",")]
     if not chosen:
         sys.exit(f"the {table} rows have the columns {', '.join(c.name for c in known)}")
