@@ -59,9 +59,12 @@ static void teammates_part_only_if_the_team_fits(void) {
   struct situation now = ALONE;
   now.has_teammate = true;
   CHECK_EQUAL(policy_decide(&now), ACTION_YIELD); // one has just tried
+  CHECK(!policy_moves_on_return(&now));
   now.since_parting = SLICE;
   CHECK_EQUAL(policy_decide(&now), ACTION_PART_BY_MOVE);
+  CHECK(policy_moves_on_return(&now));
   now.last_parting = PARTING_COULD_NOT_MOVE;
+  CHECK(!policy_moves_on_return(&now));
   CHECK_EQUAL(policy_decide(&now), ACTION_PART_BY_SLEEP);
   now.last_parting = PARTING_MOVED;
   now.has_spare_cpus = true;
@@ -71,6 +74,7 @@ static void teammates_part_only_if_the_team_fits(void) {
   CHECK(wait_with(now, STEP).count[ACTION_PART_BY_MOVE] <= 3);
   now.threads_per_cpu = 2;
   CHECK_EQUAL(policy_decide(&now), ACTION_YIELD);
+  CHECK(!policy_moves_on_return(&now));
 }
 
 static void crowded_teams_yield_and_dense_ones_sleep(void) {

@@ -7,8 +7,11 @@
 
 enum { TRIPS = 90 };
 
-// A guided chunk is an even share of what is left for libgomp, and half of one for libomp.
-enum { GUIDED_SHARES = IS_CLANG ? 2 : 1 };
+// Half of an even share, rounded down, for libomp. A whole one, rounded up, for libgomp.
+static int first_guided_chunk(int size) {
+  int share = IS_CLANG ? TRIPS / (2 * size) : (TRIPS - 1) / size + 1;
+  return share > 1 ? share : 1;
+}
 
 // Thread 0 starts late, so the others are many loops ahead of it.
 static void many_loops_in_flight(int size) {
@@ -72,7 +75,7 @@ static void others_take_the_share_of_a_late_thread(int size) {
 static void others_take_what_follows_a_slow_iteration(int size) {
   for (omp_sched_t kind = omp_sched_dynamic; kind <= omp_sched_guided; kind++) {
     int done = 0, last = -1;
-    int first_chunk = kind == omp_sched_guided ? (TRIPS - 1) / (GUIDED_SHARES * size) + 1 : 1;
+    int first_chunk = kind == omp_sched_guided ? first_guided_chunk(size) : 1;
     omp_set_schedule(kind, 1);
 #pragma omp parallel for schedule(nonmonotonic : runtime) lastprivate(last)
     for (int i = 0; i < TRIPS; i++) {

@@ -3,14 +3,17 @@
 // data, so the addition is relaxed.
 #include "loop/guided.h"
 
-void guided_begin(struct loop *loop, uint64_t divisor) {
+void guided_begin(struct loop *loop, enum guided_style style, int team_size) {
+  uint64_t divisor = (uint64_t)team_size * (style == GUIDED_AS_LIBOMP ? 2 : 1);
+  loop->guided_rounds_up = style == GUIDED_AS_LIBGOMP;
   loop->method = LOOP_GUIDED;
   loop->next = loop->guided_chunks = 0;
   loop->guided_fraction = UINT64_MAX / divisor + 1;
 }
 
 static uint64_t chunk_length(const struct loop *loop, uint64_t left) {
-  uint64_t share = ((unsigned __int128)(left - 1) * loop->guided_fraction >> 64) + 1;
+  bool up = loop->guided_rounds_up;
+  uint64_t share = ((unsigned __int128)(left - up) * loop->guided_fraction >> 64) + up;
   if (UNLIKELY(loop->whole_chunks))
     share -= share % loop->chunk;
   return MIN(MAX(share, loop->chunk), left);

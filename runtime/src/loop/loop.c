@@ -85,7 +85,7 @@ void loop_begin(struct member *member, uint64_t trips, struct schedule schedule)
   bool monotonic = schedule.monotonic || schedule.ordered || member->doacross.shared ||
                    settings.forces_monotonic;
   if (schedule.kind == SCHEDULE_GUIDED)
-    guided_begin(loop, (uint64_t)schedule.guided_shares * member_team_size(member));
+    guided_begin(loop, schedule.guided_style, member_team_size(member));
   else
     begin_dynamic(member, monotonic);
 }

@@ -1,6 +1,7 @@
 // Loops whose chunks the runtime hands out one by one, and sections.
 #pragma once
 
+#include "loop/guided.h"
 #include "loop/static.h"
 #include "state/team.h"
 #include "tool/hook.h"
@@ -12,7 +13,7 @@ struct schedule {
   bool ordered;
   bool whole_chunks; // guided chunks are multiples of `chunk`, for the simd modifier
   bool is_sections;
-  int guided_shares; // a guided chunk is an even share of what is left, divided by this
+  enum guided_style guided_style;
 };
 
 // schedule(runtime), with the modifiers of the clause in `schedule`.

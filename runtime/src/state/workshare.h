@@ -47,6 +47,7 @@ struct loop {
   enum loop_method method;
   bool ordered;
   bool whole_chunks;
+  bool guided_rounds_up;
   bool has_range; // in `claims`
   bool has_last;  // false for a team's part of a distributed loop that is not the last part
   uint64_t trips;

@@ -27,11 +27,15 @@ static int64_t backlog_limit(const struct member *member) {
   return MAX(BACKLOG_LIMIT, BACKLOG_PER_THREAD * member_team_size(member));
 }
 
+// For a queue that feeds the whole team: the larger of libomp's and libgomp's limits.
+static int64_t team_queue_limit(const struct member *member) {
+  return MAX(QUEUE_LIMIT, (int64_t)SHORTEST_STREAM * member_team_size(member));
+}
+
 static int64_t queue_limit(const struct member *member) {
   int64_t limit = (int64_t)QUEUE_LIMIT << member->pace.queue_doublings;
   bool is_first_producer = member->pace.first_producer_phase == member->position.phase;
-  return is_first_producer ? MAX(limit, (int64_t)SHORTEST_STREAM * member_team_size(member))
-                           : limit;
+  return is_first_producer ? MAX(limit, team_queue_limit(member)) : limit;
 }
 
 // libgomp's limit is for the whole team. One member at a time may have that many, and not all.
@@ -106,7 +110,7 @@ bool pace_decide(struct thread *thread, const struct task *task) {
     // Only a team that never has workers can keep this verdict.
     *pace = (struct pace){.runs_for = member->team->is_solo ? 2 * QUEUE_LIMIT : 0,
                           .reverses_above = pace->reverses_above};
-  } else if (is_posted ? queued < backlog_limit(member) : !deque_is_full(member, thread->task)) {
+  } else if (is_posted ? queued < team_queue_limit(member) : !deque_is_full(member, thread->task)) {
     return false;
   }
   work_off_excess(thread, thread->task);

@@ -188,6 +188,7 @@ struct task *search_for_task(struct thread *thread, struct search *search) {
     search->extent = SEARCH_THOROUGH;
   struct taker taker = {member, search, false};
   struct task *task = take_posted(&taker);
+  search->has_stolen = task && task->home != thread;
   // In the barrier of a team of one, tasks start in the order of their creation, as in libgomp.
   if (!task && !ancestor && member_team_size(member) == 1)
     task = steal_oldest(member, &taker);

@@ -19,7 +19,7 @@ struct search {
   struct task *ancestor; // only its descendants may start; NULL for any task
   enum search_extent extent;
   // What happened.
-  bool has_stolen;
+  bool has_stolen;    // the task has come from another thread
   bool has_lost_race; // to another searcher, and has given up
 };
 

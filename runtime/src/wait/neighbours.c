@@ -61,11 +61,16 @@ void neighbours_note_new_wait(void) {
   SET(slot->yield_ban, policy_ban_at_new_wait(GET(slot->yield_ban)));
 }
 
-void neighbours_survey(struct situation *situation, int64_t now) {
+void neighbours_note_wait(int64_t now) {
   struct cpu_slot *slot = own_slot();
   self.has_teammate &= slot == self.signed_slot;
   sign(slot);
   SET(slot->last_wait, now);
+}
+
+void neighbours_survey(struct situation *situation, int64_t now) {
+  const struct cpu_slot *slot = self.signed_slot;
+  assert(slot);
   // A thread in no team may wait for a lock before the CPUs have been counted.
   int size = neighbours_own_seat.team_size;
   situation->threads_per_cpu = size ? (size - 1) / settings.cpu_count + 1 : 1;

@@ -19,7 +19,9 @@ DECLARE_HOT_THREAD_LOCAL(struct seat, neighbours_own_seat);
 #define neighbours_own_seat HOT_THREAD_LOCAL(neighbours_own_seat)
 
 void neighbours_note_new_wait(void);
-// Notes that the thread waits on this CPU, and fills in the facts about its team and CPU.
+// The thread waits on this CPU.
+void neighbours_note_wait(int64_t now);
+// Fills in the facts about its team, and about the CPU where it has just waited or returned.
 void neighbours_survey(struct situation *situation, int64_t now);
 // Before a wake-up of a thread that may take this CPU.
 void neighbours_note_presence(void);

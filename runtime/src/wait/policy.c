@@ -69,6 +69,11 @@ enum action policy_decide(const struct situation *now) {
   return ACTION_YIELD;
 }
 
+// The next wait may be far off, and the kernel takes milliseconds to part two busy threads (20662).
+bool policy_moves_on_return(const struct situation *now) {
+  return should_part(now) && now->last_parting != PARTING_COULD_NOT_MOVE;
+}
+
 // Without bans, work beside a busy process takes over three times as long (324, 335).
 int policy_ban_after_yield(int ban, int64_t lost) {
   if (lost < TIME_SLICE || ban > 0)

@@ -47,6 +47,8 @@ enum action {
 };
 
 enum action policy_decide(const struct situation *now);
+// The same after a yield or a sleep, when the wait may be over and only a move is possible.
+bool policy_moves_on_return(const struct situation *now);
 
 // A yield to a busy process costs a whole time slice, whereas a sleeper is let back in
 // when it is woken. So a CPU where that happens bans yields for a number of waits. The ban counts

@@ -8,7 +8,25 @@
 
 DEFINE_HOT_THREAD_LOCAL(spinner_shares_cpu);
 
-void spinner_note_sleep(void) { spinner_shares_cpu = neighbours_note_return(); }
+// `last_time` is the time of parting to record if the move fails.
+static void move_away(int64_t now, int64_t last_time) {
+  neighbours_note_parting(now, PARTING_MOVED); // first, or the teammate would leave too
+  if (!neighbours_move_away())
+    neighbours_note_parting(last_time, PARTING_COULD_NOT_MOVE);
+}
+
+static void come_back(bool shares_cpu) {
+  spinner_shares_cpu = shares_cpu;
+  if (!shares_cpu || neighbours_own_seat.team_size > settings.cpu_count)
+    return;
+  int64_t now = clock_nanoseconds();
+  struct situation situation = {0};
+  neighbours_survey(&situation, now);
+  if (policy_moves_on_return(&situation))
+    move_away(now, now - situation.since_parting);
+}
+
+void spinner_note_sleep(void) { come_back(neighbours_note_return()); }
 
 static void begin(struct spinner *spinner, int64_t now) {
   transfer_measure();
@@ -29,6 +47,7 @@ bool spinner_consult_policy(struct spinner *spinner) {
       .yields = spinner->yields,
       .awaits_team = spinner->awaits_team,
       .awaits_lock = spinner->awaits_lock};
+  neighbours_note_wait(now);
   neighbours_survey(&situation, now);
 
   spinner_shares_cpu = false;
@@ -36,7 +55,7 @@ bool spinner_consult_policy(struct spinner *spinner) {
   case ACTION_SPIN:
     break;
   case ACTION_YIELD:
-    spinner_shares_cpu = neighbours_yield();
+    come_back(neighbours_yield());
     spinner->yields++;
     spinner->spin_start = processor_ticks();
     break;
@@ -46,9 +65,7 @@ bool spinner_consult_policy(struct spinner *spinner) {
     neighbours_note_parting(now, PARTING_SLEPT);
     return false;
   case ACTION_PART_BY_MOVE:
-    neighbours_note_parting(now, PARTING_MOVED); // first, or the teammate would leave too
-    if (!neighbours_move_away())
-      neighbours_note_parting(now, PARTING_COULD_NOT_MOVE);
+    move_away(now, now);
     break;
   }
   return true;

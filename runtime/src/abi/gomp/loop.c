@@ -74,7 +74,7 @@ static void begin(struct thread *thread, const struct request *request) {
   struct schedule schedule = {.kind = (enum schedule_kind)kind,
                               .chunk = request->chunk,
                               .monotonic = true,
-                              .guided_shares = 1,
+                              .guided_style = GUIDED_AS_LIBGOMP,
                               .ordered = request->ordered,
                               .is_sections = request->is_sections};
   if (kind == RUNTIME || kind == NONMONOTONIC_RUNTIME) {

@@ -88,8 +88,9 @@ static HOOK void report_static(const struct ident *ident, int32_t schedule, uint
 
 static struct schedule decode_schedule(const struct thread *thread, int32_t code, int64_t chunk,
                                        uint64_t trips) {
-  struct schedule schedule = {
-      .chunk = MAX(chunk, 1), .monotonic = !(code & KMPC_NONMONOTONIC), .guided_shares = 2};
+  struct schedule schedule = {.chunk = MAX(chunk, 1),
+                              .monotonic = !(code & KMPC_NONMONOTONIC),
+                              .guided_style = GUIDED_AS_LIBOMP};
   code &= ~(KMPC_MONOTONIC | KMPC_NONMONOTONIC);
   if (code >= KMPC_STATIC_CHUNKED + KMPC_ORDERED_OFFSET &&
       code <= KMPC_AUTO + KMPC_ORDERED_OFFSET) {
