@@ -81,8 +81,7 @@ struct pace {
   uint8_t backlog_doublings;
   bool was_filled_by_one;
   int64_t bottom_when_full;
-  uint64_t first_producer_phase; // in which it has filled its deque before any teammate
-  int64_t reverses_above;        // see queue_pop
+  int64_t reverses_above; // see queue_pop
 };
 
 struct member {
@@ -164,7 +163,7 @@ struct team {
   OWN_LINE _Atomic uint64_t task_phase; // the latest phase in which a task was deferred
   _Atomic uint64_t cancelled_phase;     // in which the region was cancelled, or 0
   _Atomic uint64_t cancelled_workshare_phase;
-  _Atomic uint64_t producer_phase; // the latest in which a member has filled its deque
+  const struct member *_Atomic main_producer; // may queue more tasks; see task/pace.c
   _Atomic uint64_t sleeping_groups;
   _Atomic int agents; // free agents that are its guests; task/free_agents.c has the protocol
   _Atomic int agent_allowance;

@@ -34,17 +34,19 @@ static int64_t team_queue_limit(const struct member *member) {
 
 static int64_t queue_limit(const struct member *member) {
   int64_t limit = (int64_t)QUEUE_LIMIT << member->pace.queue_doublings;
-  bool is_first_producer = member->pace.first_producer_phase == member->position.phase;
-  return is_first_producer ? MAX(limit, team_queue_limit(member)) : limit;
+  bool is_main_producer =
+      atomic_load_explicit(&member->team->main_producer, memory_order_relaxed) == member;
+  return is_main_producer ? MAX(limit, team_queue_limit(member)) : limit;
 }
 
 // libgomp's limit is for the whole team. One member at a time may have that many, and not all.
-static void try_to_be_first_producer(struct member *member) {
-  _Atomic uint64_t *latest = &member->team->producer_phase;
-  uint64_t phase = member->position.phase;
-  if (atomic_load_explicit(latest, memory_order_relaxed) != phase &&
-      atomic_exchange_explicit(latest, phase, memory_order_relaxed) != phase)
-    member->pace.first_producer_phase = phase;
+static void try_to_be_main_producer(struct member *member) {
+  const struct member *_Atomic *role = &member->team->main_producer;
+  const struct member *holder = atomic_load_explicit(role, memory_order_relaxed);
+  if (holder != member && team_queue_limit(member) > QUEUE_LIMIT &&
+      (!holder || deque_length(&holder->deque) <= 0))
+    atomic_compare_exchange_strong_explicit(role, &holder, member, memory_order_relaxed,
+                                            memory_order_relaxed);
 }
 
 // A deque that was full is down to half. If the creator has taken tasks out itself, it has come to
@@ -64,7 +66,7 @@ static bool deque_is_full(struct member *member, const struct task *creator) {
   int64_t queued = deque_length(&member->deque);
   bool was_full = pace->runs_from > 0;
   if (!was_full && creator->children_since_wait >= QUEUE_LIMIT)
-    try_to_be_first_producer(member);
+    try_to_be_main_producer(member);
   if (was_full ? queued >= pace->runs_from : queued >= queue_limit(member)) {
     if (!was_full)
       pace->was_filled_by_one = creator->children_since_wait >= QUEUE_LIMIT;

@@ -58,6 +58,7 @@ static void run_stolen(struct thread *thread, struct wait *wait, struct task *ta
 // Returns a task that turned up during the last look.
 static struct task *sleep_in(struct thread *thread, const struct wait *wait,
                              struct search *search) {
+  assert(!wait->unreported.count); // their parent may be waiting for them
   struct member *member = thread->member;
   struct task *ancestor = ancestor_for(thread, wait);
   task_trim_memory(thread);
@@ -117,6 +118,7 @@ static bool wait_until_done(struct thread *thread, struct wait *wait) {
     if (!task && (is_in_the_way(thread) || !spinner_again(&spinner)))
       task = sleep_in(thread, wait, &search);
     if (task) {
+      wait->rests_until = 0;
       (search.has_stolen ? run_stolen : run_chain)(thread, wait, task);
       spinner = (struct spinner){0};
     } else if (search.has_lost_race) {
