@@ -68,7 +68,7 @@ int main(void) {
     }
     expect(&at_end, "end of parallel", detour);
   }
-  if (bad)
+  if (bad || !visits)
     return 1;
   puts("PASS");
   return 0;

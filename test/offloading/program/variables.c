@@ -1,5 +1,5 @@
 // declare target: variables, link, indirect functions, and a copy for each device.
-// RUN: %compile -fopenmp-version=52
+// RUN: %compile -fopenmp-version=52 -DON_GPU=%if gpu %{1%} %else %{0%}
 // RUN: env TOMTE_HOST_DEVICES=3 %if !gpu %{ OMP_DEFAULT_DEVICE=2 %} %run
 #include "check.h"
 
@@ -37,7 +37,7 @@ static void use(int device) {
   counter = 10;
 }
 
-// Clang 23 translates a function pointer wherever it is kept.
+// On a GPU, clang 23 translates a function pointer wherever it is kept.
 static void call_through_mapped_pointer(void) {
   int (*functions[1])(void) = {read_counter};
   int called = 0;
@@ -62,6 +62,6 @@ int main(void) {
 #pragma omp target map(from : where)
   where = omp_get_device_num();
   CHECK_EQUAL(where, getenv("OMP_DEFAULT_DEVICE") ? 2 : 0);
-  if (__clang_major__ >= 23)
+  if (__clang_major__ >= 23 && ON_GPU)
     call_through_mapped_pointer();
 }
