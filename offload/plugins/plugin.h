@@ -95,6 +95,8 @@ struct plugin_launch {
   bool passes_block;     // to host code whose one parameter is the address of all the arguments
   bool passes_addresses; // to host code whose one parameter is an array of their addresses
   const void *context;   // for host_region_context
+  // For host code that does not evaluate num_teams and thread_limit itself. 0 is no clause.
+  int32_t asked_teams, asked_threads;
 };
 
 struct plugin {

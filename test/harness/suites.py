@@ -243,14 +243,18 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
         f" {build.shared_sanitizer_flags}",
     )
 
+    def flang(device: str) -> dict[str, str]:
+        command = f"flang-22 --config={build.lib}/flang-22.cfg -O2 {device}"
+        return {".f90": command} if version == 22 and not build.sanitize else {}
+
+    x86 |= flang("-fopenmp-targets=x86_64-pc-linux-gnu")
+
     def gpu(vendor: str, device_file: Path, usual_arch: str) -> Suite:
         has_device = has_driver(device_file)
         arch = "native" if has_device else usual_arch
         flags = f"--config={build.lib}/clang-{version}.cfg --offload-arch={arch}"
         compilers = clang(version, f"{flags} -Wno-unknown-cuda-version")
-        if (version, vendor) == (22, "nvptx"):
-            flang = f"flang-22 --config={build.lib}/flang-22.cfg"
-            compilers[".f90"] = f"{flang} -O2 --offload-arch={arch}"
+        compilers |= flang(f"--offload-arch={arch}")
         return Suite(
             "offloading",
             [*features, "gpu", vendor],

@@ -1,28 +1,30 @@
 #include "link/flang.h"
 
+#include <libgen.h>
 #include <string.h>
+#include <unistd.h>
 
-static struct words asking_for_bitcode(const struct words *command) {
-  struct words changed = {0};
+// The host's code is made first, as bitcode, and later put into an object file with the device's.
+static bool makes_offloading_code(const struct words *command) {
+  bool makes_bitcode = words_contain(command, "-emit-llvm-bc");
+  if (words_contain(command, "-fopenmp-is-target-device"))
+    return makes_bitcode || words_contain(command, "-emit-llvm") ||
+           words_contain(command, "-emit-obj") || words_contain(command, "-S");
+  const char *language = words_value(command, "-x");
   FOR_EACH(word, command) {
-    if (strcmp(*word, "-S") == 0) {
-      *APPEND(&changed) = "-emit-llvm-bc";
-      *APPEND(&changed) = "-flto=full";
-    } else if (!after_prefix(*word, "-debug-info-kind=")) {
-      // ptxas refuses debug information in an optimised link, and flang cannot give it lines alone.
-      *APPEND(&changed) = *word;
-    }
+    if (after_prefix(*word, "--offload-targets="))
+      return makes_bitcode && language && strcmp(language, "ir") != 0;
   }
-  *APPEND(&changed) = "-mllvm";
-  *APPEND(&changed) = "-openmp-opt-disable-folding";
-  return changed;
+  return false;
 }
 
 void flang_run_front_end(const struct words *command) {
-  const char *triple = words_value(command, "-triple");
-  bool makes_ptx =
-      triple && strcmp(triple, "nvptx64-nvidia-cuda") == 0 && words_contain(command, "-S");
-  struct words changed = makes_ptx ? asking_for_bitcode(command) : *command;
   // The driver and the front end are one program.
-  become_tool(parent_program(), &changed);
+  if (!makes_offloading_code(command))
+    become_tool(parent_program(), command);
+  char *rewriter = new_text("%s/../flang-22/tomte-flang", dirname(own_program()));
+  if (access(rewriter, F_OK) != 0)
+    give_up("this Tomte cannot offload Fortran, since it was built without LLVM's headers; install "
+            "llvm-22-dev and build it again");
+  become_tool(rewriter, command);
 }

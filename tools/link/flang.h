@@ -1,5 +1,5 @@
-// flang 22 has no -foffload-lto, so its driver runs this in place of its own front end. Code for
-// NVIDIA GPUs then stays bitcode until the link, where the runtime can be folded into the kernels.
+// flang's driver runs this in place of its own front end. Where a file is compiled for offloading,
+// the job goes to tools/flang, and otherwise straight back to flang.
 #pragma once
 
 #include "link/system.h"

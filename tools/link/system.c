@@ -51,6 +51,13 @@ struct words words_in(struct contents contents) {
   return words;
 }
 
+char *own_program(void) {
+  char *path = realpath("/proc/self/exe", NULL);
+  if (!path)
+    give_up("cannot find the link step's own file: %m");
+  return path;
+}
+
 char *parent_program(void) {
   char *path = realpath(new_text("/proc/%d/exe", getppid()), NULL);
   if (!path)

@@ -25,6 +25,7 @@ void file_write(const char *path, const char *mode, const void *bytes, size_t si
 // Splits words that each end with a zero.
 struct words words_in(struct contents contents);
 
+char *own_program(void);
 char *parent_program(void);
 struct words parent_command(void);
 

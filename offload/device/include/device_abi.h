@@ -82,6 +82,9 @@ struct device_fault {
   char text[1020]; // ends with a NUL and has no final newline
 };
 
+// Fortran's STOP is a fault whose text is this, the exit status, a blank and any message.
+#define DEVICE_STOP_PREFIX "exit status "
+
 // ---- Warnings ---------------------------------------------------------------------------------
 
 enum { DEVICE_MOST_WARNINGS = 64 };

@@ -71,3 +71,11 @@ __attribute__((visibility("default"))) void *llvm_omp_target_dynamic_shared_allo
 __attribute__((visibility("default"))) void *llvm_omp_get_dynamic_shared(void) {
   return llvm_omp_target_dynamic_shared_alloc();
 }
+
+// For flang's kernels, in offload/device/fortran/kernel_host.c.
+__attribute__((visibility("default"))) void tomte_host_region_clauses(int32_t *teams,
+                                                                      int32_t *threads) {
+  const struct host_region *region = tomte_link_region_argument();
+  *teams = region->launch->asked_teams;
+  *threads = region->launch->asked_threads;
+}

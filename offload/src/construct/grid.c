@@ -181,6 +181,8 @@ failure grid_choose(struct kernel *kernel, const struct grid_request *request, c
     // A teams construct in host code passes on its own clauses.
     bool one_team = request->teams[0] == NO_TEAMS || request->teams[0] == 1;
     launch->threads[0] = one_team ? smaller(request->threads[0], INT_MAX) : 0;
+    launch->asked_teams = (int32_t)request->teams[0];
+    launch->asked_threads = (int32_t)request->threads[0];
     return NULL;
   }
   if (kernel->front_end && kernel->front_end->choose_grid) {

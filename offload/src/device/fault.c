@@ -7,7 +7,9 @@
 #include "tomte_checker.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_NAMED = 8 };
 
@@ -96,6 +98,33 @@ static void describe(const struct launch_log *suspects, char *text, size_t size)
     (void)fclose(out);
 }
 
+static _Atomic int stop_status = -1;
+
+// Fortran's exit handler has to run, since it writes out what the host has printed. A thread that
+// meets the failed device meanwhile waits for the end, unless it is the one running the handlers.
+static _Noreturn void stop_program(const char *status_and_message) {
+  static _Thread_local bool is_stopping;
+  if (is_stopping)
+    fault_end_if_stopped();
+  char *message;
+  int status = (int)strtol(status_and_message, &message, 10);
+  if (!atomic_compare_exchange_strong(&stop_status, &(int){-1}, status))
+    for (;;)
+      pause();
+  is_stopping = true;
+  if (message[1])
+    (void)fprintf(stderr, "%s\n", message + 1);
+  exit(status);
+}
+
+void fault_end_if_stopped(void) {
+  int status = atomic_load_explicit(&stop_status, memory_order_relaxed);
+  if (status < 0)
+    return;
+  (void)fflush(NULL);
+  _exit(status);
+}
+
 void fault_report(struct device *device, failure cause) {
   struct launch_log suspects = {0};
   for (unsigned index = 0; index < device->queue_count; index++)
@@ -104,6 +133,8 @@ void fault_report(struct device *device, failure cause) {
   describe(&suspects, kernels, sizeof kernels);
   const char *location = suspects.count == 1 ? suspects.items->location : NULL;
   const struct device_fault *own = device->fault ? (void *)device->fault->address : NULL;
+  if (own && own->raised && !strncmp(own->text, DEVICE_STOP_PREFIX, strlen(DEVICE_STOP_PREFIX)))
+    stop_program(own->text + strlen(DEVICE_STOP_PREFIX));
   const char *hint = atomic_load_explicit(&device->lacks_shared_memory, memory_order_relaxed)
                          ? ". The program requires unified_shared_memory, but this device can "
                            "reach only pinned and managed host memory"

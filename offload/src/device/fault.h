@@ -24,3 +24,7 @@ _Noreturn void fault_report(struct device *device, failure cause);
 // Does so if the device has faulted.
 void fault_check(struct device *device);
 void fault_check_all(void);
+
+// After a STOP in a Fortran kernel the program's exit handlers run, with the device failed and any
+// locks held. This ends the process before they get to libomptarget's.
+void fault_end_if_stopped(void);

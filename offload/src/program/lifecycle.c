@@ -2,6 +2,7 @@
 
 #include "base/info.h"
 #include "base/loaded_file.h"
+#include "device/fault.h"
 #include "device/memory.h"
 #include "device/progress.h"
 #include "device/wait.h"
@@ -122,6 +123,7 @@ static void end_program(const void *key) {
 }
 
 void lifecycle_unregister(const void *key) {
+  fault_end_if_stopped();
   tomte_link_drain_tasks();
   struct loaded_file file = loaded_file_of(key);
   if (file.is_program) {

@@ -64,6 +64,9 @@ enum map_type {
   TYPE_ATTACH = 0x4000, // only attaches: the base is the pointer's address, and the size its size
   TYPE_NULL_IF_ABSENT = 0x8000, // with TYPE_RETURN, for use_device_ptr(fb_nullify: ...)
 };
+// Not LLVM's: tools/flang sets it. The item is a Fortran descriptor, and its members are pieces of
+// that and then the array. Only the array is mapped, and a kernel takes the descriptor by value.
+#define TYPE_DESCRIPTOR ((uint64_t)1 << 40)
 #define TYPE_STRIDED ((uint64_t)1 << 44)
 // Above this, 1 + the index of the structure that it is a member of.
 enum { TYPE_PARENT_SHIFT = 48 };

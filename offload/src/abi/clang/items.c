@@ -90,10 +90,44 @@ static void expect_pointer_value(const struct map_arguments *arguments, uint32_t
     }
 }
 
+static failure decode(struct items *items, const void *source);
+
+// Leaves the index at the group's last item, the array.
+// NOLINTNEXTLINE(misc-no-recursion): the array is no descriptor
+static failure decode_descriptor(struct items *items, const struct map_arguments *arguments,
+                                 uint32_t *index) {
+  void **words = arguments->begins[*index];
+  size_t size = arguments->sizes[*index];
+  uint64_t parameter = arguments->types[*index] & TYPE_PARAMETER;
+  while (!(arguments->types[*index] & TYPE_POINTER_AND_OBJECT))
+    ++*index;
+  uint64_t type = (arguments->types[*index] & ~TYPE_POINTER_AND_OBJECT) | parameter;
+  struct map_arguments array = *arguments;
+  array.count = 1;
+  array.bases = words;
+  array.begins += *index;
+  array.sizes += *index;
+  array.types = &type;
+  array.names += *index;
+  array.mappers = array.mappers ? array.mappers + *index : NULL;
+  TRY(decode(items, &array));
+  for (size_t word = 1; parameter && word < size / sizeof *words; word++)
+    items_add(items, ITEM_LITERAL, MAP_PARAMETER, words[word], words[word], 0, NULL);
+  // The descriptor may be on the device all the same, as a declare target variable or a component.
+  add(items, (char *)words, *array.begins, size, TYPE_ATTACH | (parameter ? 0 : TYPE_ALWAYS),
+      *array.names);
+  return NULL;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): see above
 static failure decode(struct items *items, const void *source) {
   const struct map_arguments *arguments = source;
   for (uint32_t index = 0; index < arguments->count; index++) {
     uint64_t type = arguments->types[index];
+    if (type & TYPE_DESCRIPTOR) {
+      TRY(decode_descriptor(items, arguments, &index));
+      continue;
+    }
     const char *name = arguments->names ? arguments->names[index] : NULL;
     if (type & TYPE_STRIDED) {
       TRY(strided_decode(items, arguments, index, modifiers_of(type), name));

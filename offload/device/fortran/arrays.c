@@ -1,0 +1,216 @@
+// Assignment, temporary copies and allocation, and the few array and character intrinsics that
+// flang does not expand in line.
+#include "fortran/descriptor.h"
+#include "fortran/real_functions.h"
+
+// tools/flang defines it for each file.
+bool tomte_fortran_may_need_deep_copy(size_t element_size);
+
+// flang's values for STAT=.
+enum { STATUS_OK = 0, STATUS_NOT_ALLOCATED = 11, STATUS_ALLOCATED = 12, STATUS_NO_MEMORY = 19 };
+
+bool _FortranAIsContiguous(const struct descriptor *array) {
+  int64_t stride = (int64_t)array->element_size;
+  bool is_contiguous = true;
+  for (int axis = 0; axis < array->rank; axis++) {
+    is_contiguous &= array->dimensions[axis].stride == stride || array->dimensions[axis].extent == 1;
+    stride *= array->dimensions[axis].extent;
+  }
+  return is_contiguous || stride == 0;
+}
+
+int64_t _FortranASize(const struct descriptor *array, const char *file, int line) {
+  return (int64_t)element_count(array);
+}
+
+// Returns the size of the whole.
+static size_t make_strides_contiguous(struct descriptor *array) {
+  size_t size = array->element_size;
+  for (int axis = 0; axis < array->rank; axis++) {
+    array->dimensions[axis].stride = (int64_t)size;
+    size *= MAX(array->dimensions[axis].extent, (int64_t)0);
+  }
+  return size;
+}
+
+// Only characters can differ in size, and they are padded with blanks.
+static void copy_element(char *to, size_t to_size, const char *from, size_t from_size) {
+  if (to_size == from_size && ((uintptr_t)to | (uintptr_t)from | to_size) % sizeof(uint32_t) == 0) {
+    for (size_t at = 0; at < to_size / sizeof(uint32_t); at++)
+      ((uint32_t *)to)[at] = ((const uint32_t *)from)[at];
+    return;
+  }
+  for (size_t at = 0; at < to_size; at++)
+    to[at] = at < from_size ? from[at] : ' ';
+}
+
+void _FortranAShallowCopyDirect(const struct descriptor *to, const struct descriptor *from,
+                                const char *file, int line) {
+  for (size_t index = 0, count = element_count(to); index < count; index++)
+    copy_element(element_at(to, index), to->element_size, element_at(from, index),
+                 from->element_size);
+}
+
+static void copy(const struct descriptor *to, const struct descriptor *from) {
+  _FortranAShallowCopyDirect(to, from, NULL, 0);
+}
+
+struct bytes {
+  const char *begin, *end;
+};
+
+static struct bytes bytes_spanned(const struct descriptor *array) {
+  struct bytes bytes = {array->base, array->base + array->element_size};
+  for (int axis = 0; axis < array->rank; axis++) {
+    int64_t reach = (array->dimensions[axis].extent - 1) * array->dimensions[axis].stride;
+    *(reach < 0 ? &bytes.begin : &bytes.end) += reach;
+  }
+  return bytes;
+}
+
+static void copy_overlapping(const struct descriptor *to, const struct descriptor *from) {
+  struct bytes target = bytes_spanned(to);
+  struct bytes source = bytes_spanned(from);
+  if (target.end <= source.begin || source.end <= target.begin) {
+    copy(to, from);
+    return;
+  }
+  size_t count = element_count(to);
+  size_t size = to->element_size;
+  char *values = require_memory(count * size);
+  for (size_t index = 0; index < count; index++)
+    copy_element(values + index * size, size, element_at(from, index), from->element_size);
+  for (size_t index = 0; index < count; index++)
+    copy_element(element_at(to, index), size, values + index * size, size);
+  free(values);
+}
+
+static bool has_other_shape(const struct descriptor *to, const struct descriptor *from) {
+  for (int axis = 0; axis < from->rank; axis++)
+    if (to->dimensions[axis].extent != from->dimensions[axis].extent)
+      return true;
+  return false;
+}
+
+static void assign(struct descriptor *to, const struct descriptor *from, bool takes_length) {
+  if (to->type == TYPE_DERIVED && tomte_fortran_may_need_deep_copy(to->element_size))
+    fail_with_text("a target region cannot assign whole variables of a type with allocatable "
+                   "components or defined assignment; assign the components instead");
+  takes_length &= to->type == TYPE_CHARACTER && to->element_size != from->element_size;
+  if (to->attribute != ATTRIBUTE_ALLOCATABLE ||
+      (to->base && !takes_length && !has_other_shape(to, from))) {
+    if (from->rank && element_count(to) != element_count(from))
+      fail_with_text("the two sides of an array assignment have different sizes");
+    copy_overlapping(to, from);
+    return;
+  }
+  if (to->rank != from->rank && !to->base)
+    fail_with_text("a scalar is assigned to an array that is not allocated");
+  // The right side may be part of the old array.
+  char *old = to->base;
+  if (takes_length)
+    to->element_size = from->element_size;
+  for (int axis = 0; axis < from->rank; axis++)
+    to->dimensions[axis] = from->dimensions[axis];
+  to->base = require_memory(make_strides_contiguous(to));
+  copy(to, from);
+  free(old);
+}
+
+void _FortranAAssign(struct descriptor *to, const struct descriptor *from, const char *file,
+                     int line) {
+  assign(to, from, true);
+}
+
+void _FortranAAssignTemporary(struct descriptor *to, const struct descriptor *from,
+                              const char *file, int line) {
+  assign(to, from, true);
+}
+
+void _FortranAAssignExplicitLengthCharacter(struct descriptor *to, const struct descriptor *from,
+                                            const char *file, int line) {
+  assign(to, from, false);
+}
+
+// A contiguous copy of an array, for the time of a call.
+void _FortranACopyInAssign(struct descriptor *temporary, const struct descriptor *array,
+                           const char *file, int line) {
+  size_t size = sizeof *array + array->rank * sizeof *array->dimensions +
+                (array->extra & EXTRA_HAS_ADDENDUM ? sizeof(void *) : 0);
+  copy_element((char *)temporary, size, (const char *)array, size);
+  temporary->attribute = ATTRIBUTE_ALLOCATABLE;
+  temporary->base = require_memory(make_strides_contiguous(temporary));
+  copy(temporary, array);
+}
+
+// `array` is NULL for an INTENT(IN) argument.
+void _FortranACopyOutAssign(const struct descriptor *array, struct descriptor *temporary,
+                            const char *file, int line) {
+  if (array)
+    copy(array, temporary);
+  free(temporary->base);
+  temporary->base = NULL;
+}
+
+// ---- ALLOCATE and DEALLOCATE, which flang does in line unless they have STAT= ------------------
+
+void _FortranAAllocatableSetBounds(struct descriptor *array, int axis, int64_t lower,
+                                   int64_t upper) {
+  if (!array->base)
+    array->dimensions[axis] = (struct dimension){lower, MAX(upper - lower + 1, (int64_t)0), 0};
+}
+
+static int report(int status, bool has_stat, const char *text) {
+  if (!has_stat)
+    fail_with_text(text);
+  return status;
+}
+
+int _FortranAAllocatableAllocate(struct descriptor *array, int64_t *stream, bool has_stat,
+                                 const struct descriptor *message, const char *file, int line,
+                                 void *copy_function) {
+  if (array->base)
+    return report(STATUS_ALLOCATED, has_stat, "ALLOCATE of an array that is already allocated");
+  array->base = malloc(make_strides_contiguous(array) ?: 1);
+  return array->base ? STATUS_OK : report(STATUS_NO_MEMORY, has_stat, "ALLOCATE found no memory");
+}
+
+int _FortranAAllocatableDeallocate(struct descriptor *array, bool has_stat,
+                                   const struct descriptor *message, const char *file, int line) {
+  if (!array->base)
+    return report(STATUS_NOT_ALLOCATED, has_stat, "DEALLOCATE of an array that is not allocated");
+  free(array->base);
+  array->base = NULL;
+  return STATUS_OK;
+}
+
+// ---- Intrinsics -------------------------------------------------------------------------------
+
+// The largest element scales the others, whose squares could overflow.
+double _FortranANorm2_8(const struct descriptor *array, const char *file, int line, int axis) {
+  size_t count = element_count(array);
+  double largest = 0;
+  for (size_t index = 0; index < count; index++)
+    largest = MAX(largest, fabs(real_at(element_at(array, index), array->element_size)));
+  double unit = largest > 0 && isfinite(largest) ? largest : 1;
+  double sum = 0;
+  for (size_t index = 0; index < count; index++) {
+    double part = real_at(element_at(array, index), array->element_size) / unit;
+    sum += part * part;
+  }
+  return unit * sqrt(sum);
+}
+
+float _FortranANorm2_4(const struct descriptor *array, const char *file, int line, int axis) {
+  return (float)_FortranANorm2_8(array, file, line, axis);
+}
+
+void _FortranATrim(struct descriptor *result, const struct descriptor *text, const char *file,
+                   int line) {
+  size_t length = text->element_size;
+  while (length && text->base[length - 1] == ' ')
+    length--;
+  result->base = require_memory(length);
+  result->element_size = length;
+  copy(result, text);
+}

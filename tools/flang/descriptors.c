@@ -1,0 +1,174 @@
+#include "flang/descriptors.h"
+
+#include "abi/clang/compiler.h"
+#include "flang/kernels.h"
+#include "flang/map_lists.h"
+
+#include <llvm-c/DebugInfo.h>
+
+// Each note is a kernel's name, the index of a parameter, and the number of words.
+#define NOTES "tomte.descriptors"
+
+// A kernel's parameters may take 4 KiB.
+enum { MOST_PARAMETERS = 4096 / WORD_SIZE - 1, HIDDEN_PARAMETERS = 1 };
+
+// {address, element size, version, rank, type, attribute, flags, ...}
+static bool is_descriptor(LLVMTypeRef type) {
+  LLVMTypeRef byte = LLVMInt8TypeInContext(context);
+  LLVMTypeRef header[] = {pointer_type, int64_type, int32_type, byte, byte, byte, byte};
+  if (LLVMGetTypeKind(type) != LLVMStructTypeKind || !LLVMIsLiteralStruct(type) ||
+      LLVMCountStructElementTypes(type) < COUNT_OF(header))
+    return false;
+  for (unsigned index = 0; index < COUNT_OF(header); index++)
+    if (LLVMStructGetTypeAtIndex(type, index) != header[index])
+      return false;
+  return true;
+}
+
+static LLVMOpcode opcode_of(LLVMValueRef value) {
+  if (LLVMIsAConstantExpr(value))
+    return LLVMGetConstOpcode(value);
+  return LLVMIsAInstruction(value) ? LLVMGetInstructionOpcode(value) : LLVMUnreachable;
+}
+
+// 0 unless the item is a descriptor. Its size is computed as (&descriptor + 1) - &descriptor.
+static size_t words_of_descriptor(const struct map_list *list, size_t index) {
+  static const LLVMOpcode steps[] = {LLVMSDiv, LLVMSub, LLVMPtrToInt};
+  LLVMValueRef value = map_size_at(list, index);
+  for (size_t step = 0; value && step < COUNT_OF(steps); step++)
+    value = opcode_of(value) == steps[step] ? LLVMGetOperand(value, 0) : NULL;
+  if (!value || opcode_of(value) != LLVMGetElementPtr)
+    return 0;
+  LLVMTypeRef type = LLVMGetGEPSourceElementType(value);
+  return is_descriptor(type) ? ir_size_of(LLVMGetGlobalParent(list->types), type) / WORD_SIZE : 0;
+}
+
+// The members must be pieces of the descriptor and then the array. With use_device_addr, say, the
+// program needs the descriptor's device copy after all.
+static bool is_plain_group(const struct map_list *list, size_t first, size_t end) {
+  for (size_t index = first; index < end; index++) {
+    uint64_t type = map_type_at(list, index);
+    if (type & (TYPE_RETURN | TYPE_PRIVATE | TYPE_LITERAL | TYPE_ATTACH) ||
+        ((type & TYPE_POINTER_AND_OBJECT) != 0) != (index == end - 1))
+      return false;
+  }
+  return true;
+}
+
+static void note_parameter(const struct map_list *list, size_t parameter, size_t words) {
+  LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, list->kernel, strlen(list->kernel)),
+                              LLVMValueAsMetadata(ir_int64(parameter)),
+                              LLVMValueAsMetadata(ir_int64(words))};
+  LLVMAddNamedMetadataOperand(
+      LLVMGetGlobalParent(list->types), NOTES,
+      LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
+}
+
+static void set_type(const struct map_list *list, size_t index, uint64_t type) {
+  map_set_element(list->types, index, ir_int64(type));
+  // The end of `target data` has an array of its own if a `present` modifier must not apply there.
+  LLVMValueRef next = LLVMGetNextGlobal(list->names);
+  if (!list->kernel && next && after_prefix(ir_name(next), ".offload_maptypes"))
+    map_set_element(next, index, ir_int64(type & ~TYPE_PRESENT));
+}
+
+static void mark_list(const struct map_list *list) {
+  size_t parameter = HIDDEN_PARAMETERS;
+  size_t most_parameters = list->count;
+  for (size_t first = 0, end; first < list->count; first = end) {
+    for (end = first + 1; map_is_member(list, end);)
+      end++;
+    uint64_t type = map_type_at(list, first);
+    bool is_parameter = type & TYPE_PARAMETER;
+    size_t words = end > first + 1 ? words_of_descriptor(list, first) : 0;
+    bool fits = !list->kernel || (is_parameter && most_parameters + words <= MOST_PARAMETERS);
+    if (words && fits && is_plain_group(list, first, end)) {
+      set_type(list, first, type | TYPE_DESCRIPTOR);
+      most_parameters += words - (end - first);
+      if (list->kernel)
+        note_parameter(list, parameter, words);
+    } else if (words) {
+      // An earlier construct may have mapped the array without its descriptor.
+      for (size_t index = first; index < end - 1; index++)
+        set_type(list, index, map_type_at(list, index) & ~TYPE_PRESENT);
+    }
+    parameter += is_parameter;
+  }
+}
+
+void descriptors_mark_in_host(LLVMModuleRef host) {
+  struct map_lists lists = map_lists_in(host);
+  FOR_EACH(list, &lists) { mark_list(list); }
+}
+
+// Returns a kernel that has the old one's name and body, and these parameters.
+static LLVMValueRef with_parameters(LLVMValueRef old, LLVMTypeRef *types, size_t count) {
+  char *name = new_text("%s", ir_name(old));
+  ir_rename(old, "");
+  LLVMValueRef kernel = LLVMAddFunction(LLVMGetGlobalParent(old), name,
+                                        LLVMFunctionType(void_type, types, count, false));
+  ir_copy_attributes(kernel, old);
+  LLVMSetLinkage(kernel, LLVMGetLinkage(old));
+  LLVMSetVisibility(kernel, LLVMGetVisibility(old));
+  LLVMSetFunctionCallConv(kernel, LLVMGetFunctionCallConv(old));
+  if (LLVMGetSubprogram(old))
+    LLVMSetSubprogram(kernel, LLVMGetSubprogram(old));
+  for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(old));) {
+    LLVMRemoveBasicBlockFromParent(block);
+    LLVMAppendExistingBasicBlock(kernel, block);
+  }
+  LLVMReplaceAllUsesWith(old, kernel);
+  return kernel;
+}
+
+// `words` is 0 for a parameter that stays as it is.
+static void expand_parameters(LLVMValueRef old, const size_t *words) {
+  LIST(LLVMTypeRef) types = {0};
+  for (unsigned index = 0; index < LLVMCountParams(old); index++) {
+    *APPEND(&types) = LLVMTypeOf(LLVMGetParam(old, index));
+    for (size_t word = 1; word < words[index]; word++)
+      *APPEND(&types) = int64_type;
+  }
+  LLVMValueRef kernel = with_parameters(old, types.items, types.count);
+  LLVMPositionBuilderBefore(builder, kernel_start(kernel));
+  for (unsigned index = 0, next = 0; index < LLVMCountParams(old); index++) {
+    LLVMValueRef value =
+        words[index]
+            ? ir_local(LLVMStructTypeInContext(context, types.items + next, words[index], false))
+            : LLVMGetParam(kernel, next++);
+    for (size_t word = 0; word < words[index]; word++)
+      LLVMBuildStore(builder, LLVMGetParam(kernel, next++), ir_word_at(value, word));
+    LLVMReplaceAllUsesWith(LLVMGetParam(old, index), value);
+  }
+  LLVMDeleteFunction(old);
+}
+
+static bool read_notes(LLVMValueRef kernel, const struct values *notes, size_t *words) {
+  bool has_any = false;
+  FOR_EACH(note, notes) {
+    LLVMValueRef fields[3];
+    LLVMGetMDNodeOperands(*note, fields);
+    unsigned length;
+    const char *name = LLVMGetMDString(fields[0], &length);
+    if (length != strlen(ir_name(kernel)) || memcmp(name, ir_name(kernel), length) != 0)
+      continue;
+    uint64_t parameter = LLVMConstIntGetZExtValue(fields[1]);
+    if (parameter >= LLVMCountParams(kernel))
+      give_up("flang has given %s fewer parameters than the host passes", ir_name(kernel));
+    words[parameter] = LLVMConstIntGetZExtValue(fields[2]);
+    has_any = true;
+  }
+  return has_any;
+}
+
+void descriptors_take_as_parameters(LLVMModuleRef device, LLVMModuleRef host) {
+  struct values notes = {.count = LLVMGetNamedMetadataNumOperands(host, NOTES)};
+  notes.items = (LLVMValueRef *)allocate((notes.count + 1) * sizeof *notes.items);
+  LLVMGetNamedMetadataOperands(host, NOTES, notes.items);
+  struct values functions = ir_functions(device);
+  FOR_EACH(function, &functions) {
+    size_t *words = allocate((LLVMCountParams(*function) + 1) * sizeof *words);
+    if (is_kernel(*function) && read_notes(*function, &notes, words))
+      expand_parameters(*function, words);
+  }
+}

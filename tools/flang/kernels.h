@@ -1,0 +1,21 @@
+// The functions that flang makes of target regions and of the constructs in them.
+#pragma once
+
+#include "flang/ir.h"
+
+bool is_kernel(LLVMValueRef function);
+// The function is the body of a construct within a kernel or a routine.
+bool is_outlined(LLVMValueRef function);
+
+bool kernel_is_generic(LLVMValueRef kernel);
+// The first instruction of the region, which a generic kernel's workers do not reach.
+LLVMValueRef kernel_start(LLVMValueRef kernel);
+
+// Marks the outlined functions to be inlined, and moves variables of a fixed size out of loops.
+void kernels_prepare_for_inlining(LLVMModuleRef module);
+
+// Lets a GPU's link drop the routines that it has inlined or that nothing calls.
+void kernels_hide_routines(LLVMModuleRef module);
+
+// On the host device, a kernel is called once, and has to start its own teams.
+void kernels_fork_teams(LLVMModuleRef module);

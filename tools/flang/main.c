@@ -1,0 +1,199 @@
+// Stands in for flang's front end where a file is compiled for offloading. It has flang make
+// unoptimised IR, rewrites that, and has flang finish the job. tools/link/flang.c starts it, with
+// the driver as its parent, and the driver and the front end are one program.
+#include "flang/descriptors.h"
+#include "flang/kernels.h"
+#include "flang/library.h"
+#include "flang/names.h"
+#include "flang/regions.h"
+#include "flang/types.h"
+#include "link/system.h"
+
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// The command ends with: -o OUTPUT -x LANGUAGE INPUT
+enum { WORDS_FOR_FILES = 5 };
+
+#define ADD(command, ...)                                                                          \
+  add_words(command, (char *[]){__VA_ARGS__}, COUNT_OF(((char *[]){__VA_ARGS__})))
+
+static void add_words(struct words *command, char **words, size_t count) {
+  for (size_t index = 0; index < count; index++)
+    *APPEND(command) = words[index];
+}
+
+// It is in memory, and the programs that this one runs inherit it.
+static char *temporary_file(void) {
+  int file = memfd_create("flang", 0);
+  if (file < 0)
+    give_up("cannot make a temporary file: %m");
+  return new_text("/proc/self/fd/%d", file);
+}
+
+static bool is_action(const char *word) {
+  return strcmp(word, "-S") == 0 || after_prefix(word, "-emit-");
+}
+
+// The options that say how to compile, without those that say what and into what.
+static struct words options_of(const struct words *command) {
+  struct words options = {0};
+  for (size_t index = 0; index < command->count - WORDS_FOR_FILES; index++)
+    if (strcmp(command->items[index], "-mlink-builtin-bitcode") == 0)
+      index++;
+    else if (!is_action(command->items[index]))
+      *APPEND(&options) = command->items[index];
+  return options;
+}
+
+static char *run_front_end(const struct words *command, struct words options) {
+  char *output = temporary_file();
+  ADD(&options, "-o", output, "-x", words_value(command, "-x"), command->items[command->count - 1]);
+  run_tool(parent_program(), &options);
+  return output;
+}
+
+// flang's own passes run at the level in the options, and none of LLVM's.
+static LLVMModuleRef lower(const struct words *command, struct words options) {
+  ADD(&options, "-emit-llvm-bc", "-mllvm", "-opt-bisect-limit=0", "-mllvm",
+      "-opt-bisect-verbose=false");
+  return ir_read(run_front_end(command, options), false);
+}
+
+static bool has_debug_information(const struct words *command) {
+  FOR_EACH(word, command) {
+    if (after_prefix(*word, "-debug-info-kind="))
+      return true;
+  }
+  return false;
+}
+
+// The driver optimises the result later, when it has the device code to put into the object file.
+static void compile_for_host(const struct words *command) {
+  LLVMModuleRef module = lower(command, options_of(command));
+  char *hlfir = NULL;
+  if (has_debug_information(command) && LLVMGetNamedFunction(module, "__tgt_target_kernel")) {
+    struct words options = options_of(command);
+    ADD(&options, "-w", "-emit-hlfir", "-mmlir", "--mlir-print-debuginfo", "-mmlir",
+        "--mlir-print-local-scope");
+    hlfir = file_read(run_front_end(command, options)).bytes;
+  }
+  descriptors_mark_in_host(module);
+  names_rewrite(module, hlfir);
+  ir_write(module, words_value(command, "-o"));
+}
+
+// The driver names the toolkit that it would use when asked for its version.
+static char *find_libdevice(void) {
+  struct words question = {0};
+  ADD(&question, "flang", "-v");
+  struct words driver = parent_command();
+  FOR_EACH(word, &driver) {
+    if (after_prefix(*word, "--cuda-path="))
+      ADD(&question, *word);
+  }
+  char *answer = temporary_file();
+  int messages = dup(STDERR_FILENO);
+  dup2(open(answer, O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+  run_tool(parent_program(), &question);
+  dup2(messages, STDERR_FILENO);
+  static const char label[] = "Found CUDA installation: ";
+  char *start = strstr(file_read(answer).bytes, label);
+  char *end = start ? strstr(start, ", version") : NULL;
+  if (!end)
+    give_up("mathematical intrinsics need CUDA's libdevice, but flang finds no CUDA toolkit; put "
+            "the toolkit's bin folder on PATH");
+  *end = '\0';
+  return new_text("%s/nvvm/libdevice/libdevice.10.bc", start + strlen(label));
+}
+
+enum target { HOST_DEVICE, NVPTX, AMDGCN };
+
+static char *library_for(enum target target) {
+  static const char *const names[] = {"host", "nvptx", "amdgcn"};
+  return new_text("%s/%s.bc", dirname(own_program()), names[target]);
+}
+
+static struct words device_options(const struct words *command, enum target target) {
+  struct words all = options_of(command);
+  struct words options = {0};
+  FOR_EACH(word, &all) {
+    // Neither vendor's optimised link takes flang's debug information, and it cannot give lines alone.
+    if (target == HOST_DEVICE || !after_prefix(*word, "-debug-info-kind="))
+      *APPEND(&options) = *word;
+  }
+  return options;
+}
+
+static LLVMModuleRef lower_for_device(const struct words *command, enum target target) {
+  struct words options = device_options(command, target);
+  // Unoptimised, flang calls its own library for most array intrinsics, which no device has.
+  ADD(&options, "-O2");
+  // The pass that follows C's calling convention stops at a complex number on this target.
+  if (target == NVPTX)
+    ADD(&options, "-mmlir", "--disable-target-rewrite");
+  return lower(command, options);
+}
+
+static void rewrite_for_device(LLVMModuleRef module, const struct words *command,
+                               enum target target) {
+  const char *host = words_value(command, "-fopenmp-host-ir-file-path");
+  if (host)
+    descriptors_take_as_parameters(module, ir_read(host, true));
+  if (target == HOST_DEVICE)
+    kernels_fork_teams(module);
+  kernels_prepare_for_inlining(module);
+  library_link(module, library_for(target));
+  types_describe(module);
+  ir_flatten(module);
+  if (target != HOST_DEVICE) {
+    kernels_hide_routines(module);
+    regions_rewrite(module);
+    library_link(module, library_for(target));
+  }
+}
+
+static _Noreturn void compile_for_device(const struct words *command, enum target target) {
+  struct words options = device_options(command, target);
+  char *input = command->items[command->count - 1];
+  if (strcmp(words_value(command, "-x"), "ir") != 0) {
+    LLVMModuleRef module = lower_for_device(command, target);
+    rewrite_for_device(module, command, target);
+    if (target == AMDGCN)
+      library_use_vendor_math(module, VENDOR_AMD);
+    if (target == NVPTX && library_use_vendor_math(module, VENDOR_NVIDIA))
+      ADD(&options, "-mlink-builtin-bitcode", find_libdevice());
+    ir_write(module, input = temporary_file());
+  }
+  for (size_t index = 0; index < command->count; index++)
+    if (strcmp(command->items[index], "-mlink-builtin-bitcode") == 0)
+      add_words(&options, command->items + index, 2);
+    else if (is_action(command->items[index]) && target != NVPTX)
+      ADD(&options, command->items[index]);
+  // flang 22 has no -foffload-lto. Bitcode in place of PTX lets the link fold the runtime in.
+  if (target == NVPTX)
+    ADD(&options, "-emit-llvm-bc");
+  if (target != HOST_DEVICE)
+    ADD(&options, "-flto=full", "-mllvm", "-openmp-opt-disable-folding");
+  ADD(&options, "-w", "-o", words_value(command, "-o"), "-x", "ir", input);
+  become_tool(parent_program(), &options);
+}
+
+int main(int argc, char **argv) {
+  struct words command = {0};
+  add_words(&command, argv, argc);
+  const char *triple = words_value(&command, "-triple");
+  if (!triple || argc <= WORDS_FOR_FILES || strcmp(argv[argc - WORDS_FOR_FILES], "-o") != 0)
+    give_up("%s is for flang to run, through Tomte's configuration file", argv[0]);
+  ir_start();
+  if (!words_contain(&command, "-fopenmp-is-target-device"))
+    compile_for_host(&command);
+  else if (after_prefix(triple, "nvptx"))
+    compile_for_device(&command, NVPTX);
+  else
+    compile_for_device(&command, after_prefix(triple, "amdgcn") ? AMDGCN : HOST_DEVICE);
+  // Nothing is freed, as the step is short.
+  _Exit(EXIT_SUCCESS);
+}

@@ -1,0 +1,80 @@
+#include "flang/map_lists.h"
+
+#include "abi/clang/compiler.h"
+
+// A construct's arrays are made in this order: sizes, types, names.
+static bool is_array(LLVMValueRef global, const char *kind) {
+  return global && after_prefix(ir_name(global), new_text(".offload_%s", kind));
+}
+
+// A kernel's types are stored in its record of arguments, shortly before the call.
+static LLVMValueRef call_after(LLVMValueRef user) {
+  for (LLVMValueRef next = LLVMIsAInstruction(user); next; next = LLVMGetNextInstruction(next))
+    if (ir_callee(next) && after_prefix(ir_name(ir_callee(next)), "__tgt_target_"))
+      return next;
+  return NULL;
+}
+
+// The region's id is named .KERNEL.region_id.
+static char *kernel_launched_by(LLVMValueRef call) {
+  enum { REGION_ID = 4 };
+  if (strcmp(ir_name(ir_callee(call)), "__tgt_target_kernel") != 0)
+    return NULL;
+  const char *id = ir_name(LLVMGetOperand(call, REGION_ID));
+  return strndup(id + 1, strlen(id) - 1 - strlen(".region_id"));
+}
+
+struct map_lists map_lists_in(LLVMModuleRef module) {
+  struct map_lists lists = {0};
+  for (LLVMValueRef types = LLVMGetFirstGlobal(module); types; types = LLVMGetNextGlobal(types)) {
+    LLVMValueRef names = LLVMGetNextGlobal(types);
+    if (!is_array(types, "maptypes") || !is_array(names, "mapnames") || !LLVMGetFirstUse(types))
+      continue;
+    LLVMValueRef call = call_after(LLVMGetUser(LLVMGetFirstUse(types)));
+    if (call)
+      *APPEND(&lists) =
+          (struct map_list){types, names, LLVMGetArrayLength2(LLVMGlobalGetValueType(types)), call,
+                            kernel_launched_by(call)};
+  }
+  return lists;
+}
+
+static LLVMValueRef element_of(LLVMValueRef array, size_t index) {
+  return LLVMGetAggregateElement(LLVMGetInitializer(array), index);
+}
+
+uint64_t map_type_at(const struct map_list *list, size_t index) {
+  return LLVMConstIntGetZExtValue(element_of(list->types, index));
+}
+
+bool map_is_member(const struct map_list *list, size_t index) {
+  return index < list->count && map_type_at(list, index) >> TYPE_PARENT_SHIFT;
+}
+
+// The constant sizes are copied to the stack, and the others are stored over them.
+LLVMValueRef map_size_at(const struct map_list *list, size_t index) {
+  LLVMValueRef constants = LLVMGetPreviousGlobal(list->types);
+  LLVMUseRef use = is_array(constants, "sizes") ? LLVMGetFirstUse(constants) : NULL;
+  if (!use || !LLVMIsAMemCpyInst(LLVMGetUser(use)))
+    return NULL;
+  struct values addresses = ir_users(LLVMGetOperand(LLVMGetUser(use), 0));
+  FOR_EACH(address, &addresses) {
+    if (!LLVMIsAGetElementPtrInst(*address) || LLVMGetNumIndices(*address) != 2 ||
+        LLVMConstIntGetZExtValue(LLVMGetOperand(*address, 2)) != index)
+      continue;
+    struct values users = ir_users(*address);
+    FOR_EACH(user, &users) {
+      if (LLVMIsAStoreInst(*user) && LLVMGetOperand(*user, 1) == *address)
+        return LLVMGetOperand(*user, 0);
+    }
+  }
+  return NULL;
+}
+
+void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value) {
+  size_t count = LLVMGetArrayLength2(LLVMGlobalGetValueType(array));
+  LLVMValueRef elements[count];
+  for (size_t other = 0; other < count; other++)
+    elements[other] = other == index ? value : element_of(array, other);
+  LLVMSetInitializer(array, LLVMConstArray2(LLVMTypeOf(value), elements, count));
+}

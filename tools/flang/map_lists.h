@@ -1,0 +1,27 @@
+// The constant arrays in which host code describes each construct's map items.
+#pragma once
+
+#include "flang/ir.h"
+
+struct map_list {
+  LLVMValueRef types, names; // global variables
+  size_t count;
+  // The call into libomptarget. That of `target data` is the one at its start or its end.
+  LLVMValueRef call;
+  const char *kernel; // NULL for a data construct
+};
+
+struct map_lists {
+  struct map_list *items;
+  size_t count, capacity;
+};
+
+struct map_lists map_lists_in(LLVMModuleRef module);
+
+uint64_t map_type_at(const struct map_list *list, size_t index);
+bool map_is_member(const struct map_list *list, size_t index);
+// What the host code computes as an item's size, or NULL if that is a constant.
+LLVMValueRef map_size_at(const struct map_list *list, size_t index);
+
+// For either array.
+void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value);

@@ -1,0 +1,136 @@
+#include "flang/names.h"
+
+#include "flang/map_lists.h"
+
+#define UNKNOWN "unknown"
+
+// ---- Reading HLFIR ----------------------------------------------------------------------------
+//
+//   %7 = omp.map.info var_ptr(...) ... members(%6 : [0] : ...) -> ... {name = "a"} loc(...)
+//   omp.target map_entries(%7 -> %arg4, %6 -> %arg5 : ...) {
+//   } loc("file":19:9)
+
+struct map_entry {
+  char *value, *name;
+  bool is_member;
+};
+
+struct target {
+  LIST(char *) names; // of the items that are not members
+  unsigned line;
+};
+
+struct hlfir {
+  LIST(struct map_entry) entries;
+  LIST(struct target) targets;
+  size_t open_indent; // of a target region whose end is still to come, or 0
+};
+
+static char *text_between(const char *line, const char *start, const char *end) {
+  const char *text = strstr(line, start);
+  const char *stop = text ? strstr(text += strlen(start), end) : NULL;
+  return stop ? strndup(text, stop - text) : new_text("%s", "");
+}
+
+// Each function numbers its values anew, so the latest of a name is the one.
+static struct map_entry *find_entry(const struct hlfir *hlfir, const char *value) {
+  for (size_t index = hlfir->entries.count; index-- > 0;)
+    if (strcmp(hlfir->entries.items[index].value, value) == 0)
+      return &hlfir->entries.items[index];
+  return NULL;
+}
+
+static void read_entry(struct hlfir *hlfir, const char *line) {
+  char *members = text_between(line, " members(", " :");
+  for (char *value; (value = strsep(&members, ", "));)
+    if (find_entry(hlfir, value))
+      find_entry(hlfir, value)->is_member = true;
+  *APPEND(&hlfir->entries) = (struct map_entry){.value = strndup(line, strcspn(line, " ")),
+                                                .name = text_between(line, "name = \"", "\"")};
+}
+
+static void read_target(struct hlfir *hlfir, const char *line) {
+  struct target target = {0};
+  char *values = text_between(line, " map_entries(", " :");
+  for (char *value; (value = strsep(&values, ", "));)
+    if (find_entry(hlfir, value) && !find_entry(hlfir, value)->is_member)
+      *APPEND(&target.names) = find_entry(hlfir, value)->name;
+  *APPEND(&hlfir->targets) = target;
+}
+
+static struct hlfir read_hlfir(char *text) {
+  struct hlfir hlfir = {0};
+  for (char *line; (line = strsep(&text, "\n"));) {
+    size_t indent = strspn(line, " ");
+    line += indent;
+    if (*line == '%' && strstr(line, " = omp.map.info ")) {
+      read_entry(&hlfir, line);
+    } else if (after_prefix(line, "omp.target ")) {
+      read_target(&hlfir, line);
+      hlfir.open_indent = indent;
+    } else if (*line == '}' && indent && indent == hlfir.open_indent) {
+      hlfir.targets.items[hlfir.targets.count - 1].line =
+          strtoul(text_between(line, "\":", ":"), NULL, 10);
+      hlfir.open_indent = 0;
+    }
+  }
+  return hlfir;
+}
+
+// A kernel's name ends in _l and its line. Lines of included files may coincide, and then nothing
+// says which region is meant.
+static const struct target *find_target(const struct hlfir *hlfir, const struct map_list *list) {
+  size_t parents = 0;
+  for (size_t index = 0; index < list->count; index++)
+    parents += !map_is_member(list, index);
+  const struct target *found = NULL;
+  FOR_EACH(target, &hlfir->targets) {
+    if (target->names.count != parents ||
+        strcmp(strrchr(list->kernel, '_'), new_text("_l%u", target->line)) != 0)
+      continue;
+    if (found)
+      return NULL;
+    found = target;
+  }
+  return found;
+}
+
+// ---- Rewriting --------------------------------------------------------------------------------
+
+static LLVMValueRef new_string(LLVMModuleRef module, const char *text) {
+  LLVMValueRef bytes = LLVMConstStringInContext2(context, text, strlen(text), false);
+  LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(bytes), "");
+  LLVMSetInitializer(global, bytes);
+  LLVMSetLinkage(global, LLVMPrivateLinkage);
+  LLVMSetGlobalConstant(global, true);
+  LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
+  return global;
+}
+
+// An array has no name of its own, and takes its descriptor's, which comes just before.
+static void rewrite_list(const struct map_list *list, const struct target *target) {
+  const char *name = UNKNOWN;
+  for (size_t index = 0, parent = 0; index < list->count; index++) {
+    LLVMValueRef old = LLVMGetAggregateElement(LLVMGetInitializer(list->names), index);
+    size_t size;
+    const char *text = LLVMGetAsString(LLVMGetInitializer(old), &size);
+    // A place in an included file has another form, without the name.
+    char *rest = new_text("%s", after_prefix(text, ";") ?: UNKNOWN ";" UNKNOWN ";0;0;;");
+    const char *file = strsep(&rest, ";");
+    const char *given = strsep(&rest, ";");
+    if (!map_is_member(list, index)) {
+      name = target && *target->names.items[parent] ? target->names.items[parent] : UNKNOWN;
+      parent++;
+    }
+    if (strcmp(given, UNKNOWN) != 0)
+      name = given;
+    map_set_element(list->names, index,
+                    new_string(LLVMGetGlobalParent(old), new_text(";%s;%s;%s", name, file, rest)));
+  }
+}
+
+void names_rewrite(LLVMModuleRef host, char *hlfir) {
+  struct hlfir source = read_hlfir(hlfir);
+  struct map_lists lists = map_lists_in(host);
+  FOR_EACH(list, &lists) { rewrite_list(list, list->kernel ? find_target(&source, list) : NULL); }
+}

@@ -1,0 +1,11 @@
+// Variables that a team's main thread may share with the other threads.
+#pragma once
+
+#include "flang/ir.h"
+
+// For an alloca. Both are 0 if only the run shows them.
+uint64_t variable_element_count(LLVMValueRef variable);
+uint64_t variable_size(LLVMValueRef variable);
+
+// Moves each of them from the stack, which is private on a GPU, to shared memory or the heap.
+void team_variables_share(LLVMValueRef function);
