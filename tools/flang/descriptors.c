@@ -25,30 +25,33 @@ static bool is_descriptor(LLVMTypeRef type) {
   return true;
 }
 
-static LLVMOpcode opcode_of(LLVMValueRef value) {
-  if (LLVMIsAConstantExpr(value))
-    return LLVMGetConstOpcode(value);
-  return LLVMIsAInstruction(value) ? LLVMGetInstructionOpcode(value) : LLVMUnreachable;
-}
-
-// 0 unless the item is a descriptor. Its size is computed as (&descriptor + 1) - &descriptor.
-static size_t words_of_descriptor(const struct map_list *list, size_t index) {
+// The type shows in the variable, or in the size, which is (&item + 1) - &item. NULL if in neither.
+static LLVMTypeRef type_of_item(const struct map_list *list, size_t index) {
+  LLVMValueRef value = map_begin_at(list, index);
+  if (value && LLVMIsAGlobalVariable(value))
+    return LLVMGlobalGetValueType(value);
+  if (value && LLVMIsAAllocaInst(value))
+    return LLVMGetAllocatedType(value);
   static const LLVMOpcode steps[] = {LLVMSDiv, LLVMSub, LLVMPtrToInt};
-  LLVMValueRef value = map_size_at(list, index);
+  value = map_size_at(list, index);
   for (size_t step = 0; value && step < COUNT_OF(steps); step++)
-    value = opcode_of(value) == steps[step] ? LLVMGetOperand(value, 0) : NULL;
-  if (!value || opcode_of(value) != LLVMGetElementPtr)
-    return 0;
-  LLVMTypeRef type = LLVMGetGEPSourceElementType(value);
-  return is_descriptor(type) ? ir_size_of(LLVMGetGlobalParent(list->types), type) / WORD_SIZE : 0;
+    value = LLVMGetInstructionOpcode(value) == steps[step] ? LLVMGetOperand(value, 0) : NULL;
+  return value && LLVMIsAGetElementPtrInst(value) ? LLVMGetGEPSourceElementType(value) : NULL;
 }
 
-// The members must be pieces of the descriptor and then the array. With use_device_addr, say, the
-// program needs the descriptor's device copy after all.
+// 0 unless the item is a descriptor.
+static size_t words_of_descriptor(const struct map_list *list, size_t index) {
+  LLVMTypeRef type = type_of_item(list, index);
+  return type && is_descriptor(type)
+             ? ir_size_of(LLVMGetGlobalParent(list->types), type) / WORD_SIZE
+             : 0;
+}
+
+// The members must be pieces of the descriptor and then the array.
 static bool is_plain_group(const struct map_list *list, size_t first, size_t end) {
   for (size_t index = first; index < end; index++) {
     uint64_t type = map_type_at(list, index);
-    if (type & (TYPE_RETURN | TYPE_PRIVATE | TYPE_LITERAL | TYPE_ATTACH) ||
+    if (type & (TYPE_PRIVATE | TYPE_LITERAL | TYPE_ATTACH) ||
         ((type & TYPE_POINTER_AND_OBJECT) != 0) != (index == end - 1))
       return false;
   }
@@ -72,6 +75,52 @@ static void set_type(const struct map_list *list, size_t index, uint64_t type) {
     map_set_element(next, index, ir_int64(type & ~TYPE_PRESENT));
 }
 
+static LLVMValueRef load_pointer(LLVMValueRef address) {
+  return LLVMBuildLoad2(builder, pointer_type, address, "");
+}
+
+// Within use_device_addr, host code reads the descriptor at the address that comes back in the
+// array of bases, and a GPU's memory would not do. So it gets a copy of the host's descriptor, with
+// the device address that comes back for the array.
+static void return_copy(const struct map_list *list, size_t first, size_t end, size_t words) {
+  struct values calls = ir_users(list->types);
+  FOR_EACH(call, &calls) {
+    if (!ir_is_call_of(*call, "__tgt_target_data_begin_mapper"))
+      continue;
+    LLVMValueRef bases = LLVMGetOperand(*call, DATA_CALL_BASES);
+    LLVMPositionBuilderBefore(builder, *call);
+    LLVMValueRef copy = ir_local(LLVMArrayType2(int64_type, words));
+    LLVMValueRef begin = ir_word_at(LLVMGetOperand(*call, DATA_CALL_BEGINS), first);
+    LLVMBuildMemCpy(builder, copy, WORD_SIZE, load_pointer(begin), WORD_SIZE,
+                    ir_int64(words * WORD_SIZE));
+    if (end == first + 1) {
+      // An assumed-shape array has only its descriptor's item, which becomes a use_device_ptr.
+      LLVMBuildStore(builder, load_pointer(copy), begin);
+      LLVMBuildStore(builder, load_pointer(copy), ir_word_at(bases, first));
+      LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(*call));
+      LLVMBuildStore(builder, load_pointer(ir_word_at(bases, first)), copy);
+    } else {
+      // The array's base is the first word of the descriptor, so the result goes there.
+      LLVMBuildStore(builder, copy, begin);
+    }
+    for (size_t index = first; index < end; index++)
+      LLVMBuildStore(builder, copy, ir_word_at(bases, index));
+  }
+}
+
+static void mark_use_device_addr(const struct map_list *list, size_t first, size_t end,
+                                 size_t words) {
+  uint64_t types = 0;
+  for (size_t index = first; index < end; index++)
+    types |= map_type_at(list, index);
+  if (!(types & TYPE_RETURN) || !list->sizes)
+    return;
+  if (end == first + 1)
+    map_set_element(list->sizes, first, ir_int64(0));
+  set_type(list, end - 1, (end == first + 1 ? 0 : map_type_at(list, end - 1)) | TYPE_RETURN);
+  return_copy(list, first, end, words);
+}
+
 static void mark_list(const struct map_list *list) {
   size_t parameter = HIDDEN_PARAMETERS;
   size_t most_parameters = list->count;
@@ -80,10 +129,13 @@ static void mark_list(const struct map_list *list) {
       end++;
     uint64_t type = map_type_at(list, first);
     bool is_parameter = type & TYPE_PARAMETER;
-    size_t words = end > first + 1 ? words_of_descriptor(list, first) : 0;
+    size_t words = words_of_descriptor(list, first);
     bool fits = !list->kernel || (is_parameter && most_parameters + words <= MOST_PARAMETERS);
-    if (words && fits && is_plain_group(list, first, end)) {
+    if (words && end == first + 1) {
+      mark_use_device_addr(list, first, end, words);
+    } else if (words && fits && is_plain_group(list, first, end)) {
       set_type(list, first, type | TYPE_DESCRIPTOR);
+      mark_use_device_addr(list, first, end, words);
       most_parameters += words - (end - first);
       if (list->kernel)
         note_parameter(list, parameter, words);

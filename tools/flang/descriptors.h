@@ -1,8 +1,8 @@
 // Keeps the descriptors of allocatable, pointer and assumed-shape arrays out of device memory.
 //
 // flang maps a descriptor beside its array, and sends it again for every kernel. Instead, the host
-// code marks those items with TYPE_DESCRIPTOR, for which libomptarget maps the array alone. A kernel
-// takes the descriptor's words as parameters, the first being the array's device address.
+// code marks those items with TYPE_DESCRIPTOR, for which libomptarget maps the array alone. A
+// kernel takes the descriptor's words as parameters, the first being the array's device address.
 #pragma once
 
 #include "flang/ir.h"

@@ -110,6 +110,10 @@ LLVMValueRef ir_callee(LLVMValueRef value) {
   return LLVMIsACallInst(value) ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
 }
 
+bool ir_is_call_of(LLVMValueRef value, const char *name) {
+  return ir_callee(value) && strcmp(ir_name(ir_callee(value)), name) == 0;
+}
+
 LLVMValueRef ir_function_of(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }

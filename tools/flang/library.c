@@ -143,8 +143,8 @@ static void expand_lround(LLVMValueRef function) {
         ir_module_of(*call), LLVMLookupIntrinsicID("llvm.round", strlen("llvm.round")),
         (LLVMTypeRef[]){LLVMTypeOf(real)}, 1);
     LLVMPositionBuilderBefore(builder, *call);
-    LLVMReplaceAllUsesWith(*call,
-                           LLVMBuildFPToSI(builder, ir_call(round, &real, 1), LLVMTypeOf(*call), ""));
+    LLVMReplaceAllUsesWith(
+        *call, LLVMBuildFPToSI(builder, ir_call(round, &real, 1), LLVMTypeOf(*call), ""));
     LLVMInstructionEraseFromParent(*call);
   }
 }

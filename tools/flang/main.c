@@ -48,9 +48,11 @@ static struct words options_of(const struct words *command) {
   return options;
 }
 
+static char *input_of(const struct words *command) { return command->items[command->count - 1]; }
+
 static char *run_front_end(const struct words *command, struct words options) {
   char *output = temporary_file();
-  ADD(&options, "-o", output, "-x", words_value(command, "-x"), command->items[command->count - 1]);
+  ADD(&options, "-o", output, "-x", words_value(command, "-x"), input_of(command));
   run_tool(parent_program(), &options);
   return output;
 }
@@ -59,7 +61,9 @@ static char *run_front_end(const struct words *command, struct words options) {
 static LLVMModuleRef lower(const struct words *command, struct words options) {
   ADD(&options, "-emit-llvm-bc", "-mllvm", "-opt-bisect-limit=0", "-mllvm",
       "-opt-bisect-verbose=false");
-  return ir_read(run_front_end(command, options), false);
+  LLVMModuleRef module = ir_read(run_front_end(command, options), false);
+  names_set_source_file(module, input_of(command));
+  return module;
 }
 
 static bool has_debug_information(const struct words *command) {
@@ -120,7 +124,8 @@ static struct words device_options(const struct words *command, enum target targ
   struct words all = options_of(command);
   struct words options = {0};
   FOR_EACH(word, &all) {
-    // Neither vendor's optimised link takes flang's debug information, and it cannot give lines alone.
+    // Neither vendor's optimised link takes flang's debug information, and it cannot give lines
+    // alone.
     if (target == HOST_DEVICE || !after_prefix(*word, "-debug-info-kind="))
       *APPEND(&options) = *word;
   }
@@ -157,7 +162,7 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
 
 static _Noreturn void compile_for_device(const struct words *command, enum target target) {
   struct words options = device_options(command, target);
-  char *input = command->items[command->count - 1];
+  char *input = input_of(command);
   if (strcmp(words_value(command, "-x"), "ir") != 0) {
     LLVMModuleRef module = lower_for_device(command, target);
     rewrite_for_device(module, command, target);

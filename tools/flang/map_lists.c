@@ -18,7 +18,7 @@ static LLVMValueRef call_after(LLVMValueRef user) {
 // The region's id is named .KERNEL.region_id.
 static char *kernel_launched_by(LLVMValueRef call) {
   enum { REGION_ID = 4 };
-  if (strcmp(ir_name(ir_callee(call)), "__tgt_target_kernel") != 0)
+  if (!ir_is_call_of(call, "__tgt_target_kernel"))
     return NULL;
   const char *id = ir_name(LLVMGetOperand(call, REGION_ID));
   return strndup(id + 1, strlen(id) - 1 - strlen(".region_id"));
@@ -31,10 +31,14 @@ struct map_lists map_lists_in(LLVMModuleRef module) {
     if (!is_array(types, "maptypes") || !is_array(names, "mapnames") || !LLVMGetFirstUse(types))
       continue;
     LLVMValueRef call = call_after(LLVMGetUser(LLVMGetFirstUse(types)));
+    LLVMValueRef sizes = LLVMGetPreviousGlobal(types);
     if (call)
-      *APPEND(&lists) =
-          (struct map_list){types, names, LLVMGetArrayLength2(LLVMGlobalGetValueType(types)), call,
-                            kernel_launched_by(call)};
+      *APPEND(&lists) = (struct map_list){is_array(sizes, "sizes") ? sizes : NULL,
+                                          types,
+                                          names,
+                                          LLVMGetArrayLength2(LLVMGlobalGetValueType(types)),
+                                          call,
+                                          kernel_launched_by(call)};
   }
   return lists;
 }
@@ -51,13 +55,8 @@ bool map_is_member(const struct map_list *list, size_t index) {
   return index < list->count && map_type_at(list, index) >> TYPE_PARENT_SHIFT;
 }
 
-// The constant sizes are copied to the stack, and the others are stored over them.
-LLVMValueRef map_size_at(const struct map_list *list, size_t index) {
-  LLVMValueRef constants = LLVMGetPreviousGlobal(list->types);
-  LLVMUseRef use = is_array(constants, "sizes") ? LLVMGetFirstUse(constants) : NULL;
-  if (!use || !LLVMIsAMemCpyInst(LLVMGetUser(use)))
-    return NULL;
-  struct values addresses = ir_users(LLVMGetOperand(LLVMGetUser(use), 0));
+static LLVMValueRef value_stored_in(LLVMValueRef array, size_t index) {
+  struct values addresses = array ? ir_users(array) : (struct values){0};
   FOR_EACH(address, &addresses) {
     if (!LLVMIsAGetElementPtrInst(*address) || LLVMGetNumIndices(*address) != 2 ||
         LLVMConstIntGetZExtValue(LLVMGetOperand(*address, 2)) != index)
@@ -69,6 +68,28 @@ LLVMValueRef map_size_at(const struct map_list *list, size_t index) {
     }
   }
   return NULL;
+}
+
+// If any size is computed, the constant ones are copied to the stack to join it.
+static LLVMValueRef sizes_on_stack(const struct map_list *list) {
+  LLVMUseRef use = list->sizes ? LLVMGetFirstUse(list->sizes) : NULL;
+  return use && LLVMIsAMemCpyInst(LLVMGetUser(use)) ? LLVMGetOperand(LLVMGetUser(use), 0) : NULL;
+}
+
+LLVMValueRef map_size_at(const struct map_list *list, size_t index) {
+  return value_stored_in(sizes_on_stack(list), index);
+}
+
+// A deferred construct's call gets a copy of the array, but the original is made just before the
+// one for the sizes.
+LLVMValueRef map_begin_at(const struct map_list *list, size_t index) {
+  LLVMValueRef array = sizes_on_stack(list);
+  while (array && !after_prefix(ir_name(array), ".offload_ptrs"))
+    array = LLVMGetPreviousInstruction(array);
+  LLVMValueRef passed = list->kernel ? NULL : LLVMGetOperand(list->call, DATA_CALL_BEGINS);
+  if (!array && passed && LLVMIsAGetElementPtrInst(passed))
+    array = LLVMGetOperand(passed, 0);
+  return value_stored_in(array, index);
 }
 
 void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value) {

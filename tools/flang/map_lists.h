@@ -4,12 +4,15 @@
 #include "flang/ir.h"
 
 struct map_list {
-  LLVMValueRef types, names; // global variables
+  LLVMValueRef sizes, types, names; // global variables; no sizes if none is a constant
   size_t count;
   // The call into libomptarget. That of `target data` is the one at its start or its end.
   LLVMValueRef call;
   const char *kernel; // NULL for a data construct
 };
+
+// Operands of the call for a data construct.
+enum { DATA_CALL_BASES = 3, DATA_CALL_BEGINS = 4 };
 
 struct map_lists {
   struct map_list *items;
@@ -22,6 +25,8 @@ uint64_t map_type_at(const struct map_list *list, size_t index);
 bool map_is_member(const struct map_list *list, size_t index);
 // What the host code computes as an item's size, or NULL if that is a constant.
 LLVMValueRef map_size_at(const struct map_list *list, size_t index);
+// What it stores as the item's address, or NULL if that cannot be found.
+LLVMValueRef map_begin_at(const struct map_list *list, size_t index);
 
-// For either array.
+// For any of the three arrays.
 void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value);

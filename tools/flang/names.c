@@ -134,3 +134,16 @@ void names_rewrite(LLVMModuleRef host, char *hlfir) {
   struct map_lists lists = map_lists_in(host);
   FOR_EACH(list, &lists) { rewrite_list(list, list->kernel ? find_target(&source, list) : NULL); }
 }
+
+void names_set_source_file(LLVMModuleRef module, const char *file) {
+  for (LLVMValueRef old = LLVMGetFirstGlobal(module); old; old = LLVMGetNextGlobal(old)) {
+    LLVMValueRef bytes = LLVMGetInitializer(old);
+    if (!bytes || !LLVMIsAConstantDataArray(bytes) || !LLVMIsConstantString(bytes) || *ir_name(old))
+      continue;
+    size_t size;
+    const char *text = LLVMGetAsString(bytes, &size);
+    const char *rest = after_prefix(strndup(text, size), ";FIRModule;");
+    if (rest)
+      LLVMReplaceAllUsesWith(old, new_string(module, new_text(";%s;%s", file, rest)));
+  }
+}

@@ -1,4 +1,4 @@
-// The names of mapped variables, for messages and tools.
+// The names of mapped variables and of source files, for messages and tools.
 #pragma once
 
 #include "flang/ir.h"
@@ -7,3 +7,6 @@
 // flang also leaves out the names of implicit maps. They are taken from `hlfir`, its own earlier
 // form of the file as text with locations, unless that is NULL.
 void names_rewrite(LLVMModuleRef host, char *hlfir);
+
+// The places of constructs have "FIRModule" for their file.
+void names_set_source_file(LLVMModuleRef module, const char *file);

@@ -113,8 +113,8 @@ static void load_words(struct passing copy, LLVMValueRef address, struct values 
 }
 
 static LLVMValueRef rebuild_copy(struct passing copy, LLVMValueRef body, unsigned *parameter) {
-  LLVMValueRef local = ir_local(LLVMArrayType2(LLVMGetAllocatedType(copy.variable),
-                                               variable_element_count(copy.variable)));
+  LLVMValueRef local = ir_local(
+      LLVMArrayType2(LLVMGetAllocatedType(copy.variable), variable_element_count(copy.variable)));
   for (size_t index = 0; index < words_in(copy.size); index++) {
     LLVMValueRef word = LLVMGetParam(body, (*parameter)++);
     LLVMBuildStore(builder, LLVMBuildTruncOrBitCast(builder, word, type_of_word(copy, index), ""),

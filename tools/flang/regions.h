@@ -1,9 +1,9 @@
 // Gives the parallel regions of a generic-mode kernel, and of routines, the team's threads.
 //
-// flang 22 passes a region one struct on the main thread's stack, which no other thread of a GPU can
-// read, and no wrapper for workers to call. This makes of it what clang would: separate arguments, a
-// wrapper, and shared memory for the variables that a region writes. LLVM's optimiser can then turn
-// the kernel SPMD as well.
+// flang 22 passes a region one struct on the main thread's stack, which no other thread of a GPU
+// can read, and no wrapper for workers to call. This makes of it what clang would: separate
+// arguments, a wrapper, and shared memory for the variables that a region writes. LLVM's optimiser
+// can then turn the kernel SPMD as well.
 #pragma once
 
 #include "flang/ir.h"

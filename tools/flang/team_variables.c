@@ -128,10 +128,6 @@ static LLVMValueRef new_home(struct frame *frame, LLVMValueRef variable) {
   return in_shared_memory(variable);
 }
 
-static bool is_call_of(LLVMValueRef instruction, const char *name) {
-  return ir_callee(instruction) && strcmp(ir_name(ir_callee(instruction)), name) == 0;
-}
-
 // A routine is mostly called by every thread of a loop, and would then take its variables from the
 // heap. So it does not count on a region in another file, as a kernel does.
 static bool needs_sharing(LLVMValueRef function) {
@@ -152,7 +148,7 @@ void team_variables_share(LLVMValueRef function) {
   FOR_EACH(next, &instructions) {
     if (LLVMIsAAllocaInst(*next) && accesses_of(*next) & (ACCESS_SHARES | ACCESS_ESCAPES))
       *APPEND(&variables) = *next;
-    if (is_kernel(function) ? is_call_of(*next, "__kmpc_target_deinit")
+    if (is_kernel(function) ? ir_is_call_of(*next, "__kmpc_target_deinit")
                             : LLVMIsAReturnInst(*next) != NULL)
       *APPEND(&frame.exits) = *next;
   }

@@ -22,6 +22,10 @@ void flang_run_front_end(const struct words *command) {
   // The driver and the front end are one program.
   if (!makes_offloading_code(command))
     become_tool(parent_program(), command);
+  const char *resources = words_value(command, "-resource-dir");
+  const char *release = resources ? strrchr(resources, '/') : NULL;
+  if (release && strcmp(release, "/22") != 0)
+    give_up("offloading needs flang 22, and this is flang %s", release + 1);
   char *rewriter = new_text("%s/../flang-22/tomte-flang", dirname(own_program()));
   if (access(rewriter, F_OK) != 0)
     give_up("this Tomte cannot offload Fortran, since it was built without LLVM's headers; install "

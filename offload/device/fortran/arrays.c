@@ -13,7 +13,8 @@ bool _FortranAIsContiguous(const struct descriptor *array) {
   int64_t stride = (int64_t)array->element_size;
   bool is_contiguous = true;
   for (int axis = 0; axis < array->rank; axis++) {
-    is_contiguous &= array->dimensions[axis].stride == stride || array->dimensions[axis].extent == 1;
+    is_contiguous &=
+        array->dimensions[axis].stride == stride || array->dimensions[axis].extent == 1;
     stride *= array->dimensions[axis].extent;
   }
   return is_contiguous || stride == 0;

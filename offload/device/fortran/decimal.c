@@ -95,8 +95,8 @@ void decimal_round(struct decimal *number, int count) {
   if (count >= number->count)
     return;
   int next = decimal_digit(number, count);
-  bool goes_up =
-      next > 5 || (next == 5 && (number->count > count + 1 || decimal_digit(number, count - 1) % 2));
+  bool goes_up = next > 5 ||
+                 (next == 5 && (number->count > count + 1 || decimal_digit(number, count - 1) % 2));
   number->count = MAX(count, 0);
   while (goes_up && number->count && number->digits[number->count - 1] == 9)
     number->count--;

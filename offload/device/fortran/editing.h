@@ -5,7 +5,9 @@
 #include "fortran/format.h"
 
 enum { LIST_DIRECTED = '*' };
-#define LIST_EDIT ((struct edit){.letter = LIST_DIRECTED, .exponent_digits = ABSENT, .width = ABSENT, .digits = ABSENT})
+#define LIST_EDIT                                                                                  \
+  ((struct edit){                                                                                  \
+      .letter = LIST_DIRECTED, .exponent_digits = ABSENT, .width = ABSENT, .digits = ABSENT})
 
 // Starts a list-directed item of this length: with a blank, on a new line if it would not fit.
 void start_list_item(struct line *line, int length);

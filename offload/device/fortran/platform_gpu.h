@@ -20,6 +20,7 @@ INLINE void *require_memory(size_t size) { return tomte_heap_require(size); }
 INLINE void print_text(const char *text) { tomte_print("%s", (const void *)&text); }
 
 #define fail_with_text(text) fail_with("%s", 0, text, "", "")
-#define stop_with_status(status, text) fail_with(DEVICE_STOP_PREFIX "%u %s", (uint8_t)(status), text, "", "")
+#define stop_with_status(status, text)                                                             \
+  fail_with(DEVICE_STOP_PREFIX "%u %s", (uint8_t)(status), text, "", "")
 
 #endif

@@ -5,7 +5,8 @@ ALWAYS_INLINE int32_t tomte_fortran_unless_on_stack(int32_t condition, void *arg
 #ifdef __NVPTX__
   return condition && !__nvvm_isspacep_local(argument);
 #else
-  return condition && !__builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)argument);
+  return condition &&
+         !__builtin_amdgcn_is_private((const __attribute__((address_space(0))) void *)argument);
 #endif
 }
 

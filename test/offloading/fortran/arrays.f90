@@ -8,7 +8,7 @@
 ! CHECK: cop{{.*}} implied to the device
 ! CHECK: cop{{.*}} implied to the host
 ! RUN: not %run absent 2>&1 | FileCheck %s --check-prefix=ABSENT
-! ABSENT: density(2:5){{.*}}present
+! ABSENT: arrays.f90:{{[0-9]+:[0-9]+}}: density(2:5){{.*}}present
 ! RUN: not %run deep 2>&1 | grep 'a type with allocatable components'
 module arrays
   use iso_c_binding
@@ -89,17 +89,39 @@ contains
     if (sum(f%values) /= 9) error stop 'component'
   end subroutine
 
+  subroutine add_on_device(x, n)
+    integer :: n, x(n)
+    !$omp target has_device_addr(x)
+    x = x + 1
+    !$omp end target
+  end subroutine
+
+  subroutine add_through_assumed_shape(x)
+    integer, contiguous :: x(:)
+    !$omp target data use_device_addr(x)
+    call add_on_device(x, size(x))
+    !$omp end target data
+  end subroutine
+
+  ! As for MPI or a GPU library: host code reads the bounds and passes the device address on.
   subroutine device_addresses()
-    integer, allocatable, target :: a(:)
-    integer(c_intptr_t) :: inside, mapped
+    integer, allocatable, save :: a(:)
     allocate(a(8), source=0)
+    !$omp target data map(a) use_device_addr(a)
+    call add_on_device(a, size(a))
+    !$omp end target data
     !$omp target data map(a)
-    mapped = transfer(omp_get_mapped_ptr(c_loc(a), omp_get_default_device()), mapped)
+    call add_through_assumed_shape(a)
     !$omp target data use_device_addr(a)
-    inside = transfer(c_loc(a), inside)
+    call add_on_device(a, size(a))
     !$omp end target data
+    !$omp target nowait
+    a = a + 1
+    !$omp end target
+    !$omp taskwait
+    if (any(a /= 1)) error stop 'use_device_addr gave a host address'
     !$omp end target data
-    if (inside /= mapped .or. mapped == 0) error stop 'use_device_addr'
+    if (any(a /= 4)) error stop 'use_device_addr'
   end subroutine
 
   subroutine assignments(v, w, from, to)
@@ -134,7 +156,7 @@ contains
 
   subroutine run_case(word)
     character(*) :: word
-    integer, allocatable :: density(:)
+    integer, allocatable, save :: density(:)
     integer :: implied(4)
     type(field) :: first, second
     allocate(density(100), source=0)
