@@ -17,7 +17,16 @@ file(GLOB TOMTE_CLANG_RELEASES RELATIVE ${descriptors} CONFIGURE_DEPENDS ${descr
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# Before glibc 2.34, threads and dlopen were in libraries of their own.
+include(CheckFunctionExists)
+check_function_exists(pthread_create TOMTE_LIBC_HAS_THREADS)
+
 function(tomte_configure_target target)
+  if(NOT TOMTE_LIBC_HAS_THREADS)
+    target_compile_options(${target} PRIVATE
+      $<$<COMPILE_LANGUAGE:C>:-include${PROJECT_SOURCE_DIR}/cmake/older_glibc.h>)
+    target_link_libraries(${target} PRIVATE pthread dl)
+  endif()
   set_target_properties(${target} PROPERTIES C_STANDARD 11 C_EXTENSIONS ON C_VISIBILITY_PRESET hidden)
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE TOMTE_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE

@@ -4,6 +4,7 @@
 #include "check/cycle.h"
 #include "check/hang.h"
 #include "check/quiet.h"
+#include "os/signals.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -117,17 +118,12 @@ static void *run(UNUSED void *argument) {
 void watchdog_start(void) {
   if (atomic_load_explicit(&is_running, memory_order_relaxed) || atomic_exchange(&is_running, true))
     return;
-  pthread_attr_t attributes;
-  sigset_t all_signals;
-  sigfillset(&all_signals);
-  pthread_attr_init(&attributes);
-  pthread_attr_setsigmask_np(&attributes, &all_signals);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_t watchdog;
-  int error = pthread_create(&watchdog, &attributes, run, NULL);
+  int error = signals_start_blocked_thread(&watchdog, run, NULL);
   if (error)
     say("check: warning: hangs will not be found: cannot start a thread: %s", strerror(error));
-  pthread_attr_destroy(&attributes);
+  else
+    pthread_detach(watchdog);
 }
 
 static void forget_in_child(void) { atomic_store(&is_running, false); }
