@@ -45,6 +45,13 @@ set(os ${PROJECT_SOURCE_DIR}/runtime/src/os)
 tomte_add_tool(check activity/activity.c ${os}/kernel_file.c)
 target_link_libraries(tomte-check PRIVATE omp)
 
+add_library(tomte-bypass SHARED bypass/bypass.c ${os}/loaded_objects.c)
+tomte_configure_tool(tomte-bypass)
+set_target_properties(tomte-bypass PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${TOMTE_BUILD_LIB_DIR})
+target_link_libraries(tomte-bypass PRIVATE tomte_tool_support)
+target_link_options(tomte-bypass PRIVATE LINKER:--as-needed)
+install(TARGETS tomte-bypass LIBRARY DESTINATION ${TOMTE_LIB_DIR})
+
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.c)
 add_executable(tomte ${command_sources}
   report/amounts.c report/profile.c report/recording.c report/repeats.c
@@ -52,6 +59,7 @@ add_executable(tomte ${command_sources}
 tomte_configure_tool(tomte)
 target_compile_definitions(tomte PRIVATE TOMTE_LIB_DIR="${TOMTE_LIB_DIR}")
 target_link_libraries(tomte PRIVATE tomte_tool_support)
+add_dependencies(tomte tomte-bypass)
 set_target_properties(tomte PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_path(TOMTE_YAJL_INCLUDE_DIR yajl/yajl_gen.h)

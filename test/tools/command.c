@@ -63,7 +63,7 @@
 // RUN:   FileCheck %s --check-prefix=UNBOUND
 // UNBOUND: warning: ./static will not run on Tomte: it is linked statically
 // UNBOUND: warning: ./embedded will not run on Tomte: another OpenMP runtime is linked into it
-// UNBOUND: note: {{.*}}true links no OpenMP runtime
+// UNBOUND-NOT: tomte:
 
 // RUN: source %root/tools/command/completion.bash; offer() { COMP_WORDS=(tomte "$@"); \
 // RUN:   COMP_CWORD=$#; _tomte; echo "[${COMPREPLY[*]}]"; }; \

@@ -83,8 +83,6 @@ void binding_prepare(const char *program, bool needs_tool) {
   const char *obstacle = obstacle_in(&file);
   if (obstacle)
     say("warning: %s will not run on Tomte: %s", program, obstacle);
-  else if (file.libraries.count && !links_replaceable_runtime(&file))
-    say("note: %s links no OpenMP runtime; Tomte will serve only what it loads or starts", program);
   if (needs_tool && file.contains_tool)
     say("warning: %s has an OMPT tool of its own, which the runtime will prefer", program);
 
@@ -94,6 +92,9 @@ void binding_prepare(const char *program, bool needs_tool) {
     add_to_list("LD_PRELOAD", sanitizer->path, true);
   if (!obstacle)
     preload("libomp.so.5");
+  // What such a program will load is not known yet.
+  if (!obstacle && !links_replaceable_runtime(&file))
+    preload("libtomte-bypass.so");
   const struct library *offload = find_library(&file, "libomptarget");
   if (offload && !obstacle)
     bind_offload_library(program, offload);
