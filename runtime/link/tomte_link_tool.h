@@ -77,6 +77,12 @@ struct tool_target;
 // Starts the runtime and its tool. NULL if nothing observes this process.
 const tool_callback_slot *tomte_link_tool_connect(const struct device_tool_hooks *hooks);
 
+// Starts a tool in a process that is already running, as for a block of Python code. This ends the
+// caller's workers. Returns NULL, or why it cannot be done.
+const char *tomte_link_tool_start(__typeof__(ompt_start_tool) *start);
+// As ompt_finalize_tool. Another tool may be started afterwards.
+void tomte_link_tool_stop(void);
+
 // These three are for observed processes alone. The result of the first goes to the second, unless
 // it is NULL.
 struct tool_task *tomte_link_tool_enter(const struct tool_call *call);

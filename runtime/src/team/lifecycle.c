@@ -18,6 +18,7 @@
 #include "tool/threads.h"
 #include "tool/watcher.h"
 #include "wait/census.h"
+#include "wait/mutex.h"
 
 #include <unistd.h>
 
@@ -27,6 +28,9 @@ static struct {
   _Atomic int adopted_threads; // that are alive, without the late ones
   atomic_bool has_adopted;
   atomic_bool main_thread_has_ended;
+  // Held while a tool starts late. A new thread passes through it once it is counted, so either the
+  // starter sees that thread, or that thread sees the tool.
+  struct mutex late_tool_lock;
 } process;
 
 static bool is_outside_constructs(const struct thread *thread) {
@@ -121,6 +125,7 @@ static void on_fork_in_child(void) {
   process.id = getpid();
   atomic_store_explicit(&process.adopted_threads, thread != NULL, memory_order_relaxed);
   atomic_store_explicit(&process.main_thread_has_ended, false, memory_order_relaxed);
+  process.late_tool_lock = (struct mutex){0};
   loaded_objects_after_fork_in_child();
   thread_forget_others();
   late_threads_forget();
@@ -207,6 +212,35 @@ static void start_tool(void) {
   tool_observe();
 }
 
+// Only threads that begin under a tool have the records that the hooks use. A thread that has just
+// been joined in Python is still ending, so this waits a while.
+static bool become_only_thread(struct thread *thread) {
+  enum { TRIES = 500 };
+  for (int tries = 0; tries < TRIES && lifecycle_pause(thread, true); tries++) {
+    if (atomic_load_explicit(&process.adopted_threads, memory_order_seq_cst) == 1 &&
+        !thread_any_started())
+      return true;
+    usleep(1000);
+  }
+  return false;
+}
+
+const char *lifecycle_start_tool_late(__typeof__(ompt_start_tool) *start) {
+  struct thread *thread = thread_current();
+  const char *failure = NULL;
+  mutex_lock(&process.late_tool_lock);
+  if (tool_is_active())
+    failure = "the process has an OMPT tool already";
+  else if (!is_outside_constructs(thread))
+    failure = "the thread is inside an OpenMP construct";
+  else if (!become_only_thread(thread))
+    failure = "another thread that has used OpenMP is still alive";
+  else if (!tool_initialize_late(start))
+    failure = "the tool has declined to start";
+  mutex_unlock(&process.late_tool_lock);
+  return failure;
+}
+
 // Calls no malloc, from which the program may have called us.
 static struct thread *make_initial_thread(void) {
   install_hooks_once();
@@ -240,6 +274,8 @@ struct thread *lifecycle_adopt_thread(void) {
     return thread_self;
   process_hooks_watch_thread(thread_self);
   pthread_once(&tool_once, start_tool);
+  mutex_lock(&process.late_tool_lock);
+  mutex_unlock(&process.late_tool_lock);
   OBSERVE(tool_thread_begin(ompt_thread_initial));
   if (OBSERVED && !thread_self_is_ending())
     watcher_start();

@@ -1,8 +1,9 @@
 // How constructs and entry points tell tool/ what they do.
 //
 // A process is observed if it has an OMPT tool, runs under ThreadSanitizer, or may be asked for a
-// stall report. That is settled before its first construct. If it is not observed, a hook is one
-// predicted branch and nothing else in this folder ever runs.
+// stall report. That is settled before its first construct, or later while it has one thread, which
+// is in no construct. If it is not observed, a hook is one predicted branch and nothing else in
+// this folder ever runs.
 #pragma once
 
 #include "base/compiler.h"

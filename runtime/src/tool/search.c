@@ -41,7 +41,7 @@ static void close_log(void) {
   log_file = NULL;
 }
 
-static ompt_start_tool_result_t *offer(const char *place, void *start) {
+ompt_start_tool_result_t *search_offer(const char *place, void *start) {
   if (!start) {
     LOG("%s has no ompt_start_tool\n", place);
     return NULL;
@@ -65,7 +65,7 @@ static ompt_start_tool_result_t *try_library(const char *path, char **failure) {
       *failure = copy_of(reason);
     return NULL;
   }
-  ompt_start_tool_result_t *tool = offer(path, dlsym(library, "ompt_start_tool"));
+  ompt_start_tool_result_t *tool = search_offer(path, dlsym(library, "ompt_start_tool"));
   if (!tool)
     dlclose(library);
   return tool;
@@ -116,7 +116,7 @@ static void *tool_in_process(void) {
 }
 
 static ompt_start_tool_result_t *search(void) {
-  ompt_start_tool_result_t *tool = offer("the process", tool_in_process());
+  ompt_start_tool_result_t *tool = search_offer("the process", tool_in_process());
   const char *libraries = settings.tool.libraries;
   return tool || !libraries || !*libraries ? tool : try_libraries(libraries);
 }

@@ -34,14 +34,21 @@ static bool is_archer(const ompt_start_tool_result_t *tool) {
          strstr(library.dlpi_name, "libarcher");
 }
 
-bool tool_initialize(void (*finalize)(void)) {
-  finalize_tool = finalize;
-  ompt_start_tool_result_t *tool = search_for_tool();
+// Returns NULL if there is no tool, or it declines.
+static ompt_start_tool_result_t *activate(ompt_start_tool_result_t *tool) {
   if (tool && !(tool->initialize && tool->initialize(lookup, devices_count(), &tool->tool_data))) {
     clear_callbacks();
     tool = NULL;
   }
   SHOW(active_tool, tool);
+  return tool;
+}
+
+bool tool_is_active(void) { return PEEK(active_tool); }
+
+bool tool_initialize(void (*finalize)(void)) {
+  finalize_tool = finalize;
+  ompt_start_tool_result_t *tool = activate(search_for_tool());
   order_is_annotated = race_detector_is_present() && !is_archer(tool);
   return tool || order_is_annotated || watcher_is_wanted();
 }
@@ -50,6 +57,16 @@ void tool_observe(void) {
   assert(!tool_switch.is_on);
   tool_switch.is_on = true;
   watcher_install();
+}
+
+bool tool_initialize_late(__typeof__(ompt_start_tool) *start) {
+  assert(!tool_is_active());
+  OBSERVE(tool_thread_end());
+  bool has_accepted = activate(search_offer("a late start", (void *)start));
+  if (has_accepted && !OBSERVED)
+    tool_observe();
+  OBSERVE(tool_thread_begin(ompt_thread_initial));
+  return has_accepted;
 }
 
 // The records stay, since the thread may go on to use the runtime.

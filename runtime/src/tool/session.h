@@ -9,6 +9,10 @@
 bool tool_initialize(void (*finalize)(void));
 // Switches the hooks on. The runtime has no other thread.
 void tool_observe(void);
+// Starts a tool, and the hooks, on a thread that may have run constructs and earlier tools. It is
+// in no construct, and the runtime has no other thread. Returns whether the tool has accepted.
+bool tool_initialize_late(__typeof__(ompt_start_tool) *start);
+bool tool_is_active(void);
 
 // Ends the calling thread as far as the tool knows, if it is in no construct, and then the tool.
 // Later calls do nothing. The process stays observed.

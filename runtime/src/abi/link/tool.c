@@ -14,6 +14,12 @@ const tool_callback_slot *tomte_link_tool_connect(const struct device_tool_hooks
   return OBSERVED ? inquiry_connect_devices(hooks) : NULL;
 }
 
+const char *tomte_link_tool_start(__typeof__(ompt_start_tool) *start) {
+  return lifecycle_start_tool_late(start);
+}
+
+void tomte_link_tool_stop(void) { lifecycle_stop_tool(); }
+
 struct tool_task *tomte_link_tool_enter(const struct tool_call *call) { return entry_begin(call); }
 
 void tomte_link_tool_leave(struct tool_task *task) { tool_leave(task); }
