@@ -8,17 +8,16 @@ twice as fast by geometric mean.
 import argparse
 import contextlib
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import building
-from report import markdown, with_unit
+from speedups import Runs, Table
 
 MOST_TIME, CROWDED_SPEEDUP = 1.05, 2
 # Makes a program start as those in applications/jobs.py do.
@@ -49,20 +48,10 @@ def commands(folder: Path, threads: int) -> dict[str, list[str]]:
 
 
 @dataclass
-class Case:
+class Case(Runs):
     program: str
     load: Load
     folder: Path
-    ours: list[float] = field(default_factory=list)
-    theirs: list[float] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        return f"{self.program}/{self.load.name}"
-
-    @property
-    def speedup(self) -> float:
-        return statistics.median(b / a for a, b in zip(self.ours, self.theirs, strict=True))
 
     def run(self, launcher: list[str], timeout: float) -> tuple[float, str]:
         """The seconds until the last job has ended or is stopped, and the jobs' messages."""
@@ -122,23 +111,11 @@ def time_together(jobs: list[subprocess.Popen[bytes]], timeout: float) -> float:
 
 def report(cases: list[Case], timeout: float) -> bool:
     """Prints the table, and returns whether every goal is met."""
-
-    def cell(times: list[float]) -> str:
-        middle = statistics.median(times)
-        return ("over " if middle >= timeout else "") + with_unit(middle, "s")
-
-    lines = [["Run", "Tomte", "Own runtime", "Speed-up", "Goal"]]
-
-    def add(name: str, times: list[str], speedup: float, goal: float) -> None:
-        lines.append([name, *times, f"{speedup:.2f}", "met" if speedup >= goal else "MISSED"])
-
+    table = Table("Own runtime", timeout)
     for case in cases:
-        add(case.name, [cell(case.ours), cell(case.theirs)], case.speedup, 1 / MOST_TIME)
-    if crowded := [case.speedup for case in cases if case.load != IDLE]:
-        mean = statistics.geometric_mean(crowded)
-        add("crowded runs, geometric mean", ["", ""], mean, CROWDED_SPEEDUP)
-    print(markdown(lines))
-    return all(line[-1] != "MISSED" for line in lines)
+        table.add(case, case.speedup >= 1 / MOST_TIME)
+    table.add_mean("crowded runs", [case for case in cases if case.load != IDLE], CROWDED_SPEEDUP)
+    return table.show()
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -153,7 +130,11 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     options = parse_arguments()
     folder = options.peers / "applications"
-    cases = [Case(program, load, folder) for program in commands(folder, 1) for load in LOADS]
+    cases = [
+        Case(f"{program}/{load.name}", program, load, folder)
+        for program in commands(folder, 1)
+        for load in LOADS
+    ]
     cases = [case for case in cases if options.filter.search(case.name)]
     if not cases:
         sys.exit(f"no run matches '{options.filter.pattern}'; see --list")

@@ -65,6 +65,7 @@ endfunction()
 
 # Further names for a library. They must be links: a copy would be loaded a second time.
 function(tomte_add_aliases file)
+  set_property(GLOBAL APPEND PROPERTY TOMTE_ALIASES_OF_${file} ${ARGN}) # for the wheel
   foreach(alias ${ARGN})
     file(CREATE_LINK ${file} ${TOMTE_BUILD_LIB_DIR}/${alias} SYMBOLIC)
     install(FILES ${TOMTE_BUILD_LIB_DIR}/${alias} DESTINATION ${TOMTE_LIB_DIR})

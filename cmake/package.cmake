@@ -26,7 +26,12 @@ install(FILES ${generated}/TomteConfig.cmake ${generated}/TomteConfigVersion.cma
   ${package_files}/TomteInterface.cmake ${package_files}/UseTomte.cmake
   DESTINATION lib/cmake/Tomte)
 install(FILES ${generated}/tomte.pc DESTINATION lib/pkgconfig)
+configure_file(${package_files}/modulefile.in ${generated}/modulefile @ONLY)
+install(FILES ${generated}/modulefile DESTINATION share/modulefiles/tomte RENAME ${PROJECT_VERSION})
 install(FILES LICENSE DESTINATION share/doc/tomte RENAME copyright)
+if(TOMTE_BUNDLED_LICENCES)
+  install(DIRECTORY ${TOMTE_BUNDLED_LICENCES}/yajl DESTINATION share/doc/tomte/licences)
+endif()
 install(DIRECTORY docs/ DESTINATION share/doc/tomte)
 install(DIRECTORY examples DESTINATION share/doc/tomte PATTERN compile_flags.txt EXCLUDE)
 

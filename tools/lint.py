@@ -11,6 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+# Tests whose imports are installed only where they run.
+UNTYPED = {ROOT / "test/package/routes/scenarios.py"}
 Command = list[str | Path]
 
 
@@ -44,7 +46,7 @@ def all_commands(files: list[Path], build: Path) -> list[Command]:
         return [file for file in files if file.suffix in suffixes]
 
     python = ending_in(".py")
-    typed = [file for file in python if ".cfg" not in file.suffixes]
+    typed = [file for file in python if ".cfg" not in file.suffixes and file not in UNTYPED]
     shell = [file for file in ending_in("", ".sh") if file.read_bytes().startswith(b"#!/bin/")]
     linters = [
         ("clang-format-22 --dry-run --Werror", ending_in(".c", ".h", ".cpp", ".cu")),

@@ -1,11 +1,22 @@
-# Installs the real programs from conda-forge, and makes their inputs. Part of bench/Makefile.
+# Installs the real programs from conda-forge and PyPI, and makes their inputs.
+# Part of bench/Makefile.
 
 apps := $(PEERS)/applications
 
-.PHONY: llama.cpp lightgbm pytorch scipy gromacs
+.PHONY: llama.cpp lightgbm pytorch scipy gromacs wheels
 llama.cpp: $(apps)/llama/ready $(apps)/model.gguf
 lightgbm pytorch scipy: $(apps)/python/ready
 gromacs: $(apps)/water/run.tpr
+wheels: $(apps)/wheels/has-tomte
+
+$(apps)/wheels/ready:
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check scikit-learn lightgbm torch
+	touch $@
+
+$(apps)/wheels/has-tomte: $(wildcard ../build-packages/*.whl) | $(apps)/wheels/ready
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --force-reinstall $^
+	touch $@
 
 $(apps)/llama/ready:
 	$(conda) $(@D) 'llama.cpp=*=cpu*'

@@ -88,6 +88,8 @@ static char *find_config(const char *compiler, const char *version) {
 }
 
 int verb_flags(const struct request *request) {
+  if (access(installation_file("include/omp.h"), R_OK) != 0)
+    give_up("this installation only runs programs; to build them, use the tarball or the .deb");
   const char *compiler = choose_compiler(request->command);
   const char *version = first_line_of(new_text("LC_ALL=C %s --version", compiler));
   if (!version)

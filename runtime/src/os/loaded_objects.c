@@ -92,13 +92,17 @@ static const ElfW(Dyn) * dynamic_section(const loaded_object *object) {
   return &empty;
 }
 
-// The loader has added the base address to these entries, unless they are read-only.
-static const void *dynamic_table(const loaded_object *object, ElfW(Sxword) tag) {
+static size_t dynamic_value(const loaded_object *object, ElfW(Sxword) tag) {
   for (const ElfW(Dyn) *entry = dynamic_section(object); entry->d_tag != DT_NULL; entry++)
     if (entry->d_tag == tag)
-      return (const void *)(entry->d_un.d_ptr +
-                            (entry->d_un.d_ptr < object->dlpi_addr ? object->dlpi_addr : 0));
-  return NULL;
+      return entry->d_un.d_val;
+  return 0;
+}
+
+// The loader has added the base address to these entries, unless they are read-only.
+static const void *dynamic_table(const loaded_object *object, ElfW(Sxword) tag) {
+  uintptr_t address = dynamic_value(object, tag);
+  return (const void *)(address + (address && address < object->dlpi_addr ? object->dlpi_addr : 0));
 }
 
 static void *address_if_named(const loaded_object *object, uint32_t index, const char *name) {
@@ -147,6 +151,28 @@ void *loaded_object_symbol(const loaded_object *object, const char *name) {
   for (uint32_t index = 1; old_table && !address && index < old_table[1]; index++)
     address = address_if_named(object, index, name);
   return address;
+}
+
+bool loaded_object_visit_imports(const loaded_object *object,
+                                 bool (*visit)(const char *, const void *, void *),
+                                 void *argument) {
+  static const ElfW(Sxword) tags[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
+  const ElfW(Sym) *symbols = dynamic_table(object, DT_SYMTAB);
+  const char *names = dynamic_table(object, DT_STRTAB);
+  for (int table = 0; table < 2; table++) {
+    const ElfW(Rela) *relocations = dynamic_table(object, tags[table][0]);
+    for (size_t i = 0; i < dynamic_value(object, tags[table][1]) / sizeof *relocations; i++) {
+      const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(relocations[i].r_info)];
+      if (symbol->st_shndx != SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) != STB_GLOBAL)
+        continue;
+      const void *address = NULL;
+      memcpy((void *)&address, (void *)(object->dlpi_addr + relocations[i].r_offset),
+             sizeof address);
+      if (visit(names + symbol->st_name, address, argument))
+        return true;
+    }
+  }
+  return false;
 }
 
 static bool needs(const loaded_object *object, const loaded_object *library) {

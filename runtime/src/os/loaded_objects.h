@@ -30,6 +30,12 @@ bool loaded_object_holds(const loaded_object *object, const void *address);
 bool loaded_object_is_program(const loaded_object *object);
 // The function or variable that the object itself exports under `name`, or NULL.
 void *loaded_object_symbol(const loaded_object *object, const char *name);
+// Calls `visit` for each function or variable that the object needs from others, until it returns
+// true. Until the first call of a lazily bound function, `address` is in the object itself.
+bool loaded_object_visit_imports(const loaded_object *object,
+                                 bool (*visit)(const char *name, const void *address,
+                                               void *argument),
+                                 void *argument);
 
 // Fork handlers. A child in which another thread was visiting could never load a library again.
 void loaded_objects_before_fork(void);

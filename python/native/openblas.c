@@ -1,0 +1,167 @@
+#include "openblas.h"
+
+#include "blas_jobs.h"
+#include "native.h"
+#include "os/loaded_objects.h"
+#include "runtime.h"
+#include "support/basics.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+enum { USES_PTHREADS = 1 }; // from openblas_get_parallel
+
+// Wheels rename the public functions, so that NumPy's and SciPy's copies can be in one process.
+static const struct spelling {
+  const char *prefix, *suffix;
+} spellings[] = {{"", ""},       {"", "64_"},       {"", "_64"},
+                 {"scipy_", ""}, {"scipy_", "64_"}, {"scipy_", "_64"}};
+
+struct openblas {
+  char *path;
+  const struct spelling *spelling;
+  void *handle;
+  const char *obstacle;
+  struct blas_jobs *jobs; // NULL if there is an obstacle
+  int (*get_threads)(void);
+  void (*set_threads)(int);
+  int threads_before_limit;
+};
+
+typedef LIST(struct openblas) openblas_list;
+
+// The lists' lock protects these two.
+static openblas_list known;
+static int limit;
+
+struct name {
+  char text[64];
+};
+
+static struct name spell(const struct spelling *spelling, const char *function) {
+  struct name name;
+  (void)snprintf(name.text, sizeof name.text, "%sopenblas_%s%s", spelling->prefix, function,
+                 spelling->suffix);
+  return name;
+}
+
+static void *public_function(const struct openblas *library, const char *function) {
+  return dlsym(library->handle, spell(library->spelling, function).text);
+}
+
+static bool collect(const loaded_object *object, void *argument) {
+  openblas_list *found = argument;
+  if (!loaded_object_symbol(object, "exec_blas"))
+    return false;
+  for (const struct spelling *each = spellings; each < spellings + COUNT_OF(spellings); each++)
+    if (loaded_object_symbol(object, spell(each, "get_parallel").text)) {
+      *APPEND(found) = (struct openblas){new_text("%s", object->dlpi_name), .spelling = each};
+      break;
+    }
+  return false;
+}
+
+// Beside the public functions, this needs three exported names that no header promises.
+static void prepare(struct openblas *library) {
+  const char *(*get_config)(void) = public_function(library, "get_config");
+  const char *most = get_config ? strstr(get_config(), "MAX_THREADS=") : NULL;
+  library->get_threads = public_function(library, "get_num_threads");
+  library->set_threads = public_function(library, "set_num_threads");
+  // SciPy's wheels leave the prefix off this one.
+  void *set_callback = public_function(library, "set_threads_callback_function");
+  struct blas_interface interface = {
+      .set_callback = set_callback
+                          ? set_callback
+                          : dlsym(library->handle, "openblas_set_threads_callback_function"),
+      .start_own = dlsym(library->handle, "exec_blas_async"),
+      .await_own = dlsym(library->handle, "exec_blas_async_wait"),
+      .thread_count = dlsym(library->handle, "blas_num_threads"),
+      .slot_count = most ? (int)strtol(strchr(most, '=') + 1, NULL, 10) : 0};
+  if (!interface.set_callback)
+    library->obstacle = "OpenBLAS has no thread callback before 0.3.28";
+  else if (!interface.start_own || !interface.await_own || !interface.thread_count ||
+           interface.slot_count < 1 || !library->get_threads || !library->set_threads)
+    library->obstacle = "this build of OpenBLAS lacks a name that Tomte needs";
+  else
+    library->jobs = blas_jobs_take_over(&interface);
+}
+
+static void apply_limit(struct openblas *library) {
+  if (!library->jobs || (!limit && !library->threads_before_limit))
+    return;
+  int usual =
+      library->threads_before_limit ? library->threads_before_limit : library->get_threads();
+  library->set_threads(limit && limit < usual ? limit : usual);
+  library->threads_before_limit = limit ? usual : 0;
+}
+
+static bool is_known(const struct openblas *library) {
+  FOR_EACH(other, &known) {
+    if (other->handle == library->handle)
+      return true;
+  }
+  return false;
+}
+
+// The loader is called without the lists' lock, for which a constructor might be waiting.
+static bool add_if_new(struct openblas *library, const char *obstacle) {
+  // This waits until the library is initialised, and keeps it loaded.
+  library->handle = dlopen(library->path, RTLD_LAZY | RTLD_NOLOAD);
+  if (!library->handle ||
+      ((int (*)(void))public_function(library, "get_parallel"))() != USES_PTHREADS)
+    return false;
+  lists_lock();
+  bool is_new = !is_known(library);
+  size_t place = known.count;
+  library->obstacle = "another thread is just putting it on Tomte";
+  if (is_new)
+    *APPEND(&known) = *library;
+  lists_unlock();
+  if (!is_new)
+    return false;
+  library->obstacle = obstacle;
+  if (!obstacle)
+    prepare(library);
+  lists_lock();
+  apply_limit(library);
+  known.items[place] = *library;
+  lists_unlock();
+  return true;
+}
+
+static void add_new(const char *obstacle) {
+  static _Atomic unsigned long long loads_seen;
+  unsigned long long loads = loaded_objects_first().dlpi_adds;
+  if (atomic_load_explicit(&loads_seen, memory_order_relaxed) == loads)
+    return;
+  openblas_list found = {0};
+  loaded_objects_visit(collect, &found);
+  FOR_EACH(library, &found) {
+    if (!add_if_new(library, obstacle))
+      free(library->path);
+  }
+  free(found.items);
+  atomic_store_explicit(&loads_seen, loads, memory_order_relaxed);
+}
+
+void openblas_pass_over_loaded(void) { add_new("it was loaded before tomte_openmp"); }
+
+void native_adopt_openblas(void) { add_new(NULL); }
+
+void openblas_visit(void (*visit)(const char *, const char *, void *), void *argument) {
+  lists_lock();
+  FOR_EACH(library, &known) {
+    bool is_too_wide = library->jobs && !blas_jobs_have_slots(library->jobs);
+    visit(library->path,
+          is_too_wide ? "it has more than half of the threads that it was built for"
+                      : library->obstacle,
+          argument);
+  }
+  lists_unlock();
+}
+
+void openblas_set_limit(int threads) {
+  limit = threads;
+  FOR_EACH(library, &known) { apply_limit(library); }
+}
