@@ -237,10 +237,11 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     # A region that fell back to the host would pass most tests.
     mandatory = {"OMP_TARGET_OFFLOAD": "mandatory"}
     late = mandatory | {"LD_LIBRARY_PATH": str(build.root / "test/late_device")}
+    config = f"--config={build.lib}/clang-{version}.cfg"
+    # Clang 22 does without the file, whose LTO would slow down the suites that run most often.
+    tomte = build.openmp_flags if version == 22 else config
     x86 = clang(
-        version,
-        f"{build.openmp_flags} -L{build.lib}/clang-{version} -fopenmp-targets=x86_64-pc-linux-gnu"
-        f" {build.shared_sanitizer_flags}",
+        version, f"{tomte} -fopenmp-targets=x86_64-pc-linux-gnu {build.shared_sanitizer_flags}"
     )
 
     def flang(device: str) -> dict[str, str]:
@@ -252,7 +253,7 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     def gpu(vendor: str, device_file: Path, usual_arch: str) -> Suite:
         has_device = has_driver(device_file)
         arch = "native" if has_device else usual_arch
-        flags = f"--config={build.lib}/clang-{version}.cfg --offload-arch={arch}"
+        flags = f"{config} --offload-arch={arch}"
         compilers = clang(version, f"{flags} -Wno-unknown-cuda-version")
         compilers |= flang(f"--offload-arch={arch}")
         return Suite(

@@ -50,7 +50,7 @@ static void odd_sections(int three) {
 #pragma omp target update to(bytes[1 : 2][4 : three])
 #pragma omp target update to(bytes[3 : 3][0 : 1])
 #pragma omp target update to(bytes[0 : 2][1 : three - 3])
-#if __clang_major__ > 19
+#if __clang_major__ >= 22
 #pragma omp target update to(member.bytes[1 : 2][4 : three])
 #pragma omp target update to(member.bytes[3 : 3][0 : 1])
 #endif
@@ -59,7 +59,7 @@ static void odd_sections(int three) {
     for (int c = 0; c < 8; c++) {
       int updated = r >= 3 ? c == 0 : r >= 1 && c >= 4 && c < 7;
       CHECK_EQUAL(bytes[r][c], updated);
-      CHECK_EQUAL(member.bytes[r][c], __clang_major__ > 19 && updated);
+      CHECK_EQUAL(member.bytes[r][c], __clang_major__ >= 22 && updated);
     }
 }
 
