@@ -92,6 +92,8 @@ struct gcc_construct {
 };
 
 struct gcc_front_end {
+  // Makes the devices appear before the first image is registered.
+  void (*expect_image)(void);
   void (*register_image)(unsigned version, const void *host_table, int type, const void *image);
   void (*unregister_image)(const void *image);
   // False if the construct is the host's. It has then done nothing.

@@ -2,10 +2,32 @@
 // RUN: %compile -DLIBRARY -shared -fPIC -Wl,-z,notext -o %t.so
 // RUN: %compile
 // RUN: %run %t.so
+// RUN: env ASKS_FIRST=1 %run %t.so
 #include "check.h"
 
 #include <dlfcn.h>
 #include <omp.h>
+
+// The image is registered after these constructors, in the program and in the library.
+static int early[4] = {7};
+
+__attribute__((constructor)) static void map_early(void) {
+  if (getenv("ASKS_FIRST"))
+    CHECK(omp_get_num_devices() > 0);
+#pragma omp target enter data map(to : early)
+  early[0] = 0;
+}
+
+__attribute__((destructor)) static void unmap_late(void) {
+#pragma omp target exit data map(from : early)
+}
+
+static void early_mapping_is_there(void) {
+  int seen = 0;
+#pragma omp target map(from : seen)
+  seen = early[0];
+  CHECK_EQUAL(seen, 7);
+}
 
 #ifdef LIBRARY
 
@@ -15,6 +37,7 @@ static int offset = 40, table[4] = {1, 2};
 
 int library_answer(void) {
   int answer = 0;
+  early_mapping_is_there();
 #pragma omp target map(from : answer) map(to : table)
   answer = omp_get_device_num() + offset + table[1];
   return answer;
@@ -75,23 +98,23 @@ static void indirect_calls_are_translated(void) {
 static void indirect_calls_are_translated(void) {}
 #endif
 
-static void library_can_be_reopened(const char *path) {
-  for (int round = 0; round < 2; round++) {
-    void *library = dlopen(path, RTLD_NOW);
-    CHECK(library);
-    CHECK_EQUAL(((int (*)(void))dlsym(library, "library_answer"))(), 42);
-    dlclose(library);
-  }
+static void *open_and_use(const char *path) {
+  void *library = dlopen(path, RTLD_NOW);
+  CHECK(library);
+  CHECK_EQUAL(((int (*)(void))dlsym(library, "library_answer"))(), 42);
+  return library;
 }
 
 int main(int count, char **arguments) {
   CHECK_EQUAL(count, 2);
+  early_mapping_is_there();
   declared_variable_is_always_present();
   linked_variable_follows_its_mapping();
   indirect_calls_are_translated();
-  library_can_be_reopened(arguments[1]);
+  dlclose(open_and_use(arguments[1]));
   CHECK_EQUAL(omp_pause_resource(omp_pause_hard, 0), 0);
   linked_variable_follows_its_mapping();
+  open_and_use(arguments[1]); // and leave it open at exit
 }
 
 #endif

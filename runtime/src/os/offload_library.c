@@ -1,5 +1,6 @@
 #include "os/offload_library.h"
 
+#include "os/gcc_images.h"
 #include "os/keep_errno.h"
 #include "os/loaded_objects.h"
 
@@ -52,9 +53,10 @@ static void search(void) {
   unsigned long long loads = loaded_objects_first().dlpi_adds;
   if (loads == atomic_load_explicit(&fruitless_at, memory_order_relaxed))
     return;
+  gcc_images_anticipate();
   if (!loaded_objects_visit(stop_at_offload, NULL))
     atomic_store_explicit(&fruitless_at, loads, memory_order_relaxed);
-  else if (!loaded_objects_visit_permanent(note_if_offload, NULL))
+  else if (!gcc_images_front_end() && !loaded_objects_visit_permanent(note_if_offload, NULL))
     find_opened_later();
 }
 

@@ -21,7 +21,9 @@ int devices_count(void) {
   if (hooks)
     return hooks->device_count();
   DEFER_TO_OFFLOAD(omp_get_num_devices);
-  return 0;
+  // The search for a library may have loaded Tomte's.
+  hooks = devices_hooks();
+  return hooks ? hooks->device_count() : 0;
 }
 
 int devices_current(const struct thread *thread) {

@@ -86,7 +86,9 @@ static void run_task(void *argument) {
   struct task_data *data = argument;
   if (data->request.nowait && data->device->plugin->is_asynchronous)
     data->request.task = tomte_link_target_task();
-  if (construct_run(data->device, &data->request) && data->has_read_stack)
+  // With unified memory the kernel itself reads the stack.
+  if (construct_run(data->device, &data->request) && data->has_read_stack &&
+      !registry_requires(REQUIRES_SHARED_MEMORY))
     atomic_store_explicit(data->has_read_stack, true, memory_order_release);
 }
 
@@ -144,7 +146,8 @@ static bool select_device(int number, void (*region)(void *), struct device **de
     return false;
   const char *reason = *device ? gcc_explain_missing_code(*device) : NULL;
   if (*device && !reason && region && !registry_find_region((void *)region))
-    reason = "the region's program or library has no usable code for NVIDIA GPUs";
+    reason = "the region's program or library has no usable code for NVIDIA GPUs, or is running "
+             "its constructors or destructors";
   if (!reason)
     return true;
   number = (*device)->number;
@@ -193,5 +196,5 @@ static void use_interop(void *object) { interop_use(NULL, object); }
 static void destroy_interop(void *object) { interop_destroy(NULL, object); }
 
 const struct gcc_front_end tomte_link_gcc_front_end = {
-    gcc_register_image, gcc_unregister_image, run, end_data, create_interop,
-    use_interop,        destroy_interop};
+    gcc_expect_image, gcc_register_image, gcc_unregister_image, run,
+    end_data,         create_interop,     use_interop,          destroy_interop};

@@ -94,14 +94,13 @@ static void add_host_code(struct library *library) {
                                                   .add_hidden_arguments = pass_as_block};
   library->front_end = &host_front_end;
   struct resident_image code = {0};
+  resident_image_add(&code, "", NULL); // an image has at least one entry
   FOR_EACH(region, &library->regions) { resident_image_add(&code, region->name, region->id); }
   FOR_EACH(variable, &library->variables) {
     resident_image_add(&code, variable->symbol, variable->host);
   }
   library->made_code = code.items;
-  if (code.count)
-    *APPEND(&library->codes) =
-        (struct device_code){code.items, code.count, host_plugin.elf_machine};
+  *APPEND(&library->codes) = (struct device_code){code.items, code.count, host_plugin.elf_machine};
 }
 
 // ---- Registration ------------------------------------------------------------------------------
@@ -159,28 +158,51 @@ static const char *add_nvidia_image(struct library *library, unsigned version,
   return NULL;
 }
 
-static _Atomic uint16_t usable_machine;
+// That of the images that can be used, and that of the one that is expected. Either may be 0.
+static _Atomic uint16_t usable_machine, expected_machine;
 static const char *_Atomic latest_refusal;
 
 const char *gcc_explain_missing_code(const struct device *device) {
-  if (device->plugin->elf_machine == atomic_load_explicit(&usable_machine, memory_order_relaxed))
+  uint16_t machine = atomic_load_explicit(&usable_machine, memory_order_relaxed)
+                         ?: atomic_load_explicit(&expected_machine, memory_order_relaxed);
+  if (device->plugin->elf_machine == machine)
     return NULL;
   return atomic_load_explicit(&latest_refusal, memory_order_relaxed)
              ?: "gcc has compiled no code for that device";
 }
 
+// Devices exist only for code, so an image with nothing in it stands in.
+static void register_empty_image(void) {
+  static const char text[] = ".version 6.0\n.target sm_30\n";
+  static const struct module module = {text, sizeof text};
+  static const struct nvidia_image image = {&module, .module_count = 1};
+  struct library *library = library_create(NULL, &image);
+  (void)add_nvidia_image(library, TABLES_OF_GCC_12 << 16 | NVIDIA_IMAGE_VERSION,
+                         &(struct host_table){0}, (const void *)&image);
+  atomic_store_explicit(&expected_machine, library->codes.items[0].machine, memory_order_relaxed);
+  lifecycle_register(library);
+}
+
+void gcc_expect_image(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, register_empty_image);
+}
+
 // A program that is built for both kinds of GPU registers each image by itself.
 void gcc_register_image(unsigned version, const void *host_table, int type, const void *image) {
   struct library *library = library_create(NULL, image);
-  library->unusable_code =
-      type == TYPE_NVIDIA ? add_nvidia_image(library, version, host_table, image)
-      : type == TYPE_AMD
-          ? "gcc's code for AMD GPUs does not run on Tomte; use libgomp, or build it with clang"
-          : "its device code is for a kind of device that Tomte does not know";
-  if (library->codes.count)
-    atomic_store_explicit(&usable_machine, library->codes.items[0].machine, memory_order_relaxed);
+  if (type == TYPE_NVIDIA)
+    library->unusable_code = add_nvidia_image(library, version, host_table, image);
+  else if (type == TYPE_AMD)
+    library->unusable_code =
+        "gcc's code for AMD GPUs does not run on Tomte; use libgomp, or build it with clang";
+  else
+    library->unusable_code = "its device code is for a kind of device that Tomte does not know";
   if (library->unusable_code)
     atomic_store_explicit(&latest_refusal, library->unusable_code, memory_order_relaxed);
+  else
+    atomic_store_explicit(&usable_machine, library->codes.items[0].machine, memory_order_relaxed);
+  atomic_store_explicit(&expected_machine, 0, memory_order_relaxed);
   lifecycle_register(library);
 }
 

@@ -3,6 +3,7 @@
 
 #include "device/device.h"
 
+void gcc_expect_image(void);
 void gcc_register_image(unsigned version, const void *host_table, int type, const void *image);
 void gcc_unregister_image(const void *image);
 

@@ -3,7 +3,7 @@
 #include "abi/api/device_memory.h"
 
 #include "abi/api/devices.h"
-#include "abi/gomp/offload.h"
+#include "os/gcc_images.h"
 #include "os/offload_library.h"
 
 #include <errno.h>
@@ -32,7 +32,7 @@ EXPORT void omp_target_free(void *device_ptr, int device_num) {
 EXPORT int omp_target_is_present(const void *ptr, int device_num) {
   device_num = device_resolve(device_num);
   // libgomp takes NULL to be present everywhere.
-  if (!ptr && gomp_front_end())
+  if (!ptr && gcc_images_front_end())
     return device_check(device_num, __func__);
   DEFER_TO_OFFLOAD(omp_target_is_present, ptr, device_num);
   return IS_USABLE(device_num);

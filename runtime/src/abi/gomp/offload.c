@@ -1,45 +1,29 @@
-#include "abi/gomp/offload.h"
-
+// The registration of gcc's images, and the target tasks that libomptarget makes for its
+// constructs.
 #include "abi/gomp/gomp.h"
 #include "base/message.h"
-#include "os/offload_library.h"
+#include "os/gcc_images.h"
 #include "task/submit.h"
 #include "task/target.h"
 
 #include <string.h>
 
-static const struct gcc_front_end *_Atomic front_end;
-
-const struct gcc_front_end *gomp_front_end(void) {
-  return atomic_load_explicit(&front_end, memory_order_acquire);
-}
-
-static const struct gcc_front_end *find_front_end(void) {
-  void *found = NULL;
-  const char *reason = offload_library_load("tomte_link_gcc_front_end", &found);
+EXPORT void GOMP_offload_register_ver(unsigned version, const void *host_table, int type,
+                                      const void *image) {
+  settings_load();
+  const char *reason = gcc_images_load_front_end();
   if (reason)
     message_warn(NULL,
                  "gcc's target regions need Tomte's libomptarget, and will run on the host: %s",
                  reason);
-  return found;
-}
-
-// A constructor calls this, so the dynamic loader may be used.
-EXPORT void GOMP_offload_register_ver(unsigned version, const void *host_table, int type,
-                                      const void *image) {
-  settings_load();
-  const struct gcc_front_end *found =
-      settings.offload.policy == OFFLOAD_DISABLED ? NULL : find_front_end();
-  if (!found)
-    return;
-  found->register_image(version, host_table, type, image);
-  atomic_store_explicit(&front_end, found, memory_order_release);
+  else
+    gcc_images_front_end()->register_image(version, host_table, type, image);
 }
 
 EXPORT void GOMP_offload_unregister_ver(UNUSED unsigned version, UNUSED const void *host_table,
                                         UNUSED int type, const void *image) {
-  if (gomp_front_end())
-    gomp_front_end()->unregister_image(image);
+  if (gcc_images_front_end())
+    gcc_images_front_end()->unregister_image(image);
 }
 
 // The forms of gcc 5.

@@ -2,8 +2,8 @@
 // On the host there is nothing to map: only dependences and firstprivate variables remain.
 #include "abi/api/devices.h"
 #include "abi/gomp/gomp.h"
-#include "abi/gomp/offload.h"
 #include "base/message.h"
+#include "os/gcc_images.h"
 #include "task/submit.h"
 #include "team/league.h"
 #include "tool/regions.h"
@@ -33,7 +33,7 @@ static void check_fallback_is_allowed(int device) {
 
 // False if the construct is left to the host.
 static bool offload(const struct gcc_construct *construct) {
-  const struct gcc_front_end *front_end = gomp_front_end();
+  const struct gcc_front_end *front_end = gcc_images_front_end();
   if (!front_end)
     check_fallback_is_allowed(construct->device);
   return front_end && front_end->run(construct);
@@ -41,7 +41,7 @@ static bool offload(const struct gcc_construct *construct) {
 
 // For a tool. Without a device, or with nowait, the call is no wait.
 static ompt_state_t state_if_offloaded(ompt_state_t state, unsigned flags) {
-  return gomp_front_end() && !(flags & FLAG_NOWAIT) ? state : ompt_state_work_serial;
+  return gcc_images_front_end() && !(flags & FLAG_NOWAIT) ? state : ompt_state_work_serial;
 }
 
 // The data of a target task. The copies of the firstprivate variables follow.
@@ -116,6 +116,7 @@ EXPORT void GOMP_target_ext(int device, gomp_function *function, MAP_LIST,
 
 static void run_data_construct(enum gcc_construct_kind kind, int device, struct gcc_maps maps,
                                unsigned flags, void **depend) {
+  gcc_images_anticipate();
   if (!offload(&(struct gcc_construct){kind, device, maps, flags & FLAG_NOWAIT, .depend = depend}))
     gomp_empty_task(depend, !(flags & FLAG_NOWAIT));
 }
@@ -140,8 +141,8 @@ EXPORT void GOMP_target_data_ext(int device, MAP_LIST, const unsigned short *kin
 }
 
 EXPORT void GOMP_target_end_data(void) {
-  if (gomp_front_end())
-    ENTRY(gomp_front_end()->end_data(), .state = ompt_state_wait_target_map);
+  if (gcc_images_front_end())
+    ENTRY(gcc_images_front_end()->end_data(), .state = ompt_state_wait_target_map);
 }
 
 EXPORT void *GOMP_target_map_indirect_ptr(void *function) { return function; }
@@ -180,8 +181,8 @@ EXPORT void GOMP_target_update(int device, UNUSED const void *table, MAP_LIST,
 
 static void *create_interop(int device, int types) {
   enum { TARGETSYNC = 2 };
-  if (gomp_front_end())
-    return gomp_front_end()->create_interop(device, types & TARGETSYNC);
+  if (gcc_images_front_end())
+    return gcc_images_front_end()->create_interop(device, types & TARGETSYNC);
   check_fallback_is_allowed(device);
   return NULL;
 }
@@ -192,7 +193,7 @@ EXPORT void GOMP_interop(int device, int init_count, void ***init, const int *ty
                          UNUSED const char **preferences, int use_count, void **use,
                          int destroy_count, void ***destroy, unsigned flags, void **depend) {
   GOMP_ENTRY();
-  const struct gcc_front_end *front_end = gomp_front_end();
+  const struct gcc_front_end *front_end = gcc_images_front_end();
   gomp_empty_task(depend, front_end || !(flags & FLAG_NOWAIT));
   for (int i = 0; i < init_count; i++)
     *init[i] = create_interop(device, types ? types[i] : 0);
