@@ -132,7 +132,8 @@ DEVICE_ROWS = [
 
 GPU_ROWS = [
     *rows("gpu", "launch launch_small_maps", Goal(2, over_floor=1.15)),
-    *rows("gpu", "nowait_chain nowait_independent", Goal(over_floor=1.25)),
+    *rows("gpu", "time_loop nowait_chain", Goal(over_floor=0.67)),
+    Row("gpu", "nowait_independent", Goal(over_floor=1.25)),
     *rows("gpu", "launch_16_threads product_16 product_64", Goal(3)),
     Row("gpu", "round_trip", Goal(over_floor=2)),
     Row("kernels", "triad", Goal(over_floor=1.05)),

@@ -41,9 +41,12 @@ static double time_on_resident_data(repeated_fn *repeat, long arrays) {
   return seconds;
 }
 
+// Reading the clock keeps a region from running ahead, so this is a round trip, as in CUDA's twin.
 static void launch_blocking(long count) {
-  for (long i = 0; i < count; i++, rounds++)
+  for (long i = 0; i < count; i++, rounds++) {
     increment(data);
+    (void)omp_get_wtime();
+  }
 }
 
 static void launch_chain(long count) {
