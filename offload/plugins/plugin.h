@@ -58,6 +58,7 @@ struct kernel_properties {
   uint32_t max_threads; // exact, and not rounded to a power of two
   uint32_t registers;   // per thread, for messages
   size_t static_shared_bytes;
+  bool may_print; // need be set only by a plugin with `may_have_other_users` or `launch_several`
 };
 
 enum memory_kind {
@@ -130,6 +131,9 @@ struct plugin {
   // lock, and as it is unregistered. The bytes live from the one call to the other.
   void (*preload_image)(const void *image, size_t size, const struct device_options *options);
   void (*forget_image)(const void *image);
+  // Optional. Whether other code in the process may use the driver. Asked for each construct, so it
+  // must be quick. Without it no blocking construct returns before its work is complete.
+  bool (*may_have_other_users)(void);
   // Called once, and only for a program that has an image of this kind. Opens the driver. An error
   // says why there are no devices, and is shown only to those who ask.
   plugin_error (*count_devices)(int *count);
@@ -185,6 +189,12 @@ struct plugin {
   plugin_error (*fill)(struct plugin_queue *queue, void *address, uint8_t value, size_t size);
   // A refusal leaves the queue usable.
   plugin_error (*launch)(struct plugin_queue *queue, const struct plugin_launch *launch);
+  // Optional, as a pair. Launches in order, more cheaply than one by one. No kernel is new to the
+  // device, or may print. The queue may remember them until `forget_launches`, which is called
+  // before an image is unloaded.
+  plugin_error (*launch_several)(struct plugin_queue *queue, const struct plugin_launch *launches,
+                                 size_t count);
+  void (*forget_launches)(struct plugin_queue *queue);
   // Makes `reached` give `sequence` once all earlier work is complete and visible to the host.
   // Sequences rise, with gaps. One mark may follow many operations, or none.
   plugin_error (*mark)(struct plugin_queue *queue, uint64_t sequence);

@@ -40,6 +40,7 @@ struct offload_settings {
   size_t device_stack_bytes;   // LIBOMPTARGET_STACK_SIZE, or 0
   size_t device_heap_bytes;    // LIBOMPTARGET_HEAP_SIZE, or 0
   int host_devices;            // TOMTE_HOST_DEVICES
+  bool runs_ahead;             // TOMTE_RUN_AHEAD
   bool gcc_on_host_device;     // TOMTE_GCC_ON_HOST_DEVICE
 };
 
@@ -110,6 +111,9 @@ struct target_task *tomte_link_copy_task(void);
 const void *tomte_link_target_task_body(const struct target_task *task);
 size_t tomte_link_target_task_after_count(const struct target_task *task);
 device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index);
+// A hash of the task's parent, taskgroup and dependences, or 0. If two incomplete tasks have the
+// same, whatever starts to wait for one of them from now on also waits for the other.
+uint64_t tomte_link_target_task_kinship(const struct target_task *task);
 void tomte_link_target_task_hold(struct target_task *task);
 void tomte_link_target_task_submitted(struct target_task *task, device_ticket work);
 void tomte_link_target_task_completed(struct target_task *task);
@@ -150,6 +154,8 @@ struct offload_hooks {
   void (*poll)(void);
   // omp_pause_resource for one device. Returns 0 on success.
   int (*pause)(int device, bool hard);
+  // Before the program reads the clock. Waits for blocking constructs that have returned early.
+  void (*catch_up)(void);
 };
 
 void tomte_link_set_hooks(const struct offload_hooks *hooks);

@@ -2,6 +2,7 @@
 #include "base/basics.h"
 #include "cuda/copy_kernel.h"
 #include "cuda/module.h"
+#include "cuda/other_users.h"
 #include "cuda/stamp.h"
 #include "cuda/stream.h"
 
@@ -229,6 +230,7 @@ const struct plugin cuda_plugin = {
     .vendor = VENDOR_NVIDIA,
     .vendor_name = "nvidia",
     .expect_use = driver_expect_use,
+    .may_have_other_users = cuda_may_have_other_users,
     .count_devices = count_devices,
     .describe = describe,
     .accepts = cuda_accepts,
@@ -252,6 +254,8 @@ const struct plugin cuda_plugin = {
     .copy = cuda_copy,
     .fill = cuda_fill,
     .launch = cuda_launch,
+    .launch_several = cuda_launch_several,
+    .forget_launches = cuda_forget_launches,
     .mark = cuda_mark,
     .mark_lightly = cuda_mark_lightly,
     .inquire = cuda_inquire,

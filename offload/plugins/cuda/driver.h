@@ -30,7 +30,9 @@ CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end);
   X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWriteValue64) X(cuStreamWaitEvent) \
   X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy) \
   X(cuEventElapsedTime) X(cuEventQuery) X(cuThreadExchangeStreamCaptureMode) \
-  X(cuDeviceGetUuid_v2) X(cuDeviceCanAccessPeer) X(cuCtxEnablePeerAccess) X(cuMemcpyPeerAsync)
+  X(cuDeviceGetUuid_v2) X(cuDeviceCanAccessPeer) X(cuCtxEnablePeerAccess) X(cuMemcpyPeerAsync) \
+  X(cuGraphCreate) X(cuGraphDestroy) X(cuGraphAddKernelNode) X(cuGraphInstantiateWithFlags) \
+  X(cuGraphExecKernelNodeSetParams) X(cuGraphExecDestroy) X(cuGraphLaunch)
 // clang-format on
 
 #define DRIVER_FIELD(name) __typeof__(name) *name;

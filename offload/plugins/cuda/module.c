@@ -164,7 +164,8 @@ static plugin_error describe_kernel(const struct cuda_device *device, CUfunction
   TRY(CUDA(cuFuncGetAttribute, &static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
   TRY(cuda_attribute(device->handle, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
                      &shared));
-  *properties = (struct kernel_properties){threads, registers, static_shared};
+  *properties =
+      (struct kernel_properties){threads, registers, .static_shared_bytes = static_shared};
   // Without this a launch may ask for only 48 KiB.
   return CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
               shared - static_shared);
@@ -181,6 +182,7 @@ plugin_error cuda_find_kernel(struct plugin_device *device, struct plugin_image 
   if (result != CUDA_SUCCESS)
     return result == CUDA_ERROR_NOT_FOUND ? NULL : driver_error("cuModuleGetFunction", result);
   TRY(describe_kernel((struct cuda_device *)device, function, properties));
+  properties->may_print = module->prints;
   struct cuda_kernel *found = host_allocate(sizeof *found);
   *found = (struct cuda_kernel){function, module->prints, NULL};
   found->next = atomic_exchange_explicit(&module->kernels, found, memory_order_relaxed);

@@ -2,6 +2,7 @@
 
 #include "base/basics.h"
 #include "cuda/copy_kernel.h"
+#include "cuda/graphs.h"
 #include "cuda/marks.h"
 #include "cuda/module.h"
 
@@ -11,6 +12,7 @@ struct cuda_stream {
   struct cuda_device *device;
   CUstream handle;
   struct marks marks;
+  struct graphs graphs;
 };
 
 static struct cuda_stream *stream_of(struct plugin_queue *queue) {
@@ -22,7 +24,7 @@ plugin_error cuda_create_queue(struct plugin_device *device, struct plugin_queue
   BESIDE_CAPTURES();
   CUstream handle;
   TRY(CUDA(cuStreamCreate, &handle, CU_STREAM_NON_BLOCKING));
-  struct cuda_stream *stream = host_allocate(sizeof *stream);
+  struct cuda_stream *stream = host_allocate_zeroed(1, sizeof *stream);
   stream->device = (struct cuda_device *)device;
   stream->handle = handle;
   plugin_error error = marks_init(&stream->marks, stream->device, handle);
@@ -37,6 +39,7 @@ void cuda_destroy_queue(struct plugin_queue *queue) {
   struct cuda_stream *stream = stream_of(queue);
   IN_CONTEXT(stream->device);
   BESIDE_CAPTURES();
+  graphs_clear(&stream->graphs);
   driver.cuStreamDestroy(stream->handle);
   marks_destroy(&stream->marks);
   free(stream);
@@ -104,6 +107,23 @@ plugin_error cuda_launch(struct plugin_queue *queue, const struct plugin_launch 
   return CUDA(cuLaunchKernel, kernel->function, launch->teams[0], launch->teams[1],
               launch->teams[2], launch->threads[0], launch->threads[1], launch->threads[2],
               launch->dynamic_shared_bytes, stream->handle, NULL, size ? arguments : NULL);
+}
+
+plugin_error cuda_launch_several(struct plugin_queue *queue, const struct plugin_launch *launches,
+                                 size_t count) {
+  struct cuda_stream *stream = stream_of(queue);
+  IN_CONTEXT(stream->device);
+  marks_before_work(&stream->marks);
+  if (graphs_launch(&stream->graphs, stream->handle, launches, count))
+    return NULL;
+  for (size_t index = 0; index < count; index++)
+    TRY(cuda_launch(queue, &launches[index]));
+  return NULL;
+}
+
+void cuda_forget_launches(struct plugin_queue *queue) {
+  IN_CONTEXT(stream_of(queue)->device);
+  graphs_clear(&stream_of(queue)->graphs);
 }
 
 plugin_error cuda_mark(struct plugin_queue *queue, uint64_t sequence) {

@@ -8,6 +8,9 @@ void cuda_destroy_queue(struct plugin_queue *queue);
 plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *copy);
 plugin_error cuda_fill(struct plugin_queue *queue, void *address, uint8_t value, size_t size);
 plugin_error cuda_launch(struct plugin_queue *queue, const struct plugin_launch *launch);
+plugin_error cuda_launch_several(struct plugin_queue *queue, const struct plugin_launch *launches,
+                                 size_t count);
+void cuda_forget_launches(struct plugin_queue *queue);
 plugin_error cuda_mark(struct plugin_queue *queue, uint64_t sequence);
 plugin_error cuda_mark_lightly(struct plugin_queue *queue, uint64_t sequence);
 void cuda_inquire(struct plugin_queue *queue);

@@ -3,6 +3,7 @@
 
 #include "abi/export.h"
 #include "device/foreign.h"
+#include "device/privacy.h"
 #include "program/discovery.h"
 
 #include <omp.h>
@@ -17,6 +18,7 @@ struct interop {
 
 struct interop *interop_create(const char *location, struct device *device, bool with_queue) {
   struct interop made = {.device = device};
+  privacy_end();
   failure failed = discovery_open(device);
   if (!failed && with_queue && device->plugin->is_asynchronous)
     failed = foreign_queue_open(&made.queue, device);

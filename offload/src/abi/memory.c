@@ -2,6 +2,7 @@
 #include "device/memory.h"
 #include "abi/export.h"
 #include "abi/select.h"
+#include "device/privacy.h"
 #include "mapping/query.h"
 #include "program/loader.h"
 #include "tomte_checker.h"
@@ -25,6 +26,8 @@ static void *allocate(const char *routine, enum memory_kind kind, size_t size, i
   void *address = NULL;
   if (!select_for_routine(routine, number, &device) || size == 0 || size > PTRDIFF_MAX)
     return NULL;
+  if (device)
+    privacy_end();
   if (!device)
     address = malloc(size);
   else
@@ -77,6 +80,7 @@ EXPORT void *llvm_omp_target_lock_mem(void *ptr, size_t size, int device_num) {
   struct device *device;
   if (!ptr || !size || !select_for_routine(__func__, device_num, &device))
     return NULL;
+  privacy_end();
   failure failed =
       device && device->plugin->pin ? device->plugin->pin(device->handle, ptr, size) : NULL;
   return routine_succeeded(__func__, failed) ? ptr : NULL;
@@ -105,6 +109,7 @@ EXPORT int omp_target_is_present(const void *ptr, int device_num) {
 }
 
 EXPORT void *omp_get_mapped_ptr(const void *ptr, int device_num) {
+  privacy_end();
   return find_mapped(__func__, ptr, device_num);
 }
 
@@ -121,6 +126,7 @@ EXPORT int omp_target_associate_ptr(const void *host_ptr, const void *device_ptr
                                     size_t device_offset, int device_num) {
   ENTRY_SCOPE();
   struct device *device;
+  privacy_end();
   bool done = select_with_table(__func__, device_num, &device) && device && host_ptr &&
               device_ptr && size <= UINTPTR_MAX - (uintptr_t)host_ptr &&
               query_associate(device, host_ptr, (char *)device_ptr + device_offset, size);

@@ -7,7 +7,8 @@
 #include "construct/construct.h"
 
 #include "base/spares.h"
-#include "construct/stages.h"
+#include "construct/ahead.h"
+#include "device/lead.h"
 #include "device/progress.h"
 #include "device/wait.h"
 #include "tomte_checker.h"
@@ -117,21 +118,30 @@ static bool run_deferred(struct device *device, const struct construct_request *
   stages_init(&deferred->construct, device, request, true);
   for (size_t index = tomte_link_target_task_after_count(task); index-- > 0;)
     batch_order_after(&deferred->construct.batch, tomte_link_target_task_after(task, index));
+  // Tools time each construct by itself.
+  if (tomte_link_settings()->runs_ahead && !OBSERVED && !tomte_link_checker)
+    deferred->construct.batch.kinship = tomte_link_target_task_kinship(task);
   tomte_link_target_task_hold(task);
   return advance(deferred);
 }
 
 static void run_blocking(struct device *device, const struct construct_request *request) {
-  struct construct construct;
-  stages_init(&construct, device, request, false);
+  struct construct on_stack;
+  struct construct *construct = ahead_begin(device, request);
+  if (!construct)
+    stages_init(construct = &on_stack, device, request, false);
   TELL_CHECKER(begin_work, request->location, !request->nowait);
   struct obstacle obstacle;
-  while ((obstacle = stages_advance(&construct)).kind == OBSTACLE_TICKET)
+  while ((obstacle = stages_advance(construct)).kind == OBSTACLE_TICKET)
     wait_for_ticket(obstacle.ticket);
   assert(obstacle.kind == OBSTACLE_NONE || obstacle.kind == OBSTACLE_FAILURE);
-  if (stages_seal(&construct, NULL))
-    batch_wait(&construct.batch);
-  OBSERVE(tool_target_end(&construct.observed));
+  if (construct->may_run_ahead) {
+    ahead_finish(construct, obstacle.kind == OBSTACLE_FAILURE);
+  } else {
+    if (stages_seal(construct, NULL))
+      batch_wait(&construct->batch);
+    OBSERVE(tool_target_end(&construct->observed));
+  }
   TELL_CHECKER(end_work);
   if (obstacle.kind == OBSTACLE_FAILURE)
     tomte_link_error(request->location, "%s", obstacle.failed);

@@ -1,7 +1,9 @@
 #include "construct/stages.h"
 
 #include "base/info.h"
+#include "construct/ahead.h"
 #include "construct/routine.h"
+#include "device/privacy.h"
 #include "device/wait.h"
 #include "issue/issue.h"
 #include "issue/report.h"
@@ -75,6 +77,9 @@ static struct obstacle decode(struct construct *construct) {
 }
 
 static failure issue(struct construct *construct) {
+  // Whoever waits for earlier work should not also wait for this copy.
+  if (plan_has_unissued(&construct->transaction.plan, STEP_DOWNLOAD))
+    construct->batch.kinship = 0;
   return issue_plan(&construct->transaction.plan, &construct->batch);
 }
 
@@ -109,9 +114,11 @@ static struct obstacle withdraw_if(struct construct *construct, failure failed) 
 static struct obstacle finish_entry(struct construct *construct) {
   const struct items *items = &construct->transaction.plan.items;
   FOR_EACH(item, items) {
-    if (item->result)
-      *item->result =
-          item->modifiers & MAP_NULL_IF_ABSENT && !item->mapping ? NULL : item_device_base(item);
+    if (!item->result)
+      continue;
+    privacy_end();
+    *item->result =
+        item->modifiers & MAP_NULL_IF_ABSENT && !item->mapping ? NULL : item_device_base(item);
   }
   return withdraw_if(construct,
                      needs_reach(construct) ? reach_keep(construct->batch.device, items) : NULL);
@@ -119,11 +126,21 @@ static struct obstacle finish_entry(struct construct *construct) {
 
 static failure issue_launch(void *argument) {
   struct construct *construct = argument;
+  struct kernel *kernel = construct->launch.kernel;
+  bool is_new = !atomic_load_explicit(&kernel->has_been_launched, memory_order_relaxed);
+  // Output must not be held up, and a refusal must be an error of this construct.
+  if (is_new || kernel->properties.may_print)
+    construct->batch.kinship = 0;
   plan_add(&construct->transaction.plan, STEP_LAUNCH, NULL, NULL);
-  return issue(construct);
+  TRY(issue(construct));
+  if (is_new)
+    atomic_store_explicit(&kernel->has_been_launched, true, memory_order_relaxed);
+  return NULL;
 }
 
 static struct obstacle launch(struct construct *construct) {
+  if (construct->may_run_ahead)
+    UNLESS_OBSTRUCTED(ahead_before_launch(construct));
   return withdraw_if(construct, needs_reach(construct)
                                     ? reach_around_kernel(&construct->batch,
                                                           &construct->transaction.plan.items,
@@ -187,11 +204,14 @@ void stages_init(struct construct *construct, struct device *device,
                  const struct construct_request *request, bool deferred) {
   construct->request = request;
   construct->stage = stages[request->kind];
+  construct->may_run_ahead = false;
   batch_init(&construct->batch, device, deferred);
   construct->batch.on_retire = end_transaction;
   construct->batch.has_kernel = request->kind == CONSTRUCT_TARGET;
   transaction_init(&construct->transaction, &construct->batch,
                    registry_requires(REQUIRES_SHARED_MEMORY) ? MEMORY_UNIFIED : MEMORY_SEPARATE);
+  if (construct->transaction.memory_model == MEMORY_UNIFIED)
+    privacy_end();
   OBSERVE(tool_target_init(&construct->observed, device, deferred));
 }
 

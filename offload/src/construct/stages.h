@@ -9,6 +9,7 @@
 struct construct {
   const struct construct_request *request;
   const struct stage *stage; // the next to take
+  bool may_run_ahead;        // its record is from ahead_begin
   struct planned_launch launch;
   struct tool_target observed;
   struct batch batch;

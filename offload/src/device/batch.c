@@ -1,5 +1,6 @@
 #include "device/batch.h"
 
+#include "device/lead.h"
 #include "device/progress.h"
 #include "device/wait.h"
 #include "device/warnings.h"
@@ -12,6 +13,7 @@ void batch_init(struct batch *batch, struct device *device, bool deferred) {
   memset(batch, 0, offsetof(struct batch, after.on_this_device.latest));
   batch->device = device;
   batch->deferred = deferred;
+  batch_order_after(batch, lead_ticket(device));
 }
 
 void batch_order_after(struct batch *batch, device_ticket ticket) {
@@ -95,6 +97,7 @@ static void follow(struct queue *queue, device_ticket ticket) {
   const struct plugin *plugin = queue->device->plugin;
   const struct queue *other = queue_of(ticket);
   queue_lock(queue);
+  outbox_before_work(queue, 0);
   bool follows = other->device->plugin == plugin &&
                  !plugin->follow(queue->handle, other->handle, ticket_sequence(ticket));
   unlock(&queue->submit_lock);
@@ -103,9 +106,9 @@ static void follow(struct queue *queue, device_ticket ticket) {
     wait_for_ticket(ticket);
 }
 
-struct plugin_queue *batch_begin_step(struct batch *batch) {
+void batch_begin_launch(struct batch *batch) {
   if (!batch->device->plugin->is_asynchronous)
-    return NULL;
+    return;
   if (!batch->queue)
     batch->queue = choose_queue(batch);
   struct queue *queue = batch->queue;
@@ -118,7 +121,14 @@ struct plugin_queue *batch_begin_step(struct batch *batch) {
     follow(queue,
            after->on_other_devices.items[after->on_other_devices.count - batch->unfollowed_others]);
   queue_lock(queue);
-  return queue->handle;
+}
+
+struct plugin_queue *batch_begin_step(struct batch *batch) {
+  batch_begin_launch(batch);
+  if (!batch->queue)
+    return NULL;
+  outbox_before_work(batch->queue, batch->kinship);
+  return batch->queue->handle;
 }
 
 void batch_end_step(struct batch *batch) {
@@ -157,7 +167,7 @@ device_ticket batch_begin_seal(struct batch *batch) {
   }
   if (batch->deferred)
     progress_expect(batch->device);
-  batch_begin_step(batch);
+  batch_begin_launch(batch);
   return batch->ticket = queue_next_ticket(batch->queue);
 }
 
@@ -175,7 +185,9 @@ void batch_end_seal(struct batch *batch, void (*finish)(struct completion *)) {
     atomic_fetch_add_explicit(&batch->device->undelivered_count, 1, memory_order_relaxed);
   queue_add_completion(queue, &batch->completion);
   if (batch->deferred)
-    progress_mark_deferred(queue, batch->deliveries != NULL);
+    progress_mark_deferred(queue, batch->kinship, batch->deliveries != NULL);
+  else if (batch->kinship)
+    progress_mark_later(queue, batch->kinship);
   else
     queue_mark(queue);
   atomic_fetch_sub_explicit(&queue->users, 1, memory_order_relaxed);
@@ -183,7 +195,7 @@ void batch_end_seal(struct batch *batch, void (*finish)(struct completion *)) {
 }
 
 void batch_wait(struct batch *batch) {
-  assert(!batch->deferred);
+  assert(!batch->deferred && !batch->kinship);
   // These must retire first, and nobody else may be polling their queues.
   wait_for_tickets(&batch->after.on_this_device);
   wait_for_ticket(batch->ticket);

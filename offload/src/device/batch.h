@@ -14,6 +14,8 @@ struct batch {
   device_ticket ticket; // of the latest step
   bool deferred;
   bool has_kernel;
+  // A batch that is not deferred may have one only if nobody is about to wait for it.
+  batch_kinship kinship;
 
   // Given back as the batch retires.
   struct block *blocks;
@@ -39,6 +41,7 @@ struct delivery {
   } parcels[];
 };
 
+// It comes after the device's lead.
 void batch_init(struct batch *batch, struct device *device, bool deferred);
 // Later steps come after the ticket. If it is another device's, a deferred batch must then wait for
 // batch_foreign_obstacle before it reads host memory or takes a step.
@@ -52,6 +55,8 @@ device_ticket batch_pending(const struct batch *batch);
 
 // Locks the queue. The handle is NULL on a device without queues.
 struct plugin_queue *batch_begin_step(struct batch *batch);
+// The same, for a step that is an outbox_launch or nothing.
+void batch_begin_launch(struct batch *batch);
 void batch_end_step(struct batch *batch);
 
 // Sealing has two halves, so that the final ticket can be recorded before the batch can retire.

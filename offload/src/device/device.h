@@ -46,6 +46,10 @@ struct device {
   atomic_uint next_queue;
   _Atomic uint64_t expected_count; // completions with `finish`, ever added; see progress.c
 
+  // See lead.h.
+  _Alignas(CACHE_LINE) _Atomic device_ticket lead;
+  atomic_uint surprises;
+
   // Deferred work that uses staging memory.
   _Alignas(CACHE_LINE) atomic_size_t staged_bytes;
   atomic_size_t undelivered_count; // sealed batches whose results the host has yet to copy out

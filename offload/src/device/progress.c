@@ -1,9 +1,10 @@
-// Every deferred region ends in a mark, so that it is never seen to be complete only together with
-// a later one. A prompt mark would add a quarter to the cost of a launch, so in a burst of regions
-// most marks are light. Inquiring about those slows the thread that launches, so while the burst
-// lasts it is done only now and then.
+// Every deferred region ends in a mark or owes one (outbox.h), so that nobody who waits for it has
+// to wait for a later one too. A prompt mark takes a microsecond of the host's time and two of the
+// device's, so in a burst of regions most marks are light. Inquiring about those slows the thread
+// that launches, so while the burst lasts it is done only now and then.
 #include "device/progress.h"
 
+#include "device/lead.h"
 #include "device/wait.h"
 
 enum {
@@ -16,21 +17,21 @@ enum {
   // watcher, for whom nobody is waiting, needs a longer gap than other threads do.
   WATCHER_GAP_NS = 200 * MICROSECOND,
   INQUIRY_PERIOD_IN_BURST_NS = MILLISECOND,
-  // Waking often would slow the thread that launches.
-  NAP_IN_BURST_NS = 500 * MICROSECOND,
+  // Retiring work often would slow the thread that launches.
+  POLL_PERIOD_IN_BURST_NS = 500 * MICROSECOND,
   // After this long with nothing finished, the watcher looks for a fault, or leaves.
   PATIENCE_NS = MILLISECOND,
 };
 
 static void watch(struct helper_job *job);
 
-// The watcher clears `watching` and then reads each device's `expected_count`; a submitter adds to
-// that and then reads `watching`. All four are sequentially consistent, so one of them sees the
-// other.
+// The watcher clears `watching` and then reads each device's `expected_count` and lead; a
+// submitter changes one of those and then reads `watching`. All four are sequentially consistent,
+// so one of them sees the other.
 static _Alignas(CACHE_LINE) atomic_bool watching;
 static struct helper_job watcher = {.run = watch};
 static _Thread_local uint64_t submitted_to; // a bit for each device, since the thread last polled
-static uint64_t last_finished_count;        // the watcher's own
+static uint64_t last_activity;              // the watcher's own
 static int64_t last_progress_ns;            // the watcher's own
 
 static uint64_t device_bit(const struct device *device) { return (uint64_t)1 << device->number; }
@@ -47,7 +48,18 @@ static bool is_in_burst(const struct device *device, int64_t now) {
   return burst_length(device) > SHORTEST_BURST && time_since_deferred(device, now) < BURST_GAP_NS;
 }
 
-void progress_mark_deferred(struct queue *queue, bool wanted_soon) {
+static bool needs_prompt_mark(const struct queue *queue) {
+  return queue_submitted(queue) - queue_promptly_marked(queue) >= MOST_STEPS_BETWEEN_PROMPT_MARKS;
+}
+
+void progress_mark_later(struct queue *queue, batch_kinship kinship) {
+  if (needs_prompt_mark(queue))
+    queue_mark(queue);
+  else
+    outbox_owe_mark(queue, kinship, now_ns());
+}
+
+void progress_mark_deferred(struct queue *queue, batch_kinship kinship, bool wanted_soon) {
   struct device *device = queue->device;
   int64_t now = now_ns();
   // Racing threads may lose an update here, which only changes the kind of a mark.
@@ -55,9 +67,10 @@ void progress_mark_deferred(struct queue *queue, bool wanted_soon) {
   atomic_store_explicit(&device->burst_length, length, memory_order_relaxed);
   atomic_store_explicit(&device->last_deferred_ns, now, memory_order_relaxed);
   submitted_to |= device_bit(device);
-  if (wanted_soon || length == 1 ||
-      queue_submitted(queue) - queue_promptly_marked(queue) >= MOST_STEPS_BETWEEN_PROMPT_MARKS)
+  if (wanted_soon || length == 1 || needs_prompt_mark(queue))
     queue_mark(queue);
+  else if (kinship)
+    outbox_owe_mark(queue, kinship, now);
   else
     queue_mark_lightly(queue);
 }
@@ -71,26 +84,33 @@ unsigned progress_useful_queues(struct device *device) {
 }
 
 static enum poll_effort choose_effort(struct device *device, int64_t gap_ns) {
-  // A thread that submitted and now polls has ended its burst.
-  if (submitted_to & device_bit(device)) {
-    submitted_to &= ~device_bit(device);
-    atomic_store_explicit(&device->burst_length, 0, memory_order_relaxed);
-  }
   int64_t now = now_ns();
   if (burst_length(device) && time_since_deferred(device, now) < gap_ns &&
       now - device->last_inquiry_ns < INQUIRY_PERIOD_IN_BURST_NS)
     return POLL_QUICKLY;
   device->last_inquiry_ns = now;
+  queues_empty_outboxes(device, now - BURST_GAP_NS);
   return POLL_THOROUGHLY;
 }
 
-static void poll_device(struct device *device, int64_t gap_ns) {
+static void poll_queues(struct device *device, int64_t gap_ns) {
+  USING_QUEUES(device);
+  // A thread that submitted and now polls has ended its burst.
+  if (submitted_to & device_bit(device)) {
+    submitted_to &= ~device_bit(device);
+    atomic_store_explicit(&device->burst_length, 0, memory_order_relaxed);
+    queues_empty_outboxes(device, INT64_MAX);
+  }
   // Many threads may be waiting, and one for each device is enough.
   if (!atomic_load_explicit(&device->polling, memory_order_relaxed) &&
       !atomic_exchange_explicit(&device->polling, true, memory_order_acquire)) {
     queues_poll(device, choose_effort(device, gap_ns));
     atomic_store_explicit(&device->polling, false, memory_order_release);
   }
+}
+
+static void poll_device(struct device *device, int64_t gap_ns) {
+  poll_queues(device, gap_ns);
   size_t count = 0;
   for (struct completion *due = queues_take_finished(device), *next; due; due = next, count++) {
     next = due->next;
@@ -110,10 +130,12 @@ static void poll_devices(int64_t gap_ns) {
 
 void progress_poll(void) { poll_devices(BURST_GAP_NS); }
 
-static uint64_t count_finished(void) {
+// Grows as work finishes or joins a lead.
+static uint64_t count_activity(void) {
   uint64_t count = 0;
   for (int number = 0; number < device_count(); number++)
-    count += atomic_load_explicit(&device_at(number)->finished_count, memory_order_relaxed);
+    count += atomic_load_explicit(&device_at(number)->finished_count, memory_order_relaxed) +
+             lead_ticket(device_at(number));
   return count;
 }
 
@@ -121,14 +143,15 @@ static bool has_outstanding(void) {
   for (int number = 0; number < device_count(); number++) {
     const struct device *device = device_at(number);
     uint64_t finished = atomic_load_explicit(&device->finished_count, memory_order_seq_cst);
-    if (atomic_load_explicit(&device->expected_count, memory_order_seq_cst) != finished &&
+    if ((atomic_load_explicit(&device->expected_count, memory_order_seq_cst) != finished ||
+         !ticket_complete(lead_ticket(device))) &&
         !device->lost_in_fork)
       return true;
   }
   return false;
 }
 
-static void start_watching(void) {
+void progress_watch(void) {
   if (atomic_load_explicit(&watching, memory_order_seq_cst) ||
       atomic_exchange_explicit(&watching, true, memory_order_seq_cst))
     return;
@@ -154,18 +177,29 @@ bool progress_is_possible(void) {
 
 void progress_expect(struct device *device) {
   atomic_fetch_add_explicit(&device->expected_count, 1, memory_order_seq_cst);
-  start_watching();
+  progress_watch();
+}
+
+// Returns whether some thread is still submitting.
+static bool empty_abandoned_outboxes(int64_t now) {
+  bool is_submitting = false;
+  for (int number = 0; number < device_count(); number++) {
+    struct device *device = device_at(number);
+    if (!device->lost_in_fork)
+      is_submitting |=
+          queues_empty_outboxes(device, now - BURST_GAP_NS) || is_in_burst(device, now);
+  }
+  return is_submitting;
 }
 
 static void nap(void *unused) {
   (void)unused;
-  int64_t now = now_ns();
-  for (int number = 0; number < device_count(); number++)
-    if (is_in_burst(device_at(number), now)) {
-      nanosleep(&(struct timespec){.tv_nsec = NAP_IN_BURST_NS}, NULL);
-      return;
-    }
-  wait_nap(last_progress_ns);
+  int64_t start_ns = now_ns();
+  int64_t now;
+  do {
+    wait_nap(last_progress_ns);
+    now = now_ns();
+  } while (empty_abandoned_outboxes(now) && now - start_ns < POLL_PERIOD_IN_BURST_NS);
 }
 
 // Posting a job wakes a helper, so the watcher keeps its own until there is other work for it.
@@ -173,10 +207,10 @@ static void watch(struct helper_job *job) {
   for (;;) {
     tomte_link_block(nap, NULL);
     poll_devices(WATCHER_GAP_NS);
-    uint64_t seen = count_finished();
+    uint64_t seen = count_activity();
     int64_t now = now_ns();
-    if (seen != last_finished_count) {
-      last_finished_count = seen;
+    if (seen != last_activity) {
+      last_activity = seen;
       last_progress_ns = now;
     }
     if (now - last_progress_ns >= PATIENCE_NS) {
@@ -189,7 +223,7 @@ static void watch(struct helper_job *job) {
   }
   atomic_store_explicit(&watching, false, memory_order_seq_cst);
   if (has_outstanding())
-    start_watching();
+    progress_watch();
 }
 
 void progress_reset_in_child(void) {

@@ -1,5 +1,5 @@
-// Completes deferred work. Threads that wait for tasks poll; while anything is outstanding one
-// helper also looks now and then, for the times when nobody is waiting.
+// Completes deferred work and leads. Threads that wait for tasks poll; while anything is
+// outstanding one helper also looks now and then, for the times when nobody is waiting.
 #pragma once
 
 #include "device/queue.h"
@@ -8,8 +8,11 @@
 bool progress_is_possible(void);
 // Call before adding a completion that has `finish` to a queue of the device.
 void progress_expect(struct device *device);
-// Places the mark that ends a deferred batch.
-void progress_mark_deferred(struct queue *queue, bool wanted_soon);
+// Call after extending a lead.
+void progress_watch(void);
+// These place or owe the mark that ends a batch: a deferred one, and one that is to join a lead.
+void progress_mark_deferred(struct queue *queue, batch_kinship kinship, bool wanted_soon);
+void progress_mark_later(struct queue *queue, batch_kinship kinship);
 // How many queues, after queue 0, independent deferred work should be spread over just now.
 unsigned progress_useful_queues(struct device *device);
 // Never waits. May run program code.

@@ -34,6 +34,16 @@ void queues_close(struct device *device) {
   }
 }
 
+void queues_forget_launches(struct device *device) {
+  for (unsigned index = 0; index < device->queue_count; index++) {
+    struct queue *queue = &device->queues[index];
+    lock(&queue->submit_lock);
+    if (queue->handle && device->plugin->forget_launches)
+      device->plugin->forget_launches(queue->handle);
+    unlock(&queue->submit_lock);
+  }
+}
+
 device_ticket predecessors_pending(const struct predecessors *predecessors) {
   const struct ticket_set *set = &predecessors->on_this_device;
   FOR_EACH_BIT(index, set->queues) {
@@ -63,9 +73,9 @@ device_ticket queue_next_ticket(struct queue *queue) {
   return queue_ticket(queue, sequence);
 }
 
-static void place_mark(struct queue *queue, failure (*mark)(struct plugin_queue *, uint64_t)) {
+static void place_mark(struct queue *queue, failure (*mark)(struct plugin_queue *, uint64_t),
+                       uint64_t sequence) {
   assert(is_locked(&queue->submit_lock));
-  uint64_t sequence = queue_submitted(queue);
   failure failed = mark(queue->handle, sequence);
   if (failed)
     fault_report(queue->device, failed);
@@ -73,20 +83,30 @@ static void place_mark(struct queue *queue, failure (*mark)(struct plugin_queue 
   atomic_store_explicit(&queue->marked, sequence, memory_order_release);
 }
 
-void queue_mark(struct queue *queue) {
-  place_mark(queue, queue->device->plugin->mark);
+static void mark_promptly_at(struct queue *queue, uint64_t sequence) {
+  place_mark(queue, queue->device->plugin->mark, sequence);
   if (!queue->device->properties.has_only_light_marks)
-    atomic_store_explicit(&queue->promptly_marked, queue_submitted(queue), memory_order_relaxed);
+    atomic_store_explicit(&queue->promptly_marked, sequence, memory_order_relaxed);
+}
+
+void queue_mark_lightly_at(struct queue *queue, uint64_t sequence) {
+  const struct plugin *plugin = queue->device->plugin;
+  if (!plugin->mark_lightly || queue->device->properties.has_only_light_marks) {
+    mark_promptly_at(queue, sequence);
+    return;
+  }
+  place_mark(queue, plugin->mark_lightly, sequence);
+  atomic_store_explicit(&queue->lightly_marked, sequence, memory_order_relaxed);
+}
+
+void queue_mark(struct queue *queue) {
+  outbox_before_mark(queue);
+  mark_promptly_at(queue, queue_submitted(queue));
 }
 
 void queue_mark_lightly(struct queue *queue) {
-  const struct plugin *plugin = queue->device->plugin;
-  if (!plugin->mark_lightly || queue->device->properties.has_only_light_marks) {
-    queue_mark(queue);
-    return;
-  }
-  place_mark(queue, plugin->mark_lightly);
-  atomic_store_explicit(&queue->lightly_marked, queue_submitted(queue), memory_order_relaxed);
+  outbox_before_mark(queue);
+  queue_mark_lightly_at(queue, queue_submitted(queue));
 }
 
 uint64_t queue_reached(struct queue *queue) {
@@ -100,7 +120,7 @@ static bool is_marked(struct queue *queue, uint64_t sequence) {
   return atomic_load_explicit(&queue->marked, memory_order_acquire) >= sequence;
 }
 
-void ticket_mark(device_ticket ticket) {
+static void cover(device_ticket ticket, void (*mark)(struct queue *)) {
   if (!ticket)
     return;
   struct queue *queue = queue_of(ticket);
@@ -108,8 +128,30 @@ void ticket_mark(device_ticket ticket) {
     return;
   lock(&queue->submit_lock);
   if (!is_marked(queue, ticket_sequence(ticket)))
-    queue_mark(queue);
+    mark(queue);
   unlock(&queue->submit_lock);
+}
+
+void ticket_mark(device_ticket ticket) { cover(ticket, queue_mark); }
+
+void ticket_mark_lightly(device_ticket ticket) { cover(ticket, queue_mark_lightly); }
+
+bool queues_empty_outboxes(struct device *device, int64_t time_ns) {
+  bool is_any_left = false;
+  for (struct queue *queue = device->queues; queue < device->queues + device->queue_count;
+       queue++) {
+    int64_t touched_ns = outbox_touched_ns(&queue->outbox);
+    if (!touched_ns)
+      continue;
+    if (touched_ns > time_ns || pthread_mutex_trylock(&queue->submit_lock) != 0) {
+      is_any_left = true;
+      continue;
+    }
+    if (outbox_touched_ns(&queue->outbox))
+      queue_mark(queue);
+    unlock(&queue->submit_lock);
+  }
+  return is_any_left;
 }
 
 static void add_finished(struct device *device, struct completion *first, struct completion *last) {

@@ -4,11 +4,11 @@
 //
 //   submitted >= marked >= reached >= retired
 //
-// A mark asks the device to tell when it gets there. Every sealed batch ends in one, and an earlier
-// step gets one if somebody waits for it. A light mark is cheaper to place, but is seen only by a
-// poll that inquires of the driver. `reached` is the device's answer. A sequence is retired, and
-// its ticket complete, once the host has done its own share of the work up to there, such as
-// copying results out of staging memory.
+// A mark asks the device to tell when it gets there. Every sealed batch ends in one or owes it
+// (outbox.h), and any step gets one if somebody waits for it. A light mark is cheaper to place, but
+// is seen only by a poll that inquires of the driver. `reached` is the device's answer. A sequence
+// is retired, and its ticket complete, once the host has done its own share of the work up to
+// there, such as copying results out of staging memory.
 //
 // That share is a completion. It is added under the submit lock together with its sequence, hence
 // before any mark that covers it. Whichever thread polls runs completions, one thread at a time
@@ -21,6 +21,7 @@
 #pragma once
 
 #include "device/fault.h"
+#include "device/outbox.h"
 
 struct completion {
   struct completion *next;
@@ -40,6 +41,7 @@ struct queue {
   atomic_uint users;                // batches that have chosen it and are not yet sealed
   _Atomic uint64_t promptly_marked; // the last mark that is not light
   struct block *scratch;            // for reductions
+  struct outbox outbox;
 
   // Read by every poll.
   _Alignas(CACHE_LINE) _Atomic uint64_t marked;
@@ -63,6 +65,8 @@ struct queue {
 
 void queues_create(struct device *device);
 void queues_close(struct device *device);
+// Before an image is unloaded.
+void queues_forget_launches(struct device *device);
 
 static inline struct queue *queue_of(device_ticket ticket) {
   assert(ticket);
@@ -97,11 +101,17 @@ void queue_lock(struct queue *queue);
 device_ticket queue_next_ticket(struct queue *queue);
 void queue_mark(struct queue *queue);
 void queue_mark_lightly(struct queue *queue);
+// For the outbox, which has sent the steps up to the sequence and no others.
+void queue_mark_lightly_at(struct queue *queue, uint64_t sequence);
 
 // The last mark that the device has passed. Retires nothing.
 uint64_t queue_reached(struct queue *queue);
 // Makes sure that the ticket will be reached without more being submitted.
 void ticket_mark(device_ticket ticket);
+void ticket_mark_lightly(device_ticket ticket);
+// Sends and marks each outbox to which nothing has been added since `time_ns`, unless its queue is
+// locked. Returns whether any other is left.
+bool queues_empty_outboxes(struct device *device, int64_t time_ns);
 // If its sequence is already retired, the completion is only finished.
 void queue_add_completion(struct queue *queue, struct completion *completion);
 // Only a thorough poll sees light marks.

@@ -30,7 +30,7 @@ static bool has_scratch(const struct queue *queue, size_t size) {
 // Begins a step, unless it fails. Allocating may wait, so it is done between steps.
 static failure begin_step_with_scratch(struct batch *batch, const struct kernel *kernel,
                                        size_t size) {
-  batch_begin_step(batch);
+  batch_begin_launch(batch);
   struct queue *queue = batch->queue;
   if (has_scratch(queue, size))
     return NULL;
@@ -39,7 +39,7 @@ static failure begin_step_with_scratch(struct batch *batch, const struct kernel 
   failure failed = make_scratch(batch, kernel, size, &spare);
   if (failed)
     return failed;
-  batch_begin_step(batch);
+  batch_begin_launch(batch);
   if (!has_scratch(queue, size)) {
     struct block *outgrown = queue->scratch;
     queue->scratch = spare;
@@ -58,12 +58,13 @@ failure launch_submit(struct batch *batch, const struct kernel *kernel,
         batch, kernel,
         SCRATCH_HEADER_BYTES + larger(launch->teams[0], traits->least_slots) * traits->slot_bytes));
   else
-    batch_begin_step(batch);
+    batch_begin_launch(batch);
   if (kernel->front_end->add_hidden_arguments)
     kernel->front_end->add_hidden_arguments(
         kernel, launch, traits->slot_bytes ? batch->queue->scratch->address : NULL);
   struct queue *queue = batch->queue;
-  failure failed = batch->device->plugin->launch(queue ? queue->handle : NULL, launch);
+  failure failed = queue ? outbox_launch(queue, launch, batch->kinship)
+                         : batch->device->plugin->launch(NULL, launch);
   if (queue && !failed)
     fault_note_launch(queue, location, kernel->name, &batch->after);
   batch_end_step(batch);

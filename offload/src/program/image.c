@@ -152,6 +152,7 @@ void image_unload(struct image *image) {
     free(atomic_load_explicit(&image->kernels[index], memory_order_relaxed));
   if (image->handle) {
     OBSERVE(tool_device_unload(device, image->bytes));
+    queues_forget_launches(device);
     device->plugin->unload_image(device->handle, image->handle);
   }
   block_drop_list(image->blocks);

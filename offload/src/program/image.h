@@ -3,6 +3,7 @@
 
 #include "device/pool.h"
 #include "device_abi.h"
+#include "program/durations.h"
 #include "program/front_end.h"
 #include "program/library.h"
 
@@ -16,6 +17,8 @@ struct kernel {
   // The last answers of the plugin's resident_teams, each together with its question: for the
   // largest block, and for any other.
   _Atomic uint64_t residency[2];
+  atomic_bool has_been_launched;
+  struct durations durations;
 };
 
 struct image {

@@ -3,7 +3,9 @@
 #include "base/info.h"
 #include "base/loaded_file.h"
 #include "device/fault.h"
+#include "device/lead.h"
 #include "device/memory.h"
+#include "device/privacy.h"
 #include "device/progress.h"
 #include "device/wait.h"
 #include "device/warnings.h"
@@ -93,9 +95,13 @@ static bool may_be_asynchronous(int number) {
 }
 
 static void start(void) {
-  static const struct offload_hooks hooks = {
-      discovery_count_devices,     may_be_asynchronous, task_bodies_only_submits,
-      task_bodies_claim_first_run, progress_poll,       pause_device};
+  static const struct offload_hooks hooks = {discovery_count_devices,
+                                             may_be_asynchronous,
+                                             task_bodies_only_submits,
+                                             task_bodies_claim_first_run,
+                                             progress_poll,
+                                             pause_device,
+                                             lead_wait_for_all};
   atomic_fetch_or_explicit(&info_mask, tomte_link_settings()->info, memory_order_relaxed);
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
   tomte_link_set_hooks(&hooks);
@@ -106,12 +112,15 @@ void lifecycle_register(struct library *library) {
   pthread_once(&started, start);
   bool is_program = loaded_file_of(library->key).is_program;
   may_hold_loader_lock |= !is_program;
+  if (is_program)
+    privacy_begin();
   discovery_expect_library(library, is_program);
   registry_add(library);
 }
 
 // The program's destructor functions have yet to run, and may offload, so its images stay.
 static void end_program(const void *key) {
+  privacy_end(); // nothing would wait for a later lead
   lock(&registry.lock);
   struct library *library = registry_find(key);
   unlock(&registry.lock);

@@ -20,7 +20,7 @@ struct settings settings = {
     .league_bind = BIND_SPREAD,
     .helper_count = 8,
     .spin_nanoseconds = DEFAULT_SPIN_NANOSECONDS,
-    .offload = {.host_devices = 1},
+    .offload = {.host_devices = 1, .runs_ahead = true},
     .tool = {.enabled = true, .libraries = "", .log = "disabled"},
     .affinity = {.granularity = TOPOLOGY_CORE},
     .affinity_format = "OMP: pid %P tid %i thread %n bound to OS proc set {%A}",

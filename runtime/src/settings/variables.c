@@ -71,6 +71,7 @@ const struct variable variables[] = {
     {"LIBOMPTARGET_STACK_SIZE", &form_bytes, FIELD(offload.device_stack_bytes)},
     {"LIBOMPTARGET_HEAP_SIZE", &form_bytes, FIELD(offload.device_heap_bytes)},
     {"TOMTE_HOST_DEVICES", &form_host_devices, FIELD(offload.host_devices)},
+    {"TOMTE_RUN_AHEAD", &form_boolean, FIELD(offload.runs_ahead)},
     {"TOMTE_GCC_ON_HOST_DEVICE", &form_boolean, FIELD(offload.gcc_on_host_device)},
 
     {"OMP_TOOL", &form_enabled, FIELD(tool.enabled)},

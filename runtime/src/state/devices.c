@@ -1,5 +1,6 @@
 #include "state/devices.h"
 
+#include "os/keep_errno.h"
 #include "os/offload_library.h"
 #include "state/team.h"
 
@@ -14,6 +15,15 @@ void devices_set_hooks(const struct offload_hooks *hooks) {
 
 const struct offload_hooks *devices_hooks(void) {
   return atomic_load_explicit(&offload_hooks, memory_order_acquire);
+}
+
+// Code in a target region may be the very work that would be waited for.
+void devices_catch_up(void) {
+  const struct offload_hooks *hooks = devices_hooks();
+  if (!hooks || (thread_self && thread_self->member->team->contention_group->device >= 0))
+    return;
+  KEEP_ERRNO;
+  hooks->catch_up();
 }
 
 int devices_count(void) {

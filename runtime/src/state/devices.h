@@ -7,6 +7,9 @@ void devices_set_hooks(const struct offload_hooks *hooks);
 // NULL unless Tomte's libomptarget is loaded.
 const struct offload_hooks *devices_hooks(void);
 
+// Waits for the work of blocking constructs that have returned early.
+void devices_catch_up(void);
+
 // Also the number of the host. It counts the devices of LLVM's libomptarget too.
 int devices_count(void);
 // The device that the thread is running on.

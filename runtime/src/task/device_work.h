@@ -18,4 +18,5 @@ struct device_work {
   ticket inline_after[INLINE_TICKETS];
   struct edge *_Atomic successors;
   ticket submitted_as;
+  uint64_t kinship; // see tomte_link_target_task_kinship
 };

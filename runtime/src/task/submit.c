@@ -169,6 +169,8 @@ void submit_general(struct thread *thread, struct task *task, struct dependence_
     return;
   }
   OBSERVE_TASK(task, report_creation(thread, task, dependences));
+  if (UNLIKELY(task->flags & TASK_ASYNCHRONOUS))
+    target_note_kinship(task, thread->task, dependences);
   size_t count = find_predecessors(thread, dependences, false);
   if (UNLIKELY(count > LARGE_GROUP)) {
     separate_large_groups(thread, dependences);

@@ -27,6 +27,19 @@ void target_mark(struct task *task, int64_t device, enum target_body body) {
   *work = (struct device_work){.device = number, .after = work->inline_after};
 }
 
+static uint64_t mix(uint64_t hash, uintptr_t word) {
+  hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+  return hash ^ hash >> 32;
+}
+
+void target_note_kinship(struct task *task, const struct task *parent,
+                         struct dependence_list dependences) {
+  uint64_t hash = mix(mix(0, (uintptr_t)parent), (uintptr_t)parent->group);
+  for (size_t i = 0; i < dependences.count; i++)
+    hash = mix(mix(hash, (uintptr_t)dependences.items[i].address), dependences.items[i].kind);
+  task->device_work->kinship = hash;
+}
+
 void target_release_device_work(struct task *task) {
   struct device_work *work = task->device_work;
   if (work->after != work->inline_after)

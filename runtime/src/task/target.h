@@ -1,6 +1,7 @@
 // Deferred target tasks. tomte_link.h describes their two moments from libomptarget's side.
 #pragma once
 
+#include "state/dependence.h"
 #include "state/team.h"
 #include "task/device_work.h"
 
@@ -13,6 +14,10 @@ enum target_body {
 // Makes a new task a target task for `device`, which is -1 for the default one. With hidden
 // helpers off it stays an ordinary task.
 void target_mark(struct task *task, int64_t device, enum target_body body);
+
+// As a task with TASK_ASYNCHRONOUS is submitted by its parent.
+void target_note_kinship(struct task *task, const struct task *parent,
+                         struct dependence_list dependences);
 
 // Makes it an ordinary task again, before its submission.
 void target_unmark(struct task *task);

@@ -13,6 +13,7 @@
 //                                                host faults on managed memory until a call has
 //                                                shown it that the GPU is idle
 //                       :no-peers                no direct access to or from other GPUs
+//                       :pageable                says that kernels can use any host address
 //                       :small                   48 MiB of memory, and not 16 GiB
 //   CUDA_MOCK_SEED    seeds the order and the delays
 //   CUDA_MOCK_FAIL    N: the Nth call that can fail does, and says so on stderr
@@ -32,9 +33,14 @@
 // While held, the mock starts no work.
 void cuda_mock_hold(bool held);
 
+// The Nth call from now that builds, changes or launches a graph fails. 0 is none.
+void cuda_mock_refuse_graph_call(int number);
+
 struct cuda_mock_counts {
-  int contexts, allocations, registrations, streams, events, modules; // now alive
-  int kernels;                    // the program's, ever launched
+  int contexts, allocations, registrations, streams, events, modules, graphs; // now alive
+  int kernels; // the program's, ever launched
+  int graphs_built, node_updates, graph_launches, kernels_in_graphs;
+  int event_records;
   int host_copies;                // to or from the host
   int peer_copies, direct_copies; // between two GPUs, and those of them with peer access
   int waits_for_peers;            // of a stream for an event of another GPU

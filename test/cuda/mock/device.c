@@ -31,6 +31,7 @@ static void add_gpu(const char *text) {
       .architecture = atoi(text + 3),
       .has_memory_operations = !strstr(text, ":no-memory-operations"),
       .has_concurrent_managed = !strstr(text, ":no-concurrent-managed"),
+      .reads_pageable_memory = strstr(text, ":pageable"),
       .has_peers = !strstr(text, ":no-peers"),
       .memory_bytes = strstr(text, ":small") ? (size_t)48 << 20 : (size_t)16 << 30};
   gpu_count++;
@@ -106,7 +107,7 @@ static int attribute_of(CUcontext gpu, CUdevice_attribute attribute) {
   case CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM:
     return true;
   case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
-    return false;
+    return gpu->reads_pageable_memory;
   case CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS:
     return gpu->has_memory_operations;
   case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:

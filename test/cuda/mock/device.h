@@ -16,7 +16,7 @@ struct CUctx_st {
   int number;
   uint32_t bit; // in sets of GPUs
   int architecture;
-  bool has_memory_operations, has_concurrent_managed, has_peers;
+  bool has_memory_operations, has_concurrent_managed, has_peers, reads_pageable_memory;
   size_t memory_bytes, used_bytes;
 
   int references;

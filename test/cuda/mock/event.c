@@ -49,6 +49,7 @@ CUresult cuEventRecord(CUevent hEvent, CUstream hStream) {
   MAY_FAIL(CUDA_ERROR_UNKNOWN);
   object_require(&hEvent->object, context, "event");
   object_require(&hStream->object, context, "stream");
+  counts.event_records++;
   // An idle stream notes the time at once, so that a loaded machine does not blur the clock.
   bool is_queued = hEvent->is_timed && hStream->first;
   hEvent->position = (struct position){hStream, hStream->added + is_queued};

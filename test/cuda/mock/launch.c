@@ -1,4 +1,6 @@
 // Checks a launch against the kernel that it names, and runs the kernel's twin.
+#include "launch.h"
+
 #include "copy.h"
 #include "module.h"
 
@@ -47,7 +49,7 @@ static void launch_copy_kernel(CUcontext context, CUstream stream, size_t thread
   copy_add_for_kernel(context, stream, to, from, size);
 }
 
-static void launch_twin(CUcontext context, CUstream stream, CUfunction function, void **extra) {
+size_t launch_parameter_bytes(CUfunction function, void **extra) {
   size_t size = 0;
   if (extra) {
     REQUIRE(extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == CU_LAUNCH_PARAM_BUFFER_SIZE &&
@@ -58,15 +60,39 @@ static void launch_twin(CUcontext context, CUstream stream, CUfunction function,
   REQUIRE(size == (size_t)function->symbol->parameter_bytes && size <= MAX_PARAMETER_BYTES,
           "%s takes %d bytes of parameters and was given %zu", function->symbol->name,
           function->symbol->parameter_bytes, size);
+  return size;
+}
+
+void launch_twin(CUcontext context, CUstream stream, CUfunction function, const void *parameters) {
+  size_t size = function->symbol->parameter_bytes;
   struct launch *launch = __builtin_alloca(sizeof *launch + size);
   *launch = (struct launch){{.run = run_kernel}, function};
-  if (size)
-    memcpy(launch->arguments, extra[1], size);
+  if (parameters)
+    memcpy(launch->arguments, parameters, size);
   function->module->launches++;
   counts.kernels += function->twin != NULL;
   if (stream && function->module->cubin.prints)
     stream->printed = stream->added + 1;
   stream_add(context, stream, &launch->operation, sizeof *launch + size);
+}
+
+static size_t threads_in_block(const CUDA_KERNEL_NODE_PARAMS *launch) {
+  return (size_t)launch->blockDimX * launch->blockDimY * launch->blockDimZ;
+}
+
+static size_t threads_in_grid(const CUDA_KERNEL_NODE_PARAMS *launch) {
+  return threads_in_block(launch) * launch->gridDimX * launch->gridDimY * launch->gridDimZ;
+}
+
+bool launch_is_valid(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *launch) {
+  CUfunction function = launch->func;
+  object_require(&function->module->object, context, "kernel's module");
+  REQUIRE(!launch->kernelParams || !launch->extra, "parameters are given twice");
+  return threads_in_grid(launch) && launch->gridDimX <= INT32_MAX &&
+         launch->gridDimY <= MAX_GRID_Y_AND_Z && launch->gridDimZ <= MAX_GRID_Y_AND_Z &&
+         threads_in_block(launch) <= (size_t)function->symbol->max_threads &&
+         launch->blockDimZ <= MAX_BLOCK_Z &&
+         launch->sharedMemBytes <= (unsigned)function->max_dynamic_shared_bytes;
 }
 
 CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsigned gridDimZ,
@@ -75,18 +101,15 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
                         void **extra) {
   ENTER_CONTEXT();
   MAY_FAIL(CUDA_ERROR_UNKNOWN);
-  object_require(&f->module->object, context, "kernel's module");
-  REQUIRE(!kernelParams || !extra, "parameters are given twice");
-  size_t blocks = (size_t)gridDimX * gridDimY * gridDimZ;
-  size_t threads = (size_t)blockDimX * blockDimY * blockDimZ;
-  if (!blocks || gridDimX > INT32_MAX || gridDimY > MAX_GRID_Y_AND_Z ||
-      gridDimZ > MAX_GRID_Y_AND_Z || !threads || threads > (size_t)f->symbol->max_threads ||
-      blockDimZ > MAX_BLOCK_Z || sharedMemBytes > (unsigned)f->max_dynamic_shared_bytes)
+  const CUDA_KERNEL_NODE_PARAMS launch = {
+      f,         gridDimX,  gridDimY,       gridDimZ,     blockDimX,
+      blockDimY, blockDimZ, sharedMemBytes, kernelParams, .extra = extra};
+  if (!launch_is_valid(context, &launch))
     return CUDA_ERROR_INVALID_VALUE;
   memory_note_launch(context);
   if (f->module->is_copy_kernel)
-    launch_copy_kernel(context, hStream, blocks * threads, kernelParams);
+    launch_copy_kernel(context, hStream, threads_in_grid(&launch), kernelParams);
   else
-    launch_twin(context, hStream, f, extra);
+    launch_twin(context, hStream, f, launch_parameter_bytes(f, extra) ? extra[1] : NULL);
   return CUDA_SUCCESS;
 }

@@ -5,11 +5,15 @@
 #include "base/message.h"
 #include "os/clock.h"
 #include "os/keep_errno.h"
+#include "state/devices.h"
 #include "tool/session.h"
 
 #include <tomte.h>
 
-EXPORT double omp_get_wtime(void) { return (double)clock_nanoseconds() * 1e-9; }
+EXPORT double omp_get_wtime(void) {
+  devices_catch_up();
+  return (double)clock_nanoseconds() * 1e-9;
+}
 
 EXPORT double omp_get_wtick(void) {
   struct timespec tick;

@@ -104,6 +104,11 @@ device_ticket tomte_link_target_task_after(const struct target_task *task, size_
   return ((const struct task *)task)->device_work->after[index];
 }
 
+uint64_t tomte_link_target_task_kinship(const struct target_task *task) {
+  const struct task *record = (const struct task *)task;
+  return record->flags & TASK_ASYNCHRONOUS ? record->device_work->kinship : 0;
+}
+
 void tomte_link_target_task_hold(struct target_task *task) { target_hold((struct task *)task); }
 
 void tomte_link_target_task_submitted(struct target_task *task, device_ticket work) {

@@ -1,0 +1,254 @@
+// Why a program cannot tell that a blocking construct has returned early.
+//
+// The construct's unfinished work joins the device's lead (device/lead.h). The mapping table has
+// changed as usual, and all later work on the device, from any thread, comes after the lead. So
+// whatever the program learns through OpenMP is what it would have learnt anyway. That leaves:
+//
+// 1. Host memory that the construct's copies use. One that brings anything back, or that sends
+//    pinned memory directly, waits. Other uploads have read their source before it returns.
+// 2. Memory that both sides can reach. Nothing runs ahead unless device/privacy.h finds that there
+//    is none: no device address, pinned or managed memory or interop object in the program's hands,
+//    no unified memory, and no other user of the driver in the process. As a second guard, a kernel
+//    argument that the driver knows, and that no mapping gave, ends privacy too.
+// 3. Output. A kernel that may print waits.
+// 4. Tools, which are told when work ends. There is no privacy while one is attached.
+// 5. Clocks. omp_get_wtime waits for the lead. For other clocks the lead is kept to MOST_LEAD_NS of
+//    device time, as estimated by program/durations.h. A kernel whose time changes with its data
+//    can pass that; the next wait notices, and all kernels are timed again.
+// 6. Faults. The next wait reports one, or the watcher if the program does not wait, and exit waits
+//    for the lead. The first runs of a kernel are timed, so they wait. Until a later run's fault is
+//    seen the program goes on, but gets no result. Only _exit, exec or a kill can hide it.
+// 7. Overlap. The lead is one chain, which would put the kernels of several threads in a row. So
+//    only a thread that has had the device to itself for a while runs ahead: the leader.
+//
+// test/cuda/run_ahead.c tries each of these.
+#include "construct/ahead.h"
+
+#include "device/lead.h"
+#include "device/memory.h"
+#include "device/privacy.h"
+#include "device/progress.h"
+#include "device/wait.h"
+#include "program/image.h"
+
+enum {
+  CONSTRUCTS_TO_BECOME_LEADER = 8,
+  // Any construct is counted as taking some time, which bounds the records in a lead.
+  LEAST_CONSTRUCT_NS = 500,
+  COPY_NS = 2 * MICROSECOND,
+  BYTES_PER_NS = 20,
+  // The leader then waits for the first half of the lead while the device has the second to do.
+  NS_BETWEEN_MARKS = MOST_LEAD_NS / 2,
+  KIN_OF_THE_LEAD = 1,
+};
+
+struct record {
+  struct record *next;
+  device_ticket after;       // the lead as the construct began
+  struct duration *duration; // of its kernel, or NULL
+  bool is_timed;
+  int64_t launch_ns; // if it is timed
+  int64_t estimate_ns;
+  struct construct construct;
+};
+
+struct leader {
+  // The last thread to meet a blocking construct, and how many it has met in a row. Racing threads
+  // may lose an update, which changes only who leads.
+  _Alignas(CACHE_LINE) _Atomic(const void *) thread;
+  atomic_uint streak;
+
+  atomic_bool is_busy;            // a lock for the rest, which nobody waits for
+  struct record *oldest, *newest; // those that may not have retired
+  struct record *spares;
+  int64_t lead_ns, unmarked_ns;
+};
+
+static struct leader leaders[MAX_DEVICES];
+
+static struct record *record_of(struct construct *construct) {
+  return CONTAINER_OF(construct, struct record, construct);
+}
+
+static uint32_t count_surprises(const struct device *device) {
+  return atomic_load_explicit(&device->surprises, memory_order_relaxed);
+}
+
+// ---- Beginning ---------------------------------------------------------------------------------
+
+static bool has_device_to_itself(struct leader *leader) {
+  const void *self = &lead_queue_users; // any thread-local address will do
+  if (atomic_load_explicit(&leader->thread, memory_order_relaxed) != self) {
+    atomic_store_explicit(&leader->thread, self, memory_order_relaxed);
+    atomic_store_explicit(&leader->streak, 0, memory_order_relaxed);
+  }
+  unsigned streak = atomic_load_explicit(&leader->streak, memory_order_relaxed);
+  if (streak == CONSTRUCTS_TO_BECOME_LEADER)
+    return true;
+  atomic_store_explicit(&leader->streak, streak + 1, memory_order_relaxed);
+  return false;
+}
+
+static void recycle(struct leader *leader, struct record *record) {
+  record->next = leader->spares;
+  leader->spares = record;
+}
+
+static void recycle_retired(struct leader *leader) {
+  while (leader->oldest && ticket_complete(leader->oldest->construct.batch.ticket)) {
+    struct record *record = leader->oldest;
+    leader->oldest = record->next;
+    leader->lead_ns -= record->estimate_ns;
+    recycle(leader, record);
+  }
+  if (!leader->oldest)
+    leader->unmarked_ns = 0;
+}
+
+struct construct *ahead_begin(struct device *device, const struct construct_request *request) {
+  struct leader *leader = &leaders[device->number];
+  // The acquire pairs with the release in ahead_finish.
+  if (!device->plugin->may_have_other_users || !has_device_to_itself(leader) ||
+      !privacy_holds(device) || !progress_is_possible() ||
+      atomic_exchange_explicit(&leader->is_busy, true, memory_order_acquire))
+    return NULL;
+  recycle_retired(leader);
+  if (!leader->spares)
+    recycle(leader, host_allocate(sizeof *leader->spares));
+  struct record *record = leader->spares;
+  leader->spares = record->next;
+  record->after = lead_ticket(device);
+  record->duration = NULL;
+  record->is_timed = false;
+  stages_init(&record->construct, device, request, false);
+  record->construct.may_run_ahead = true;
+  record->construct.batch.kinship = KIN_OF_THE_LEAD;
+  return &record->construct;
+}
+
+// ---- The kernel --------------------------------------------------------------------------------
+
+// is_device_ptr passes an address as a scalar. Few other scalars lie in this range.
+static bool is_known_to_driver(const struct device *device, const void *value) {
+  enum { LOWEST_ADDRESS_BITS = 32, HIGHEST_ADDRESS_BITS = 56 };
+  uintptr_t bits = (uintptr_t)value;
+  return bits >> LOWEST_ADDRESS_BITS && !(bits >> HIGHEST_ADDRESS_BITS) &&
+         (memory_is_on_device(device, value) ||
+          device->plugin->is_pinned(device->handle, value, 1));
+}
+
+static bool passes_foreign_memory(const struct construct *construct) {
+  FOR_EACH(item, &construct->transaction.plan.items) {
+    if (item->mapping ? item->mapping->kind == MAPPING_ALIAS
+                      : item->role != ITEM_PRIVATE && !item->pointer &&
+                            is_known_to_driver(construct->batch.device, item->base))
+      return true;
+  }
+  return false;
+}
+
+static bool is_long(const struct duration *duration) { return duration->ns > MOST_LEAD_NS; }
+
+struct obstacle ahead_before_launch(struct construct *construct) {
+  struct record *record = record_of(construct);
+  struct batch *batch = &construct->batch;
+  struct kernel *kernel = construct->launch.kernel;
+  if (!record->duration) {
+    if (passes_foreign_memory(construct))
+      privacy_end();
+    record->duration = durations_find(&kernel->durations, &construct->transaction.plan.items,
+                                      construct->request->grid.trip_count);
+    record->is_timed = duration_is_due(record->duration, count_surprises(batch->device));
+  }
+  if (record->is_timed) {
+    lead_wait(batch->device, record->after);
+    UNLESS_OBSTRUCTED(obstacle_of_ticket(batch_pending(batch)));
+    record->launch_ns = now_ns();
+  }
+  if (record->is_timed || is_long(record->duration))
+    batch->kinship = 0;
+  return NO_OBSTACLE;
+}
+
+// ---- Finishing ---------------------------------------------------------------------------------
+
+// Memory that is to be released counts like a copy, so that little of it is tied up in a lead.
+static int64_t estimate_step(const struct step *step) {
+  switch (step->kind) {
+  case STEP_DOWNLOAD:
+    return INT32_MAX;
+  case STEP_ATTACH:
+    return COPY_NS;
+  case STEP_UPLOAD:
+    return step->copy.route == ROUTE_DIRECT
+               ? INT32_MAX
+               : COPY_NS + (int64_t)(step_extent(step).size / BYTES_PER_NS);
+  case STEP_RELEASE:
+    return (int64_t)(mapping_size(step->mapping) / BYTES_PER_NS);
+  default:
+    return 0;
+  }
+}
+
+// Above MOST_LEAD_NS for a construct that must wait.
+static int64_t estimate(const struct record *record) {
+  int64_t ns = record->duration ? record->duration->ns : LEAST_CONSTRUCT_NS;
+  FOR_EACH(step, &record->construct.transaction.plan.steps) { ns += estimate_step(step); }
+  return ns;
+}
+
+// Deferred regions may take any time.
+static bool follows_only_the_lead(const struct record *record) {
+  const struct ticket_set *after = &record->construct.batch.after.on_this_device;
+  FOR_EACH_BIT(index, after->queues) {
+    if (after->latest[index] != record->after && !ticket_complete(after->latest[index]))
+      return false;
+  }
+  return true;
+}
+
+static void finish_late(struct leader *leader, struct record *record, bool has_failed) {
+  struct batch *batch = &record->construct.batch;
+  batch->kinship = 0;
+  if (stages_seal(&record->construct, NULL)) {
+    lead_wait(batch->device, record->after);
+    batch_wait(batch);
+  }
+  if (record->is_timed && !has_failed)
+    duration_record(record->duration, now_ns() - record->launch_ns, count_surprises(batch->device));
+  recycle(leader, record);
+}
+
+static void finish_early(struct leader *leader, struct record *record) {
+  struct device *device = record->construct.batch.device;
+  device_ticket ticket = stages_seal(&record->construct, NULL);
+  if (!ticket) {
+    recycle(leader, record);
+    return;
+  }
+  lead_extend(device, ticket);
+  record->next = NULL;
+  *(leader->oldest ? &leader->newest->next : &leader->oldest) = record;
+  leader->newest = record;
+  leader->lead_ns += record->estimate_ns;
+  if ((leader->unmarked_ns += record->estimate_ns) >= NS_BETWEEN_MARKS) {
+    ticket_mark_lightly(ticket);
+    leader->unmarked_ns = 0;
+  }
+  if (!privacy_holds(device))
+    lead_wait(device, ticket);
+  for (; leader->lead_ns > MOST_LEAD_NS; recycle_retired(leader))
+    lead_wait(device, leader->oldest->construct.batch.ticket);
+}
+
+void ahead_finish(struct construct *construct, bool has_failed) {
+  struct record *record = record_of(construct);
+  struct leader *leader = &leaders[construct->batch.device->number];
+  assert(atomic_load_explicit(&leader->is_busy, memory_order_relaxed));
+  if (!has_failed && construct->batch.kinship && follows_only_the_lead(record) &&
+      (record->estimate_ns = estimate(record)) <= MOST_LEAD_NS)
+    finish_early(leader, record);
+  else
+    finish_late(leader, record, has_failed);
+  atomic_store_explicit(&leader->is_busy, false, memory_order_release);
+}

@@ -1,0 +1,34 @@
+#include "device/privacy.h"
+
+#include "device/lead.h"
+#include "tomte_checker.h"
+#include "tool/hook.h"
+
+static atomic_bool has_begun, has_ended;
+
+void privacy_begin(void) {
+  atomic_store_explicit(&has_begun, tomte_link_settings()->runs_ahead, memory_order_relaxed);
+}
+
+static void end(void) {
+  if (!atomic_load_explicit(&has_ended, memory_order_seq_cst))
+    atomic_store_explicit(&has_ended, true, memory_order_seq_cst);
+}
+
+void privacy_end(void) {
+  end();
+  lead_wait_for_all();
+}
+
+// Work in a lead was given none of a new user's memory, so that needs no wait.
+bool privacy_holds(const struct device *device) {
+  const struct plugin *plugin = device->plugin;
+  if (!plugin->may_have_other_users || device->properties.reads_host_memory ||
+      !atomic_load_explicit(&has_begun, memory_order_relaxed) ||
+      atomic_load_explicit(&has_ended, memory_order_seq_cst) || OBSERVED || tomte_link_checker)
+    return false;
+  if (!plugin->may_have_other_users())
+    return true;
+  end();
+  return false;
+}

@@ -1,0 +1,159 @@
+// Rows of launches travel as graphs, which are built once and survive the driver's refusals.
+// RUN: %compile
+// RUN: for case in blocking deferred distinct many_shapes refusals hard_pause; do \
+// RUN:   %run $case || exit; done
+// RUN: env TOMTE_RUN_AHEAD=false %run switched_off
+#include "cases.h"
+#include "holding.h"
+
+enum { ROW = 24 };
+
+static unsigned value[1], expected, salt = 100;
+static int order, ends[ROW];
+
+static void triple(void) {
+#pragma omp target map(alloc : value)
+  value[0] *= 3;
+  expected *= 3;
+}
+
+static void add_salt(void) {
+  unsigned amount = salt;
+#pragma omp target map(alloc : value)
+  value[0] += amount;
+  expected += amount;
+}
+
+static void fetch(void) {
+#pragma omp taskwait
+#pragma omp target update from(value)
+  CHECK_EQUAL(value[0], expected);
+}
+
+static void start(void) {
+  stop_clock();
+#pragma omp target enter data map(to : value)
+  warm_up(triple);
+  warm_up(add_salt);
+}
+
+// Returns what the counts gained.
+static struct cuda_mock_counts run_row(void (*submit)(int index)) {
+  struct cuda_mock_counts before = cuda_mock_counts();
+  for (int index = 0; index < ROW; index++)
+    submit(index);
+  fetch();
+  struct cuda_mock_counts gained = cuda_mock_counts();
+  gained.graphs_built -= before.graphs_built;
+  gained.node_updates -= before.node_updates;
+  gained.graph_launches -= before.graph_launches;
+  gained.kernels_in_graphs -= before.kernels_in_graphs;
+  gained.event_records -= before.event_records;
+  return gained;
+}
+
+static void alternate(int index) { index % 2 ? triple() : add_salt(); }
+
+static void blocking(void) {
+  start();
+  CHECK_EQUAL(run_row(alternate).graphs_built, 1);
+  struct cuda_mock_counts again = run_row(alternate);
+  CHECK(again.graph_launches == 1 && again.kernels_in_graphs == ROW);
+  CHECK(again.graphs_built == 0 && again.node_updates == 0);
+  salt++;
+  again = run_row(alternate);
+  CHECK(again.graphs_built == 0 && again.node_updates == ROW / 2);
+}
+
+// With `permit`, the kernel lasts until the host allows it to end.
+static void stir_later(int *end, const int *permit) {
+#pragma omp target nowait map(alloc : value) is_device_ptr(permit) depend(inout : order, *end)
+  {
+    while (permit && !__atomic_load_n(permit, __ATOMIC_RELAXED))
+      continue;
+    value[0] = 3 * value[0] + 1;
+  }
+  expected = 3 * expected + 1;
+}
+
+// A construct's first run is a helper's, which needs a clock that moves.
+static void start_deferring(void) {
+  start();
+  clock_step_ns = CLOCK_HURRIES;
+  stir_later(ends, NULL);
+  fetch();
+  clock_step_ns = 0;
+}
+
+static void chain(int index) { stir_later(ends, NULL); }
+static void cycle(int index) { stir_later(&ends[index % 3], NULL); }
+
+// Only the last region with each list of dependences can be waited for by itself.
+static void deferred(void) {
+  start_deferring();
+  struct cuda_mock_counts gained = run_row(chain);
+  CHECK(gained.kernels_in_graphs >= ROW - 1 && gained.graph_launches <= 2);
+  CHECK(gained.event_records <= 1);
+  gained = run_row(cycle);
+  CHECK(gained.kernels_in_graphs >= ROW - 3 && gained.graph_launches <= 4);
+  CHECK(gained.event_records <= 3);
+}
+
+// A finished region is seen although one that never ends was held together with it.
+static void distinct(void) {
+  start_deferring();
+  int *permit = llvm_omp_target_alloc_host(sizeof *permit, 0);
+  for (int lists = 1; lists < ROW; lists += 3) {
+    *permit = 0;
+    for (int index = 0; index < ROW; index++)
+      stir_later(&ends[index % lists], NULL);
+    stir_later(&ends[lists], permit);
+#pragma omp taskwait depend(in : ends[(ROW - 1) % lists])
+    __atomic_store_n(permit, 1, __ATOMIC_RELAXED);
+    fetch();
+  }
+}
+
+static unsigned pattern;
+static void follow_pattern(int index) { alternate((int)(pattern >> index % 8)); }
+
+// Past what a stream keeps, a row takes over the graph of another.
+static void many_shapes(void) {
+  start();
+  for (pattern = 0; pattern < 200; pattern++)
+    run_row(follow_pattern);
+  struct cuda_mock_counts counts = cuda_mock_counts();
+  CHECK(counts.graphs <= 2 * 64 && counts.graphs_built < 150);
+}
+
+static void refusals(void) {
+  start();
+  for (int call = 1; call <= ROW + 4; call++) {
+    pattern = call;
+    for (int use = 0; use < 3; use++, salt ^= 1) {
+      cuda_mock_refuse_graph_call(use == 1 ? 0 : call);
+      run_row(follow_pattern);
+    }
+  }
+}
+
+static void hard_pause(void) {
+  start();
+  CHECK(run_row(alternate).graphs > 0);
+  triple();
+  CHECK(!omp_pause_resource(omp_pause_hard, 0));
+  CHECK_EQUAL(cuda_mock_counts().graphs, 0);
+  expected = value[0];
+  start();
+  CHECK(run_row(alternate).graph_launches > 0);
+}
+
+static void switched_off(void) {
+  start_deferring();
+  run_row(alternate);
+  run_row(chain);
+  CHECK_EQUAL(cuda_mock_counts().graph_launches, 0);
+}
+
+MAIN_OF_CASES(CASE(blocking), CASE(deferred), CASE(distinct), CASE(many_shapes), CASE(refusals),
+              CASE(hard_pause), CASE(switched_off))
