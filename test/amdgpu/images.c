@@ -9,6 +9,8 @@
 // RUN: llvm-readelf --notes partitioned.so | FileCheck %s
 // CHECK-COUNT-2: NT_AMDGPU_METADATA
 // RUN: llvm-strip any.so -o stripped.so
+// Clang 23's triple ends in "unknown", and not in an empty part.
+// RUN: LC_ALL=C sed s/amd-amdhsa--gfx/amd-unknown-gfx/ any.so > unknown.so
 // RUN: %compile
 // RUN: %run
 // RUN: env HSA_MOCK_OLD_ROCM=1 %run old
@@ -117,6 +119,7 @@ int main(int argc, char **argv) {
   } else {
     check_image("any.so", "++--", "the image is for gfx90a");
     check_image("stripped.so", "++--", "the image is for gfx90a");
+    check_image("unknown.so", "++--", "the image is for gfx90a");
     check_image("partitioned.so", "++--", "the image is for gfx90a");
     check_image("exact.so", "+---", "the image is for gfx90a:sramecc+:xnack-");
     check_image("generic.so", "---+", "the image is for gfx11-generic");

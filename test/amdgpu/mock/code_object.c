@@ -25,11 +25,12 @@ static bool feature_fits(const char *isa, unsigned setting, const char *off, con
 }
 
 static bool runs_on(const struct agent *gpu, msgpack_object target, uint32_t flags) {
-  const char *name = strndupa(target.via.str.ptr, target.via.str.size);
+  // The triple before the processor does not count.
+  const char *name = strstr(strndupa(target.via.str.ptr, target.via.str.size), "gfx");
   size_t length = strcspn(name, ":");
   for (int index = 0; index < MAX_ISAS; index++) {
-    const char *isa = gpu->isas[index];
-    if (strcspn(isa, ":") == length && strncmp(isa, name, length) == 0)
+    const char *isa = strstr(gpu->isas[index], "gfx");
+    if (isa && strcspn(isa, ":") == length && strncmp(isa, name, length) == 0)
       return feature_fits(isa, flags >> 8 & 3, "xnack-", "xnack+") &&
              feature_fits(isa, flags >> 10 & 3, "sramecc-", "sramecc+");
   }
