@@ -1,15 +1,13 @@
 #include "mapping/reach.h"
 
+#include "base/areas.h"
 #include "base/info.h"
 #include "base/loaded_file.h"
 #include "device/memory.h"
 #include "device/registration.h"
 #include "device/wait.h"
-#include "mapping/section.h"
 
-#include <stdio.h>
-
-// The size of an item whose words are tried as pointers. Each try may read /proc/self/maps.
+// The size of an item whose words are tried as pointers.
 enum { LARGEST_SEARCHED = 256 };
 
 // Bytes that data constructs have mapped. As in the table, a construct moves a count by one.
@@ -19,8 +17,10 @@ struct kept {
   uint64_t count, last_construct;
 };
 
+// What one kernel needs.
 struct registrations {
   LIST_FIELDS(struct registration *);
+  struct areas areas;
 };
 
 // It is held while a kernel with registrations of its own runs. Those may cover more than the
@@ -119,38 +119,11 @@ void reach_let_go(const struct items *items) {
   unlock(&reach_lock);
 }
 
-// The area of /proc/self/maps that holds the address, or no bytes. A file's data and the zeroed
-// variables after it are two areas, which an array may straddle, so they are taken together.
-static struct bytes area_around(const void *address) {
-  uintptr_t begin = 0, end = 0;
-  FILE *file = fopen("/proc/self/maps", "re");
-  if (!file)
-    return (struct bytes){0};
-  unsigned long from, to, inode;
-  char access[5];
-  // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel wrote the numbers
-  while (fscanf(file, "%lx-%lx %4s %*s %*s %lu%*[^\n]", &from, &to, access, &inode) == 4) {
-    bool is_writable = access[1] == 'w';
-    if (end) {
-      end = from == end && is_writable && !inode ? to : end;
-      break;
-    }
-    if (from <= (uintptr_t)address && (uintptr_t)address < to && access[0] == 'r') {
-      begin = from;
-      end = to;
-      if (!inode || !is_writable)
-        break;
-    }
-  }
-  (void)fclose(file);
-  return (struct bytes){(char *)begin, end - begin};
-}
-
 // Nothing says how much of it the kernel will use, or that it will use any. So a failure is left to
 // show as the kernel's fault, whose message names this cause.
-static struct registration *register_area(struct device *device, struct bytes area) {
+static struct registration *register_area(struct device *device, struct area area) {
   struct registration *registration = NULL;
-  (void)registration_take(device, area.begin, area.size, &registration);
+  (void)registration_take(device, (void *)area.begin, area.end - area.begin, &registration);
   return registration;
 }
 
@@ -160,12 +133,13 @@ struct registration *reach_variable(struct device *device, const void *variable)
   if (device->properties.reads_host_memory)
     return NULL;
   struct loaded_file file = loaded_file_of(variable);
-  struct bytes area = area_around(variable);
-  uintptr_t begin = larger((uintptr_t)area.begin, file.begin);
-  uintptr_t end = smaller((uintptr_t)area.begin + area.size, file.end);
+  struct areas areas = {0};
+  struct area area = areas_find(&areas, variable);
+  areas_release(&areas);
+  area.begin = larger(area.begin, file.begin);
+  area.end = larger(smaller(area.end, file.end), area.begin);
   lock(&reach_lock);
-  struct registration *registration =
-      register_area(device, (struct bytes){(char *)begin, larger(end, begin) - begin});
+  struct registration *registration = register_area(device, area);
   unlock(&reach_lock);
   return registration;
 }
@@ -181,7 +155,8 @@ static void follow_pointer(struct device *device, const char *pointer,
                            struct registrations *registrations) {
   if (pointer && !device->plugin->is_pinned(device->handle, pointer, 1) &&
       !memory_is_on_device(device, pointer))
-    add_registration(registrations, register_area(device, area_around(pointer)));
+    add_registration(registrations,
+                     register_area(device, areas_find(&registrations->areas, pointer)));
 }
 
 // Nothing tells a pointer from a number, but few numbers lie where Linux puts data.
@@ -239,6 +214,7 @@ failure reach_around_kernel(struct batch *batch, const struct items *items,
   struct registrations registrations = {0};
   lock(&reach_lock);
   failure failed = register_for_kernel(batch->device, items, &registrations);
+  areas_release(&registrations.areas);
   if (!registrations.count) {
     unlock(&reach_lock);
     return failed ? failed : launch(argument);
