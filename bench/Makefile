@@ -117,7 +117,7 @@ $(out)/device $(out)/device-first-region: | $(PEERS)/host/ready $(PEERS)/llvm-22
 	$(clang) -DON_DEVICE -fopenmp-targets=x86_64-pc-linux-gnu $(inputs) \
 	  -L$(PEERS)/llvm-22/usr/lib/llvm-22/lib -Wl,-rpath-link,$(PEERS)/host/libomp
 
-gpu_inputs := offload/launches.c offload/time_loop.c offload/kernels.c $(common)
+gpu_inputs := offload/launches.c offload/time_loop.c offload/transfers.c offload/kernels.c $(common)
 gpu_flags := $(filter-out -O2 -g1,$(flags)) -O3 --offload-arch=$(GPU_ARCH) -Wno-unknown-cuda-version
 llvm_19 := $(PEERS)/llvm-19/usr/lib/llvm-19/lib
 
@@ -129,7 +129,7 @@ $(out)/gpu-tomte $(addprefix $(out)/,$(other_clangs)): $(gpu_inputs) \
 $(out)/gpu-llvm: $(gpu_inputs) | $(PEERS)/llvm-19/ready $(PEERS)/cuda-12/ready
 	PATH=$(PEERS)/cuda-12/bin:$$PATH clang-19 $(gpu_flags) -fopenmp -foffload-lto $(inputs) \
 	  --cuda-path=$(PEERS)/cuda-12 -isystem $(llvm_19)/clang/19/include -L$(llvm_19)
-$(out)/gpu-cuda: offload/launches.cu offload/time_loop.cu offload/kernels.cu $(common)
+$(out)/gpu-cuda: $(patsubst %,offload/%.cu,launches time_loop transfers kernels) $(common)
 	nvcc -O3 -arch=$(GPU_ARCH) $(includes) $(inputs)
 
 # LLVM's libraries with all they load, for a machine without LLVM, compressed in pieces that many

@@ -1,5 +1,5 @@
 // Constructs with very many parts, whose cost for each part must not grow with their number.
-#include "bench.h"
+#include "transfers.h"
 
 #include <omp.h>
 
@@ -26,12 +26,6 @@ static double attach_scattered(void) {
   CHECK_EQUAL(sum, COUNT);
   return seconds / COUNT;
 }
-
-typedef struct {
-  long length;
-  double *values;
-} sized_row;
-#pragma omp declare mapper(sized_row r) map(r, r.values[0 : r.length])
 
 // LLVM refuses the pool after the rows, so here it comes first.
 static double rows_in_pool(void) {
