@@ -77,11 +77,21 @@ struct plugin_copy {
   const void *from;
   size_t size;
   size_t rows, to_pitch, from_pitch;
-  // The host side came from `allocate`, and the copy serves a kernel: one that nobody is waiting
-  // for, or one whose small result it fetches.
-  bool may_use_kernel;
   struct plugin_device *peer; // for COPY_FROM_PEER, the device that holds `from`
 };
+
+// One of the pieces of a `copy_list`. The fields mean what they do in a plugin_copy.
+struct plugin_piece {
+  void *to;
+  const void *from;
+  size_t size, rows, to_pitch, from_pitch;
+};
+
+static inline struct plugin_copy plugin_copy_of(enum copy_direction direction,
+                                                const struct plugin_piece *piece) {
+  return (struct plugin_copy){direction,   piece->to,       piece->from,       piece->size,
+                              piece->rows, piece->to_pitch, piece->from_pitch, NULL};
+}
 
 struct plugin_launch {
   struct plugin_kernel *kernel;
@@ -185,6 +195,10 @@ struct plugin {
   // Its last mark has been reached, or it has failed.
   void (*destroy_queue)(struct plugin_queue *queue);
   plugin_error (*copy)(struct plugin_queue *queue, const struct plugin_copy *copy);
+  // Optional. Makes the copies in any order, with one kernel. None is empty or has more than 4 GiB.
+  // The list and the host's side of each piece came from `allocate`, and last until it is done.
+  plugin_error (*copy_list)(struct plugin_queue *queue, enum copy_direction direction,
+                            const struct plugin_piece *pieces, size_t count);
   // Optional. Without it the bytes are copied from the host.
   plugin_error (*fill)(struct plugin_queue *queue, void *address, uint8_t value, size_t size);
   // A refusal leaves the queue usable.

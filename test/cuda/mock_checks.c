@@ -41,7 +41,7 @@ static volatile char *await_kernel_on_managed_memory(void) {
   OK(cuMemAllocManaged(&managed, 64, CU_MEM_ATTACH_GLOBAL));
   OK(cuModuleLoadData(&module, ".entry tomte_copy("));
   OK(cuModuleGetFunction(&kernel, module, "tomte_copy"));
-  void *parameters[] = {&managed, &managed, &(size_t){0}, &(size_t){1}};
+  void *parameters[] = {&(void *){NULL}, (CUdeviceptr[]){managed, managed, 1, 1, 0, 0}};
   OK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, parameters, NULL));
   static _Atomic int is_over;
   OK(cuLaunchHostFunc(stream, raise_flag, (void *)&is_over));

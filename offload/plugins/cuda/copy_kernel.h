@@ -1,6 +1,5 @@
-// Small copies around a deferred kernel are made by a kernel too. The copy engines have only a few
-// channels for all streams, in which a copy that waits for its own stream's kernel holds up all the
-// others. A few bytes of results also arrive sooner this way.
+// A kernel that copies a list of pieces between pinned and device memory. device/staging.c says
+// when that is better than the copy engines.
 #pragma once
 
 #include "cuda/driver.h"
@@ -8,6 +7,6 @@
 // If the driver cannot compile PTX, the engines do all copies.
 void copy_kernel_load(struct cuda_device *device);
 void copy_kernel_unload(struct cuda_device *device);
-bool copy_kernel_suits(const struct cuda_device *device, const struct plugin_copy *copy);
+// The kernel must have been loaded.
 plugin_error copy_kernel_launch(const struct cuda_device *device, CUstream stream,
-                                const struct plugin_copy *copy);
+                                const struct plugin_piece *pieces, size_t count);

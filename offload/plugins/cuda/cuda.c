@@ -252,6 +252,7 @@ const struct plugin cuda_plugin = {
     .create_queue = cuda_create_queue,
     .destroy_queue = cuda_destroy_queue,
     .copy = cuda_copy,
+    .copy_list = cuda_copy_list,
     .fill = cuda_fill,
     .launch = cuda_launch,
     .launch_several = cuda_launch_several,

@@ -76,8 +76,6 @@ plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *cop
   CUdeviceptr from = (CUdeviceptr)copy->from;
   if (copy->rows > 1)
     return copy_rows(stream, copy);
-  if (copy_kernel_suits(stream->device, copy))
-    return copy_kernel_launch(stream->device, stream->handle, copy);
   if (copy->direction == COPY_TO_DEVICE)
     return CUDA(cuMemcpyHtoDAsync, to, copy->from, copy->size, stream->handle);
   if (copy->direction == COPY_TO_HOST)
@@ -86,6 +84,21 @@ plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *cop
     return CUDA(cuMemcpyPeerAsync, to, stream->device->context, from,
                 ((struct cuda_device *)copy->peer)->context, copy->size, stream->handle);
   return CUDA(cuMemcpyDtoDAsync, to, from, copy->size, stream->handle);
+}
+
+plugin_error cuda_copy_list(struct plugin_queue *queue, enum copy_direction direction,
+                            const struct plugin_piece *pieces, size_t count) {
+  struct cuda_stream *stream = stream_of(queue);
+  if (!stream->device->copy_kernel) {
+    for (size_t index = 0; index < count; index++) {
+      struct plugin_copy copy = plugin_copy_of(direction, &pieces[index]);
+      TRY(cuda_copy(queue, &copy));
+    }
+    return NULL;
+  }
+  IN_CONTEXT(stream->device);
+  marks_before_work(&stream->marks);
+  return copy_kernel_launch(stream->device, stream->handle, pieces, count);
 }
 
 plugin_error cuda_fill(struct plugin_queue *queue, void *address, uint8_t value, size_t size) {

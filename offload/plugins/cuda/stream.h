@@ -6,6 +6,8 @@
 plugin_error cuda_create_queue(struct plugin_device *device, struct plugin_queue **queue);
 void cuda_destroy_queue(struct plugin_queue *queue);
 plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *copy);
+plugin_error cuda_copy_list(struct plugin_queue *queue, enum copy_direction direction,
+                            const struct plugin_piece *pieces, size_t count);
 plugin_error cuda_fill(struct plugin_queue *queue, void *address, uint8_t value, size_t size);
 plugin_error cuda_launch(struct plugin_queue *queue, const struct plugin_launch *launch);
 plugin_error cuda_launch_several(struct plugin_queue *queue, const struct plugin_launch *launches,

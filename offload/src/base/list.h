@@ -35,7 +35,16 @@
        : 0,                                                                                        \
    &(list)->items[(list)->count++])
 
-#define SMALL_LIST_RELEASE(list) ((list)->items != (list)->usual ? free((list)->items) : (void)0)
+#define SMALL_LIST_RELEASE(list)                                                                   \
+  ((list)->items != (list)->usual                                                                  \
+       ? scratch_give((list)->items, (list)->capacity * sizeof *(list)->items)                     \
+       : (void)0)
+
+// Memory for a short time. A few large arrays are kept for the next use, since the heap would give
+// their pages back to the system, and faulting them in again takes longer than filling them.
+// The size is rounded up to what the array has.
+__attribute__((returns_nonnull)) void *scratch_take(size_t *size);
+void scratch_give(void *array, size_t size);
 
 __attribute__((returns_nonnull)) void *small_list_grow(void *items, const void *usual,
                                                        size_t *capacity, size_t size);

@@ -141,8 +141,7 @@ void batch_end_step(struct batch *batch) {
 static void retire(struct completion *completion) {
   struct batch *batch = CONTAINER_OF(completion, struct batch, completion);
   for (struct delivery *delivery = batch->deliveries, *next; delivery; delivery = next) {
-    for (struct parcel *parcel = delivery->parcels; delivery->count--; parcel++)
-      memcpy(parcel->to, parcel->from, parcel->size);
+    parcels_deliver(delivery->parcels, delivery->count);
     next = delivery->next;
     free(delivery);
   }

@@ -6,6 +6,7 @@
 
 #include "device/pool.h"
 #include "device/queue.h"
+#include "device/segment.h"
 
 struct batch {
   struct completion completion;
@@ -34,11 +35,7 @@ struct batch {
 struct delivery {
   struct delivery *next;
   size_t count;
-  struct parcel {
-    void *to;
-    const void *from;
-    size_t size;
-  } parcels[];
+  struct parcel parcels[];
 };
 
 // It comes after the device's lead.

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS_AT_A_TIME = 16 * KIB, BOUNCE_BYTES = 32 * MIB };
+enum { SEGMENTS_AT_A_TIME = 16 * KIB, BOUNCE_BYTES = 32 * MIB };
 
 // Rows are gathered into transfers. Between two devices that are not peers they pass through host
 // memory.
@@ -59,8 +59,31 @@ static failure add_row(struct gather *gather, char *to, const char *from) {
     add_segment(&gather->down, gather->from_device, to, from, size);
   else
     memmove(to, from, size);
-  return !failed && gather->up.count + gather->down.count >= ROWS_AT_A_TIME ? flush(gather)
-                                                                            : failed;
+  return failed;
+}
+
+// Between the host and a device, the innermost of the outer dimensions can be one segment.
+static bool add_rows(struct gather *gather, const struct copy_dimension *rows, char *to,
+                     const char *from) {
+  if (!gather->to_device == !gather->from_device)
+    return false;
+  bool up = gather->to_device != NULL;
+  struct device *device = up ? gather->to_device : gather->from_device;
+  size_t size = gather->copy->size;
+  if (rows->count < 2 || !segment_takes_rows(device->plugin, size, rows->to_pitch) ||
+      !segment_takes_rows(device->plugin, size, rows->from_pitch))
+    return false;
+  struct segment segment = {.host = up ? (char *)from : to,
+                            .device = up ? to : (char *)from,
+                            .size = size,
+                            .rows = rows->count,
+                            .host_pitch = up ? rows->from_pitch : rows->to_pitch,
+                            .device_pitch = up ? rows->to_pitch : rows->from_pitch};
+  segment.pinned =
+      transfer_is_direct(device, segment.host, (rows->count - 1) * segment.host_pitch + size) &&
+      transfer_is_direct(device, segment.host, size);
+  *APPEND(up ? &gather->up : &gather->down) = segment;
+  return true;
 }
 
 static failure walk(struct gather *gather, int depth, char *to, const char *from) {
@@ -68,11 +91,14 @@ static failure walk(struct gather *gather, int depth, char *to, const char *from
   const struct copy_dimension *outer = &copy->outer[depth];
   if (depth == copy->outer_count)
     return add_row(gather, to, from);
-  failure failed = NULL;
-  for (size_t index = 0; index < outer->count && !failed; index++)
-    failed =
-        walk(gather, depth + 1, to + index * outer->to_pitch, from + index * outer->from_pitch);
-  return failed;
+  if (depth + 1 == copy->outer_count && add_rows(gather, outer, to, from))
+    return NULL;
+  for (size_t index = 0; index < outer->count; index++) {
+    TRY(walk(gather, depth + 1, to + index * outer->to_pitch, from + index * outer->from_pitch));
+    if (gather->up.count + gather->down.count >= SEGMENTS_AT_A_TIME)
+      TRY(flush(gather));
+  }
+  return NULL;
 }
 
 static struct device *if_remote(struct device *device) {

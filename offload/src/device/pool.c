@@ -191,8 +191,8 @@ static struct block *evict_large(struct pool *pool, size_t limit) {
   return evicted;
 }
 
-void block_drop(struct block *block) {
-  if (!block || atomic_fetch_sub_explicit(&block->owners, 1, memory_order_acq_rel) != 1)
+void block_drop_shares(struct block *block, size_t count) {
+  if (!block || atomic_fetch_sub_explicit(&block->owners, count, memory_order_acq_rel) != count)
     return;
   struct pool *pool = block->slab->pool;
   struct block *evicted = NULL;

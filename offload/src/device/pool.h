@@ -27,8 +27,13 @@ static inline struct block *block_share(struct block *block) {
   atomic_fetch_add_explicit(&block->owners, 1, memory_order_relaxed);
   return block;
 }
-// The device must have finished with the caller's part of it. Takes NULL.
-void block_drop(struct block *block);
+// For a block that has just been taken.
+static inline void block_set_owners(struct block *block, size_t count) {
+  atomic_store_explicit(&block->owners, count, memory_order_relaxed);
+}
+// The device must have finished with the caller's parts of it. These take NULL.
+void block_drop_shares(struct block *block, size_t count);
+static inline void block_drop(struct block *block) { block_drop_shares(block, 1); }
 void block_drop_list(struct block *first);
 
 static inline void block_push(struct block **list, struct block *block) {

@@ -1,5 +1,6 @@
 #include "device/transfer.h"
 
+#include "base/list.h"
 #include "device/bulk.h"
 #include "device/staging.h"
 #include "device/wait.h"
@@ -18,31 +19,12 @@ bool transfer_is_direct(struct device *device, const void *host, size_t size) {
          device->plugin->is_pinned(device->handle, host, size);
 }
 
-// A value that patches a copy comes after it.
-static int compare_segments(const void *left, const void *right) {
-  const struct segment *a = left;
-  const struct segment *b = right;
-  if (a->device != b->device)
-    return (uintptr_t)a->device < (uintptr_t)b->device ? -1 : 1;
-  return !a->host - !b->host;
-}
-
-static void sort_segments(struct segments *segments) {
-  for (size_t index = 1; index < segments->count; index++)
-    if (compare_segments(&segments->items[index - 1], &segments->items[index]) > 0) {
-      qsort(segments->items, segments->count, sizeof *segments->items, compare_segments);
-      return;
-    }
-}
-
 static void copy_in_place(enum copy_direction direction, const struct segments *segments) {
-  for (size_t index = 0; index < segments->count; index++) {
-    const struct segment *segment = &segments->items[index];
+  FOR_EACH(segment, segments) {
     if (direction == COPY_TO_HOST)
-      memmove(segment->host, segment->device, segment->size);
+      segment_unpack(segment, segment->device, segment->device_pitch);
     else
-      memmove(segment->device, segment->host ? segment->host : (const char *)&segment->value,
-              segment->size);
+      segment_pack(segment, segment->device, segment->device_pitch);
   }
 }
 
@@ -53,12 +35,15 @@ failure transfer(struct batch *batch, enum copy_direction direction, struct segm
   }
   if (!segments->count)
     return NULL;
-  sort_segments(segments);
-  if (!segments_are_bulk(segments))
+  segments_sort(segments);
+  size_t cost = 0;
+  FOR_EACH(segment, segments) { cost += segment_cost(segment); }
+  if (cost <= STAGING_LIMIT)
     return staging_submit(batch, direction, segments->items, segments->count);
   for (device_ticket ticket; (ticket = batch_pending(batch));)
     wait_for_ticket(ticket);
-  return bulk_transfer(batch->device, direction, segments);
+  enum copier copier = staging_has_device_to_itself(batch) ? COPIER_ANY : COPIER_ENGINE;
+  return bulk_transfer(batch->device, direction, copier, segments, cost);
 }
 
 static failure finish(struct batch *batch, failure failed) {

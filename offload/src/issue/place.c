@@ -103,14 +103,14 @@ failure place_steps(const struct plan *plan, struct device *device, const struct
   TRY(memory_take(device, MEMORY_DEVICE, whole.size, whole.alignment, &block));
   if (!block)
     return query_out_of_memory(device, whole.size, "the construct's small items");
+  block_set_owners(block, packed);
   FOR_EACH_UNISSUED(step, plan) {
     if (step->kind != STEP_ALLOCATE)
       continue;
     struct piece piece = piece_of(step);
     struct group *group = &groups[piece.group];
     if (piece.size <= largest_packed)
-      assign(device, step, --packed ? block_share(block) : block,
-             group->start + lay_out(group, piece));
+      assign(device, step, block, group->start + lay_out(group, piece));
   }
   *pack = block;
   return NULL;

@@ -31,6 +31,8 @@ static void plan_memory(struct transaction *transaction, struct item *item) {
   if (!is_new)
     return;
   struct step *step = &plan->steps.items[claim->first_step - 1];
+  transaction->returning +=
+      item->modifiers & MAP_FROM && item->pointer ? staging_cost(item->size, false) : 0;
   step->allocation.directions |= item->modifiers & (MAP_TO | MAP_FROM);
   step->allocation.alignment = larger(step->allocation.alignment, alignment_of(item->base));
   claim_own(claim, 0);
@@ -40,10 +42,10 @@ static void plan_memory(struct transaction *transaction, struct item *item) {
 static bool needs_host_value(const struct item *item) {
   if (!(item->modifiers & MAP_FOLLOWS_HOST))
     return false;
-  const struct attachment *old =
+  const struct range_entry *old =
       attachments_find(&item->pointer_mapping->attachments, item->pointer);
   return mapping_is_tentative(item->pointer_mapping) || item->modifiers & MAP_ALWAYS ||
-         (old && !old->device_value);
+         (old && !old->value);
 }
 
 static bool needs_attaching(const struct item *item) {
@@ -56,9 +58,9 @@ static bool needs_attaching(const struct item *item) {
   if (item->role == ITEM_ATTACH &&
       (item->modifiers & (MAP_ALWAYS | MAP_FOLLOWS_HOST)) != MAP_FOLLOWS_HOST)
     return item->modifiers & MAP_ALWAYS;
-  const struct attachment *old =
+  const struct range_entry *old =
       attachments_find(&item->pointer_mapping->attachments, item->pointer);
-  return !old || old->device_value != mapping_translate(item->mapping, item->base);
+  return !old || old->value != mapping_translate(item->mapping, item->base);
 }
 
 // The batch is already ordered after a revived mapping's arrival.

@@ -99,6 +99,9 @@ struct obstacle transaction_exit(struct transaction *transaction) {
   static const struct rules rules = {claim_items, plan, commit_and_detach};
   if (transaction->plan.launch && !transaction->held)
     return NO_OBSTACLE;
+  // A bulk transfer waits for its turn anyway, and its many parts would be planned twice.
+  if (transaction->claims.count > MANY_CLAIMS && rules_is_bulk(transaction, transaction->returning))
+    UNLESS_OBSTRUCTED(obstacle_of_ticket(batch_pending(transaction->batch)));
   return transaction_decide(transaction, &rules);
 }
 

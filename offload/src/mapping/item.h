@@ -47,6 +47,8 @@ struct item {
   size_t pointer_size;
   // If only some of the bytes are meant, which. For an update alone; the item owns it.
   struct section *section;
+  // If not 0, it stands for as many items of this size as fill it; see items_join.
+  size_t element_size;
   // Where the program wants its device address, for use_device_ptr and use_device_addr; or NULL.
   void **result;
 
@@ -61,6 +63,7 @@ struct item {
 enum { USUAL_ITEMS = 8 };
 
 struct items {
+  bool has_joined;
   SMALL_LIST(struct item, USUAL_ITEMS);
 };
 
@@ -71,6 +74,29 @@ static inline struct item *items_add(struct items *items, enum item_role role, u
   *item = (struct item){base, begin, size, role, modifiers, .name = name};
   return item;
 }
+
+// A mapper gives an item for a whole array, and then some for each element. Those that repeat from
+// one element to the next are joined into one item, which is far cheaper to map.
+struct item_joiner {
+  char *array_begin, *array_end;
+  size_t recent[4]; // the indexes of items that may grow; 0 for none
+  unsigned oldest;  // of those
+};
+
+static inline bool item_may_be_array(const struct item *item) {
+  return item->role == ITEM_STORAGE && item->modifiers & MAP_IMPLICIT;
+}
+// For an ITEM_STORAGE with no pointer, in place of adding it. False if it cannot be joined, and
+// must be added next.
+bool items_join(struct items *items, struct item_joiner *joiner, uint32_t modifiers,
+                const char *begin, size_t size, const char *name);
+// Starts afresh if the item that a mapper has just added is an array.
+static inline void items_note_added(const struct item *item, struct item_joiner *joiner) {
+  if (item_may_be_array(item))
+    *joiner = (struct item_joiner){item->begin, .array_end = item->begin + item->size};
+}
+// Undoes the joining of one item. Its later elements are added at the end.
+void items_split(struct items *items, size_t index);
 
 // The host's bytes of an ITEM_PRIVATE.
 static inline char *item_original(const struct item *item) {

@@ -94,8 +94,13 @@ static inline struct bytes step_extent(const struct step *step) {
   const struct item *item = step->item;
   if (!step->mapping)
     return (struct bytes){item_original(item), item->size};
-  const struct range *range = &step->mapping->range;
-  uintptr_t begin = larger((uintptr_t)item->begin, range->begin);
-  return (struct bytes){(char *)begin,
-                        smaller((uintptr_t)item->begin + item->size, range->end) - begin};
+  uintptr_t begin = larger((uintptr_t)item->begin, step->mapping->range.begin);
+  uintptr_t end = smaller((uintptr_t)item->begin + item->size, step->mapping->range.end);
+  return (struct bytes){(char *)begin, end - begin};
+}
+
+// For the copy of a section: whether the runs along its innermost axis make one segment.
+static inline bool step_goes_in_rows(const struct step *step, const struct device *device) {
+  const struct section *section = step->item->section;
+  return segment_takes_rows(device->plugin, section->run_size, section->axes[0].stride);
 }

@@ -49,7 +49,7 @@ static bool add_uncounted(struct device *device, const void *host, void *address
 
 bool query_declare(struct device *device, const void *host, void *address, size_t size,
                    const char *name) {
-  return add_uncounted(device, host, address, size, name, MAPPING_DECLARED);
+  return !size || add_uncounted(device, host, address, size, name, MAPPING_DECLARED);
 }
 
 bool query_associate(struct device *device, const void *host, void *address, size_t size) {
@@ -86,8 +86,8 @@ void query_forget_names(struct device *device, uintptr_t begin, uintptr_t end) {
 void query_unmap_all(struct device *device) {
   struct table *table = device->table;
   lock(&table->lock);
-  while (table->tree.root)
-    table_remove(table, (struct mapping *)table->tree.root);
+  for (struct mapping *mapping; (mapping = table_overlap(table, NULL, SIZE_MAX));)
+    table_remove(table, mapping);
   unlock(&table->lock);
 }
 

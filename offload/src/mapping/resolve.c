@@ -11,6 +11,7 @@ struct resolution {
   struct table *table;
   // New mappings that a larger one has replaced. Earlier items may still point at them.
   LIST(struct mapping *) absorbed;
+  uintptr_t host_page; // the last that was found not to be the device's, plus 1
 };
 
 // In a chain of regions that map the same block, the device still has what it is sending to the
@@ -18,6 +19,18 @@ struct resolution {
 static bool can_revive(const struct mapping *mapping, const struct item *item) {
   return mapping->state == MAPPING_MIRRORED && mapping->range.begin == (uintptr_t)item->begin &&
          mapping_size(mapping) == item->size;
+}
+
+// The parts of a deep copy often share a page, and then one question to the driver.
+static bool is_on_device(struct resolution *resolution, const void *address) {
+  enum { SMALLEST_PAGE = 4 * KIB };
+  uintptr_t page = (uintptr_t)address / SMALLEST_PAGE + 1;
+  if (page == resolution->host_page)
+    return false;
+  if (memory_is_on_device(resolution->transaction->batch->device, address))
+    return true;
+  resolution->host_page = page;
+  return false;
 }
 
 // Items of one construct may overlap in any order, so new mappings that it meets are absorbed.
@@ -35,7 +48,7 @@ static struct mapping *create(struct resolution *resolution, const struct item *
     table_remove(resolution->table, other);
   }
   struct mapping *mapping = table_add(resolution->table, begin, end, item->name);
-  if (memory_is_on_device(resolution->transaction->batch->device, item->begin)) {
+  if (is_on_device(resolution, item->begin)) {
     mapping->kind = MAPPING_ALIAS;
     mapping->device = (char *)begin;
   }

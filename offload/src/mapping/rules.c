@@ -24,14 +24,19 @@ static bool can_be_direct(struct device *device, const struct step *step, struct
           transfer_is_direct(device, extent.begin, smaller(section->run_size, extent.size)));
 }
 
-// Each run is a segment, and each attached pointer cuts one in two.
-static size_t staging_bound(const struct step *step, struct bytes extent) {
+static size_t staging_bound(const struct device *device, const struct step *step,
+                            struct bytes extent) {
+  if (step->copy.route == ROUTE_DIRECT && !step->mapping->attachments.count)
+    return 0;
   const struct section *section = step->item->section;
-  size_t run_size = section ? smaller(section->run_size, extent.size) : extent.size;
-  size_t runs = section ? smaller(section->run_count, divide_up(extent.size, run_size) + 1) : 1;
-  size_t cuts = smaller(step->mapping->attachments.count, runs * run_size / sizeof(void *));
-  bool is_direct = step->copy.route == ROUTE_DIRECT && !cuts;
-  return runs * staging_cost(run_size, is_direct) + cuts * SEGMENT_MAX_GAP;
+  if (!section)
+    return staging_cost(extent.size, false);
+  size_t run_size = smaller(section->run_size, extent.size);
+  size_t runs = smaller(section->run_count, divide_up(extent.size, run_size) + 1);
+  // The mapping's ends may each cut a run off the rest of its axis.
+  size_t segments =
+      step_goes_in_rows(step, device) ? smaller(runs, runs / section->axes[0].count + 4) : runs;
+  return runs * run_size + segments * SEGMENT_MAX_GAP;
 }
 
 static const struct step *add_copy(struct transaction *transaction, enum copy_direction direction,
@@ -46,7 +51,7 @@ static const struct step *add_copy(struct transaction *transaction, enum copy_di
   if (device->plugin->has_separate_memory) {
     struct bytes extent = step_extent(step);
     step->copy.route = can_be_direct(device, step, extent) ? ROUTE_DIRECT : ROUTE_STAGED;
-    transaction->staging[direction] += staging_bound(step, extent);
+    transaction->staging[direction] += staging_bound(device, step, extent);
   }
   return step;
 }

@@ -17,6 +17,9 @@ struct rules {
 // Takes the lock itself.
 struct obstacle transaction_decide(struct transaction *transaction, const struct rules *rules);
 
+// A construct with more is a deep copy, or as good as one.
+enum { MANY_CLAIMS = 64 };
+
 #define FOR_EACH_ITEM(item, transaction) FOR_EACH(item, &(transaction)->plan.items)
 #define FOR_EACH_CLAIM(claim, transaction) FOR_EACH(claim, &(transaction)->claims)
 
@@ -61,9 +64,12 @@ struct obstacle rules_plan_upload(struct transaction *transaction, struct item *
 bool rules_plan_download(struct transaction *transaction, struct item *item,
                          struct mapping *mapping);
 
+static inline bool rules_is_bulk(const struct transaction *transaction, size_t staging) {
+  return staging > STAGING_LIMIT && transaction->batch->device->plugin->needs_staging;
+}
+
 // Whether the copies planned in this attempt need too much staging memory to be queued.
 static inline bool rules_copies_are_bulk(const struct transaction *transaction) {
-  return larger(transaction->staging[COPY_TO_DEVICE], transaction->staging[COPY_TO_HOST]) >
-             STAGING_LIMIT &&
-         transaction->batch->device->plugin->needs_staging;
+  return rules_is_bulk(transaction, larger(transaction->staging[COPY_TO_DEVICE],
+                                           transaction->staging[COPY_TO_HOST]));
 }

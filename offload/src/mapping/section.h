@@ -32,3 +32,8 @@ typedef void run_visitor(struct bytes run, void *argument);
 // Visits the part of each run that lies in `window`, and spends no time on the other runs.
 void section_visit(const struct section *section, struct bytes window, run_visitor *visit,
                    void *argument);
+
+typedef void rows_visitor(struct bytes first, size_t rows, size_t pitch, void *argument);
+// Likewise, but if `joins_rows` the whole runs along the innermost axis are visited together.
+void section_visit_rows(const struct section *section, struct bytes window, bool joins_rows,
+                        rows_visitor *visit, void *argument);

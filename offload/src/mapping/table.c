@@ -9,13 +9,62 @@ struct table *table_create(void) {
   return table;
 }
 
-void mapping_drop(struct mapping *mapping) {
-  if (atomic_fetch_sub_explicit(&mapping->holders, 1, memory_order_acq_rel) != 1)
+// About 12 MiB.
+enum { MOST_SPARES = 64 * KIB };
+
+// Nobody can come to hold one that has no other holder, since the table would be one.
+static bool lets_go_last(struct mapping *mapping) {
+  return atomic_load_explicit(&mapping->holders, memory_order_acquire) == 1 ||
+         atomic_fetch_sub_explicit(&mapping->holders, 1, memory_order_acq_rel) == 1;
+}
+
+void mapping_drop_among(struct mapping *mapping, struct mapping_dropper *dropper) {
+  if (!lets_go_last(mapping))
     return;
-  block_drop(mapping->block);
-  free(mapping->earlier_uses);
-  attachments_release(&mapping->attachments);
-  free(mapping);
+  if (mapping->block != dropper->block) {
+    block_drop_shares(dropper->block, dropper->block_shares);
+    dropper->block = mapping->block;
+    dropper->block_shares = 0;
+  }
+  dropper->block_shares++;
+  if (mapping->earlier_uses)
+    free(mapping->earlier_uses);
+  range_map_release(&mapping->attachments);
+  if (dropper->keeps_records && dropper->record_count++ < MOST_SPARES) {
+    mapping->next_spare = dropper->records;
+    dropper->records = mapping;
+  } else {
+    free(mapping);
+  }
+}
+
+void mapping_dropper_finish(struct mapping_dropper *dropper) {
+  block_drop_shares(dropper->block, dropper->block_shares);
+  if (!dropper->records)
+    return;
+  // The exchanges pair with each other, and bring the records.
+  struct mapping *older = atomic_exchange_explicit(&dropper->table->returned_spares,
+                                                   dropper->records, memory_order_acq_rel);
+  for (struct mapping *next; older; older = next) {
+    next = older->next_spare;
+    free(older);
+  }
+}
+
+void mapping_drop(struct mapping *mapping) {
+  struct mapping_dropper dropper = {0};
+  mapping_drop_among(mapping, &dropper);
+  mapping_dropper_finish(&dropper);
+}
+
+static struct mapping *take_record(struct table *table) {
+  if (!table->spares && atomic_load_explicit(&table->returned_spares, memory_order_relaxed))
+    table->spares = atomic_exchange_explicit(&table->returned_spares, NULL, memory_order_acquire);
+  struct mapping *record = table->spares;
+  if (!record)
+    return host_allocate(sizeof *record);
+  table->spares = record->next_spare;
+  return record;
 }
 
 struct mapping *table_find_present(struct table *table, const void *begin, size_t size) {
@@ -29,28 +78,26 @@ struct mapping *table_find_present(struct table *table, const void *begin, size_
 
 struct mapping *table_find_pointee(struct table *table, const void *pointer) {
   uintptr_t address = (uintptr_t)pointer;
-  struct neighbours near = range_tree_neighbours(&table->tree, address);
-  struct mapping *below = (struct mapping *)near.below;
-  struct mapping *above = (struct mapping *)near.above;
-  if (below && address < below->range.end && mapping_present(below))
-    return below;
-  return address && above && address >= above->lowest_base && mapping_present(above) ? above : NULL;
+  struct mapping *next = table_overlap(table, pointer, UINTPTR_MAX - address);
+  if (!next || !mapping_present(next))
+    return NULL;
+  return address >= next->range.begin || (address && address >= next->lowest_base) ? next : NULL;
 }
 
 struct mapping *table_add(struct table *table, uintptr_t begin, uintptr_t end, const char *name) {
-  struct mapping *mapping = host_allocate(sizeof *mapping);
+  struct mapping *mapping = take_record(table);
   *mapping = (struct mapping){.range = {.begin = begin, .end = end},
                               .lowest_base = begin,
                               .name = name,
                               .state = MAPPING_NEW,
                               .holders = 1};
-  range_tree_insert(&table->tree, &mapping->range);
+  range_map_insert(&table->mappings, (struct range_entry){begin, end, mapping});
   return mapping;
 }
 
 void table_remove(struct table *table, struct mapping *mapping) {
   assert(mapping->state != MAPPING_GONE && !mapping->owner);
-  range_tree_remove(&table->tree, &mapping->range);
+  range_map_remove(&table->mappings, mapping->range.end);
   mapping->state = MAPPING_GONE;
   if (mapping->kind != MAPPING_ALIAS)
     TELL_CHECKER(unmapped, mapping->device);

@@ -11,6 +11,7 @@
 // until then must not be read.
 #pragma once
 
+#include "base/list.h"
 #include "device/batch.h"
 #include "mapping/attachment.h"
 
@@ -38,7 +39,9 @@ enum mapping_kind {
 };
 
 struct mapping {
-  struct range range;
+  struct {
+    uintptr_t begin, end;
+  } range;
   uintptr_t lowest_base; // pointers from here to the range are taken to point at it
   char *device;          // the address that corresponds to range.begin
   struct block *block;   // NULL if the memory is not ours
@@ -48,7 +51,10 @@ struct mapping {
   enum mapping_kind kind;
   enum mapping_state state;
   // It alone may use `device` and `block` of a new mapping, and `attachments`, without the lock.
-  const struct transaction *owner;
+  union {
+    const struct transaction *owner;
+    struct mapping *next_spare;
+  };
 
   device_ticket filled;
   device_ticket last_use;
@@ -56,7 +62,7 @@ struct mapping {
   device_ticket arrival;           // 0 once it has landed
   uintptr_t arrival_begin, arrival_end;
 
-  struct attachments attachments;
+  struct range_map attachments;
 
   // The index of the claim that the transaction with the lock has, if `attempt` is the table's.
   uint64_t attempt;
@@ -69,7 +75,11 @@ struct table {
   pthread_cond_t owner_settled;
   unsigned waiters;
   uint64_t attempt; // counts the attempts at transactions
-  struct range_tree tree;
+  struct range_map mappings;
+  // The records that the last large construct left, for the next. They move from the second list,
+  // which needs no lock, to the first.
+  struct mapping *spares;
+  _Atomic(struct mapping *) returned_spares;
 };
 
 static inline bool mapping_is_tentative(const struct mapping *mapping) {
@@ -99,19 +109,34 @@ static inline bool mapping_arrives_at(const struct mapping *mapping, const void 
 }
 
 struct table *table_create(void);
+// Needs the lock. No other thread knows of a new one.
 static inline void mapping_hold(struct mapping *mapping) {
-  atomic_fetch_add_explicit(&mapping->holders, 1, memory_order_relaxed);
+  if (mapping->state == MAPPING_NEW)
+    atomic_init(&mapping->holders,
+                atomic_load_explicit(&mapping->holders, memory_order_relaxed) + 1);
+  else
+    atomic_fetch_add_explicit(&mapping->holders, 1, memory_order_relaxed);
 }
 void mapping_drop(struct mapping *mapping);
 
-_Static_assert(offsetof(struct mapping, range) == 0, "the tree's ranges are cast to mappings");
+// Drops many, which usually share a block. It starts with its first two members set.
+struct mapping_dropper {
+  struct table *table;
+  bool keeps_records; // as the table's spares
+  struct block *block;
+  size_t block_shares, record_count;
+  struct mapping *records;
+};
+void mapping_drop_among(struct mapping *mapping, struct mapping_dropper *dropper);
+void mapping_dropper_finish(struct mapping_dropper *dropper);
 
 // The rest need the lock.
 
 // The lowest listed mapping that overlaps the bytes, whether present or leaving.
 static inline struct mapping *table_overlap(struct table *table, const void *begin, size_t size) {
-  return (struct mapping *)range_tree_overlap(&table->tree, (uintptr_t)begin,
-                                              (uintptr_t)begin + larger(size, 1));
+  const struct range_entry *entry =
+      range_map_overlap(&table->mappings, (uintptr_t)begin, (uintptr_t)begin + larger(size, 1));
+  return entry ? entry->value : NULL;
 }
 // The next after `mapping` that overlaps the same bytes.
 static inline struct mapping *table_next_overlap(struct table *table, const struct mapping *mapping,
@@ -124,7 +149,7 @@ struct mapping *table_find_present(struct table *table, const void *begin, size_
 struct mapping *table_find_pointee(struct table *table, const void *pointer);
 #define FOR_EACH_MAPPING(mapping, table)                                                           \
   for (struct mapping *mapping = table_overlap(table, NULL, SIZE_MAX); mapping;                    \
-       mapping = (struct mapping *)range_tree_first_from(&(table)->tree, mapping->range.end))
+       mapping = table_next_overlap(table, mapping, NULL, SIZE_MAX))
 
 // The mapping is a MAPPING_NEW copy, and the table is its only holder.
 struct mapping *table_add(struct table *table, uintptr_t begin, uintptr_t end, const char *name);

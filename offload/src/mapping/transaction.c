@@ -4,7 +4,7 @@
 
 void transaction_init(struct transaction *transaction, struct batch *batch,
                       enum memory_model memory_model) {
-  memset(transaction, 0, offsetof(struct transaction, plan.items));
+  memset(transaction, 0, offsetof(struct transaction, plan.items.items));
   transaction->batch = batch;
   transaction->table = batch->device->table;
   transaction->memory_model = memory_model;
@@ -24,6 +24,7 @@ struct obstacle transaction_await_turn(const struct transaction *transaction) {
 static void begin_attempt(struct transaction *transaction) {
   uint64_t attempt = ++transaction->table->attempt;
   transaction->staging[COPY_TO_DEVICE] = transaction->staging[COPY_TO_HOST] = 0;
+  transaction->returning = 0;
   uint32_t index = 0;
   FOR_EACH_CLAIM(claim, transaction) {
     claim->mapping->attempt = attempt;
@@ -31,8 +32,26 @@ static void begin_attempt(struct transaction *transaction) {
   }
 }
 
+// Joined items act as one only if their array is mapped in one piece, or not at all.
+static void split_where_mapped_apart(struct transaction *transaction) {
+  struct items *items = &transaction->plan.items;
+  struct bytes array = {0};
+  for (size_t index = 0; index < items->count; index++) {
+    const struct item *item = &items->items[index];
+    if (item_may_be_array(item))
+      array = (struct bytes){item->begin, item->size};
+    const struct mapping *mapping =
+        item->element_size ? table_overlap(transaction->table, array.begin, array.size) : NULL;
+    if (mapping && !mapping_contains(mapping, array.begin, array.size))
+      items_split(items, index);
+  }
+}
+
 static struct obstacle attempt(struct transaction *transaction, const struct rules *rules) {
   begin_attempt(transaction);
+  // A kernel's exit keeps the items of its entry, at which its steps point.
+  if (transaction->plan.items.has_joined && !transaction->held)
+    split_where_mapped_apart(transaction);
   struct obstacle obstacle = rules->claim(transaction);
   // An owner may yet fail and withdraw, which could remove the cause of any other obstacle.
   FOR_EACH_CLAIM(claim, transaction) {
@@ -162,7 +181,10 @@ void transaction_end(struct transaction *transaction) {
   assert(!transaction->owned && transaction->held == transaction->claims.count);
   if (transaction->arriving)
     land_arrivals(transaction);
-  FOR_EACH_CLAIM(claim, transaction) { mapping_drop(claim->mapping); }
+  struct mapping_dropper dropper = {transaction->table,
+                                    .keeps_records = transaction->claims.count > MANY_CLAIMS};
+  FOR_EACH_CLAIM(claim, transaction) { mapping_drop_among(claim->mapping, &dropper); }
+  mapping_dropper_finish(&dropper);
   FOR_EACH_ITEM(item, transaction) {
     if (item->private_block)
       block_drop(item->private_block);

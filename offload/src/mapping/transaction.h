@@ -84,6 +84,7 @@ struct transaction {
   enum { SUCCESSORS_AFTER_SUBMISSION, SUCCESSORS_AFTER_COMPLETION } successors;
   uint32_t held, owned, arriving; // how many claims are held, owned, and have left an arrival
   size_t staging[2];              // a bound for this attempt's copies, by enum copy_direction
+  size_t returning;               // the same, for the way back of an entry's deep copies
 
   struct plan plan;
   struct {

@@ -60,11 +60,21 @@ static CUresult add_bytes(CUcontext context, CUstream stream, void *to, const vo
   return CUDA_SUCCESS;
 }
 
-void copy_add_for_kernel(CUcontext context, CUstream stream, void *to, const void *from,
-                         size_t size) {
-  memory_for(context, to, size, "a kernel's destination");
-  memory_for(context, from, size, "a kernel's source");
-  add_bytes(context, stream, to, from, size);
+void copy_add_for_kernel(CUcontext context, CUstream stream, const struct kernel_piece *pieces,
+                         size_t count) {
+  int host_copies = counts.host_copies;
+  for (const struct kernel_piece *piece = pieces; piece < pieces + count; piece++) {
+    memory_for(context, piece->to, piece->size, "a kernel's destination");
+    memory_for(context, piece->from, piece->size, "a kernel's source");
+    add_copy(context, stream,
+             (struct copy){.to = piece->to,
+                           .from = piece->from,
+                           .size = piece->size,
+                           .rows = piece->rows,
+                           .to_pitch = piece->to_pitch,
+                           .from_pitch = piece->from_pitch});
+  }
+  counts.host_copies = host_copies + (counts.host_copies > host_copies);
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,

@@ -35,18 +35,17 @@ static void run_kernel(struct operation *operation) {
   function->module->launches--;
 }
 
-// Its parameters are the destination, the source, the number of 16-byte pieces and the size.
-static void launch_copy_kernel(CUcontext context, CUstream stream, size_t threads,
+// Its parameters are a list in memory, or NULL and then the list itself. Block x copies piece x.
+static void launch_copy_kernel(CUcontext context, CUstream stream, size_t count,
                                void **parameters) {
+  enum { NEAR_PIECES = 8 };
   REQUIRE(parameters, "the copy kernel's parameters are modelled only as a list");
-  void *to = *(void **)parameters[0];
-  const void *from = *(void **)parameters[1];
-  size_t vectors = *(size_t *)parameters[2];
-  size_t size = *(size_t *)parameters[3];
-  REQUIRE(!vectors || ((uintptr_t)to | (uintptr_t)from) % 16 == 0, "a copy's pieces are unaligned");
-  REQUIRE(16 * vectors <= size && vectors <= threads && size - 16 * vectors <= threads,
-          "the copy kernel has too few threads");
-  copy_add_for_kernel(context, stream, to, from, size);
+  const struct kernel_piece *list = *(const struct kernel_piece **)parameters[0];
+  REQUIRE(list || count <= NEAR_PIECES, "the copy kernel has too many pieces among its parameters");
+  REQUIRE((uintptr_t)list % 16 == 0, "the copy kernel's list is unaligned");
+  if (list)
+    memory_for(context, list, count * sizeof *list, "the copy kernel's list");
+  copy_add_for_kernel(context, stream, list ? list : parameters[1], count);
 }
 
 size_t launch_parameter_bytes(CUfunction function, void **extra) {
@@ -108,7 +107,7 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
     return CUDA_ERROR_INVALID_VALUE;
   memory_note_launch(context);
   if (f->module->is_copy_kernel)
-    launch_copy_kernel(context, hStream, threads_in_grid(&launch), kernelParams);
+    launch_copy_kernel(context, hStream, gridDimX, kernelParams);
   else
     launch_twin(context, hStream, f, launch_parameter_bytes(f, extra) ? extra[1] : NULL);
   return CUDA_SUCCESS;

@@ -115,6 +115,104 @@ static void ragged(void) {
   }
 }
 
+// A box of bytes goes to the device and comes back, and nothing around it does.
+static void box(size_t planes, size_t rows, size_t width, size_t left, size_t margin) {
+  size_t height = rows + margin, pitch = left + width + 1, size = planes * height * pitch;
+  unsigned char *bytes = calloc(size, 1);
+  int device = omp_get_default_device(), host = omp_get_initial_device();
+  size_t volume[] = {planes, rows, width}, at[] = {0, 0, left}, shape[] = {planes, height, pitch};
+#pragma omp target data map(bytes[ : size])
+  {
+    void *there = omp_get_mapped_ptr(bytes, device);
+    for (size_t i = 0; i < size; i++)
+      bytes[i] = 1 + i % 251;
+    CHECK(!omp_target_memcpy_rect(there, bytes, 1, 3, volume, at, at, shape, shape, device, host));
+    memset(bytes, 255, size);
+    CHECK(!omp_target_memcpy_rect(bytes, there, 1, 3, volume, at, at, shape, shape, host, device));
+    for (size_t i = 0; i < size; i++)
+      CHECK_EQUAL(bytes[i],
+                  i % pitch - left < width && i / pitch % height < rows ? 1 + i % 251 : 255);
+  }
+  for (size_t i = 0; i < size; i++)
+    CHECK_EQUAL(bytes[i], i % pitch - left < width && i / pitch % height < rows ? 1 + i % 251 : 0);
+  free(bytes);
+}
+
+// The face of a block is one column, and a part of that face is many.
+static void faces(void) {
+  enum { SIDE = 70 };
+  static short block[SIDE][SIDE][4];
+#pragma omp target data map(block)
+  {
+    memset(block, 1, sizeof block);
+#pragma omp target update to(block[0 : SIDE][0 : SIDE][0 : 1])
+#pragma omp target update to(block[1 : SIDE - 2][1 : SIDE - 2][2 : 1])
+  }
+  for (int i = 0; i < SIDE; i++)
+    for (int j = 0; j < SIDE; j++)
+      for (int k = 0; k < 4; k++) {
+        int is_inner = i % (SIDE - 1) && j % (SIDE - 1);
+        CHECK_EQUAL(block[i][j][k], k == 0 || (k == 2 && is_inner) ? 0x0101 : 0);
+      }
+}
+
+typedef struct {
+  long length;
+  unsigned char *bytes;
+} text;
+#pragma omp declare mapper(text t) map(t, t.bytes[0 : t.length])
+
+static void fill_texts(const text *texts, int count, int value) {
+  for (int i = 0; i < count; i++)
+    for (long j = 0; j < texts[i].length; j++)
+      texts[i].bytes[j] = value + i + j;
+}
+
+static void check_texts(const text *texts, int count, int value) {
+  for (int i = 0; i < count; i++)
+    for (long j = 0; j < texts[i].length; j++)
+      CHECK_EQUAL(texts[i].bytes[j], (unsigned char)(value + i + j));
+}
+
+static void increment_texts(text *texts, int count) {
+#pragma omp target teams distribute parallel for map(texts[ : count])
+  for (int i = 0; i < count; i++)
+    for (long j = 0; j < texts[i].length; j++)
+      texts[i].bytes[j]++;
+}
+
+// Pieces of every length and alignment. They are mapped together, and then each by itself.
+static void deep_copy(int count, int longest) {
+  text *texts = calloc(count, sizeof *texts);
+  unsigned char *pool = malloc((size_t)count * (longest + 1));
+  for (long i = 0; i < count; i++)
+    texts[i] = (text){i * 37 % longest + 1, pool + i * 1009 % count * (longest + 1)};
+  fill_texts(texts, count, 0);
+  increment_texts(texts, count);
+  check_texts(texts, count, 1);
+#pragma omp target enter data map(to : texts[ : count])
+  increment_texts(texts, count);
+  // Every other structure, whose pointer must stay the host's.
+  long (*words)[4] = (void *)texts;
+#pragma omp target update from(words[0 : count / 2][0 : 2])
+#pragma omp target update to(words[0 : count / 2][1 : 2])
+  increment_texts(texts, count);
+#pragma omp target exit data map(from : texts[ : count])
+  check_texts(texts, count, 3);
+
+  for (int i = 0; i < count; i++) {
+#pragma omp target enter data map(to : texts[i : 1])
+  }
+  fill_texts(texts, count, 5);
+#pragma omp target update to(texts[ : count])
+  fill_texts(texts, count, 9);
+#pragma omp target exit data map(from : texts[ : count])
+  check_texts(texts, count, 5);
+  CHECK(!omp_target_is_present(&texts[count - 1], omp_get_default_device()));
+  free(pool);
+  free(texts);
+}
+
 static void large(int n) {
   int *v = malloc(n * sizeof *v);
   for (int i = 0; i < n; i++)
@@ -141,6 +239,17 @@ int main(void) {
   many_runs(500001);
   rows_mapped_apart();
   ragged();
+  box(1, 4095, 8, 0, 0);
+  box(1, 4096, 32, 15, 0);
+  box(9, 5, 7, 8, 1);
+  box(3, 9000, 41, 2, 1);
+  box(1, 5, 256 << 10, 3, 0);
+  box(1, 2, (256 << 10) + 1, 0, 0);
+  faces();
+  deep_copy(2, 50);
+  deep_copy(7, 50);
+  deep_copy(10, 70000);
+  deep_copy(4500, 100);
   large(262144);
   large(262081);
   large(5000003);

@@ -14,6 +14,7 @@ struct mapper_handle {
   size_t first;
   uint32_t inherited; // modifiers that clang's mappers do not pass on
   const char *name;
+  struct item_joiner joiner;
 };
 
 static uint32_t modifiers_of(uint32_t type) {
@@ -54,10 +55,15 @@ static inline struct item *add(struct items *items, char *base, char *begin, siz
 EXPORT void __tgt_push_mapper_component(void *handle, void *base, void *begin, int64_t size,
                                         uint64_t type, const char *name) {
   struct mapper_handle *mapper = handle;
-  struct item *item =
-      add(mapper->items, base, begin, size, type & ~TYPE_PARAMETER, name ? name : mapper->name);
-  item->modifiers |= mapper->inherited;
+  uint32_t bits = type & ~TYPE_PARAMETER, inherited = mapper->inherited;
   mapper->inherited &= ~MAP_PRESENT;
+  name = name ? name : mapper->name;
+  if (!(bits & TYPE_POINTER_AND_OBJECT) && role_of(bits, size) == ITEM_STORAGE &&
+      items_join(mapper->items, &mapper->joiner, modifiers_of(bits) | inherited, begin, size, name))
+    return;
+  struct item *item = add(mapper->items, base, begin, size, bits, name);
+  item->modifiers |= inherited;
+  items_note_added(item, &mapper->joiner);
 }
 
 EXPORT int64_t __tgt_mapper_num_components(void *handle) {
@@ -71,7 +77,7 @@ static void expand_mapper(struct items *items, struct item *whole,
   whole->role = ITEM_LOOKUP;
   uint32_t inherited =
       whole->modifiers & (MAP_ALWAYS | MAP_DELETE | MAP_CLOSE | MAP_PRESENT | MAP_HOLD);
-  struct mapper_handle handle = {items, items->count, inherited, whole->name};
+  struct mapper_handle handle = {items, items->count, inherited, .name = whole->name};
   ((mapper_function *)arguments->mappers[index])(&handle, arguments->bases[index], whole->begin,
                                                  (int64_t)whole->size,
                                                  (uint32_t)arguments->types[index], whole->name);
