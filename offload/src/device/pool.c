@@ -1,5 +1,5 @@
-// Small blocks come in size classes, each cut from slabs of its own. A large block is a slab by
-// itself, and is reused for any request that nearly fills it.
+// Small blocks come in size classes, and are cut from slabs. A large block is a slab by itself, and
+// is reused for any request that nearly fills it.
 #include "device/pool.h"
 
 #include <stdlib.h>
@@ -9,6 +9,8 @@ enum {
   SMALLEST_BLOCK = 32,
   LARGEST_SMALL_BLOCK = MIB,
   CLASSES = 46,
+  // The classes up to this size share their slabs, since pinning one takes 1.3 ms on an H200.
+  LARGEST_MIXED_BLOCK = 64 * KIB,
   // Other libraries share the device, so idle large blocks may fill only this part of it.
   IDLE_SHARE = 8,
   // A large block serves a request that leaves no more than this part of the request's size unused.
@@ -61,24 +63,36 @@ static struct size_class *class_for(struct pool *pool, size_t *size) {
   return &pool->classes[1 + 4 * (top_bit - 10) + (*size >> (top_bit - 2))];
 }
 
+static struct slab **slab_to_cut(struct pool *pool, struct size_class *class, size_t size) {
+  return &(size <= LARGEST_MIXED_BLOCK ? pool->classes : class)->cutting;
+}
+
+// Every class is a power of two or a multiple of BLOCK_ALIGNMENT.
+static size_t next_offset(const struct slab *slab, size_t size) {
+  return round_up(slab->cut, smaller(size, BLOCK_ALIGNMENT));
+}
+
+static bool has_room(const struct slab *slab, size_t size) {
+  return slab && next_offset(slab, size) + size <= SLAB_BYTES;
+}
+
 static struct block *cut_block(struct slab *slab, size_t size) {
+  size_t offset = next_offset(slab, size);
   struct block *block = host_allocate(sizeof *block);
-  *block = (struct block){.address = slab->address + slab->cut, .size = size, .slab = slab};
-  slab->cut += size;
+  *block = (struct block){.address = slab->address + offset, .size = size, .slab = slab};
+  slab->cut = offset + size;
   slab->blocks++;
   return block;
 }
 
-static struct block *reuse_small(struct size_class *class, size_t size) {
+static struct block *reuse_small(struct pool *pool, struct size_class *class, size_t size) {
   struct block *block = class->idle;
   if (block) {
     class->idle = block->next;
-  } else if (class->cutting) {
-    block = cut_block(class->cutting, size);
-    if (class->cutting->cut + size > SLAB_BYTES)
-      class->cutting = NULL;
+    return block;
   }
-  return block;
+  struct slab *slab = *slab_to_cut(pool, class, size);
+  return has_room(slab, size) ? cut_block(slab, size) : NULL;
 }
 
 // The most recently used one whose size lies within the bounds, or NULL.
@@ -118,9 +132,10 @@ static failure take_from_driver(struct pool *pool, struct size_class *class, siz
   if (class) {
     lock(&pool->lock);
     // Another thread may have added a slab meanwhile.
-    for (struct slab *other = class->cutting; other && other->cut + size <= SLAB_BYTES;)
-      block_push(&class->idle, cut_block(other, size));
-    class->cutting = slab;
+    struct slab **cutting = slab_to_cut(pool, class, size);
+    while (has_room(*cutting, size))
+      block_push(&class->idle, cut_block(*cutting, size));
+    *cutting = slab;
     unlock(&pool->lock);
   }
   return NULL;
@@ -170,11 +185,10 @@ failure pool_take(struct pool *pool, size_t size, size_t alignment, struct block
   }
   if (size > LARGEST_SMALL_BLOCK)
     return take_large(pool, size, block);
-  // Every class is a power of two or a multiple of BLOCK_ALIGNMENT, and so are its blocks' offsets.
   size = larger(size, alignment);
   struct size_class *class = class_for(pool, &size);
   lock(&pool->lock);
-  *block = hand_out(reuse_small(class, size));
+  *block = hand_out(reuse_small(pool, class, size));
   unlock(&pool->lock);
   return *block ? NULL : take_from_driver(pool, class, size, block);
 }
