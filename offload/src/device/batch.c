@@ -134,6 +134,7 @@ struct plugin_queue *batch_begin_step(struct batch *batch) {
 void batch_end_step(struct batch *batch) {
   if (batch->queue) {
     batch->ticket = queue_next_ticket(batch->queue);
+    batch->step_count++;
     unlock(&batch->queue->submit_lock);
   }
 }
@@ -167,6 +168,7 @@ device_ticket batch_begin_seal(struct batch *batch) {
   if (batch->deferred)
     progress_expect(batch->device);
   batch_begin_launch(batch);
+  batch->step_count++;
   return batch->ticket = queue_next_ticket(batch->queue);
 }
 

@@ -13,6 +13,7 @@ struct batch {
   struct device *device;
   struct queue *queue;  // chosen at the first step
   device_ticket ticket; // of the latest step
+  uint32_t step_count;  // with the seal
   bool deferred;
   bool has_kernel;
   // A batch that is not deferred may have one only if nobody is about to wait for it.

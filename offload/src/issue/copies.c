@@ -115,8 +115,13 @@ failure copies_issue(const struct copies *copies) {
                                           : step->kind == STEP_UPLOAD || step->kind == STEP_ATTACH)
       add_step(&gather, step);
   }
+  struct snapshot *snapshot = copies->direction == COPY_TO_HOST ? copies->plan->snapshot : NULL;
+  for (size_t index = 0; snapshot && index < snapshot->count; index++)
+    *SMALL_LIST_APPEND(&gather.segments) = snapshot->segments[index];
   if (gather.segments.count && !gather.failed)
     send(&gather);
+  if (snapshot)
+    snapshot->is_issued = !gather.failed;
   SMALL_LIST_RELEASE(&gather.segments);
   FOR_EACH(attachments, &gather.private_attachments) {
     range_map_release(*attachments);

@@ -54,6 +54,7 @@ struct plan {
     COPIES_AT_ONCE, // outside it, and complete on return
   } copying;
   struct planned_launch *launch; // NULL unless the construct has one
+  struct snapshot *snapshot;     // NULL, or more to be fetched with an update's downloads
 
   // Last, since they need no clearing.
   struct items items;

@@ -14,6 +14,7 @@
 #include "base/list.h"
 #include "device/batch.h"
 #include "mapping/attachment.h"
+#include "mapping/read_ahead.h"
 
 //   NEW --> PRESENT --> LEAVING or MIRRORED --> GONE
 //              ^                      |
@@ -80,6 +81,7 @@ struct table {
   // which needs no lock, to the first.
   struct mapping *spares;
   _Atomic(struct mapping *) returned_spares;
+  struct read_ahead read_ahead;
 };
 
 static inline bool mapping_is_tentative(const struct mapping *mapping) {

@@ -181,6 +181,8 @@ void transaction_end(struct transaction *transaction) {
   assert(!transaction->owned && transaction->held == transaction->claims.count);
   if (transaction->arriving)
     land_arrivals(transaction);
+  if (transaction->plan.snapshot)
+    read_ahead_keep(transaction);
   struct mapping_dropper dropper = {transaction->table,
                                     .keeps_records = transaction->claims.count > MANY_CLAIMS};
   FOR_EACH_CLAIM(claim, transaction) { mapping_drop_among(claim->mapping, &dropper); }

@@ -68,6 +68,8 @@ static struct obstacle plan_copies(struct transaction *transaction, struct item 
 // A copy that is complete on return leaves no ticket, so kernels that use other parts of the
 // mapping need not wait for it. It needs ownership only to read the attachments.
 static struct obstacle plan(struct transaction *transaction) {
+  if (read_ahead_serve(transaction))
+    return NO_OBSTACLE;
   FOR_EACH_ITEM(item, transaction) {
     FOR_EACH_MAPPING_OF(mapping, item, transaction->table) {
       UNLESS_OBSTRUCTED(plan_copies(transaction, item, mapping));
@@ -83,7 +85,10 @@ static struct obstacle plan(struct transaction *transaction) {
     else if (step->copy.meets_pointers)
       claim_own(claim, 0);
   }
-  return is_queued ? NO_OBSTACLE : transaction_await_turn(transaction);
+  if (!is_queued)
+    return transaction_await_turn(transaction);
+  read_ahead_plan(transaction);
+  return NO_OBSTACLE;
 }
 
 struct obstacle transaction_update(struct transaction *transaction) {
