@@ -14,9 +14,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// The command ends with: -o OUTPUT -x LANGUAGE INPUT
-enum { WORDS_FOR_FILES = 5 };
-
 #define ADD(command, ...)                                                                          \
   add_words(command, (char *[]){__VA_ARGS__}, COUNT_OF(((char *[]){__VA_ARGS__})))
 
@@ -40,10 +37,14 @@ static bool is_action(const char *word) {
 // The options that say how to compile, without those that say what and into what.
 static struct words options_of(const struct words *command) {
   struct words options = {0};
-  for (size_t index = 0; index < command->count - WORDS_FOR_FILES; index++)
-    if (strcmp(command->items[index], "-mlink-builtin-bitcode") == 0)
+  for (size_t index = 0; index < command->count; index++)
+    if (strcmp(command->items[index], "-x") == 0)
+      index += 2; // the language and the input
+    else if (strcmp(command->items[index], "-o") == 0 ||
+             strcmp(command->items[index], "-mlink-builtin-bitcode") == 0)
       index++;
-    else if (!is_action(command->items[index]))
+    else if (!is_action(command->items[index]) &&
+             !after_prefix(command->items[index], "-save-temps"))
       *APPEND(&options) = command->items[index];
   return options;
 }
@@ -190,7 +191,7 @@ int main(int argc, char **argv) {
   struct words command = {0};
   add_words(&command, argv, argc);
   const char *triple = words_value(&command, "-triple");
-  if (!triple || argc <= WORDS_FOR_FILES || strcmp(argv[argc - WORDS_FOR_FILES], "-o") != 0)
+  if (!triple || !words_value(&command, "-o") || !words_value(&command, "-x"))
     give_up("%s is for flang to run, through Tomte's configuration file", argv[0]);
   ir_start();
   if (!words_contain(&command, "-fopenmp-is-target-device"))
