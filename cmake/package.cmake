@@ -13,6 +13,9 @@ foreach(module omp_lib_gfortran omp_lib_flang)
 endforeach()
 if(TARGET Tomte::Offload)
   add_dependencies(Tomte::Offload omptarget tomte-device)
+  if(TARGET tomte-fortran)
+    add_dependencies(Tomte::Offload tomte-fortran)
+  endif()
 endif()
 
 # These files find the rest by relative paths, so an installation can be moved.

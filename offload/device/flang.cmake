@@ -1,7 +1,7 @@
-# Offloading with flang: its configuration file, and in lib/tomte/flang-22 the program that rewrites
+# Offloading with flang: its configuration file, and in lib/tomte/flang-22 the module that rewrites
 # its code and the Fortran library for each kind of device.
 
-if(NOT (TOMTE_CLANG_22 AND TOMTE_FLANG))
+if(NOT (TOMTE_CLANG_22 AND TOMTE_FLANG) OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 set(config ${TOMTE_BUILD_LIB_DIR}/flang-22.cfg)
@@ -10,28 +10,33 @@ add_custom_command(OUTPUT ${config}
   COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/flang-22.cfg.in ${config}
   COMMAND grep -E "^(-Xoffload-linker|--rocm|-mcode-object)" ${clang_config} >> ${config}
   DEPENDS flang-22.cfg.in ${clang_config} VERBATIM)
-add_custom_target(tomte-fortran ALL DEPENDS ${config})
+# No Fortran test runs under a sanitizer, but the linter reads that build's commands.
+if(TOMTE_SANITIZE)
+  set(exclusion EXCLUDE_FROM_ALL)
+else()
+  set(inclusion ALL)
+endif()
+add_custom_target(tomte-fortran ${inclusion} DEPENDS ${config})
 add_dependencies(tomte-fortran tomte-device)
 install(FILES ${config} DESTINATION ${TOMTE_LIB_DIR})
 
-function(is_llvm_22 result program)
-  execute_process(COMMAND ${program} --version OUTPUT_VARIABLE version)
-  if(NOT version MATCHES "^22\\.")
+function(is_llvm_22 result folder)
+  file(STRINGS ${folder}/llvm/Config/llvm-config.h line REGEX "LLVM_VERSION_MAJOR 22")
+  if(NOT line)
     set(${result} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 
 file(REAL_PATH ${TOMTE_FLANG} llvm)
 cmake_path(GET llvm PARENT_PATH llvm)
-find_path(TOMTE_LLVM_C_INCLUDE_DIR llvm-c/Core.h PATHS ${llvm}/../include NO_DEFAULT_PATH)
-find_program(TOMTE_LLVM_CONFIG llvm-config PATHS ${llvm} NO_DEFAULT_PATH VALIDATOR is_llvm_22)
-if(NOT (TOMTE_LLVM_C_INCLUDE_DIR AND TOMTE_LLVM_CONFIG))
+find_path(TOMTE_LLVM_C_INCLUDE_DIR llvm-c/Core.h HINTS ${llvm}/../include VALIDATOR is_llvm_22)
+if(NOT TOMTE_LLVM_C_INCLUDE_DIR)
   return()
 endif()
 
 set(folder ${TOMTE_BUILD_LIB_DIR}/flang-22)
 file(MAKE_DIRECTORY ${folder})
-add_subdirectory(${PROJECT_SOURCE_DIR}/tools/flang flang)
+add_subdirectory(${PROJECT_SOURCE_DIR}/tools/flang flang ${exclusion})
 
 set(host_flags -fPIC)
 set(nvptx_flags --target=nvptx64-nvidia-cuda -march= --cuda-feature=+ptx63)

@@ -31,15 +31,20 @@ static bool reaches_region(LLVMValueRef function, bool if_unknown, struct values
   if (LLVMIsDeclaration(function))
     return if_unknown && (has_prefix(function, "_Q") || strchr(ir_name(function), '\0')[-1] == '_');
   struct values instructions = ir_instructions(function);
-  FOR_EACH(instruction, &instructions) {
-    if (LLVMIsACallInst(*instruction) && reaches_region(ir_callee(*instruction), if_unknown, seen))
-      return true;
+  bool reaches = false;
+  FOR_EACH(next, &instructions) {
+    reaches =
+        reaches || (LLVMIsACallInst(*next) && reaches_region(ir_callee(*next), if_unknown, seen));
   }
-  return false;
+  free((void *)instructions.items);
+  return reaches;
 }
 
 bool may_reach_region(LLVMValueRef function, bool if_unknown) {
-  return reaches_region(function, if_unknown, &(struct values){0});
+  struct values seen = {0};
+  bool reaches = reaches_region(function, if_unknown, &seen);
+  free((void *)seen.items);
+  return reaches;
 }
 
 // NOLINTBEGIN(misc-no-recursion): as deep as a chain of address computations

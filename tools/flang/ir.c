@@ -114,6 +114,12 @@ bool ir_is_call_of(LLVMValueRef value, const char *name) {
   return ir_callee(value) && strcmp(ir_name(ir_callee(value)), name) == 0;
 }
 
+LLVMValueRef ir_base_of(LLVMValueRef pointer) {
+  while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer))
+    pointer = LLVMGetOperand(pointer, 0);
+  return pointer;
+}
+
 LLVMValueRef ir_function_of(LLVMValueRef instruction) {
   return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
 }

@@ -39,6 +39,8 @@ void ir_rename(LLVMValueRef value, const char *name);
 // NULL unless the value is a direct call.
 LLVMValueRef ir_callee(LLVMValueRef value);
 bool ir_is_call_of(LLVMValueRef value, const char *name);
+// What a pointer is derived from by offsets and casts.
+LLVMValueRef ir_base_of(LLVMValueRef pointer);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
 LLVMModuleRef ir_module_of(LLVMValueRef instruction);
 uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);

@@ -128,10 +128,24 @@ static LLVMValueRef new_home(struct frame *frame, LLVMValueRef variable) {
   return in_shared_memory(variable);
 }
 
-// A routine is mostly called by every thread of a loop, and would then take its variables from the
-// heap. So it does not count on a region in another file, as a kernel does.
-static bool needs_sharing(LLVMValueRef function) {
-  return may_reach_region(function, is_kernel(function));
+// LLVM's optimiser may have all threads run a kernel's own code, and leaves its stores to one of
+// them. It overlooks memcpy and the like, so here only the main thread gets a length.
+static void guard_memory_intrinsics(LLVMValueRef kernel) {
+  enum { LENGTH = 2 };
+  struct values instructions = ir_instructions(kernel);
+  FOR_EACH(call, &instructions) {
+    if (!LLVMIsAMemIntrinsic(*call) || LLVMIsAAllocaInst(ir_base_of(LLVMGetOperand(*call, 0))))
+      continue;
+    LLVMValueRef length = LLVMGetOperand(*call, LENGTH);
+    LLVMPositionBuilderBefore(builder, *call);
+    LLVMValueRef is_main =
+        ir_call_named(LLVMInt1TypeInContext(context), "tomte_fortran_begin_team_write", NULL, 0);
+    LLVMSetOperand(
+        *call, LENGTH,
+        LLVMBuildSelect(builder, is_main, length, LLVMConstNull(LLVMTypeOf(length)), ""));
+    LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(*call));
+    ir_call_named(void_type, "tomte_fortran_end_team_write", NULL, 0);
+  }
 }
 
 static int compare_sizes(const void *left, const void *right) {
@@ -140,7 +154,9 @@ static int compare_sizes(const void *left, const void *right) {
 }
 
 void team_variables_share(LLVMValueRef function) {
-  if (!needs_sharing(function))
+  // A routine is mostly called by every thread of a loop, and would then take its variables from
+  // the heap. So only a kernel prepares for a region in another file.
+  if (!may_reach_region(function, is_kernel(function)))
     return;
   struct frame frame = {.function = function};
   struct values variables = {0};
@@ -152,6 +168,13 @@ void team_variables_share(LLVMValueRef function) {
                             : LLVMIsAReturnInst(*next) != NULL)
       *APPEND(&frame.exits) = *next;
   }
+  uint64_t total = 0;
+  FOR_EACH(variable, &variables) { total += variable_size(*variable); }
+  // Thousands of teams could exhaust the heap, which a region that may not exist is not worth.
+  if (total > MOST_SHARED_BYTES && !may_reach_region(function, false))
+    return;
   SORT(&variables, compare_sizes);
   FOR_EACH(variable, &variables) { replace_pointer(*variable, new_home(&frame, *variable)); }
+  if (is_kernel(function))
+    guard_memory_intrinsics(function);
 }

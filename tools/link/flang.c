@@ -1,8 +1,13 @@
 #include "link/flang.h"
 
+#include "flang/compile.h"
+
+#include <dlfcn.h>
 #include <libgen.h>
 #include <string.h>
 #include <unistd.h>
+
+#define LLVM "libLLVM.so.22.1"
 
 // The host's code is made first, as bitcode, and later put into an object file with the device's.
 static bool makes_offloading_code(const struct words *command) {
@@ -26,9 +31,17 @@ void flang_run_front_end(const struct words *command) {
   const char *release = resources ? strrchr(resources, '/') : NULL;
   if (release && strcmp(release, "/22") != 0)
     give_up("offloading needs flang 22, and this is flang %s", release + 1);
-  char *rewriter = new_text("%s/../flang-22/tomte-flang", dirname(own_program()));
-  if (access(rewriter, F_OK) != 0)
+  char *folder = new_text("%s/../flang-22", dirname(own_program()));
+  char *path = new_text("%s/tomte-flang.so", folder);
+  if (access(path, F_OK) != 0)
     give_up("this Tomte cannot offload Fortran, since it was built without LLVM's headers; install "
             "llvm-22-dev and build it again");
-  become_tool(rewriter, command);
+  if (!dlopen(new_text("%s/../lib/" LLVM, dirname(parent_program())), RTLD_LAZY | RTLD_GLOBAL) &&
+      !dlopen(LLVM, RTLD_LAZY | RTLD_GLOBAL))
+    give_up("offloading Fortran needs flang's LLVM as a shared library: %s", dlerror());
+  void *module = dlopen(path, RTLD_NOW);
+  __typeof__(&tomte_flang_compile) compile = module ? dlsym(module, "tomte_flang_compile") : NULL;
+  if (compile)
+    compile(command, folder);
+  give_up("%s", dlerror());
 }

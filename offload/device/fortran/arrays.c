@@ -187,6 +187,21 @@ int _FortranAAllocatableDeallocate(struct descriptor *array, bool has_stat,
 
 // ---- Intrinsics -------------------------------------------------------------------------------
 
+// ASSOCIATED with a target. Nothing is associated with an array that has no elements.
+bool _FortranAPointerIsAssociatedWith(const struct descriptor *pointer,
+                                      const struct descriptor *target) {
+  if (!target)
+    return pointer->base != NULL;
+  if (!pointer->base || pointer->base != target->base || pointer->rank != target->rank ||
+      pointer->element_size != target->element_size || has_other_shape(pointer, target))
+    return false;
+  for (int axis = 0; axis < pointer->rank; axis++)
+    if (pointer->dimensions[axis].stride != target->dimensions[axis].stride &&
+        pointer->dimensions[axis].extent != 1)
+      return false;
+  return element_count(pointer) > 0;
+}
+
 // The largest element scales the others, whose squares could overflow.
 double _FortranANorm2_8(const struct descriptor *array, const char *file, int line, int axis) {
   size_t count = element_count(array);

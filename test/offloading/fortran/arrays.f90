@@ -51,16 +51,17 @@ contains
   subroutine bounds_and_sections()
     integer, allocatable, target :: a(:, :), cube(:, :, :), never(:), empty(:)
     integer, pointer :: p(:, :)
-    integer :: seen(4)
+    integer :: seen(5)
     allocate(a(3:6, 5), cube(2, 3, 4), empty(0), source=0)
     !$omp target enter data map(to: a)
     call add_bounds(a)
     call add_bounds(a(:, 2:3))
     p(0:, 7:) => a
     !$omp target map(present, alloc: p) map(from: seen)
-    seen = [lbound(p, 2), p(0, 8), merge(1, 0, allocated(never)), size(empty)]
+    seen = [lbound(p, 2), p(0, 8), merge(1, 0, allocated(never)), size(empty), &
+      merge(1, 0, associated(p, a) .and. .not. associated(p, a(::2, :)))]
     !$omp end target
-    if (any(seen /= [7, 26, 0, 0]) .or. any(a /= 0)) error stop 'bounds'
+    if (any(seen /= [7, 26, 0, 0, 1]) .or. any(a /= 0)) error stop 'bounds'
     !$omp target update from(a(:, 3))
     if (any(a(:, 3) /= 26) .or. any(a(:, 2) /= 0)) error stop 'update of a section'
     !$omp target exit data map(from: a)

@@ -108,6 +108,23 @@ contains
     end do
   end subroutine
 
+  ! flang copies characters with memmove, which must happen once however many threads the team has.
+  subroutine copies_between_regions()
+    character(64) :: text(n)
+    integer :: i, j
+    text = repeat('abcd', 16)
+    !$omp target teams distribute
+    do j = 1, n
+      text(j)(1:63) = text(j)(2:64)
+      !$omp parallel do
+      do i = 1, 64
+        a(i, j) = iachar(text(j)(i:i))
+      end do
+      text(j)(1:63) = text(j)(2:64)
+    end do
+    if (any(a(1, :) /= iachar('b')) .or. any(text(:)(1:2) /= 'cd')) error stop 'memmove'
+  end subroutine
+
   ! One array is too large for shared memory, and the other's size is not a constant.
   subroutine large_team_variables(length)
     integer :: length, i, j, large(20000), varying(length), total
@@ -164,6 +181,7 @@ program main
   allocate(a(n, n), b(n, n), source=0)
   call combined_loops()
   call regions_in_teams()
+  call copies_between_regions()
   call large_team_variables(1000)
   call regions_without_teams()
 end program

@@ -1,16 +1,13 @@
-// Stands in for flang's front end where a file is compiled for offloading. It has flang make
-// unoptimised IR, rewrites that, and has flang finish the job. tools/link/flang.c starts it, with
-// the driver as its parent, and the driver and the front end are one program.
+#include "flang/compile.h"
+
 #include "flang/descriptors.h"
 #include "flang/kernels.h"
 #include "flang/library.h"
 #include "flang/names.h"
 #include "flang/regions.h"
 #include "flang/types.h"
-#include "link/system.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -116,9 +113,10 @@ static char *find_libdevice(void) {
 
 enum target { HOST_DEVICE, NVPTX, AMDGCN };
 
-static char *library_for(enum target target) {
-  static const char *const names[] = {"host", "nvptx", "amdgcn"};
-  return new_text("%s/%s.bc", dirname(own_program()), names[target]);
+static enum target target_of(const char *triple) {
+  if (after_prefix(triple, "nvptx"))
+    return NVPTX;
+  return after_prefix(triple, "amdgcn") ? AMDGCN : HOST_DEVICE;
 }
 
 static struct words device_options(const struct words *command, enum target target) {
@@ -144,29 +142,31 @@ static LLVMModuleRef lower_for_device(const struct words *command, enum target t
 }
 
 static void rewrite_for_device(LLVMModuleRef module, const struct words *command,
-                               enum target target) {
+                               enum target target, const char *library) {
   const char *host = words_value(command, "-fopenmp-host-ir-file-path");
   if (host)
     descriptors_take_as_parameters(module, ir_read(host, true));
   if (target == HOST_DEVICE)
     kernels_fork_teams(module);
   kernels_prepare_for_inlining(module);
-  library_link(module, library_for(target));
+  library_link(module, library);
   types_describe(module);
   ir_flatten(module);
   if (target != HOST_DEVICE) {
     kernels_hide_routines(module);
     regions_rewrite(module);
-    library_link(module, library_for(target));
+    library_link(module, library);
   }
 }
 
-static _Noreturn void compile_for_device(const struct words *command, enum target target) {
+static _Noreturn void compile_for_device(const struct words *command, enum target target,
+                                         const char *folder) {
+  static const char *const libraries[] = {"host", "nvptx", "amdgcn"};
   struct words options = device_options(command, target);
   char *input = input_of(command);
   if (strcmp(words_value(command, "-x"), "ir") != 0) {
     LLVMModuleRef module = lower_for_device(command, target);
-    rewrite_for_device(module, command, target);
+    rewrite_for_device(module, command, target, new_text("%s/%s.bc", folder, libraries[target]));
     if (target == AMDGCN)
       library_use_vendor_math(module, VENDOR_AMD);
     if (target == NVPTX && library_use_vendor_math(module, VENDOR_NVIDIA))
@@ -187,19 +187,14 @@ static _Noreturn void compile_for_device(const struct words *command, enum targe
   become_tool(parent_program(), &options);
 }
 
-int main(int argc, char **argv) {
-  struct words command = {0};
-  add_words(&command, argv, argc);
-  const char *triple = words_value(&command, "-triple");
-  if (!triple || !words_value(&command, "-o") || !words_value(&command, "-x"))
-    give_up("%s is for flang to run, through Tomte's configuration file", argv[0]);
+void tomte_flang_compile(const struct words *command, const char *folder) {
+  const char *triple = words_value(command, "-triple");
+  if (!triple || !words_value(command, "-o") || !words_value(command, "-x"))
+    give_up("flang's front end needs a target, an input and an output");
   ir_start();
-  if (!words_contain(&command, "-fopenmp-is-target-device"))
-    compile_for_host(&command);
-  else if (after_prefix(triple, "nvptx"))
-    compile_for_device(&command, NVPTX);
-  else
-    compile_for_device(&command, after_prefix(triple, "amdgcn") ? AMDGCN : HOST_DEVICE);
+  if (words_contain(command, "-fopenmp-is-target-device"))
+    compile_for_device(command, target_of(triple), folder);
+  compile_for_host(command);
   // Nothing is freed, as the step is short.
   _Exit(EXIT_SUCCESS);
 }
