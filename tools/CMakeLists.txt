@@ -39,9 +39,10 @@ endfunction()
 tomte_add_tool(dump)
 # With no soname, a test that links it by its path finds it there.
 set_target_properties(tomte-dump PROPERTIES NO_SONAME ON)
-tomte_add_tool(record activity/activity.c)
-
 set(os ${PROJECT_SOURCE_DIR}/runtime/src/os)
+tomte_add_tool(record activity/activity.c ${os}/kernel_file.c)
+target_link_options(tomte-record PRIVATE -static-libgcc)
+
 tomte_add_tool(check activity/activity.c ${os}/kernel_file.c)
 target_link_libraries(tomte-check PRIVATE omp)
 
@@ -54,22 +55,23 @@ install(TARGETS tomte-bypass LIBRARY DESTINATION ${TOMTE_LIB_DIR})
 
 file(GLOB command_sources CONFIGURE_DEPENDS command/*.c)
 add_executable(tomte ${command_sources}
-  report/amounts.c report/profile.c report/recording.c report/repeats.c
+  report/amounts.c report/findings.c report/names.c report/profile.c report/profile_text.c
+  report/recording.c report/rows.c
   ${os}/cpu_mask.c ${os}/cpus.c ${os}/kernel_file.c)
 tomte_configure_tool(tomte)
 target_compile_definitions(tomte PRIVATE TOMTE_LIB_DIR="${TOMTE_LIB_DIR}")
-target_link_libraries(tomte PRIVATE tomte_tool_support)
 add_dependencies(tomte tomte-bypass)
+target_link_libraries(tomte PRIVATE tomte_tool_support ${CMAKE_DL_LIBS})
 set_target_properties(tomte PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_path(TOMTE_YAJL_INCLUDE_DIR yajl/yajl_gen.h)
 find_library(TOMTE_YAJL yajl)
 if(TOMTE_YAJL AND TOMTE_YAJL_INCLUDE_DIR)
-  target_sources(tomte PRIVATE report/arrows.c report/trace_yajl.c)
+  target_sources(tomte PRIVATE report/arrows.c report/json.c report/profile_json.c report/trace.c)
   target_include_directories(tomte SYSTEM PRIVATE ${TOMTE_YAJL_INCLUDE_DIR})
   target_link_libraries(tomte PRIVATE ${TOMTE_YAJL})
 else()
-  target_sources(tomte PRIVATE report/trace_none.c)
+  target_sources(tomte PRIVATE report/no_json.c)
 endif()
 
 configure_file(gdb/tomte-gdb.py ${TOMTE_BUILD_LIB_DIR}/tomte-gdb.py COPYONLY)

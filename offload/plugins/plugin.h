@@ -37,6 +37,7 @@ struct device_properties {
   size_t shared_bytes_per_team; // static and dynamic together
   uint64_t clock_hertz;         // of the clock that kernels read for omp_get_wtime
   uint32_t multiprocessors;
+  uint32_t threads_per_multiprocessor; // at most
   uint32_t warp_size;
   uint32_t max_threads; // in a team
   uint32_t max_teams;
@@ -59,6 +60,7 @@ struct kernel_properties {
   uint32_t registers;   // per thread, for messages
   size_t static_shared_bytes;
   bool may_print; // need be set only by a plugin with `may_have_other_users` or `launch_several`
+  uint32_t local_bytes; // per thread, for tools: spilled registers, and arrays on the stack
 };
 
 enum memory_kind {

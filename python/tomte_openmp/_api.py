@@ -93,7 +93,7 @@ def profile(file: str | os.PathLike[str] | None = None) -> Iterator[None]:
 
 
 @contextmanager
-def trace(file: str | os.PathLike[str] = "trace.json") -> Iterator[None]:
+def trace(file: str | os.PathLike[str] = "trace.json.gz") -> Iterator[None]:
     """Writes the timeline of `tomte trace` for the block, which Perfetto opens."""
     from ._recording import recording
 

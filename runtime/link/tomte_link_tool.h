@@ -59,10 +59,24 @@ struct tool_context {
   ompt_data_t *target_task; // NULL if there is none
 };
 
+// A launch. On the host device all but the name is zero.
+struct tool_kernel {
+  const char *name; // its symbol
+  const char *mode;
+  uint32_t teams, threads;
+  uint32_t requested_teams; // by a num_teams clause, or 0
+  uint32_t registers;       // of each thread
+  uint32_t local_bytes;     // of each thread: spilled registers, and arrays on its stack
+  uint32_t resident_teams;  // that fit the device at once
+  uint32_t device_threads;  // that would fit if they needed no registers or shared memory
+};
+
 struct device_tool_hooks {
   ompt_get_target_info_t get_target_info;
   // The compiler's name for the item whose operation this thread is reporting, or NULL.
   const char *(*get_variable)(void);
+  // False unless that operation is a launch.
+  bool (*get_kernel)(struct tool_kernel *kernel);
   // Before the tool is finalized.
   void (*finalize)(void);
   // Adds the streams to a stall report. Takes no lock.

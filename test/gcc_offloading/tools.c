@@ -20,17 +20,17 @@ int main(int count, char **arguments) {
 
 // DEFINE: %{tomte} = env -u LD_PRELOAD %build/bin/tomte
 // RUN: %compile -O0 -g
-// RUN: cp %root/test/tools/Inputs/read_trace.py .
+// RUN: cp %root/test/tools/Inputs/read_{trace,profile}.py .
 // RUN: %{tomte} dump %run | FileCheck %s --check-prefix=DUMP
 // DUMP: target_begin target_enter_data target=1 device=0 {{.*}} at tools.c:6
 // DUMP: data_op_begin transfer_to_device{{.*}} bytes=4096
 // DUMP: target_begin target_nowait target=2 {{.*}} at tools.c:8
 // DUMP: submit_begin target=2
-// RUN: %{tomte} profile %run 2>&1 | FileCheck %s --check-prefix=PROFILE
-// PROFILE-DAG: tools.c:6 enter data 1 {{.*}} 4.0 KiB -
-// PROFILE-DAG: tools.c:8 target 2
-// PROFILE-DAG: tools.c:11 exit data 1 {{.*}} - 4.0 KiB
-// RUN: %{tomte} trace %run && python3 read_trace.py trace.json | FileCheck %s --check-prefix=TRACE
+// RUN: %{tomte} profile --json -o all %run && python3 read_profile.py all | FileCheck %s --check-prefix=PROFILE
+// PROFILE-DAG: copy to device tools.c:6 1 4096
+// PROFILE-DAG: target tools.c:8 2
+// PROFILE-DAG: copy to host tools.c:11 1 4096
+// RUN: %{tomte} trace %run && python3 read_trace.py trace.json.gz | FileCheck %s --check-prefix=TRACE
 // TRACE: 1 arrow: target task tools.c:8 -> target task tools.c:8
 // TRACE: 2 span: kernel tools.c:8
 // RUN: %{tomte} check %run

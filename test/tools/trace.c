@@ -4,7 +4,7 @@
 // DEFINE: %{read} = python3 %S/Inputs/read_trace.py
 // RUN: %compile -O0
 // RUN: mkdir scratch
-// RUN: %{trace} %run graph && %{read} trace.json | FileCheck %s \
+// RUN: %{trace} %run graph && %{read} trace.json.gz | FileCheck %s \
 // RUN:   --implicit-check-not=arrow --implicit-check-not=parallel
 // RUN: not --crash %{trace} -o crash.json %run crash
 // RUN: %{read} crash.json | FileCheck %s --check-prefix=CUT
@@ -15,15 +15,25 @@
 // RUN:   %{read} fork.json | FileCheck %s --check-prefix=FORK %}
 
 // The launcher may be outside the command or inside it.
-// RUN: OMPI_COMM_WORLD_RANK=3 %{trace} -o out.json %run graph
-// RUN: %{read} out.rank3.json | grep 'process: test, rank 3'
+// RUN: OMPI_COMM_WORLD_RANK=3 %{trace} -o out.json.gz %run graph
+// RUN: %{read} out.rank3.json.gz | grep 'process: test, rank 3'
 // RUN: %{trace} -o in.json sh -c 'PMI_RANK=0 "$@" & PMI_RANK=1 "$@"; wait' sh %run graph
 // RUN: for rank in 0 1; do %{read} in.rank$rank.json | grep -x "1 process: test, rank $rank" || exit; done
-// RUN: test ! -e in.json && test ! -e out.json
+// RUN: test ! -e in.json && test ! -e out.json.gz
 
 // Names stay text.
-// RUN: name=$'a"b\\\xff' && cp %t "$name" && %{trace} "./$name" graph
-// RUN: %{read} trace.json | grep -F 'process: a"b\?'
+// RUN: name=$'a"b\\\xff\xc3\xa9\xf4\x90\x80\x80\xed\xa0\x80' && cp %t "$name" && %{trace} "./$name" graph
+// RUN: %{read} trace.json.gz | grep -F 'process: a"b\?é???????'
+
+// However the writing ends, the recording is removed.
+// RUN: { %{trace} -o /dev/stdout %run graph 2>log || echo "status $?" >>log; } | head -c1
+// RUN: grep 'Broken pipe' log && grep 'status 125' log
+// RUN: (ulimit -f 600 && %{trace} %run graph) 2>log && grep 'recording stops here' log
+// RUN: (ulimit -Sf 100 && not %{trace} -o large.json bash -c 'ulimit -Sf unlimited && exec "$@"' \
+// RUN:   bash %run graph) 2>log && grep 'cannot write large.json: File too large' log
+// RUN: mkfifo slow && exec 3<>slow
+// RUN: %{trace} -o slow %run graph 2>log & head -c1 <&3 && kill -TERM $! && ! wait $!
+// RUN: grep 'the report is incomplete: Terminated' log
 // RUN: test -z "$(ls -A scratch)"
 
 #include <omp.h>

@@ -4,15 +4,17 @@
 #include "support/basics.h"
 
 // OMPT gives a tool one word for each task, region and construct. Here it holds the kind in its
-// top byte, and below that the code address, so that nothing has to be allocated.
+// top byte, and below that the code address, so that nothing has to be allocated. The top bit is a
+// region's mark.
 enum { KIND_SHIFT = 56 };
+#define MARK (UINT64_C(1) << 63)
 
 static void remember(ompt_data_t *data, enum activity_kind kind, const void *code) {
   data->value = (uint64_t)kind << KIND_SHIFT | (uintptr_t)code;
 }
 
 static enum activity_kind kind_in(const ompt_data_t *data) {
-  return data ? data->value >> KIND_SHIFT : ACTIVITY_NONE;
+  return data ? (data->value & ~MARK) >> KIND_SHIFT : ACTIVITY_NONE;
 }
 
 static const void *code_in(const ompt_data_t *data) {
@@ -34,10 +36,17 @@ static void report(ompt_scope_endpoint_t endpoint, const struct activity *activi
 }
 
 static void on_parallel_begin(UNUSED ompt_data_t *task, UNUSED const ompt_frame_t *frame,
-                              ompt_data_t *parallel, UNUSED unsigned requested, int flags,
+                              ompt_data_t *parallel, unsigned requested, int flags,
                               const void *code) {
   remember(parallel, flags & ompt_parallel_league ? ACTIVITY_TEAMS : ACTIVITY_PARALLEL,
            attach_construct_code(code));
+  if (activity_on_fork(kind_in(parallel), code_in(parallel), requested))
+    parallel->value |= MARK;
+}
+
+static void on_parallel_end(UNUSED ompt_data_t *parallel, UNUSED ompt_data_t *task,
+                            UNUSED int flags, UNUSED const void *code) {
+  activity_on_joined();
 }
 
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -48,7 +57,8 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
                                       .code = code_in(task),
                                       .team = (uintptr_t)parallel,
                                       .number = number,
-                                      .team_size = size});
+                                      .team_size = size,
+                                      .is_marked = parallel && (parallel->value & MARK)});
 }
 
 static enum activity_kind kind_of_work(ompt_work_t type) {
@@ -76,8 +86,11 @@ static void report_in_task(ompt_scope_endpoint_t endpoint, enum activity_kind ki
 
 static void on_work(ompt_work_t type, ompt_scope_endpoint_t endpoint, UNUSED ompt_data_t *parallel,
                     ompt_data_t *task, UNUSED uint64_t count, const void *code) {
-  report_in_task(endpoint, kind_of_work(type), task,
-                 type == ompt_work_taskloop ? attach_construct_code(code) : code);
+  report(endpoint,
+         &(struct activity){.kind = kind_of_work(type),
+                            .code = type == ompt_work_taskloop ? attach_construct_code(code) : code,
+                            .subject = (uintptr_t)task,
+                            .is_static = type == ompt_work_loop_static});
 }
 
 static void on_masked(ompt_scope_endpoint_t endpoint, UNUSED ompt_data_t *parallel,
@@ -213,6 +226,7 @@ void activity_attach(ompt_function_lookup_t lookup) {
   host_device = LOOK_UP(lookup, ompt_get_num_devices);
   get_variable = (const char *(*)(void))lookup("tomte_get_variable");
   ATTACH(parallel_begin);
+  ATTACH(parallel_end);
   ATTACH(implicit_task);
   ATTACH(work);
   ATTACH(masked);

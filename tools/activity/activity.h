@@ -14,6 +14,9 @@ struct activity {
   // Of an implicit task.
   uintptr_t team; // no other running team has the same
   unsigned number, team_size;
+  bool is_marked; // by activity_on_fork
+
+  bool is_static; // a loop's schedule
 
   // Of work for a device.
   int device;
@@ -29,6 +32,9 @@ bool activity_is_of_task(const ompt_data_t *data);
 // A kind of copy, or ACTIVITY_NONE.
 enum activity_kind activity_of_data_op(ompt_target_data_op_t type, int from_device, int to_device);
 
+// Around a region, on the thread that meets it. The first returns whether to mark its members.
+bool activity_on_fork(enum activity_kind kind, const void *code, unsigned requested_size);
+void activity_on_joined(void);
 void activity_on_begin(const struct activity *activity);
 // Ends the thread's innermost match, with whatever is open inside it. There may be no match.
 void activity_on_end(enum activity_kind kind, uintptr_t subject);

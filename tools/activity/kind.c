@@ -4,6 +4,7 @@ const char *activity_name(enum activity_kind kind) {
   static const char *const names[ACTIVITY_KINDS] = {
       [ACTIVITY_NONE] = "nothing",
       [ACTIVITY_INITIAL] = "initial task",
+      [ACTIVITY_FORK] = "fork",
       [ACTIVITY_PARALLEL] = "parallel",
       [ACTIVITY_TEAMS] = "teams",
       [ACTIVITY_LOOP] = "loop",

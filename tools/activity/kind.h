@@ -6,6 +6,7 @@
 enum activity_kind {
   ACTIVITY_NONE,
   ACTIVITY_INITIAL,
+  ACTIVITY_FORK, // the whole of a region, on the thread that meets it; only a profile has these
   // Shared by a team.
   ACTIVITY_PARALLEL,
   ACTIVITY_TEAMS,
@@ -45,11 +46,17 @@ const char *activity_name(enum activity_kind kind);
 static inline bool activity_is_shared(enum activity_kind kind) {
   return kind >= ACTIVITY_PARALLEL && kind <= ACTIVITY_SECTIONS;
 }
+static inline bool activity_divides_work(enum activity_kind kind) {
+  return kind >= ACTIVITY_LOOP && kind <= ACTIVITY_MASKED;
+}
 static inline bool activity_is_task(enum activity_kind kind) {
   return kind == ACTIVITY_TASK || kind == ACTIVITY_TARGET_TASK;
 }
+static inline bool activity_is_region(enum activity_kind kind) {
+  return kind == ACTIVITY_PARALLEL || kind == ACTIVITY_TEAMS;
+}
 static inline bool activity_is_implicit_task(enum activity_kind kind) {
-  return kind >= ACTIVITY_INITIAL && kind <= ACTIVITY_TEAMS;
+  return kind == ACTIVITY_INITIAL || activity_is_region(kind);
 }
 static inline bool activity_has_children(enum activity_kind kind) {
   return activity_is_implicit_task(kind) || activity_is_task(kind);
@@ -61,4 +68,7 @@ static inline bool activity_is_copy(enum activity_kind kind) {
   return kind >= ACTIVITY_COPY_TO_DEVICE && kind <= ACTIVITY_COPY_ON_DEVICES;
 }
 static inline bool activity_is_wait(enum activity_kind kind) { return kind >= ACTIVITY_BARRIER; }
+static inline bool activity_is_barrier(enum activity_kind kind) {
+  return kind == ACTIVITY_BARRIER || kind == ACTIVITY_JOIN;
+}
 static inline bool activity_is_lock(enum activity_kind kind) { return kind >= ACTIVITY_LOCK; }

@@ -172,6 +172,13 @@ bool threads_find_own_region(const void **code) {
   return member && member->kind == ACTIVITY_PARALLEL;
 }
 
+bool activity_on_fork(UNUSED enum activity_kind kind, UNUSED const void *code,
+                      UNUSED unsigned requested_size) {
+  return false;
+}
+
+void activity_on_joined(void) {}
+
 void activity_on_event(const void *task_code, int change) {
   pthread_mutex_lock(&events_mutex);
   *(int64_t *)table_get_or_make(&unfulfilled, (struct key){(uintptr_t)task_code, 0, 0},

@@ -8,6 +8,7 @@ _tomte() {
     return
   fi
   [[ $verb == dump || $verb == trace || $verb == profile ]] && options+=' --output'
+  [[ $verb == profile ]] && options+=' --json'
 
   # Finds the program's place. Where nothing is offered, the shell completes file names.
   while ((at < COMP_CWORD)) && [[ ${COMP_WORDS[at]} == -* ]]; do

@@ -48,40 +48,75 @@ void launch_in_place(char **command, const char *tool) {
   _exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-static int wait_and_forward(pid_t child, const sigset_t *awaited) {
+static sigset_t awaited;
+// Of the latest signal that the program has had from outside, or 0.
+static int64_t signal_time;
+
+// `on_signal` gets every signal but SIGCHLD.
+static int wait_for(pid_t child, void (*on_signal)(pid_t child, const siginfo_t *signal)) {
   for (;;) {
     siginfo_t signal;
     int status = 0;
-    if (sigwaitinfo(awaited, &signal) < 0)
+    if (sigwaitinfo(&awaited, &signal) < 0)
       continue;
-    if (signal.si_signo == SIGCHLD && waitpid(child, &status, WNOHANG) == child)
+    if (signal.si_signo != SIGCHLD)
+      on_signal(child, &signal);
+    else if (waitpid(child, &status, WNOHANG) == child)
       return status;
-    // What the terminal sends, the child has had too.
-    if (signal.si_signo != SIGCHLD && signal.si_code != SI_KERNEL)
-      kill(child, signal.si_signo);
   }
+}
+
+static pid_t start_child(const char *name) {
+  pid_t child = fork();
+  if (child < 0)
+    give_up("cannot start %s: %s", name, strerror(errno));
+  if (child == 0)
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+  return child;
+}
+
+static void forward(pid_t child, const siginfo_t *signal) {
+  signal_time = now_ns();
+  // What the terminal sends, the child has had too.
+  if (signal->si_code != SI_KERNEL)
+    kill(child, signal->si_signo);
 }
 
 int launch_and_wait(char **command, const char *tool) {
   static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-  sigset_t awaited;
   sigset_t original;
   sigemptyset(&awaited);
   for (size_t index = 0; index < COUNT_OF(signals); index++)
     sigaddset(&awaited, signals[index]);
   sigprocmask(SIG_BLOCK, &awaited, &original);
   sighandler_t on_child = signal(SIGCHLD, SIG_DFL);
-  pid_t child = fork();
-  if (child < 0)
-    give_up("cannot start %s: %s", command[0], strerror(errno));
+  pid_t child = start_child(command[0]);
   if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGCHLD, on_child);
     sigprocmask(SIG_SETMASK, &original, NULL);
     launch_in_place(command, tool);
   }
-  // The signals stay blocked: `timeout` and launchers send each one more than once.
-  return wait_and_forward(child, &awaited);
+  return wait_for(child, forward);
+}
+
+static int stopping_signal;
+
+// `timeout` and launchers send each signal more than once.
+static void stop(pid_t child, const siginfo_t *signal) {
+  enum { ECHO_NS = 1000000000 };
+  if (signal->si_signo == SIGUSR1 || signal->si_signo == SIGUSR2 ||
+      (signal_time && now_ns() - signal_time < ECHO_NS))
+    return;
+  stopping_signal = signal->si_signo;
+  kill(child, SIGKILL);
+}
+
+int launch_function(int (*function)(void *argument), void *argument) {
+  pid_t child = start_child("a process");
+  if (child == 0)
+    exit(function(argument));
+  int status = wait_for(child, stop);
+  return stopping_signal && WIFSIGNALED(status) ? W_EXITCODE(0, stopping_signal) : status;
 }
 
 bool launch_failed(int wait_status) {

@@ -28,15 +28,17 @@ static const struct verb {
      "print a line for each OpenMP event",
      "Prints a line for each OMPT event, starting with the thread's number. Each line is\n"
      "flushed, so the last one before a crash is there. `sort -s -k1,1` groups by thread.\n"},
-    {"trace", verb_trace, PROGRAM, "write to FILE (default: trace.json)",
+    {"trace", verb_trace, PROGRAM, "write to FILE (default: trace.json.gz)",
      "write a timeline for Perfetto",
      "Writes a JSON timeline of threads, helpers, streams, transfers and dependences, for\n"
      "Perfetto. It is written even if the program crashes or is interrupted. Under an MPI\n"
-     "launcher each rank writes its own file, such as trace.rank3.json.\n"},
+     "launcher each rank writes its own file, such as trace.rank3.json.gz. A file whose\n"
+     "name ends in .gz is compressed.\n"},
     {"profile", verb_profile, PROGRAM, "write to FILE, not to standard error",
-     "show time, imbalance and bytes moved, by source line",
-     "Shows the time, waiting, imbalance and bytes moved of each construct, and points out\n"
-     "data that is copied again and again. Build with -g for lines and names.\n"},
+     "show where the time goes, and what to change",
+     "Divides the wall time into serial time, parallel work, waiting, overhead, kernels and\n"
+     "copies, and lists the constructs that take most of it. Then come findings: faults\n"
+     "that you can mend, the costliest first. Build with -g for lines and names.\n"},
     {"check", verb_check, PROGRAM, NULL, "name the cause of a hang or a memory fault",
      "Stops the program with status 70 and a diagnosis when it meets:\n"
      "  - a lock or critical section taken again by its holder, or a cycle of locks\n"
@@ -74,10 +76,15 @@ static void print_overview(FILE *out) {
 static void print_help(const struct verb *verb) {
   static const char *const operands[] = {
       [NOTHING] = "", [PROGRAM] = " PROGRAM [ARGS...]", [COMPILER] = " [COMPILER]"};
-  printf("usage: tomte %s%s%s\n\n%s\n", verb->name, verb->output ? " [-o FILE]" : "",
+  printf("usage: tomte %s%s%s\n\n%s\n", verb->name,
+         verb->perform == verb_profile ? " [--json] [-o FILE]"
+         : verb->output                ? " [-o FILE]"
+                                       : "",
          operands[verb->operands], verb->details);
   if (verb->output)
     printf("  -o, --output FILE  %s\n", verb->output);
+  if (verb->perform == verb_profile)
+    puts("      --json         write every row and finding, as JSON");
   puts("  -h, --help         show this help");
 }
 
@@ -88,8 +95,10 @@ static int refuse(const struct verb *verb, const char *problem, const char *argu
 
 // `arguments` begins with the verb. Options end at the program's name.
 static int perform(const struct verb *verb, int count, char **arguments) {
-  static const struct option options[] = {
-      {"help", no_argument, NULL, 'h'}, {"output", required_argument, NULL, 'o'}, {0}};
+  static const struct option options[] = {{"help", no_argument, NULL, 'h'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          {0}};
   struct request request = {0};
   for (int at = 1, letter; (letter = getopt_long(count, arguments, "+:ho:", options, NULL)) >= 0;
        at = optind) {
@@ -97,7 +106,11 @@ static int perform(const struct verb *verb, int count, char **arguments) {
       print_help(verb);
       return EXIT_SUCCESS;
     }
-    if (letter == '?' || !verb->output)
+    if (letter == 'j' && verb->perform == verb_profile) {
+      request.json = true;
+      continue;
+    }
+    if (letter == '?' || letter == 'j' || !verb->output)
       return refuse(verb, "unknown option ", arguments[at]);
     if (letter == ':' || !*optarg)
       return refuse(verb, "a file name must follow ", arguments[at]);

@@ -1,9 +1,12 @@
 // What each verb of the command does. The result is the exit status.
 #pragma once
 
+#include <stdbool.h>
+
 struct request {
   const char *output; // -o, or NULL
-  char **command;     // the program and its arguments
+  bool json;
+  char **command; // the program and its arguments
 };
 
 int verb_info(const struct request *request);

@@ -1,8 +1,9 @@
 #include "record/devices.h"
 
-#include "record/recorder.h"
 #include "support/attach.h"
+#include "tomte_link_tool.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 // A buffer is lost in a crash, so it is small.
@@ -17,6 +18,8 @@ static struct device {
   tomte_get_record_queue_t get_queue;
 } devices[MOST_DEVICES];
 
+static bool (*get_kernel)(struct tool_kernel *kernel);
+
 // Tomte's devices give times on the host's monotonic clock.
 static void add_record(int number, const ompt_record_ompt_t *record) {
   int queue = devices[number].get_queue(record);
@@ -24,8 +27,13 @@ static void add_record(int number, const ompt_record_ompt_t *record) {
                         .begin = (int64_t)record->time};
   if (record->type == ompt_callback_target_submit ||
       record->type == ompt_callback_target_submit_emi) {
+    const struct record *kernel = (const struct record *)record->record.target_kernel.host_op_id;
+    if (!kernel)
+      return;
     span.kind = ACTIVITY_KERNEL;
-    span.code = record->record.target_kernel.host_op_id;
+    span.code = kernel->code;
+    span.name = kernel->name;
+    span.span.teams = record->record.target_kernel.granted_num_teams;
     span.span.end = (int64_t)record->record.target_kernel.end_time;
   } else if (record->type == ompt_callback_target_data_op ||
              record->type == ompt_callback_target_data_op_emi) {
@@ -67,4 +75,31 @@ static void on_device_initialize(int number, UNUSED const char *type, ompt_devic
   LOOK_UP(lookup, ompt_start_trace)(handle, on_buffer_request, on_buffer_complete);
 }
 
-void devices_attach(void) { ATTACH(device_initialize); }
+void devices_attach(ompt_function_lookup_t lookup) {
+  get_kernel = (bool (*)(struct tool_kernel *))lookup("tomte_get_kernel");
+  ATTACH(device_initialize);
+}
+
+ompt_id_t devices_describe_kernel(struct recorder *recorder, struct record *span) {
+  struct tool_kernel launch;
+  if (!get_kernel || !get_kernel(&launch))
+    return 0;
+  struct key key = {span->code, (uintptr_t)launch.name, 0};
+  struct kernel_shape *shape = table_get(&recorder->kernels, key);
+  if (!shape) {
+    struct record record = {RECORD_KERNEL, .code = span->code,
+                            .name = log_know_name(&recorder->log, launch.name)};
+    if (!(shape = log_append_with(&recorder->log, record, sizeof *shape)))
+      return 0;
+    table_put(&recorder->kernels, key, shape);
+  }
+  if ((uint64_t)launch.teams * launch.threads > (uint64_t)shape->teams * shape->threads) {
+    *shape = (struct kernel_shape){
+        launch.teams,       launch.threads,        launch.requested_teams, launch.registers,
+        launch.local_bytes, launch.resident_teams, launch.device_threads,  ""};
+    snprintf(shape->mode, sizeof shape->mode, "%s", launch.mode);
+  }
+  const struct record *record = (const struct record *)shape - 1;
+  span->name = record->name;
+  return (uintptr_t)record;
+}

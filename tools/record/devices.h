@@ -1,4 +1,9 @@
-// Records what the streams of devices do, with the devices' own times.
+// Records what the devices do, with their own times.
 #pragma once
 
-void devices_attach(void);
+#include "record/recorder.h"
+
+void devices_attach(ompt_function_lookup_t lookup);
+// For the span of a launch that the thread is reporting: names the kernel, and records its shape.
+// Returns the id by which the device's record will refer to it.
+ompt_id_t devices_describe_kernel(struct recorder *recorder, struct record *span);

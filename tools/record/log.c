@@ -1,7 +1,6 @@
 #include "record/log.h"
 
 #include "support/module.h"
-#include "support/rank.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
@@ -27,9 +27,16 @@ static void stop(const char *path, int error) {
     say("warning: recording stops here: cannot write %s: %s", path, strerror(error));
 }
 
-// The space is claimed first, or a full disk would raise SIGBUS in the program.
+// The space is claimed first, or a full disk would raise SIGBUS in the program. Passing the limit
+// on a file's size would raise SIGXFSZ.
 static struct record *map_chunk(int file) {
   off_t offset = atomic_fetch_add(&file_bytes, RECORDING_CHUNK_BYTES);
+  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  if ((rlim_t)offset + RECORDING_CHUNK_BYTES > limit.rlim_cur) {
+    errno = EFBIG;
+    return MAP_FAILED;
+  }
   while ((errno = posix_fallocate(file, offset, RECORDING_CHUNK_BYTES)) == EINTR)
     continue;
   return errno
@@ -46,8 +53,12 @@ static bool take_chunk(struct log *log) {
   if (chunk == MAP_FAILED) {
     stop(file_path, errno);
   } else {
-    // One call costs less than a fault for each page. Older kernels refuse, and take the faults.
-    (void)madvise(chunk, RECORDING_CHUNK_BYTES, MADV_POPULATE_WRITE);
+    if (log->end) {
+      // The full chunk stays in the file, and its pages come back if an open record is changed.
+      (void)madvise(log->end - RECORDS_IN_CHUNK, RECORDING_CHUNK_BYTES, MADV_DONTNEED);
+      // One call costs less than a fault for each page. Older kernels refuse, and take the faults.
+      (void)madvise(chunk, RECORDING_CHUNK_BYTES, MADV_POPULATE_WRITE);
+    }
     log->next = chunk;
     log->end = chunk + RECORDS_IN_CHUNK;
   }
@@ -75,15 +86,21 @@ void log_take_back(struct log *log, struct record *record) {
     memset(--log->next, 0, sizeof *record);
 }
 
-static void append_with_text(struct log *log, struct record *record, const char *text) {
+void *log_append_with(struct log *log, struct record record, size_t bytes) {
+  record.appendix_records = (bytes + sizeof record - 1) / sizeof record;
+  record.begin = now_ns();
+  struct record *place = take_records(log, 1 + record.appendix_records);
+  if (!place)
+    return NULL;
+  *place = record;
+  return record_appendix(place);
+}
+
+static void append_with_text(struct log *log, struct record record, const char *text) {
   size_t length = strnlen(text, RECORDING_LONGEST_TEXT);
-  record->text_records = length / sizeof *record + 1;
-  record->begin = now_ns();
-  struct record *place = take_records(log, 1 + record->text_records);
-  if (place) {
-    *place = *record;
-    memcpy(place + 1, text, length);
-  }
+  char *appendix = log_append_with(log, record, length + 1);
+  if (appendix)
+    memcpy(appendix, text, length);
 }
 
 // The reader runs later and elsewhere, so it needs a whole path, and a file that lasts.
@@ -110,7 +127,7 @@ static void record_module(struct log *log, const struct module *module) {
     int programs_errno = errno;
     char *path = lasting_path(module);
     struct record record = {RECORD_MODULE, .module = {module->bias, module->begin, module->end}};
-    append_with_text(log, &record, path ? path : module->path);
+    append_with_text(log, record, path ? path : module->path);
     free(path);
     errno = programs_errno;
   }
@@ -135,15 +152,9 @@ uint64_t log_know_name(struct log *log, const char *name) {
   struct key key = {table_hash_text(name), 0, 0};
   if (!table_get(&log->known_names, key)) {
     table_put(&log->known_names, key, log);
-    append_with_text(log, &(struct record){RECORD_NAME, .name = key.first}, name);
+    append_with_text(log, (struct record){RECORD_NAME, .name = key.first}, name);
   }
   return key.first;
-}
-
-void log_release(struct log *log) {
-  table_clear(&log->known_code);
-  table_clear(&log->known_names);
-  *log = (struct log){0};
 }
 
 bool log_open(void) {
@@ -166,7 +177,5 @@ bool log_open(void) {
     return false;
   }
   close(file);
-  struct record record = {RECORD_PROCESS, .process = {getpid(), rank_of_process()}};
-  append_with_text(&(struct log){0}, &record, program_invocation_short_name);
   return true;
 }

@@ -1,136 +1,90 @@
 #include "report/profile.h"
 
-#include "activity/kind.h"
-#include "report/amounts.h"
-#include "report/repeats.h"
+#include "report/findings.h"
+#include "report/rows.h"
 
-#include <string.h>
+#include <sys/param.h>
 
-// What one thread or stream has spent on a row.
-struct share {
-  uint64_t count;
-  int64_t time, waited;
-};
+const char *const part_names[PARTS] = {"serial",           "parallel work", "waiting",
+                                       "runtime overhead", "kernels",       "copies"};
 
-struct row {
-  const char *place;
-  enum activity_kind kind;
-  bool on_device;
-  uint64_t bytes_to_device, bytes_to_host;
-  struct table shares;
-
-  struct share sum, most;
-  int64_t most_work;
-};
-
-static struct row *row_for(struct table *rows, const struct source *source, enum activity_kind kind,
-                           bool on_device) {
-  // The compiler may have made several calls of one line.
-  struct key key = {table_hash_text(source->path ? source->path : source->label), source->line,
-                    kind << 1 | on_device};
-  struct row *row = table_get_or_make(rows, key, sizeof *row);
-  row->place = source->label;
-  row->kind = kind;
-  row->on_device = on_device;
-  return row;
+static int64_t time_in(const struct profile *profile, bool (*suits)(enum activity_kind)) {
+  int64_t time = 0;
+  FOR_EACH(row, &profile->rows) { time += suits(row->kind) ? row->time : 0; }
+  return time;
 }
 
-// A thread's copies and launches are part of their construct's time. A stream's have rows.
-static void add_total(struct table *rows, struct process *process, const struct record *total) {
-  bool on_device = total->thread >= FIRST_STREAM;
-  bool is_part = !on_device && total->construct != ACTIVITY_NONE;
-  struct row *row = row_for(rows, recording_source(process, total),
-                            is_part ? total->construct : total->kind, on_device);
-  if (total->kind == ACTIVITY_COPY_TO_HOST)
-    row->bytes_to_host += total->total.bytes;
-  else
-    row->bytes_to_device += total->total.bytes;
-  if (is_part)
-    return;
-  struct share *share =
-      table_get_or_make(&row->shares, (struct key){total->thread, 0, 0}, sizeof *share);
-  share->count += total->total.count;
-  share->time += total->total.time + (total->begin ? process->end - total->begin : 0);
-  if (activity_is_shared(total->kind))
-    share->waited += total->total.waited;
+static bool is_kernel(enum activity_kind kind) { return kind == ACTIVITY_KERNEL; }
+
+// The host's time in target constructs, and then its waiting, is the device's for as long as that
+// was busy. The rest of the former is overhead.
+static void charge_device(struct profile *profile, int64_t in_targets) {
+  int64_t *parts = profile->parts;
+  int64_t kernels = time_in(profile, is_kernel),
+          busy = kernels + time_in(profile, activity_is_copy);
+  int64_t awaited = MIN(busy, in_targets + parts[PART_WAITING]);
+  parts[PART_KERNELS] = busy ? (int64_t)((double)awaited * (double)kernels / (double)busy) : 0;
+  parts[PART_COPIES] = awaited - parts[PART_KERNELS];
+  parts[PART_WAITING] -= MAX(awaited - in_targets, 0);
 }
 
-static void sum_shares(struct row *row) {
-  FOR_EACH_ENTRY(entry, &row->shares) {
-    const struct share *share = entry->value;
-    row->sum.count += share->count;
-    row->sum.time += share->time;
-    row->sum.waited += share->waited;
-    if (share->time > row->most.time)
-      row->most.time = share->time;
-    if (share->time - share->waited > row->most_work)
-      row->most_work = share->time - share->waited;
-    free(entry->value);
-  }
-}
-
-static int compare_rows(const void *left, const void *right) {
-  return compare_numbers(((const struct row *)right)->most.time,
-                         ((const struct row *)left)->most.time);
-}
-
-static struct amount bytes_or_dash(uint64_t bytes) {
-  return bytes ? amount_of_bytes(bytes) : (struct amount){"-"};
-}
-
-#define ROW_FORMAT(count) "%-*s  %-24s %8" count " %9s %9s %7s %9s %10s %10s\n"
-
-static void write_row(FILE *out, const struct row *row, int width) {
-  struct amount waiting = {"-"};
-  struct amount imbalance = {"-"};
-  if (activity_is_shared(row->kind) && row->most_work > 0) {
-    double mean_work = (double)(row->sum.time - row->sum.waited) / (double)row->shares.count;
-    waiting = amount_as_percentage((double)row->sum.waited / (double)row->sum.time);
-    imbalance = amount_as_percentage(1 - mean_work / (double)row->most_work);
-  }
-  char *name = new_text("%s%s", activity_name(row->kind), row->on_device ? " (stream)" : "");
-  fprintf(out, ROW_FORMAT("lu"), width, row->place, name, row->sum.count,
-          amount_of_time(row->most.time).text, amount_of_time(row->sum.time).text, waiting.text,
-          imbalance.text, bytes_or_dash(row->bytes_to_device).text,
-          bytes_or_dash(row->bytes_to_host).text);
-  free(name);
-}
-
-static void write_table(FILE *out, struct process *process) {
-  struct table by_key = {0};
+static void divide_wall_time(struct profile *profile) {
+  const struct process *process = profile->process;
+  int64_t uses[TIME_USES] = {0}, in_constructs = 0;
   FOR_EACH(item, &process->records) {
-    if ((*item)->type == RECORD_TOTAL)
-      add_total(&by_key, process, *item);
+    if ((*item)->type != RECORD_USES)
+      continue;
+    const struct time_uses *own = record_appendix(*item);
+    for (int use = 0; use < TIME_USES; use++)
+      uses[use] += own->times[use];
+    if (own->use != USE_UNCOUNTED)
+      uses[own->use] += MAX(process->end - own->since, 0) / own->team_size;
+    in_constructs += stopwatch_read(own->in_constructs, process->end);
   }
-  LIST(struct row) rows = {0};
-  int width = (int)strlen("place");
-  FOR_EACH_ENTRY(entry, &by_key) {
-    struct row *row = entry->value;
-    sum_shares(row);
-    if ((int)strlen(row->place) > width)
-      width = (int)strlen(row->place);
-    *APPEND(&rows) = *row;
-    free(row);
-  }
-  SORT(&rows, compare_rows);
-  fprintf(out, ROW_FORMAT("s"), width, "place", "construct", "count", "time", "summed", "waiting",
-          "imbalance", "to device", "to host");
-  FOR_EACH(row, &rows) {
-    write_row(out, row, width);
-    table_clear(&row->shares);
-  }
-  free(rows.items);
-  table_clear(&by_key);
+  // Where several of the program's threads are in constructs at once, they share that time.
+  int64_t not_serial =
+      MIN(stopwatch_read(process->times->in_constructs, process->end), profile->wall_time);
+  int64_t whole = MAX(in_constructs, uses[USE_WORK] + uses[USE_WAIT] + uses[USE_DEVICE]);
+  double scale = whole ? (double)not_serial / (double)whole : 0;
+  int64_t *parts = profile->parts;
+  parts[PART_SERIAL] = profile->wall_time - not_serial;
+  parts[PART_PARALLEL_WORK] = (int64_t)(scale * (double)uses[USE_WORK]);
+  parts[PART_WAITING] = (int64_t)(scale * (double)uses[USE_WAIT]);
+  charge_device(profile, (int64_t)(scale * (double)uses[USE_DEVICE]));
+  parts[PART_OVERHEAD] = not_serial - parts[PART_PARALLEL_WORK] - parts[PART_WAITING] -
+                         parts[PART_KERNELS] - parts[PART_COPIES];
 }
 
-void profile_write(FILE *out, struct process *processes, size_t count) {
-  for (size_t index = 0; index < count; index++) {
-    struct process *process = &processes[index];
-    fprintf(out, "%sProfile of %s (process %d", index ? "\n" : "", process->name, process->id);
-    if (process->rank >= 0)
-      fprintf(out, ", rank %d", process->rank);
-    fputs(")\n\n", out);
-    write_table(out, process);
-    repeats_write(out, process);
+struct profile profile_of(struct process *process) {
+  int64_t paused = stopwatch_read(process->times->paused, process->end);
+  struct profile profile = {process, .wall_time = MAX(process->end - process->begin - paused, 1)};
+  rows_gather(&profile);
+  divide_wall_time(&profile);
+  findings_gather(&profile);
+  return profile;
+}
+
+void profile_free(struct profile *profile) {
+  FOR_EACH(row, &profile->rows) { free(row->callers.items); }
+  FOR_EACH(finding, &profile->findings) {
+    free(finding->problem);
+    free(finding->advice);
   }
+  free(profile->rows.items);
+  free(profile->findings.items);
+}
+
+// Amdahl's law, with waiting taken to shrink along with the work.
+double profile_speedup(const struct profile *profile, double factor) {
+  double divisible = (double)(profile->parts[PART_PARALLEL_WORK] + profile->parts[PART_WAITING]);
+  double wall = (double)profile->wall_time;
+  return wall / MAX(wall - divisible + divisible / factor, 1);
+}
+
+double row_imbalance(const struct row *row) {
+  return row->most_work > 0 ? 1 - (double)row->mean_work / (double)row->most_work : 0;
+}
+
+double shape_occupancy(const struct kernel_shape *shape) {
+  return (double)shape->resident_teams * shape->threads / MAX(shape->device_threads, 1);
 }

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-// trace_none.c stands in for trace_yajl.c in a build without that library.
-extern const bool trace_is_built;
+// False in a build without YAJL, which has neither this nor profile_write_json.
+extern const bool json_is_built;
 
 void trace_write(FILE *out, struct process *processes, size_t count);

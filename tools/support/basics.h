@@ -1,6 +1,7 @@
 // Memory, lists, the clock and messages, for the tomte command and its tools.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -55,6 +56,11 @@ static inline int compare_numbers(int64_t left, int64_t right) {
 // The rest of the text, or NULL if it does not start with the prefix.
 static inline const char *after_prefix(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static inline bool has_suffix(const char *text, const char *suffix) {
+  size_t length = strlen(text);
+  return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
 }
 
 static inline const char *plural(uint64_t count) { return count == 1 ? "" : "s"; }

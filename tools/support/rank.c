@@ -20,8 +20,9 @@ char *rank_path(const char *path, int rank) {
   if (rank == NO_RANK || after_prefix(path, "/dev/"))
     return new_text("%s", path);
   const char *name = basename(path);
-  const char *suffix = strrchr(name, '.');
+  const char *end = name + strlen(name) - (has_suffix(name, ".gz") ? strlen(".gz") : 0);
+  const char *suffix = memrchr(name, '.', end - name);
   if (!suffix || suffix == name)
-    suffix = name + strlen(name);
+    suffix = end;
   return new_text("%.*s.rank%d%s", (int)(suffix - path), path, rank, suffix);
 }

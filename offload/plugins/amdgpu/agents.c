@@ -190,6 +190,7 @@ static plugin_error describe(struct amdgpu_agent *agent) {
   TRY(ask(handle, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &properties->multiprocessors));
   TRY(ask(handle, HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU, &agent->waves_per_unit));
   TRY(ask(handle, HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU, &agent->simds_per_unit));
+  properties->threads_per_multiprocessor = agent->waves_per_unit * properties->warp_size;
   TRY(find_targets_and_pools(agent));
   (void)snprintf(properties->architecture, sizeof properties->architecture, "%.63s",
                  agent->targets[0]);

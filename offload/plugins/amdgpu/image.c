@@ -123,6 +123,7 @@ plugin_error amdgpu_image_find_kernel(struct amdgpu_image *image, const char *na
       .max_threads = metadata->max_threads < agent_limit ? metadata->max_threads : agent_limit,
       .registers = metadata->vector_registers,
       .static_shared_bytes = metadata->group_bytes,
+      .local_bytes = metadata->private_bytes,
   };
   return NULL;
 }

@@ -37,7 +37,7 @@ static plugin_error describe_uid(CUdevice device, char *uid) {
   X(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) X(MULTIPROCESSOR_COUNT) X(WARP_SIZE) \
   X(MAX_THREADS_PER_BLOCK) X(MAX_GRID_DIM_X) X(PAGEABLE_MEMORY_ACCESS) X(HOST_REGISTER_SUPPORTED) \
   X(CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) X(COMPUTE_CAPABILITY_MAJOR) \
-  X(COMPUTE_CAPABILITY_MINOR)
+  X(COMPUTE_CAPABILITY_MINOR) X(MAX_THREADS_PER_MULTIPROCESSOR)
 // clang-format on
 
 static plugin_error describe(int index, struct device_properties *properties) {
@@ -54,6 +54,7 @@ static plugin_error describe(int index, struct device_properties *properties) {
       .shared_bytes_per_team = MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
       .clock_hertz = 1000000000,
       .multiprocessors = MULTIPROCESSOR_COUNT,
+      .threads_per_multiprocessor = MAX_THREADS_PER_MULTIPROCESSOR,
       .warp_size = WARP_SIZE,
       .max_threads = MAX_THREADS_PER_BLOCK,
       .max_teams = MAX_GRID_DIM_X,

@@ -158,14 +158,15 @@ static plugin_error describe_kernel(const struct cuda_device *device, CUfunction
   int threads;
   int registers;
   int static_shared;
+  int local;
   int shared;
   TRY(CUDA(cuFuncGetAttribute, &threads, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function));
   TRY(CUDA(cuFuncGetAttribute, &registers, CU_FUNC_ATTRIBUTE_NUM_REGS, function));
   TRY(CUDA(cuFuncGetAttribute, &static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
+  TRY(CUDA(cuFuncGetAttribute, &local, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function));
   TRY(cuda_attribute(device->handle, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
                      &shared));
-  *properties =
-      (struct kernel_properties){threads, registers, .static_shared_bytes = static_shared};
+  *properties = (struct kernel_properties){threads, registers, static_shared, .local_bytes = local};
   // Without this a launch may ask for only 48 KiB.
   return CUDA(cuFuncSetAttribute, function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
               shared - static_shared);

@@ -1,6 +1,7 @@
 #include "issue/launch.h"
 
 #include "base/info.h"
+#include "construct/grid.h"
 #include "device/memory.h"
 #include "device/transfer.h"
 #include "program/image.h"
@@ -73,20 +74,37 @@ failure launch_submit(struct batch *batch, const struct kernel *kernel,
                 : NULL;
 }
 
-static void print_launch(const struct device *device, const struct kernel *kernel,
-                         const struct plugin_launch *launch) {
+struct tool_kernel launch_describe(const struct plan *plan, const struct device *device) {
   static const char *const modes[] = {[STYLE_BARE] = "bare",
                                       [STYLE_GENERIC] = "generic",
                                       [STYLE_TURNED_SPMD] = "generic turned SPMD",
                                       [STYLE_SPMD] = "SPMD",
                                       [STYLE_NO_LOOP] = "no-loop SPMD",
                                       [STYLE_WARP_FOR_THREAD] = "warp-for-thread"};
+  struct kernel *kernel = plan->launch->kernel;
   if (device->plugin->runs_host_code)
-    info_print(device->number, "launching %s", kernel->name);
+    return (struct tool_kernel){.name = kernel->name};
+  struct plugin_launch flat = plan->launch->request;
+  flat.threads[0] *= flat.threads[1] * flat.threads[2];
+  return (struct tool_kernel){.name = kernel->name,
+                              .mode = modes[kernel->traits.style],
+                              .teams = flat.teams[0] * flat.teams[1] * flat.teams[2],
+                              .threads = flat.threads[0],
+                              .requested_teams = plan->launch->requested_teams,
+                              .registers = kernel->properties.registers,
+                              .local_bytes = kernel->properties.local_bytes,
+                              .resident_teams = grid_resident_teams(kernel, &flat),
+                              .device_threads = device->properties.multiprocessors *
+                                                device->properties.threads_per_multiprocessor};
+}
+
+static void print_launch(const struct plan *plan, const struct device *device) {
+  struct tool_kernel kernel = launch_describe(plan, device);
+  if (kernel.mode)
+    info_print(device->number, "launching %s with %u blocks of %u threads in %s mode", kernel.name,
+               kernel.teams, kernel.threads, kernel.mode);
   else
-    info_print(device->number, "launching %s with %u blocks of %u threads in %s mode", kernel->name,
-               launch->teams[0], launch->threads[0] * launch->threads[1] * launch->threads[2],
-               modes[kernel->traits.style]);
+    info_print(device->number, "launching %s", kernel.name);
 }
 
 failure launch_issue(const struct plan *plan, struct batch *batch) {
@@ -106,7 +124,7 @@ failure launch_issue(const struct plan *plan, struct batch *batch) {
     launch->arguments[launch->argument_count++] = image_translate_function(kernel->image, value);
   }
   if (info_wanted(INFO_LAUNCH))
-    print_launch(batch->device, kernel, launch);
+    print_launch(plan, batch->device);
   failure failed =
       (kernel->front_end->launch ?: launch_submit)(batch, kernel, launch, plan->launch->location);
   if (words != usual)

@@ -3,6 +3,9 @@
 
 #include "device/batch.h"
 #include "mapping/plan.h"
+#include "tomte_link_tool.h"
+
+struct tool_kernel launch_describe(const struct plan *plan, const struct device *device);
 
 // The items have their device memory.
 failure launch_issue(const struct plan *plan, struct batch *batch);

@@ -163,7 +163,9 @@ failure report_copies(const struct copies *copies) {
 }
 
 failure report_launch(const struct plan *plan, struct batch *batch) {
-  struct tool_operation kernel = {.requested_teams = plan->launch->requested_teams,
+  struct tool_kernel description = launch_describe(plan, batch->device);
+  struct tool_operation kernel = {.kernel = &description,
+                                  .requested_teams = plan->launch->requested_teams,
                                   .granted_teams = plan->launch->request.teams[0]};
   // Host code forks its own teams, as many as it asks for.
   if (batch->device->plugin->runs_host_code)

@@ -8,7 +8,8 @@ const tool_callback_slot *_Atomic tool_callbacks;
 // Threads that race here all get the same answer.
 bool tool_connect(void) {
   static const struct device_tool_hooks hooks = {tool_get_target_info, tool_get_variable,
-                                                 tool_finalize_devices, tomte_link_inspect_streams};
+                                                 tool_get_kernel, tool_finalize_devices,
+                                                 tomte_link_inspect_streams};
   if (CALLBACKS)
     return true;
   const tool_callback_slot *callbacks = tomte_link_tool_connect(&hooks);

@@ -183,3 +183,10 @@ int tool_get_target_info(uint64_t *device_number, ompt_id_t *target_id, ompt_id_
 const char *tool_get_variable(void) {
   return SELECTED && SELECTED->operation ? SELECTED->operation->name : NULL;
 }
+
+bool tool_get_kernel(struct tool_kernel *kernel) {
+  if (!SELECTED || !SELECTED->operation || !SELECTED->operation->kernel)
+    return false;
+  *kernel = *SELECTED->operation->kernel;
+  return true;
+}

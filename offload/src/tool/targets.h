@@ -26,6 +26,7 @@ struct tool_operation {
   unsigned requested_teams, granted_teams;
   const char *name; // the compiler's, or NULL
   ompt_id_t id;
+  const struct tool_kernel *kernel; // NULL for any other operation
 };
 
 // On the thread that meets the construct or calls the routine.
@@ -62,3 +63,4 @@ HOOK void tool_routine_instant(struct device *device, struct tool_operation oper
 
 int tool_get_target_info(uint64_t *device_number, ompt_id_t *target_id, ompt_id_t *operation_id);
 const char *tool_get_variable(void);
+bool tool_get_kernel(struct tool_kernel *kernel);

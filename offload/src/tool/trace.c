@@ -1,5 +1,6 @@
 #include "tool/trace_state.h"
 
+#include "base/list.h"
 #include "device/wait.h"
 
 #include <stdlib.h>
@@ -168,14 +169,28 @@ static void settle_times(struct span *span, struct span_list *list) {
   list->latest_end_ns = span->times_ns[1];
 }
 
+static bool is_data_operation(const ompt_record_ompt_t *record) {
+  return record->type == ompt_callback_target_data_op ||
+         record->type == ompt_callback_target_data_op_emi;
+}
+
+static size_t bytes_in(const ompt_record_ompt_t *record) {
+  return is_data_operation(record) ? record->record.target_data_op.bytes : 0;
+}
+
+// Copies that have travelled together divide the span's time by their sizes.
 static void write_span(struct span *span) {
-  for (size_t index = 0; index < span->records.count; index++) {
-    ompt_record_ompt_t *record = &span->records.items[index];
-    record->time = span->times_ns[0];
+  size_t bytes = 0, done = 0;
+  FOR_EACH(record, &span->records) { bytes += bytes_in(record); }
+  double ns_per_byte = bytes ? (double)(span->times_ns[1] - span->times_ns[0]) / (double)bytes : 0;
+  FOR_EACH(record, &span->records) {
+    record->time = span->times_ns[0] + (int64_t)(ns_per_byte * (double)done);
+    done += bytes_in(record);
     record->thread_id = span->ticket ? ticket_queue(span->ticket) + 1 : 0;
-    if (record->type == ompt_callback_target_data_op ||
-        record->type == ompt_callback_target_data_op_emi)
-      record->record.target_data_op.end_time = span->times_ns[1];
+    if (is_data_operation(record))
+      record->record.target_data_op.end_time =
+          done == bytes ? span->times_ns[1]
+                        : span->times_ns[0] + (int64_t)(ns_per_byte * (double)done);
     if (record->type == ompt_callback_target_submit ||
         record->type == ompt_callback_target_submit_emi)
       record->record.target_kernel.end_time = span->times_ns[1];

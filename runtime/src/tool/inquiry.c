@@ -197,6 +197,13 @@ static const char *tomte_get_variable(void) {
   return hooks ? hooks->get_variable() : NULL;
 }
 
+static bool tomte_get_kernel(struct tool_kernel *kernel) {
+  const struct device_tool_hooks *hooks = PEEK(tool_device_hooks);
+  return hooks && hooks->get_kernel(kernel);
+}
+
+static int tomte_get_cpu_count(void) { return settings.cpu_count; }
+
 ompt_interface_fn_t inquiry_lookup(const char *name) {
   static const struct tool_entry entries[] = {
       TOOL_ENTRY(ompt_set_callback),
@@ -219,6 +226,8 @@ ompt_interface_fn_t inquiry_lookup(const char *name) {
       TOOL_ENTRY(ompt_get_unique_id),
       TOOL_ENTRY(tomte_get_body),
       TOOL_ENTRY(tomte_get_variable),
+      TOOL_ENTRY(tomte_get_kernel),
+      TOOL_ENTRY(tomte_get_cpu_count),
       {0}};
   return tool_entry_find(entries, name);
 }

@@ -120,6 +120,8 @@ static int attribute_of(CUcontext gpu, CUdevice_attribute attribute) {
     return MAX_SHARED;
   case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
     return 132;
+  case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
+    return 2048;
   case CU_DEVICE_ATTRIBUTE_CLOCK_RATE:
     return 1980000;
   case CU_DEVICE_ATTRIBUTE_WARP_SIZE:

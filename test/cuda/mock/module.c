@@ -111,6 +111,8 @@ CUresult cuFuncGetAttribute(int *pi, CUfunction_attribute attrib, CUfunction hfu
     *pi = hfunc->symbol->shared_bytes;
   else if (attrib == CU_FUNC_ATTRIBUTE_NUM_REGS)
     *pi = REGISTERS;
+  else if (attrib == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)
+    *pi = 0;
   else
     breach("function attribute %d is not modelled", attrib);
   return CUDA_SUCCESS;

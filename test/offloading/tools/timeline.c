@@ -2,14 +2,15 @@
 // UNSUPPORTED: sanitizer, amdgcn, !clang-22
 // DEFINE: %{tomte} = env PATH=bin:%build/bin:$PATH tomte
 // RUN: %compile -g
-// RUN: cp %root/test/tools/Inputs/read_trace.py .
+// RUN: cp %root/test/tools/Inputs/read_{trace,profile}.py .
 // The command binds a program to the libraries of its own tree, so the late device needs a tree.
 // RUN: %if late-device %{ mkdir -p bin lib/tomte && cp %build/bin/tomte bin && \
 // RUN:   ln -s %lib/* lib/tomte && ln -sf %build/test/late_device/libomptarget.so lib/tomte %}
 // RUN: %{tomte} dump %run | FileCheck %s --check-prefix=DUMP
-// RUN: %{tomte} profile %run 2>&1 | FileCheck %s --check-prefix=PROFILE
-// RUN: %{tomte} trace %run && python3 read_trace.py trace.json | \
-// RUN:   FileCheck %s --check-prefixes=TRACE%if !host-device %{,STREAM%}
+// RUN: %{tomte} profile --json -o profile.json %run
+// RUN: python3 read_profile.py profile.json | FileCheck %s --check-prefix=PROFILE
+// RUN: %{tomte} trace %run && python3 read_trace.py trace.json.gz | \
+// RUN:   FileCheck %s --check-prefixes=TRACE%if !host-device %{,STREAM%}%if !host-device && !late-device %{,SHAPE%}
 
 #include "check.h"
 
@@ -34,17 +35,18 @@ int main(void) {
 // DUMP: target_begin target_nowait target=2
 // DUMP: submit_begin target=2
 
-// PROFILE-DAG: timeline.c:15 enter data 1 {{.*}} 4.0 KiB -
-// PROFILE-DAG: timeline.c:17 target 4 {{.*}} 16.0 KiB -
-// PROFILE-DAG: timeline.c:21 exit data 1 {{.*}} - 4.0 KiB
-// PROFILE: Copied again and again
-// PROFILE-NEXT: table: copied to the device 4 times, 16.0 KiB in all, at timeline.c:17
-// PROFILE-NOT: sums
+// PROFILE-DAG: enter data timeline.c:15 1
+// PROFILE-DAG: copy to device timeline.c:15 1 sums 4096
+// PROFILE-DAG: target timeline.c:17 4
+// PROFILE-DAG: kernel timeline.c:17 4
+// PROFILE-DAG: copy to device timeline.c:17 4 table 16384
+// PROFILE-DAG: copy to host timeline.c:21 1 sums 4096
 
 // TRACE: 3 arrow: target task timeline.c:17 -> target task timeline.c:17
 // TRACE: 4 span: copy to device table {"bytes": 4096, "at": "timeline.c:17"}
 // TRACE: 4 span: kernel timeline.c:17
 // STREAM: 4 stream: copy to device table {"bytes": 4096, "at": "timeline.c:17"}
 // STREAM: 4 stream: kernel timeline.c:17
+// SHAPE-SAME: {"teams": 1, "threads": {{[0-9]+}}, "mode": "
 // STREAM: track: device 0 stream
 // TRACE: track: helper 1

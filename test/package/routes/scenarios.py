@@ -8,6 +8,7 @@ import ctypes
 import json
 import multiprocessing
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -57,8 +58,7 @@ def count_regions(work: Callable[[], object]) -> int:
 
     with tomte_openmp.profile("profile.txt"):
         work()
-    rows = [line.split() for line in Path("profile.txt").read_text().splitlines()]
-    return sum(int(row[row.index("parallel") + 1]) for row in rows if "parallel" in row)
+    return sum(map(int, re.findall(r"(\d+)  parallel  ", Path("profile.txt").read_text())))
 
 
 def linear_algebra(seed: int) -> None:

@@ -1,5 +1,6 @@
 """Checks that a trace is well formed, and prints what is in it, for FileCheck."""
 
+import gzip
 import json
 import sys
 from collections import Counter, defaultdict
@@ -9,7 +10,9 @@ from typing import Any
 
 Event = dict[str, Any]
 
-events: list[Event] = json.loads(Path(sys.argv[1]).read_text(), parse_float=Decimal)["traceEvents"]
+data = Path(sys.argv[1]).read_bytes()
+text = (gzip.decompress(data) if sys.argv[1].endswith(".gz") else data).decode()
+events: list[Event] = json.loads(text, parse_float=Decimal)["traceEvents"]
 tracks: dict[tuple[int, int], list[Event]] = defaultdict(list)
 names = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
 for event in events:
@@ -38,7 +41,8 @@ for key, spans in tracks.items():
     require_nesting(spans)
     for span in spans:
         where = "stream" if "stream" in names[key] else "span"
-        lines.append(f"{where}: {span['name']} {json.dumps(span['args'], ensure_ascii=False)}")
+        details = json.dumps(span["args"], ensure_ascii=False, default=float)
+        lines.append(f"{where}: {span['name']} {details}")
 starts = {e["id"]: e for e in events if e["ph"] == "s"}
 for end in (e for e in events if e["ph"] == "f"):
     assert starts[end["id"]]["ts"] <= end["ts"], f"{end} points back in time"

@@ -2,13 +2,10 @@
 
 #include "activity/kind.h"
 #include "report/arrows.h"
+#include "report/json.h"
 
-#include <locale.h>
 #include <omp-tools.h>
 #include <string.h>
-#include <yajl/yajl_gen.h>
-
-const bool trace_is_built = true;
 
 struct writer {
   yajl_gen json;
@@ -20,53 +17,16 @@ struct writer {
   int workers, helpers, initial_threads;
 };
 
-// mbstowcs is slow, and nearly all text is ASCII.
-static bool is_utf8(const char *text) {
-  while (*text && !(*text & 0x80))
-    text++;
-  return !*text || mbstowcs(NULL, text, 0) != (size_t)-1;
-}
-
-// JSON must be UTF-8, and the names of files need not be.
-static void put_text(yajl_gen json, const char *text) {
-  char *ascii = is_utf8(text) ? NULL : new_text("%s", text);
-  for (char *letter = ascii; letter && *letter; letter++)
-    if (*letter & 0x80)
-      *letter = '?';
-  yajl_gen_string(json, (const unsigned char *)(ascii ? ascii : text), strlen(text));
-  free(ascii);
-}
-
-static void text_field(yajl_gen json, const char *key, const char *text) {
-  put_text(json, key);
-  put_text(json, text);
-}
-
-static void number_field(yajl_gen json, const char *key, int64_t number) {
-  put_text(json, key);
-  yajl_gen_integer(json, number);
-}
-
-// In microseconds, exactly.
-static void time_field(yajl_gen json, const char *key, int64_t nanoseconds) {
-  char digits[32];
-  nanoseconds = nanoseconds < 0 ? 0 : nanoseconds;
-  put_text(json, key);
-  yajl_gen_number(
-      json, digits,
-      snprintf(digits, sizeof digits, "%ld.%03ld", nanoseconds / 1000, nanoseconds % 1000));
-}
-
 static void begin_event(struct writer *writer, const char *phase, const char *name, int thread) {
   yajl_gen_map_open(writer->json);
-  text_field(writer->json, "ph", phase);
-  text_field(writer->json, "name", name);
-  number_field(writer->json, "pid", writer->process->id);
-  number_field(writer->json, "tid", thread);
+  json_text_field(writer->json, "ph", phase);
+  json_text_field(writer->json, "name", name);
+  json_number_field(writer->json, "pid", writer->process->id);
+  json_number_field(writer->json, "tid", thread);
 }
 
 static void begin_arguments(struct writer *writer) {
-  put_text(writer->json, "args");
+  json_text(writer->json, "args");
   yajl_gen_map_open(writer->json);
 }
 
@@ -80,7 +40,7 @@ static void end_event(struct writer *writer) {
 static void write_name(struct writer *writer, const char *what, int thread, char *name) {
   begin_event(writer, "M", what, thread);
   begin_arguments(writer);
-  text_field(writer->json, "name", name);
+  json_text_field(writer->json, "name", name);
   yajl_gen_map_close(writer->json);
   end_event(writer);
   free(name);
@@ -124,22 +84,29 @@ static int64_t end_of(const struct writer *writer, const struct record *span) {
 }
 
 static void write_span(struct writer *writer, const struct record *span) {
-  const struct source *source = recording_source(writer->process, span);
+  const char *place = recording_place(writer->process, span->code, span->begin)->label;
   const char *variable = recording_variable(writer->process, span);
-  const char *detail = variable ? variable : source == &source_unknown ? "" : source->label;
+  const char *detail = variable ? variable : span->code ? place : "";
   char *name = new_text("%s%s%s", activity_name(span->kind), *detail ? " " : "", detail);
   begin_event(writer, "X", name, span->thread);
   free(name);
-  text_field(writer->json, "cat", category_of(span->kind));
-  time_field(writer->json, "ts", span->begin - writer->origin);
-  time_field(writer->json, "dur", end_of(writer, span) - span->begin);
+  json_text_field(writer->json, "cat", category_of(span->kind));
+  json_thousandths_field(writer->json, "ts", span->begin - writer->origin);
+  json_thousandths_field(writer->json, "dur", end_of(writer, span) - span->begin);
   begin_arguments(writer);
   if (activity_is_copy(span->kind)) {
-    number_field(writer->json, "bytes", (int64_t)span->span.bytes);
-    text_field(writer->json, "at", source->label);
+    json_number_field(writer->json, "bytes", (int64_t)span->span.bytes);
+    json_text_field(writer->json, "at", place);
+  }
+  const struct kernel_shape *largest =
+      span->span.teams ? recording_kernel(writer->process, span->code) : NULL;
+  if (largest) {
+    struct kernel_shape shape = *largest;
+    shape.teams = span->span.teams;
+    json_shape_fields(writer->json, &shape);
   }
   if (!span->span.end) {
-    put_text(writer->json, "unfinished");
+    json_text(writer->json, "unfinished");
     yajl_gen_bool(writer->json, true);
   }
   yajl_gen_map_close(writer->json);
@@ -149,10 +116,10 @@ static void write_span(struct writer *writer, const struct record *span) {
 // Each end attaches to the innermost span around its time.
 static void write_arrow_end(struct writer *writer, const char *phase, int thread, int64_t time) {
   begin_event(writer, phase, "dependence", thread);
-  text_field(writer->json, "cat", "dependence");
-  text_field(writer->json, "bp", "e");
-  number_field(writer->json, "id", (int64_t)writer->arrows);
-  time_field(writer->json, "ts", time - writer->origin);
+  json_text_field(writer->json, "cat", "dependence");
+  json_text_field(writer->json, "bp", "e");
+  json_number_field(writer->json, "id", (int64_t)writer->arrows);
+  json_thousandths_field(writer->json, "ts", time - writer->origin);
   end_event(writer);
 }
 
@@ -180,19 +147,11 @@ static void write_process(struct writer *writer, struct process *process) {
   table_clear(&writer->named_threads);
 }
 
-static void print(void *out, const char *text, size_t length) {
-  fwrite_unlocked(text, 1, length, out);
-}
-
 void trace_write(FILE *out, struct process *processes, size_t count) {
-  struct writer writer = {yajl_gen_alloc(NULL), out, .origin = count ? processes->begin : 0};
-  if (!writer.json)
-    give_up("out of memory");
-  yajl_gen_config(writer.json, yajl_gen_print_callback, print, out);
-  setlocale(LC_CTYPE, "C.UTF-8"); // for is_utf8
+  struct writer writer = {json_begin(out), out, .origin = count ? processes->begin : 0};
   yajl_gen_map_open(writer.json);
-  text_field(writer.json, "displayTimeUnit", "ns");
-  put_text(writer.json, "traceEvents");
+  json_text_field(writer.json, "displayTimeUnit", "ns");
+  json_text(writer.json, "traceEvents");
   yajl_gen_array_open(writer.json);
   for (size_t index = 0; index < count; index++)
     write_process(&writer, &processes[index]);

@@ -1,0 +1,160 @@
+// Records for a profile: one for each construct, to which the thread keeps adding.
+#include "record/callers.h"
+#include "record/contents.h"
+#include "record/process.h"
+#include "record/recorder.h"
+#include "record/uses.h"
+
+static struct total *total_of(const struct frame *frame) { return record_appendix(frame->record); }
+
+// The frame that has so many around it.
+static struct frame *frame_at(struct recorder *recorder, size_t depth) {
+  static struct frame outside = {.team_size = 1};
+  return depth ? &recorder->frames.items[depth - 1] : &outside;
+}
+
+// A stream's totals name it, and a thread's stay with the recorder.
+static struct record *find_total(struct recorder *recorder, const struct record *span) {
+  uint64_t stream = span->thread >= FIRST_STREAM ? span->thread : 0;
+  struct key key = {span->code, span->name, stream << 16 | span->construct << 8 | span->kind};
+  struct record *record = table_get(&recorder->totals, key);
+  if (record)
+    return record;
+  struct record header = {RECORD_TOTAL,           .kind = span->kind, .construct = span->construct,
+                          .thread = span->thread, .code = span->code, .name = span->name};
+  struct record *appendix = log_append_with(&recorder->log, header, sizeof(struct total));
+  record = appendix ? appendix - 1 : NULL;
+  table_put(&recorder->totals, key, record);
+  return record;
+}
+
+static void begin_thread(struct recorder *recorder, UNUSED ompt_thread_t type) {
+  callers_forget(&recorder->known_callers);
+}
+
+// The primary thread has just learnt the size of its team.
+static void note_team(struct frame *fork, const struct activity *member) {
+  fork->forked_size = member->team_size;
+  fork->threads_added = (int)member->team_size - !fork->is_outermost;
+  fork->threads_in_regions = process_count_threads(fork->threads_added);
+}
+
+static void end_phase(const struct recorder *recorder, const struct frame *barrier,
+                      const struct phase *phase) {
+  struct total *total = total_of(barrier);
+  total->barrier.work += barrier->begin - phase->begin - (recorder->wait_time - phase->wait_time);
+  total->barrier.last_code = (uintptr_t)phase->last_code;
+  total->barrier.last_kind = phase->last_kind;
+  total->barrier.was_static = phase->was_static;
+}
+
+static void begin_phase(const struct recorder *recorder, struct frame *member, int64_t now) {
+  member->phase = (struct phase){.begin = now, .wait_time = recorder->wait_time};
+}
+
+static bool is_met_by_team(enum activity_kind kind) {
+  return activity_is_shared(kind) || activity_is_barrier(kind);
+}
+
+static void count(struct recorder *recorder, struct frame *frame, const struct activity *activity,
+                  struct record span) {
+  if (frame->kind == ACTIVITY_FORK)
+    span.name = callers_identify(&recorder->known_callers, &recorder->log, frame->code);
+  else if (is_met_by_team(frame->kind))
+    span.name = frame->number;
+  if (!(frame->record = find_total(recorder, &span)))
+    return;
+  struct total *total = total_of(frame);
+  total->count++;
+  // In a recursion the outermost stands for all.
+  if (!total->time.since)
+    total->time.since = frame->begin;
+  if (frame->kind == ACTIVITY_FORK && (int32_t)activity->team_size > total->fork.most_requested)
+    total->fork.most_requested = (int32_t)activity->team_size;
+  if (activity_is_copy(frame->kind)) {
+    total->copy.bytes += activity->bytes;
+    contents_note_copy(activity, total);
+  }
+}
+
+static void open_frame(struct recorder *recorder, struct frame *frame,
+                       const struct activity *activity, const struct record *span) {
+  struct frame *outer = frame_at(recorder, recorder->frames.count - 1);
+  bool is_member = activity_is_region(frame->kind);
+  frame->number = is_member ? activity->number : outer->number;
+  frame->team_size = is_member ? activity->team_size : outer->team_size;
+  frame->task_time = recorder->task_time;
+  frame->wait_time = recorder->wait_time;
+  if (span)
+    count(recorder, frame, activity, *span);
+  uses_enter(recorder, frame, outer, activity);
+
+  if (is_member) {
+    begin_phase(recorder, frame, frame->begin);
+    if (outer->kind == ACTIVITY_FORK && !outer->forked_size)
+      note_team(outer, activity);
+  } else if (activity_is_region(outer->kind) && activity_is_barrier(frame->kind)) {
+    if (frame->record)
+      end_phase(recorder, frame, &outer->phase);
+  } else if (activity_is_region(outer->kind) && activity_divides_work(frame->kind)) {
+    outer->phase.last_code = frame->code;
+    outer->phase.last_kind = frame->kind;
+    outer->phase.was_static = activity->is_static;
+  }
+}
+
+static void add_fork(const struct frame *fork, int64_t time) {
+  struct total *total = total_of(fork);
+  int busy = fork->threads_in_regions, cpus = process_cpus();
+  total->fork.thread_time += time * fork->forked_size;
+  if (busy > cpus && fork->forked_size > 1)
+    total->fork.crowded_time += time;
+  if (fork->forked_size == 1 && busy > 0 && 2 * busy <= cpus && fork->use != USE_DEVICE)
+    total->fork.spare_time += time / busy - time / cpus;
+}
+
+// Tasks and waits leave out the other tasks that the thread has run meanwhile.
+static void add_time(struct recorder *recorder, const struct frame *frame, int64_t now) {
+  struct total *total = total_of(frame);
+  int64_t time = now - frame->begin;
+  if (activity_is_task(frame->kind) || activity_is_wait(frame->kind)) {
+    time -= recorder->task_time - frame->task_time;
+    *(activity_is_task(frame->kind) ? &recorder->task_time : &recorder->wait_time) += time;
+  } else if (total->time.since != frame->begin) {
+    return;
+  }
+  if (activity_is_shared(frame->kind))
+    total->waited += recorder->wait_time - frame->wait_time;
+  if (frame->kind == ACTIVITY_FORK)
+    add_fork(frame, time);
+  total->time.time += time;
+  total->wall_time += time / frame->team_size;
+  if (total->time.since == frame->begin)
+    total->time.since = 0;
+}
+
+static void close_frame(struct recorder *recorder, const struct frame *frame, int64_t now) {
+  struct frame *outer = frame_at(recorder, recorder->frames.count);
+  if (frame->record)
+    add_time(recorder, frame, now);
+  uses_leave(recorder, frame, outer, now);
+  if (frame->threads_added)
+    process_count_threads(-frame->threads_added);
+  if (activity_is_barrier(frame->kind) && activity_is_region(outer->kind))
+    begin_phase(recorder, outer, now);
+  if (activity_is_target(frame->kind))
+    contents_end_construct(outer->kind != ACTIVITY_TARGET_TASK);
+}
+
+static void add_device_span(struct recorder *recorder, const struct record *span) {
+  struct record *record = find_total(recorder, span);
+  if (!record)
+    return;
+  struct total *total = record_appendix(record);
+  total->count++;
+  total->time.time += span->span.end - span->begin;
+  total->copy.bytes += span->span.bytes;
+}
+
+const struct recording_style style_of_totals = {begin_thread, open_frame, close_frame,
+                                                add_device_span, .has_forks = true};
