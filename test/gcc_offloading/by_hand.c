@@ -40,9 +40,13 @@ void GOMP_target_ext(int device, void (*region)(void *), size_t count, void **ad
                      void **arguments);
 void GOMP_target_enter_exit_data(int device, size_t count, void **addresses, size_t *sizes,
                                  unsigned short *kinds, unsigned flags, void **depend);
+void GOMP_interop(int device, int init_count, void ***init, const int *types,
+                  const char **preferences, int use_count, void **use, int destroy_count,
+                  void ***destroy, unsigned flags, void **depend);
 
 enum { GCC_16 = 0x30001, NVIDIA = 5, AMD = 8, REVERSE_OFFLOAD = 0x80, NOWAIT = 1, EXIT = 2 };
 enum {
+  ALLOC = 0x00,
   TO = 0x01,
   TOFROM = 0x03,
   PRESENT = 0x06,
@@ -97,6 +101,26 @@ static void members_may_come_in_any_order(void) {
   TARGET(add_members, (members, &members[3], &members[1]), (2, sizeof(int), sizeof(int)),
          (UNORDERED_STRUCT, TO, TOFROM));
   CHECK_EQUAL(members[1], 4);
+}
+
+static void empty_members_map_nothing(void) {
+  int *pointers[2] = {NULL};
+  GOMP_target_enter_exit_data(
+      -1, 3, (void *[]){(void *)pointers, (void *)&pointers[0], (void *)&pointers[1]},
+      (size_t[]){2, 0, 0}, (unsigned short[]){UNORDERED_STRUCT, ALLOC, ALLOC}, 0, NULL);
+  CHECK(!omp_target_is_present((void *)pointers, 0));
+}
+
+static void interop_objects_are_for_devices(void) {
+  enum { DEFAULT_DEVICE = -5, INITIAL_DEVICE = -1, TARGETSYNC = 2 };
+  for (int on_host = 0; on_host < 2; on_host++) {
+    void *object = &on_host, **objects[] = {&object};
+    GOMP_interop(on_host ? INITIAL_DEVICE : DEFAULT_DEVICE, 1, objects, (int[]){TARGETSYNC}, NULL,
+                 0, NULL, 0, NULL, 0, NULL);
+    CHECK_EQUAL(!object, on_host);
+    GOMP_interop(DEFAULT_DEVICE, 0, NULL, NULL, NULL, 1, &object, 1, objects, 0, NULL);
+    CHECK(!object);
+  }
 }
 
 static void add_rows(void **words) {
@@ -176,6 +200,8 @@ int main(int count, char **arguments) {
   if (IS("kinds")) {
     present_items_are_found();
     members_may_come_in_any_order();
+    empty_members_map_nothing();
+    interop_objects_are_for_devices();
     iterators_take_one_word_each();
     firstprivate_descriptors_lead_to_copies();
   } else if (IS("loading")) {

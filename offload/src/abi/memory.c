@@ -118,7 +118,7 @@ EXPORT int omp_target_is_accessible(const void *ptr, size_t size, int device_num
   if (!select_for_routine(__func__, device_num, &device) || !ptr)
     return false;
   TELL_CHECKER(asked_for_access);
-  return !device || device->properties.reads_host_memory ||
+  return !device || device->properties.reads_host_memory || memory_is_programs(device, ptr, size) ||
          device->plugin->is_pinned(device->handle, ptr, larger(size, 1));
 }
 

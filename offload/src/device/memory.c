@@ -69,6 +69,14 @@ bool memory_free_for_program(struct device *device, void *address) {
   return found;
 }
 
+bool memory_is_programs(struct device *device, const void *address, size_t size) {
+  lock(&device->allocations_lock);
+  struct range *range = range_tree_neighbours(&device->allocations, (uintptr_t)address).below;
+  bool found = range && (uintptr_t)address < range->end && size <= range->end - (uintptr_t)address;
+  unlock(&device->allocations_lock);
+  return found;
+}
+
 size_t memory_held_by_program(struct device *device) {
   size_t bytes = 0;
   lock(&device->allocations_lock);

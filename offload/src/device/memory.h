@@ -24,5 +24,7 @@ failure memory_allocate_for_program(struct device *device, enum memory_kind kind
                                     void **address);
 // False if the address is not that of a live allocation.
 bool memory_free_for_program(struct device *device, void *address);
+// Whether the bytes lie within one live allocation.
+bool memory_is_programs(struct device *device, const void *address, size_t size);
 // The bytes that the program holds.
 size_t memory_held_by_program(struct device *device);

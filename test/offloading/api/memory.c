@@ -128,6 +128,7 @@ static void kinds_of_memory(void) {
   int *shared = omp_alloc(sizeof(int), llvm_omp_target_shared_mem_alloc);
   int *device = llvm_omp_target_alloc_device(sizeof(int), 0);
   CHECK(omp_target_is_accessible(pinned, sizeof(int), 0));
+  CHECK(omp_target_is_accessible(device, sizeof(int), 0));
   *pinned = 1;
   *shared = 2;
 #pragma omp target is_device_ptr(pinned, shared, device)

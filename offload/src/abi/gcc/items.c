@@ -46,14 +46,15 @@ static void add_storage(struct decoder *decoder, uint32_t modifiers, char *base,
   }
 }
 
-// One allocation holds the members, each at its own offset.
+// One allocation holds the members, each at its own offset. Since gcc 14 a pointer that is only
+// to be attached is listed as an empty member.
 static void add_struct(struct decoder *decoder, char *base, size_t member_count) {
   const struct gcc_maps *maps = &decoder->construct->maps;
   uintptr_t begin = UINTPTR_MAX;
   uintptr_t end = 0;
   for (size_t index = decoder->index + 1; index <= decoder->index + member_count; index++) {
     uintptr_t member = (uintptr_t)maps->addresses[index];
-    if (member && maps->sizes[index] != ITERATED) {
+    if (member && maps->sizes[index] && maps->sizes[index] != ITERATED) {
       begin = smaller(begin, member);
       end = larger(end, member + maps->sizes[index]);
     }

@@ -158,6 +158,8 @@ static const char *add_nvidia_image(struct library *library, unsigned version,
   return NULL;
 }
 
+_Atomic int plugin_late_users;
+
 // That of the images that can be used, and that of the one that is expected. Either may be 0.
 static _Atomic uint16_t usable_machine, expected_machine;
 static const char *_Atomic latest_refusal;
@@ -203,12 +205,16 @@ void gcc_register_image(unsigned version, const void *host_table, int type, cons
   else
     atomic_store_explicit(&usable_machine, library->codes.items[0].machine, memory_order_relaxed);
   atomic_store_explicit(&expected_machine, 0, memory_order_relaxed);
+  if (!loaded_file_of(image).is_program)
+    atomic_fetch_add_explicit(&plugin_late_users, 1, memory_order_relaxed);
   lifecycle_register(library);
 }
 
 // The program's own image stays in use, since its destructors may offload.
 void gcc_unregister_image(const void *image) {
-  if (!loaded_file_of(image).is_program)
+  if (!loaded_file_of(image).is_program) {
+    atomic_fetch_sub_explicit(&plugin_late_users, 1, memory_order_relaxed);
     gcc_variables_remove(image);
+  }
   lifecycle_unregister(image);
 }

@@ -181,6 +181,9 @@ EXPORT void GOMP_target_update(int device, UNUSED const void *table, MAP_LIST,
 
 static void *create_interop(int device, int types) {
   enum { TARGETSYNC = 2 };
+  // Here the lack of a clause is omp_default_device.
+  if (device == omp_initial_device)
+    device = GCC_HOST_DEVICE;
   if (gcc_images_front_end())
     return gcc_images_front_end()->create_interop(device, types & TARGETSYNC);
   check_fallback_is_allowed(device);
