@@ -6,6 +6,7 @@
 #include "flang/names.h"
 #include "flang/regions.h"
 #include "flang/types.h"
+#include "flang/unused.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -82,6 +83,7 @@ static void compile_for_host(const struct words *command) {
         "--mlir-print-local-scope");
     hlfir = file_read(run_front_end(command, options)).bytes;
   }
+  unused_maps_drop(module);
   descriptors_mark_in_host(module);
   names_rewrite(module, hlfir);
   ir_write(module, words_value(command, "-o"));

@@ -1,7 +1,7 @@
 ! Arrays with descriptors: mapping them, assigning them in kernels, and their names in messages.
 ! RUN: %compile -g -fopenmp-version=51 -w
 ! RUN: %run
-! A mapped array costs one copy each way, and a kernel none.
+! A mapped array costs one copy each way, and a descriptor or a private array none.
 ! RUN: env LIBOMPTARGET_INFO=32 %run copies 2>&1 | FileCheck %s --implicit-check-not=cop
 ! CHECK: cop{{.*}} density to the device
 ! CHECK: cop{{.*}} density to the host
@@ -158,7 +158,7 @@ contains
   subroutine run_case(word)
     character(*) :: word
     integer, allocatable, save :: density(:)
-    integer :: implied(4)
+    integer :: implied(4), scratch(4), i
     type(field) :: first, second
     allocate(density(100), source=0)
     if (word == 'absent') then
@@ -173,9 +173,11 @@ contains
       density(1) = 1
       !$omp end target
       !$omp end target data
-      !$omp target
-      implied(1) = 1
-      !$omp end target
+      !$omp target teams distribute parallel do private(scratch)
+      do i = 1, 4
+        scratch = i
+        implied(i) = scratch(i)
+      end do
     end if
   end subroutine
 end module

@@ -1,0 +1,73 @@
+#include "flang/unused.h"
+
+#include "abi/clang/compiler.h"
+#include "flang/kernels.h"
+#include "flang/map_lists.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static bool is_droppable(const struct map_list *list, size_t index) {
+  uint64_t type = map_type_at(list, index);
+  return list->kernel && !map_is_member(list, index + 1) &&
+         (type & ~(TYPE_TO | TYPE_FROM)) == (TYPE_PARAMETER | TYPE_IMPLICIT);
+}
+
+// fork(place, count, body, variables...) becomes body(&thread, &thread, variables...).
+static void call_bodies_directly(LLVMModuleRef module, const char *fork) {
+  enum { BODY = 2 };
+  struct values calls = ir_calls_of(module, fork);
+  FOR_EACH(call, &calls) {
+    LLVMValueRef body = LLVMGetOperand(*call, BODY);
+    LLVMPositionBuilderBefore(builder, *call);
+    struct values arguments = {0};
+    for (unsigned index = 1; index < LLVMGetNumArgOperands(*call); index++)
+      *APPEND(&arguments) = index <= BODY ? ir_local(int32_type) : LLVMGetOperand(*call, index);
+    if (!LLVMIsAFunction(body) || LLVMCountParams(body) != arguments.count)
+      continue;
+    ir_call(body, arguments.items, arguments.count);
+    LLVMInstructionEraseFromParent(*call);
+  }
+}
+
+// A copy of the module with only the host's versions of the kernels, each as one function.
+static LLVMModuleRef flatten_kernels(LLVMModuleRef host) {
+  LLVMModuleRef copy = LLVMCloneModule(host);
+  LLVMStripModuleDebugInfo(copy);
+  struct values functions = ir_functions(copy);
+  FOR_EACH(function, &functions) {
+    if (!LLVMIsDeclaration(*function) && !is_outlined(*function))
+      LLVMSetLinkage(*function, after_prefix(ir_name(*function), "__omp_offloading_")
+                                    ? LLVMExternalLinkage
+                                    : LLVMInternalLinkage);
+  }
+  ir_run_passes(copy, "globaldce");
+  call_bodies_directly(copy, "__kmpc_fork_teams");
+  call_bodies_directly(copy, "__kmpc_fork_call");
+  kernels_prepare_for_inlining(copy);
+  ir_flatten(copy);
+  return copy;
+}
+
+// The mapped variables are the last parameters of the host's version.
+static bool is_used(LLVMValueRef kernel, const struct map_list *list, size_t index) {
+  LLVMValueRef parameter = kernel ? LLVMGetLastParam(kernel) : NULL;
+  for (size_t later = index + 1; parameter && later < list->count; later++)
+    if (map_type_at(list, later) & TYPE_PARAMETER)
+      parameter = LLVMGetPreviousParam(parameter);
+  return !parameter || LLVMGetFirstUse(parameter);
+}
+
+void unused_maps_drop(LLVMModuleRef host) {
+  LLVMModuleRef flat = NULL;
+  struct map_lists lists = map_lists_in(host);
+  FOR_EACH(list, &lists) {
+    for (size_t index = 0; index < list->count; index++) {
+      if (!is_droppable(list, index))
+        continue;
+      flat = flat ?: flatten_kernels(host);
+      if (!is_used(LLVMGetNamedFunction(flat, list->kernel), list, index))
+        map_set_element(list->types, index,
+                        ir_int64(TYPE_LITERAL | TYPE_PARAMETER | TYPE_IMPLICIT));
+    }
+  }
+}
