@@ -56,6 +56,7 @@ static void alternate(int index) { index % 2 ? triple() : add_salt(); }
 
 static void blocking(void) {
   start();
+  run_row(alternate);
   CHECK_EQUAL(run_row(alternate).graphs_built, 1);
   struct cuda_mock_counts again = run_row(alternate);
   CHECK(again.graph_launches == 1 && again.kernels_in_graphs == ROW);
@@ -88,13 +89,19 @@ static void start_deferring(void) {
 static void chain(int index) { stir_later(ends, NULL); }
 static void cycle(int index) { stir_later(&ends[index % 3], NULL); }
 
+static struct cuda_mock_counts repeat_row(void (*submit)(int index)) {
+  run_row(submit);
+  run_row(submit);
+  return run_row(submit);
+}
+
 // Only the last region with each list of dependences can be waited for by itself.
 static void deferred(void) {
   start_deferring();
-  struct cuda_mock_counts gained = run_row(chain);
+  struct cuda_mock_counts gained = repeat_row(chain);
   CHECK(gained.kernels_in_graphs >= ROW - 1 && gained.graph_launches <= 2);
   CHECK(gained.event_records <= 1);
-  gained = run_row(cycle);
+  gained = repeat_row(cycle);
   CHECK(gained.kernels_in_graphs >= ROW - 3 && gained.graph_launches <= 4);
   CHECK(gained.event_records <= 3);
 }
@@ -105,10 +112,10 @@ static void distinct(void) {
   int *permit = llvm_omp_target_alloc_host(sizeof *permit, 0);
   for (int lists = 1; lists < ROW; lists += 3) {
     *permit = 0;
-    for (int index = 0; index < ROW; index++)
+    for (int index = 0; index < 2 * ROW; index++)
       stir_later(&ends[index % lists], NULL);
     stir_later(&ends[lists], permit);
-#pragma omp taskwait depend(in : ends[(ROW - 1) % lists])
+#pragma omp taskwait depend(in : ends[(2 * ROW - 1) % lists])
     __atomic_store_n(permit, 1, __ATOMIC_RELAXED);
     fetch();
   }
@@ -117,29 +124,33 @@ static void distinct(void) {
 static unsigned pattern;
 static void follow_pattern(int index) { alternate((int)(pattern >> index % 8)); }
 
-// Past what a stream keeps, a row takes over the graph of another.
+// Shapes that come once get no graph. Those that come often do, and push others out.
 static void many_shapes(void) {
   start();
-  for (pattern = 0; pattern < 200; pattern++)
+  int built = cuda_mock_counts().graphs_built;
+  for (pattern = 1; pattern < 100; pattern++)
     run_row(follow_pattern);
+  CHECK(cuda_mock_counts().graphs_built < built + 10);
+  for (pattern = 100; pattern < 250; pattern++)
+    repeat_row(follow_pattern);
   struct cuda_mock_counts counts = cuda_mock_counts();
-  CHECK(counts.graphs <= 2 * 64 && counts.graphs_built < 150);
+  CHECK(counts.graphs_built > built + 100 && counts.graphs < 2 * counts.graphs_built);
 }
 
+// Each call fails in turn: in the second row, which builds a graph, and in a later one, which
+// changes it.
 static void refusals(void) {
   start();
-  for (int call = 1; call <= ROW + 4; call++) {
-    pattern = call;
-    for (int use = 0; use < 3; use++, salt ^= 1) {
-      cuda_mock_refuse_graph_call(use == 1 ? 0 : call);
+  for (pattern = 1; pattern <= ROW + 4; pattern++)
+    for (int use = 0; use < 5; use++, salt ^= 1) {
+      cuda_mock_refuse_graph_call(use % 3 == 1 ? (int)pattern : 0);
       run_row(follow_pattern);
     }
-  }
 }
 
 static void hard_pause(void) {
   start();
-  CHECK(run_row(alternate).graphs > 0);
+  CHECK(repeat_row(alternate).graphs > 0);
   triple();
   CHECK(!omp_pause_resource(omp_pause_hard, 0));
   CHECK_EQUAL(cuda_mock_counts().graphs, 0);

@@ -4,12 +4,14 @@
 // RUN: %compile -DUNIFIED -o %t.unified
 // RUN: %compile -DLIBRARY -shared -fPIC -o %t.plain.so
 // RUN: %compile -DLIBRARY -DPRINTS -shared -fPIC -o %t.prints.so
+// RUN: %compile -DLIBRARY -DSTOPS -I%root/offload/device/include -shared -fPIC -o %t.stops.so
 // RUN: %clang -I%S/mock %s %build/test/cuda/libcuda.so -lomptarget -o %t.interpreter
 // RUN: echo 'const char name[] = "libcuda.so.1";' | gcc -xc -shared - -o %t.user.so
 //
-// RUN: for case in results other_threads durations sleeping forking signal_handler \
+// RUN: for case in results other_threads durations sleeping signal_handler exit_from_handler \
 // RUN:   device_memory pinned_memory managed_memory locked_memory mapped_pointer device_pointer \
 // RUN:   leaked_address interop foreign_argument foreign_pointer; do %run $case || exit; done
+// RUN: %run forking 2>&1 | FileCheck %s --check-prefix=FORKED
 // RUN: env CUDA_MOCK_GPUS=sm_90,sm_90 %run two_devices
 // RUN: %run %t.user.so other_user && %run %t.plain.so library
 // RUN: env CUDA_MOCK_GPUS=sm_90:no-memory-operations:no-concurrent-managed %run results
@@ -17,7 +19,8 @@
 // RUN: for reason in TOMTE_RUN_AHEAD=0 LIBOMP_USE_HIDDEN_HELPER_TASK=0 WITH_TOOL=1 \
 // RUN:   CUDA_MOCK_GPUS=sm_90:pageable; do env $reason %run never || exit; done
 // RUN: %t.unified never
-// RUN: %run %t.prints.so never_in_library > out && %t.interpreter %t.plain.so never_in_library
+// RUN: %run %t.prints.so never_in_library > out && %run %t.stops.so never_in_library
+// RUN: %t.interpreter %t.plain.so never_in_library
 //
 // RUN: for end in exiting fetching sleeping_for_ever; do \
 // RUN:   env CUDA_MOCK_FAULT=memory:257 not %run fault_and_$end 2>&1 | FileCheck %s || exit; done
@@ -26,6 +29,14 @@
 
 #ifdef UNIFIED
 #pragma omp requires unified_shared_memory
+#endif
+
+#ifdef STOPS
+#include <device_abi.h>
+
+// As in any image that has Fortran's STOP.
+char stop_text[] = DEVICE_STOP_PREFIX;
+#pragma omp declare target(stop_text)
 #endif
 
 #ifdef LIBRARY
@@ -195,6 +206,8 @@ static void forking(void) {
   start();
   get_ahead();
   CHECK_EQUAL(status_of_child(catch_up), 0);
+  // FORKED: was started before fork, and does not work in the child
+  CHECK_EQUAL(status_of_child(bump), 1);
   CHECK(waits(fetch));
 }
 
@@ -217,15 +230,24 @@ static void *interrupt_fetch(void *thread) {
   return NULL;
 }
 
-static void signal_handler(void) {
+static void interrupt_with(void (*handler)(int)) {
   start();
   get_ahead();
-  signal(SIGUSR1, read_clock);
+  signal(SIGUSR1, handler);
   expected_copies = cuda_mock_counts().host_copies + 1;
   pthread_t self = pthread_self(), other;
   CHECK(!pthread_create(&other, NULL, interrupt_fetch, &self));
   fetch();
   pthread_join(other, NULL);
+}
+
+static void signal_handler(void) { interrupt_with(read_clock); }
+
+static void leave(int number) { exit(number != SIGUSR1); }
+
+static void exit_from_handler(void) {
+  interrupt_with(leave);
+  abort();
 }
 
 // ---- What ends running ahead -------------------------------------------------------------------
@@ -381,6 +403,7 @@ int main(int count, char **arguments) {
                                               CASE(sleeping),
                                               CASE(forking),
                                               CASE(signal_handler),
+                                              CASE(exit_from_handler),
                                               CASE(device_memory),
                                               CASE(pinned_memory),
                                               CASE(managed_memory),

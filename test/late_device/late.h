@@ -7,6 +7,7 @@
 //   LATE_FAULTY_LAUNCH=n    accepts the nth launch, and then stops as a GPU does after a fault
 //   LATE_NO_STAMPS=1        refuses to note times
 //   LATE_FAILED_CALL=n      fails the nth call that can fail, of whatever kind, and prints that
+//   LATE_IS_PRIVATE=1       lets blocking regions run ahead
 //   LATE_LOG=1              prints each copy and launch
 #pragma once
 

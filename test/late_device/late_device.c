@@ -29,6 +29,20 @@ plugin_error late_sabotage(void) {
   return "the late device was told to fail this call";
 }
 
+// With these, regions run ahead and launches are held under the sanitizers too.
+static plugin_error launch_several(struct plugin_queue *queue, const struct plugin_launch *launches,
+                                   size_t count) {
+  late_require(count > 0, "a row of launches is not empty");
+  for (size_t index = 0; index < count; index++)
+    TRY(late_launch(queue, &launches[index]));
+  return NULL;
+}
+
+static void forget_launches(struct plugin_queue *queue) { (void)queue; }
+
+// Its kernels are host code, which can print and use any address, so a test must ask for this.
+static bool may_have_other_users(void) { return !late_setting("LATE_IS_PRIVATE", 0); }
+
 static plugin_error count_devices(int *count) {
   return late_sabotage() ?: host_plugin.count_devices(count);
 }
@@ -83,6 +97,9 @@ __attribute__((constructor)) static void derive_from_host(void) {
   late_plugin.copy = late_copy;
   late_plugin.fill = NULL;
   late_plugin.launch = late_launch;
+  late_plugin.launch_several = launch_several;
+  late_plugin.forget_launches = forget_launches;
+  late_plugin.may_have_other_users = may_have_other_users;
   late_plugin.mark = late_mark;
   late_plugin.reached = late_reached;
   late_plugin.follow = late_follow;

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { USES_UNTIL_STALE = 16 * MOST_GRAPHS };
+// In launches.
+enum { CREDIT_TO_BUILD = 12, MOST_CREDIT = 128 };
 
 struct node {
   CUgraphNode handle;
@@ -37,8 +38,9 @@ static uint64_t shape_of(const struct plugin_launch *launches, size_t length) {
   const uint64_t odd = 0x9e3779b97f4a7c15;
   uint64_t shape = 0;
   for (const struct plugin_launch *launch = launches; launch < launches + length; launch++)
-    shape =
-        ((shape + (uintptr_t)launch->kernel) * odd + launch->teams[0]) * odd + launch->threads[0];
+    shape = (((shape + (uintptr_t)launch->kernel) * odd + launch->teams[0]) * odd +
+             launch->threads[0]) *
+            odd;
   return shape;
 }
 
@@ -78,7 +80,11 @@ static bool set_node(struct graph *graph, size_t index, const struct plugin_laun
                                      index != 0, &parameters) == CUDA_SUCCESS;
 }
 
-static bool build(struct graph *graph, const struct plugin_launch *launches) {
+// Leaves a record to be emptied even if it fails.
+static bool build(struct graph **built, const struct plugin_launch *launches, size_t length) {
+  struct graph *graph = *built =
+      host_allocate_zeroed(1, sizeof *graph + length * sizeof *graph->nodes);
+  graph->length = length;
   CUgraph source;
   if (driver.cuGraphCreate(&source, 0) != CUDA_SUCCESS)
     return false;
@@ -102,8 +108,11 @@ static bool update(struct graph *graph, const struct plugin_launch *launches) {
 }
 
 // The driver lets a graph that is running finish first.
-static void discard(struct graphs *graphs, struct graph_entry *entry) {
-  struct graph *graph = entry->graph;
+static void empty(struct graph_slot *slot) {
+  struct graph *graph = slot->graph;
+  *slot = (struct graph_slot){0};
+  if (!graph)
+    return;
   if (graph->executable)
     driver.cuGraphExecDestroy(graph->executable);
   if (graph->source)
@@ -111,56 +120,38 @@ static void discard(struct graphs *graphs, struct graph_entry *entry) {
   for (size_t index = 0; index < graph->length; index++)
     free(graph->nodes[index].launch.arguments);
   free(graph);
-  *entry = graphs->entries[--graphs->count];
 }
 
-static struct graph_entry *add_empty(struct graphs *graphs, size_t length) {
-  struct graph *graph = host_allocate_zeroed(1, sizeof *graph + length * sizeof *graph->nodes);
-  graph->length = length;
-  struct graph_entry *entry = &graphs->entries[graphs->count++];
-  *entry = (struct graph_entry){.length = length, .graph = graph};
-  return entry;
-}
-
-// A new shape gets a new graph while there is room, or a stale one to make way. Otherwise shapes
-// come and go too fast for building to pay, and it takes over a graph of its length.
-static struct graph_entry *choose(struct graphs *graphs, uint64_t shape, size_t length) {
-  struct graph_entry *oldest = graphs->entries;
-  struct graph_entry *oldest_of_length = NULL;
-  for (struct graph_entry *entry = oldest; entry < graphs->entries + graphs->count; entry++) {
-    if (entry->length == length && entry->shape == shape)
-      return entry;
-    if (entry->last_use < oldest->last_use)
-      oldest = entry;
-    if (entry->length == length &&
-        (!oldest_of_length || entry->last_use < oldest_of_length->last_use))
-      oldest_of_length = entry;
+// Returns whether the shape has the slot, and is worth a graph.
+static bool vote(struct graph_slot *slot, uint64_t shape, size_t length) {
+  if (slot->shape != shape || slot->length != length) {
+    if (slot->credit > length) {
+      slot->credit -= length;
+      return false;
+    }
+    empty(slot);
+    *slot = (struct graph_slot){.shape = shape, .length = length};
   }
-  if (graphs->count == MOST_GRAPHS) {
-    if (oldest_of_length && graphs->clock - oldest->last_use < USES_UNTIL_STALE)
-      return oldest_of_length;
-    discard(graphs, oldest);
-  }
-  return add_empty(graphs, length);
+  slot->credit = smaller(slot->credit + length, MOST_CREDIT);
+  return slot->graph || slot->credit >= CREDIT_TO_BUILD + length;
 }
 
 bool graphs_launch(struct graphs *graphs, CUstream stream, const struct plugin_launch *launches,
                    size_t length) {
   BESIDE_CAPTURES();
   uint64_t shape = shape_of(launches, length);
-  struct graph_entry *entry = choose(graphs, shape, length);
-  entry->shape = shape;
-  entry->last_use = ++graphs->clock;
-  struct graph *graph = entry->graph;
-  if ((graph->executable ? update(graph, launches) : build(graph, launches)) &&
-      driver.cuGraphLaunch(graph->executable, stream) == CUDA_SUCCESS)
+  struct graph_slot *slot = &graphs->slots[shape >> (64 - GRAPH_SLOT_BITS)];
+  if (!vote(slot, shape, length))
+    return false;
+  if ((slot->graph ? update(slot->graph, launches) : build(&slot->graph, launches, length)) &&
+      driver.cuGraphLaunch(slot->graph->executable, stream) == CUDA_SUCCESS)
     return true;
-  discard(graphs, entry);
+  empty(slot);
   return false;
 }
 
 void graphs_clear(struct graphs *graphs) {
   BESIDE_CAPTURES();
-  while (graphs->count)
-    discard(graphs, graphs->entries);
+  for (size_t index = 0; index < sizeof graphs->slots / sizeof *graphs->slots; index++)
+    empty(&graphs->slots[index]);
 }

@@ -10,7 +10,7 @@
 //    is none: no device address, pinned or managed memory or interop object in the program's hands,
 //    no unified memory, and no other user of the driver in the process. As a second guard, a kernel
 //    argument that the driver knows, and that no mapping gave, ends privacy too.
-// 3. Output. A kernel that may print waits.
+// 3. Output. A kernel waits if anything in its image may print, or stop the program.
 // 4. Tools, which are told when work ends. There is no privacy while one is attached.
 // 5. Clocks. omp_get_wtime waits for the lead. For other clocks the lead is kept to MOST_LEAD_NS of
 //    device time, as estimated by program/durations.h. A kernel whose time changes with its data

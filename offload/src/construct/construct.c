@@ -110,6 +110,7 @@ static void resume(struct helper_job *job) {
 }
 
 static bool run_deferred(struct device *device, const struct construct_request *request) {
+  USING_QUEUES(device);
   struct deferred *deferred = spares_take(&spare_records, sizeof *deferred);
   struct target_task *task = deferred->task = request->task;
   deferred->saved = NULL;
@@ -125,7 +126,8 @@ static bool run_deferred(struct device *device, const struct construct_request *
   return advance(deferred);
 }
 
-static void run_blocking(struct device *device, const struct construct_request *request) {
+static failure run_blocking(struct device *device, const struct construct_request *request) {
+  USING_QUEUES(device);
   struct construct on_stack;
   struct construct *construct = ahead_begin(device, request);
   if (!construct)
@@ -143,14 +145,15 @@ static void run_blocking(struct device *device, const struct construct_request *
     OBSERVE(tool_target_end(&construct->observed));
   }
   TELL_CHECKER(end_work);
-  if (obstacle.kind == OBSTACLE_FAILURE)
-    tomte_link_error(request->location, "%s", obstacle.failed);
+  return obstacle.kind == OBSTACLE_FAILURE ? obstacle.failed : NULL;
 }
 
 bool construct_run(struct device *device, const struct construct_request *request) {
   assert(!request->task || device->plugin->is_asynchronous);
   if (request->task && progress_is_possible())
     return run_deferred(device, request);
-  run_blocking(device, request);
+  failure failed = run_blocking(device, request);
+  if (failed)
+    tomte_link_error(request->location, "%s", failed);
   return true;
 }

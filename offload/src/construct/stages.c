@@ -128,8 +128,8 @@ static failure issue_launch(void *argument) {
   struct construct *construct = argument;
   struct kernel *kernel = construct->launch.kernel;
   bool is_new = !atomic_load_explicit(&kernel->has_been_launched, memory_order_relaxed);
-  // Output must not be held up, and a refusal must be an error of this construct.
-  if (is_new || kernel->properties.may_print)
+  // Output and STOP must not be held up, and a refusal must be an error of this construct.
+  if (is_new || kernel->properties.may_print || kernel->image->may_stop_program)
     construct->batch.kinship = 0;
   plan_add(&construct->transaction.plan, STEP_LAUNCH, NULL, NULL);
   TRY(issue(construct));

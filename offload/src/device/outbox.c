@@ -1,6 +1,8 @@
 #include "device/outbox.h"
 
-#include "device/queue.h"
+#include "device/progress.h"
+
+#include <string.h>
 
 enum {
   // On an H100 an idle stream starts its work after 5 µs, and no kernel takes under 1 µs.
@@ -39,26 +41,40 @@ static void send_run(struct queue *queue, size_t first, size_t end) {
     fault_report(queue->device, failed);
 }
 
-static void send(struct queue *queue) {
+#define DROP_FIRST(list, number)                                                                   \
+  if (((list)->count -= (number)))                                                                 \
+  memmove((list)->items, (list)->items + (number), (list)->count * sizeof *(list)->items)
+
+enum share {
+  SEND_ALL,
+  // A mark among the last launches may yet turn out to be needless, so it stops at such a one.
+  SEND_AT_LEAST_HALF,
+};
+
+static void send(struct queue *queue, enum share share) {
   struct outbox *outbox = &queue->outbox;
   size_t count = outbox->launches.count;
-  void **arguments = outbox->arguments.items;
-  FOR_EACH(launch, &outbox->launches) {
-    launch->arguments = arguments;
-    arguments = launch->argument_count ? arguments + launch->argument_count : arguments;
-  }
   size_t first = 0;
-  for (size_t index = 0; index < count; index++) {
-    if (!needs_mark_before(outbox, index))
-      continue;
-    if (index > first)
-      send_run(queue, first, index);
-    first = index;
-    queue_mark_lightly_at(queue, outbox->notes.items[index].sequence_before);
+  size_t end = 0;
+  size_t argument_count = 0;
+  for (; end < count; end++) {
+    if (needs_mark_before(outbox, end)) {
+      if (share == SEND_AT_LEAST_HALF && 2 * end >= count)
+        break;
+      if (end > first)
+        send_run(queue, first, end);
+      first = end;
+      queue_mark_lightly_at(queue, outbox->notes.items[end].sequence_before);
+    }
+    struct plugin_launch *launch = &outbox->launches.items[end];
+    launch->arguments = launch->argument_count ? outbox->arguments.items + argument_count : NULL;
+    argument_count += launch->argument_count;
   }
-  send_run(queue, first, count);
-  outbox->launches.count = outbox->arguments.count = outbox->notes.count = 0;
-  note_sent(outbox, count);
+  send_run(queue, first, end);
+  DROP_FIRST(&outbox->launches, end);
+  DROP_FIRST(&outbox->notes, end);
+  DROP_FIRST(&outbox->arguments, argument_count);
+  note_sent(outbox, end);
 }
 
 static bool has_paused(const struct outbox *outbox, int64_t now) {
@@ -71,7 +87,7 @@ static void end_streak(struct queue *queue) {
   if (outbox->launches.count) {
     if (has_paused(outbox, now_ns()))
       outbox->streaks_before_pauses[outbox->pause_count++ % REMEMBERED_PAUSES] = outbox->streak;
-    send(queue);
+    send(queue, SEND_ALL);
   }
   outbox->streak = 0;
 }
@@ -88,7 +104,17 @@ static void pay_unless_kin(struct queue *queue, batch_kinship kinship) {
   assert(!outbox->launches.count);
   if (!outbox->owed || outbox->owed == kinship)
     return;
-  queue_mark_lightly(queue);
+  outbox->owed = 0;
+  touch(outbox, 0);
+  queue_mark_lightly_at(queue, queue_submitted(queue));
+}
+
+static failure send_alone(struct queue *queue, const struct plugin_launch *launch,
+                          batch_kinship kinship) {
+  pay_unless_kin(queue, kinship);
+  TRY(queue->device->plugin->launch_several(queue->handle, launch, 1));
+  note_sent(&queue->outbox, 1);
+  return NULL;
 }
 
 static void hold(struct queue *queue, const struct plugin_launch *launch, batch_kinship kinship) {
@@ -113,11 +139,14 @@ failure outbox_launch(struct queue *queue, const struct plugin_launch *launch,
   if (outbox->streak && has_paused(outbox, now))
     end_streak(queue);
   outbox->streak++;
+  bool must_send_all = expects_pause(outbox) || !progress_is_attentive();
+  bool may_be_idle = now >= outbox->busy_until_ns;
+  if (!outbox->launches.count && (must_send_all || may_be_idle))
+    return send_alone(queue, launch, kinship);
   hold(queue, launch, kinship);
   touch(outbox, now);
-  if (now >= outbox->busy_until_ns || outbox->launches.count == MOST_HELD_LAUNCHES ||
-      expects_pause(outbox))
-    send(queue);
+  if (must_send_all || may_be_idle || outbox->launches.count == MOST_HELD_LAUNCHES)
+    send(queue, must_send_all ? SEND_ALL : SEND_AT_LEAST_HALF);
   return NULL;
 }
 

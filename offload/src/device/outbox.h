@@ -43,7 +43,7 @@ static inline int64_t outbox_touched_ns(const struct outbox *outbox) {
 
 // The rest need the submit lock.
 
-// With a kinship the launch may be sent later, and a refusal then ends the program.
+// With a kinship the launch may be held. A refusal of one that was held ends the program.
 failure outbox_launch(struct queue *queue, const struct plugin_launch *launch,
                       batch_kinship kinship);
 // Call before giving the plugin any other work.

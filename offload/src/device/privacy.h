@@ -12,7 +12,7 @@
 // interpreter, whose scripts can call any library without leaving a trace in a loaded file.
 void privacy_begin(void);
 // Call before the program gets, or is seen to have, a device address or memory that a device can
-// use in place. Waits for the leads.
+// use in place. Waits for the leads, except within a construct, which then does so for its device.
 void privacy_end(void);
 
 // Also false for a device whose kernels can use any host address, with a tool or the checker

@@ -29,6 +29,7 @@ static void watch(struct helper_job *job);
 // submitter changes one of those and then reads `watching`. All four are sequentially consistent,
 // so one of them sees the other.
 static _Alignas(CACHE_LINE) atomic_bool watching;
+static atomic_bool takes_long_naps, is_abandoned;
 static struct helper_job watcher = {.run = watch};
 static _Thread_local uint64_t submitted_to; // a bit for each device, since the thread last polled
 static uint64_t last_activity;              // the watcher's own
@@ -130,11 +131,12 @@ static void poll_devices(int64_t gap_ns) {
 
 void progress_poll(void) { poll_devices(BURST_GAP_NS); }
 
-// Grows as work finishes or joins a lead.
+// Grows as work is submitted or finishes.
 static uint64_t count_activity(void) {
   uint64_t count = 0;
   for (int number = 0; number < device_count(); number++)
     count += atomic_load_explicit(&device_at(number)->finished_count, memory_order_relaxed) +
+             atomic_load_explicit(&device_at(number)->expected_count, memory_order_relaxed) +
              lead_ticket(device_at(number));
   return count;
 }
@@ -192,9 +194,19 @@ static bool empty_abandoned_outboxes(int64_t now) {
   return is_submitting;
 }
 
+static void set_long_naps(bool are_long) {
+  if (progress_is_attentive() == are_long)
+    atomic_store_explicit(&takes_long_naps, are_long, memory_order_relaxed);
+}
+
+bool progress_is_attentive(void) {
+  return !atomic_load_explicit(&takes_long_naps, memory_order_relaxed);
+}
+
 static void nap(void *unused) {
   (void)unused;
   int64_t start_ns = now_ns();
+  set_long_naps(start_ns - last_progress_ns > 2 * PATIENCE_NS);
   int64_t now;
   do {
     wait_nap(last_progress_ns);
@@ -206,6 +218,8 @@ static void nap(void *unused) {
 static void watch(struct helper_job *job) {
   for (;;) {
     tomte_link_block(nap, NULL);
+    if (atomic_load_explicit(&is_abandoned, memory_order_relaxed))
+      return;
     poll_devices(WATCHER_GAP_NS);
     uint64_t seen = count_activity();
     int64_t now = now_ns();
@@ -221,11 +235,16 @@ static void watch(struct helper_job *job) {
     if (tomte_link_helper_is_wanted() && tomte_link_post_job(job))
       return;
   }
+  set_long_naps(false);
   atomic_store_explicit(&watching, false, memory_order_seq_cst);
   if (has_outstanding())
     progress_watch();
 }
 
+void progress_abandon(void) { atomic_store_explicit(&is_abandoned, true, memory_order_relaxed); }
+
 void progress_reset_in_child(void) {
+  for (int number = 0; number < device_count(); number++)
+    atomic_store_explicit(&device_at(number)->lead, 0, memory_order_relaxed);
   atomic_store_explicit(&watching, false, memory_order_relaxed);
 }

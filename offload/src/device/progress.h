@@ -10,6 +10,8 @@ bool progress_is_possible(void);
 void progress_expect(struct device *device);
 // Call after extending a lead.
 void progress_watch(void);
+// Whether the watcher would soon send launches that were left in an outbox.
+bool progress_is_attentive(void);
 // These place or owe the mark that ends a batch: a deferred one, and one that is to join a lead.
 void progress_mark_deferred(struct queue *queue, batch_kinship kinship, bool wanted_soon);
 void progress_mark_later(struct queue *queue, batch_kinship kinship);
@@ -17,4 +19,7 @@ void progress_mark_later(struct queue *queue, batch_kinship kinship);
 unsigned progress_useful_queues(struct device *device);
 // Never waits. May run program code.
 void progress_poll(void);
+// For an exit from the middle of a construct, as by a signal handler. What is outstanding may never
+// retire, and the watcher would take the driver's shutdown for a fault.
+void progress_abandon(void);
 void progress_reset_in_child(void);

@@ -10,6 +10,7 @@
 #include "tool/devices.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int compare_calls(const void *left, const void *right) {
   uintptr_t a = (uintptr_t)((const struct indirect_call *)left)->host;
@@ -104,6 +105,7 @@ failure image_load(struct device *device, const struct library *library, char *b
   loaded->variables = host_allocate_zeroed(library->variables.count, sizeof *loaded->variables);
   loaded->bytes = bytes;
   loaded->size = size;
+  loaded->may_stop_program = memmem(bytes, size, DEVICE_STOP_PREFIX, strlen(DEVICE_STOP_PREFIX));
   if (library->front_end->translate_image)
     library->front_end->translate_image(loaded);
   failure failed =

@@ -33,6 +33,7 @@ struct image {
   struct block *blocks;
   LIST(struct registration *) registrations; // of the variables that it shares with the host
   bool constructed;
+  bool may_stop_program;              // with Fortran's STOP
   _Atomic(struct kernel *) kernels[]; // for each of the library's regions, found on first use
 };
 

@@ -121,6 +121,8 @@ void lifecycle_register(struct library *library) {
 // The program's destructor functions have yet to run, and may offload, so its images stay.
 static void end_program(const void *key) {
   privacy_end(); // nothing would wait for a later lead
+  if (lead_queue_users)
+    progress_abandon();
   lock(&registry.lock);
   struct library *library = registry_find(key);
   unlock(&registry.lock);

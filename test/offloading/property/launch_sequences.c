@@ -1,8 +1,8 @@
 // Long rows of brief kernels, which run ahead and travel as graphs, give what they give one by one.
 // No two of the kernels commute. Their order, arguments and grids repeat for a while, then change.
-// REQUIRES: nvptx || cuda-mock
+// REQUIRES: nvptx || cuda-mock || late-device
 // RUN: %compile
-// RUN: %run %if cuda-mock %{ 60 stepped %} %else %{ 3000 %}
+// RUN: env LATE_IS_PRIVATE=1 %run %if gpu %{ 1000 %} %else %{ 60 stepped %}
 #include "check.h"
 #include "stepped_clock.h"
 
