@@ -117,8 +117,6 @@ __attribute__((destructor)) static void run_handlers(void) {
   for (struct driver_library *library = atomic_load_explicit(&redirected, memory_order_acquire);
        library; library = library->next)
     restore(library);
-  if (atomic_load_explicit(&plugin_late_users, memory_order_relaxed))
-    return;
   struct handler *handler = atomic_exchange_explicit(&newest, NULL, memory_order_acquire);
   for (struct handler *earlier; handler; handler = earlier) {
     handler->run(handler->argument);

@@ -7,9 +7,8 @@
 //
 // So while a driver starts, its own import of __cxa_atexit points here. The handlers that it
 // registers meanwhile run as libomptarget is finalised: after the program's exit handlers, static
-// destructors and destructor functions. If a library from gcc has yet to be finalised then, they
-// never run. That one pointer is all that is changed, and it is put back.
-// None of this happens under OMP_TARGET_OFFLOAD=disabled.
+// destructors and destructor functions. That one pointer is all that is changed, and it is put
+// back. None of this happens under OMP_TARGET_OFFLOAD=disabled.
 #pragma once
 
 #include "plugin.h"

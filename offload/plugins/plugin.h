@@ -242,9 +242,5 @@ struct plugin {
   void *(*native_queue)(struct plugin_queue *queue);
 };
 
-// How many of gcc's shared libraries are registered. They do not link this library, so at exit they
-// may be finalised after it, and still use their devices.
-extern _Atomic int plugin_late_users;
-
 // In the order in which their devices are numbered. Ends with NULL.
 extern const struct plugin *const plugins[];

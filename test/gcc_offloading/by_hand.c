@@ -103,7 +103,17 @@ static void members_may_come_in_any_order(void) {
   CHECK_EQUAL(members[1], 4);
 }
 
-static void empty_members_map_nothing(void) {
+static void see_member(void **words) { *(int *)words[2] = ((int *)words[0])[1]; }
+
+static void empty_members_only_look_up(void) {
+  int members[2] = {0, 1}, seen = 0;
+#pragma omp target data map(to : members[1 : 1])
+  {
+    members[1] = 2;
+    TARGET(see_member, (members, &members[1], &seen), (1, 0, sizeof seen),
+           (UNORDERED_STRUCT, ALLOC, TOFROM));
+  }
+  CHECK_EQUAL(seen, 1);
   int *pointers[2] = {NULL};
   GOMP_target_enter_exit_data(
       -1, 3, (void *[]){(void *)pointers, (void *)&pointers[0], (void *)&pointers[1]},
@@ -200,7 +210,7 @@ int main(int count, char **arguments) {
   if (IS("kinds")) {
     present_items_are_found();
     members_may_come_in_any_order();
-    empty_members_map_nothing();
+    empty_members_only_look_up();
     interop_objects_are_for_devices();
     iterators_take_one_word_each();
     firstprivate_descriptors_lead_to_copies();

@@ -118,6 +118,31 @@ void lifecycle_register(struct library *library) {
   registry_add(library);
 }
 
+static void run_destructors(struct library *library) {
+  for (int number = 0; number < device_count(); number++) {
+    struct image *image = atomic_load_explicit(&library->images[number], memory_order_acquire);
+    if (image && !device_at(number)->lost_in_fork)
+      image_run_destructors(image);
+  }
+}
+
+void lifecycle_end_late_libraries(void) {
+  fault_end_if_stopped();
+  lock(&registry.lock);
+  for (struct library *library = registry.libraries, *next; library; library = next) {
+    library->owners++;
+    if (library->is_unregistered_late) {
+      unlock(&registry.lock);
+      tomte_link_drain_tasks();
+      run_destructors(library);
+      lock(&registry.lock);
+    }
+    next = library->unregistered ? registry.libraries : library->next;
+    registry_drop(library);
+  }
+  unlock(&registry.lock);
+}
+
 // The program's destructor functions have yet to run, and may offload, so its images stay.
 static void end_program(const void *key) {
   privacy_end(); // nothing would wait for a later lead
@@ -126,11 +151,8 @@ static void end_program(const void *key) {
   lock(&registry.lock);
   struct library *library = registry_find(key);
   unlock(&registry.lock);
-  for (int number = 0; library && number < device_count(); number++) {
-    struct image *image = atomic_load_explicit(&library->images[number], memory_order_acquire);
-    if (image && !device_at(number)->lost_in_fork)
-      image_run_destructors(image);
-  }
+  if (library)
+    run_destructors(library);
 }
 
 void lifecycle_unregister(const void *key) {

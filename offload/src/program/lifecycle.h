@@ -6,3 +6,5 @@
 // Takes ownership of the library.
 void lifecycle_register(struct library *library);
 void lifecycle_unregister(const void *key);
+// At exit, in place of their unregistration: finishes their tasks and runs their destructors.
+void lifecycle_end_late_libraries(void);

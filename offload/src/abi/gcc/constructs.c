@@ -1,6 +1,7 @@
 // gcc's target constructs, as libomp passes them on.
 #include "abi/gcc/items.h"
 #include "abi/gcc/libraries.h"
+#include "abi/gcc/process_exit.h"
 #include "abi/interop.h"
 #include "abi/limits.h"
 #include "abi/select.h"
@@ -142,7 +143,9 @@ static void run_on_device(struct device *device, const struct gcc_construct *con
 // the device, but it says so. `region` is NULL for a construct that has none.
 static bool select_device(int number, void (*region)(void *), struct device **device) {
   *device = NULL;
-  if (number != GCC_HOST_DEVICE && !select_for_construct(NULL, number, device))
+  if (number == GCC_HOST_DEVICE || gcc_exit_has_ended_devices())
+    return true;
+  if (!select_for_construct(NULL, number, device))
     return false;
   const char *reason = *device ? gcc_explain_missing_code(*device) : NULL;
   if (*device && !reason && region && !registry_find_region((void *)region))

@@ -1,6 +1,7 @@
 // Which of them an image has depends on gcc's release, and on what its kernels use.
 #include "abi/gcc/device_variables.h"
 
+#include "abi/gcc/process_exit.h"
 #include "base/list.h"
 #include "device/memory.h"
 #include "device/transfer.h"
@@ -41,6 +42,7 @@ static failure fill_indirect_map(struct image *image, void *table, void **pairs)
 }
 
 failure gcc_fill_device_variables(struct image *image) {
+  gcc_exit_prepare();
   const struct device *device = image->device;
   const int icvs[] = {device->number, tomte_link_default_device(device->number),
                       device->default_teams, device->default_team_threads};

@@ -61,6 +61,8 @@ static void add_struct(struct decoder *decoder, char *base, size_t member_count)
   }
   if (end && enters(decoder))
     add_storage(decoder, 0, base, (char *)begin, end - begin);
+  else if (member_count && decoder->parameter)
+    add(decoder, ITEM_LOOKUP, 0, maps->addresses[decoder->index + 1], 0)->base = base;
 }
 
 // The size of the earlier descriptor that starts with the pointer, or 0.

@@ -1,6 +1,7 @@
 #include "abi/gcc/libraries.h"
 
 #include "abi/gcc/nvptx.h"
+#include "abi/gcc/process_exit.h"
 #include "abi/gcc/variables.h"
 #include "base/list.h"
 #include "base/loaded_file.h"
@@ -71,6 +72,7 @@ static void refer_to_linked(struct variable *variable) {
 
 static failure prepare_host_image(struct image *image) {
   (void)image;
+  gcc_exit_prepare();
   return NULL;
 }
 
@@ -158,8 +160,6 @@ static const char *add_nvidia_image(struct library *library, unsigned version,
   return NULL;
 }
 
-_Atomic int plugin_late_users;
-
 // That of the images that can be used, and that of the one that is expected. Either may be 0.
 static _Atomic uint16_t usable_machine, expected_machine;
 static const char *_Atomic latest_refusal;
@@ -193,6 +193,7 @@ void gcc_expect_image(void) {
 // A program that is built for both kinds of GPU registers each image by itself.
 void gcc_register_image(unsigned version, const void *host_table, int type, const void *image) {
   struct library *library = library_create(NULL, image);
+  library->is_unregistered_late = !loaded_file_of(image).is_program;
   if (type == TYPE_NVIDIA)
     library->unusable_code = add_nvidia_image(library, version, host_table, image);
   else if (type == TYPE_AMD)
@@ -205,15 +206,14 @@ void gcc_register_image(unsigned version, const void *host_table, int type, cons
   else
     atomic_store_explicit(&usable_machine, library->codes.items[0].machine, memory_order_relaxed);
   atomic_store_explicit(&expected_machine, 0, memory_order_relaxed);
-  if (!loaded_file_of(image).is_program)
-    atomic_fetch_add_explicit(&plugin_late_users, 1, memory_order_relaxed);
   lifecycle_register(library);
 }
 
 // The program's own image stays in use, since its destructors may offload.
 void gcc_unregister_image(const void *image) {
   if (!loaded_file_of(image).is_program) {
-    atomic_fetch_sub_explicit(&plugin_late_users, 1, memory_order_relaxed);
+    if (gcc_exit_has_begun())
+      return;
     gcc_variables_remove(image);
   }
   lifecycle_unregister(image);
