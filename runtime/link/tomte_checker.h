@@ -14,15 +14,21 @@ struct checker {
   void (*failed)(int device, const char *location, const char *cause);
 
   // Around each use of device memory by the library, kernels included.
-  void (*begin_work)(const char *location, bool blocks);
+  // `device` is -1 except in a construct that its thread carries out from beginning to end.
+  void (*begin_work)(int device, const char *location, bool blocks);
   void (*end_work)(void);
   // For each argument of the kernel that this thread is about to launch.
-  void (*passing)(const char *name, const void *value, bool is_unmapped_pointer);
+  // `mapped` is the host address of the mapping that the value comes from, or NULL.
+  void (*passing)(const char *name, const void *value, bool is_pointer, const void *mapped);
+  // The program gets the device address of mapped storage, and may copy to and from it unseen.
+  void (*giving_address)(void);
   // The program has asked whether a device can reach host memory, and may rely on the answer.
   void (*asked_for_access)(void);
 
-  void (*mapped)(int device, const void *address, size_t size, const char *name);
+  void (*mapped)(int device, const void *address, const void *host, size_t size, const char *name);
   void (*unmapped)(const void *address);
+  // The device's copy of this host pointer, or Fortran descriptor, has been brought up to date.
+  void (*attached)(int device, const void *host, size_t size);
 
   // `device` is -1 for the host. A free is reported before anything is done.
   void (*target_allocated)(const char *routine, const void *address, size_t size, int device);

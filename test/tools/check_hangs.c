@@ -4,17 +4,20 @@
 // RUN: %compile -O0
 // RUN: set +x; run() { %build/bin/tomte check %run $1 > ${2:-$1} 2>&1; echo "status $?" >> ${2:-$1}; }; \
 // RUN:   for name in relock reenter cycle barrier guarded_barrier event abandoned unhurried \
-// RUN:     handed_over; do run $name & done; OMP_CANCELLATION=true run cancelled & \
+// RUN:     handed_over woken_by_child woken_by_request; do run $name & done; OMP_CANCELLATION=true run cancelled & \
 // RUN:   OMP_WAIT_POLICY=active run event spinning; wait
 // RUN: cat relock reenter cycle barrier guarded_barrier event abandoned | FileCheck %s
 // RUN: grep 'nobody is left to fulfil' spinning
-// RUN: for name in unhurried handed_over cancelled; do echo status 0 | diff - $name || exit; done
+// RUN: for name in unhurried handed_over cancelled woken_by_*; do \
+// RUN:   echo status 0 | diff - $name || exit; done
 
 #include "cases.h"
 #include "check.h"
 
 #include <omp.h>
 #include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <unistd.h>
 
 static omp_lock_t left, right;
@@ -165,5 +168,25 @@ __attribute__((constructor)) static void make_locks(void) {
   omp_init_lock(&right);
 }
 
-MAIN_OF_CASES(CASE(relock), CASE(reenter), CASE(cycle), CASE(barrier), CASE(guarded_barrier),
-              CASE(event), CASE(abandoned), CASE(unhurried), CASE(handed_over), CASE(cancelled))
+static sem_t news;
+static void post_news(__attribute__((unused)) int number) { sem_post(&news); }
+
+static void await_signal(int number) {
+  sem_init(&news, 0, 0);
+  signal(number, post_news);
+  if (fork() == 0) {
+    sleep(3);
+    _exit(number == SIGCHLD ? 0 : kill(getppid(), number));
+  }
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  while (sem_wait(&news) != 0) {
+  }
+}
+
+static void woken_by_child(void) { await_signal(SIGCHLD); }
+static void woken_by_request(void) { await_signal(SIGTERM); }
+
+MAIN_OF_CASES(CASE(woken_by_child), CASE(woken_by_request), CASE(relock), CASE(reenter),
+              CASE(cycle), CASE(barrier), CASE(guarded_barrier), CASE(event), CASE(abandoned),
+              CASE(unhurried), CASE(handed_over), CASE(cancelled))

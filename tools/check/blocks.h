@@ -26,6 +26,7 @@ struct block {
   bool has_ended;
   pid_t process;
   uint64_t serial;
+  uintptr_t host; // of a mapping
 };
 
 void blocks_add(struct block block);

@@ -5,6 +5,7 @@
 #include "check/frees.h"
 #include "check/guard.h"
 #include "check/remarks.h"
+#include "check/stale.h"
 #include "check/threads.h"
 #include "check/watchdog.h"
 #include "check/work.h"
@@ -22,8 +23,10 @@ static const struct checker checker = {.adopt = guard_on_adopt,
                                        .end_work = work_on_end,
                                        .passing = work_on_passing,
                                        .asked_for_access = guard_on_asked_for_access,
+                                       .giving_address = stale_on_giving_address,
                                        .mapped = work_on_mapped,
                                        .unmapped = work_on_unmapped,
+                                       .attached = stale_on_attached,
                                        .target_allocated = frees_on_target_allocated,
                                        .target_freeing = frees_on_target_freeing,
                                        .allocated = frees_on_allocated,
@@ -50,6 +53,7 @@ void tool_finalize(void) {}
 // A program that is failing has had no chance to unmap, and its own status says more.
 static void report_at_exit(int status, UNUSED void *argument) {
   remarks_print();
+  stale_print();
   struct blocks left = blocks_list_mappings();
   if (left.count && status == EXIT_SUCCESS) {
     (void)fflush(NULL);

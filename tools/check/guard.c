@@ -1,6 +1,7 @@
 #include "check/guard.h"
 
 #include "check/faults.h"
+#include "check/stale.h"
 #include "support/module.h"
 #include "support/table.h"
 
@@ -82,7 +83,9 @@ static plugin_error guard_launch(struct plugin_queue *queue, const struct plugin
     if (may_allocate(launch->kernel))
       suspects_excuse_heap();
   }
-  return real->launch(queue, launch);
+  plugin_error error = real->launch(queue, launch);
+  stale_on_kernel_end();
+  return error;
 }
 
 // The library adopts one device at a time.

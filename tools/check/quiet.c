@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 // The file has the call's number and its arguments, or the word "running".
@@ -41,27 +40,46 @@ static bool thread_is_quiet(pid_t thread, uint64_t *switches) {
   return *field_in(status, "\nState:\t") == 'Z' || sleeps_until_woken(thread);
 }
 
-// A signal handler could end any wait.
+// A POSIX timer may start a thread.
 static bool has_timer(void) {
   char text[16];
-  struct itimerval timer;
-  struct sigaction action;
-  return kernel_file_read(text, sizeof text, "/proc/self/timers") ||
-         (getitimer(ITIMER_REAL, &timer) == 0 && timerisset(&timer.it_value) &&
-          sigaction(SIGALRM, NULL, &action) == 0 && action.sa_handler != SIG_DFL);
+  return kernel_file_read(text, sizeof text, "/proc/self/timers");
 }
 
-bool quiet_process(const struct table *spinners, uint64_t *switches) {
+static bool has_handler(int number) {
+  struct sigaction action;
+  return sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_DFL &&
+         action.sa_handler != SIG_IGN;
+}
+
+// A request to end may be what the program's own wait is for, but hardly one of OpenMP's.
+static bool awaits_signal(bool has_own_wait) {
+  static const int news[] = {SIGCHLD, SIGUSR1, SIGUSR2, SIGALRM, SIGIO, SIGURG, SIGWINCH, SIGCONT};
+  static const int requests[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+  bool awaits = false;
+  for (size_t index = 0; index < COUNT_OF(news); index++)
+    awaits |= has_handler(news[index]);
+  for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+    awaits |= has_handler(number);
+  for (size_t index = 0; has_own_wait && index < COUNT_OF(requests); index++)
+    awaits |= has_handler(requests[index]);
+  return awaits;
+}
+
+bool quiet_process(const struct table *waiters, const struct table *spinners, uint64_t *switches) {
   DIR *listing = opendir("/proc/self/task");
   if (!listing)
     return false;
-  bool quiet = !has_timer();
+  bool quiet = true, has_own_wait = false;
   *switches = 0;
   for (const struct dirent *entry; quiet && (entry = readdir(listing));) {
     pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-    if (thread && thread != gettid() && !table_get(spinners, (struct key){thread, 0, 0}))
-      quiet = thread_is_quiet(thread, switches);
+    struct key key = {thread, 0, 0};
+    if (!thread || thread == gettid() || table_get(spinners, key))
+      continue;
+    quiet = thread_is_quiet(thread, switches);
+    has_own_wait |= !table_get(waiters, key);
   }
   closedir(listing);
-  return quiet;
+  return quiet && !has_timer() && !awaits_signal(has_own_wait);
 }

@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-// `spinners` holds, as the first word of a key, the system's numbers of threads that run only to
-// wait. The caller is left out too. If all others sleep until another thread wakes them, returns
-// true and a sum that changes whenever one of them has run.
-bool quiet_process(const struct table *spinners, uint64_t *switches);
+// The tables hold the system's numbers of threads, as the first word of a key: those that wait in
+// the runtime, and those of them that run only to wait. The caller is left out too. If all others
+// sleep until another thread wakes them, and no signal handler might, returns true and a sum that
+// changes whenever one of them has run.
+bool quiet_process(const struct table *waiters, const struct table *spinners, uint64_t *switches);

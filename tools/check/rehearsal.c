@@ -23,13 +23,27 @@ struct outcome {
 static struct outcome *shared_outcome;
 static char *poison;
 static size_t poison_bytes;
+static const struct suspects *poisoned;
+
+static char *poison_for(size_t index) { return poison + index * range_bytes + range_bytes / 2; }
+
+// The pointer to a section a[first:count] is its device address less `first` elements, which may
+// lie anywhere. It is known by where the access would have gone without the poison.
+static bool would_reach_device(const void *address) {
+  for (size_t index = 0; index < poisoned->count; index++) {
+    uintptr_t offset = (uintptr_t)address - (uintptr_t)poison_for(index);
+    if (arena_contains((const void *)((uintptr_t)poisoned->items[index].value + offset)))
+      return true;
+  }
+  return false;
+}
 
 void rehearsal_on_fault(const void *address) {
   if (!shared_outcome)
     return;
   size_t offset = (uintptr_t)address - (uintptr_t)poison;
   static bool has_fault;
-  if (offset >= poison_bytes)
+  if (offset >= poison_bytes || would_reach_device(address))
     _exit(EXIT_FAILURE);
   while (__atomic_test_and_set(&has_fault, __ATOMIC_RELAXED))
     pause();
@@ -60,11 +74,12 @@ static _Noreturn void rehearse(const struct plugin *plugin, const struct plugin_
   if (memory == MAP_FAILED)
     _exit(EXIT_FAILURE);
   poison = memory;
+  poisoned = suspects;
   poison_bytes = suspects->count * range_bytes;
   for (size_t index = 0; index < suspects->count; index++) {
     const struct suspect *suspect = &suspects->items[index];
     if (*suspect->word == suspect->value)
-      *suspect->word = poison + index * range_bytes + range_bytes / 2;
+      *suspect->word = poison_for(index);
   }
   plugin->launch(NULL, launch);
   _exit(EXIT_SUCCESS);

@@ -1,5 +1,6 @@
 #include "check/threads.h"
 
+#include "check/stale.h"
 #include "support/attach.h"
 #include "support/table.h"
 
@@ -106,6 +107,8 @@ void activity_on_begin(const struct activity *activity) {
   end_change();
   if (activity_is_wait(activity->kind))
     wait_listener();
+  if (activity_is_copy(activity->kind))
+    stale_on_copy(activity);
 }
 
 void activity_on_end(enum activity_kind kind, uintptr_t subject) {

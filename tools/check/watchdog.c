@@ -55,7 +55,7 @@ static void look_for_cycle(struct watch *watch, const struct threads *threads) {
 
 struct census {
   size_t living, waiting, busy;
-  struct table spinners;
+  struct table waiters, spinners;
 };
 
 static struct census take_census(const struct watch *watch, const struct threads *threads) {
@@ -69,6 +69,8 @@ static struct census take_census(const struct watch *watch, const struct threads
     census.living++;
     census.waiting += thread_wait(thread) != NULL;
     census.busy += !thread_wait(thread) && !is_idle && !is_spare_helper;
+    if (thread_wait(thread) || is_idle || is_spare_helper)
+      table_put(&census.waiters, (struct key){thread->id, 0, 0}, thread);
     // A waiter for a lock wakes now and then to look at it.
     const struct frame *wait = thread_wait(thread);
     if ((wait && activity_is_lock(wait->kind)) || (watch->waiters_spin && (wait || is_idle)))
@@ -93,7 +95,8 @@ static bool look(struct watch *watch) {
 
   // Not while they are frozen, or they would be asleep on their mutexes.
   uint64_t switches = 0;
-  is_still = is_still && quiet_process(&census.spinners, &switches);
+  is_still = is_still && quiet_process(&census.waiters, &census.spinners, &switches);
+  table_clear(&census.waiters);
   table_clear(&census.spinners);
   if (lasts(&watch->standstill, is_still, events + switches, STANDSTILL_SECONDS))
     hang_report_standstill(threads_freeze());

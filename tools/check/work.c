@@ -5,6 +5,7 @@
 #include "check/finding.h"
 #include "check/guarded_table.h"
 #include "check/remarks.h"
+#include "check/stale.h"
 
 #include <string.h>
 
@@ -12,6 +13,8 @@ enum { NAMED_ARGUMENTS = 64 };
 
 static _Thread_local struct {
   unsigned depth;
+  int device;
+  bool blocks;
   const char *location;
   size_t argument_count;
   const char *argument_names[NAMED_ARGUMENTS];
@@ -34,8 +37,12 @@ struct place work_place(void) {
                                    : (struct place){.code = caller_of_runtime()};
 }
 
-void work_on_begin(const char *location, bool blocks) {
+bool work_blocks(void) { return work.depth && work.blocks && work.device >= 0; }
+
+void work_on_begin(int device, const char *location, bool blocks) {
   work.depth++;
+  work.device = device;
+  work.blocks = blocks;
   work.location = location;
   work.argument_count = 1; // the hidden one
   if (blocks && remarks_are_wanted())
@@ -44,14 +51,17 @@ void work_on_begin(const char *location, bool blocks) {
 }
 
 void work_on_end(void) {
+  stale_on_end_of_work();
   arena_close();
   work.depth--;
 }
 
-void work_on_passing(const char *name, const void *value, bool is_unmapped_pointer) {
+void work_on_passing(const char *name, const void *value, bool is_pointer, const void *mapped) {
   if (work.argument_count < NAMED_ARGUMENTS)
     work.argument_names[work.argument_count++] = name;
-  if (!is_unmapped_pointer || !value)
+  if (mapped)
+    stale_on_passing(work.device, mapped);
+  if (mapped || !is_pointer || !value)
     return;
   struct loose_pointer pointer = {source_variable_name(name), value};
   struct key key = {(uintptr_t)work.location, (uintptr_t)name, 0};
@@ -64,15 +74,19 @@ const char *work_argument_name(size_t index) {
   return index < work.argument_count ? source_variable_name(work.argument_names[index]) : NULL;
 }
 
-void work_on_mapped(int device, const void *address, size_t size, const char *name) {
+void work_on_mapped(int device, const void *address, const void *host, size_t size,
+                    const char *name) {
   blocks_add((struct block){BLOCK_MAPPING, (uintptr_t)address, size, device,
-                            source_variable_name(name), .made = work_place()});
+                            source_variable_name(name), .made = work_place(),
+                            .host = (uintptr_t)host});
+  stale_on_mapped(device, address, host, size, source_variable_name(name));
 }
 
 void work_on_unmapped(const void *address) {
   struct block block;
   struct place place = work_place();
-  blocks_find(address, true, &place, &block);
+  if (blocks_find(address, true, &place, &block))
+    stale_on_unmapped(block.device, block.host);
 }
 
 // A GPU tells neither the address nor the instruction, so the likely pointers are named.

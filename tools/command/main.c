@@ -47,7 +47,8 @@ static const struct verb {
      "  - the host touching device memory, or a kernel touching unmapped memory\n"
      "  - a double or mismatched free\n"
      "  - mappings left at exit\n"
-     "It also lists allocations, frees and device waits made inside parallel regions.\n"
+     "It also lists stale data on a device, and the allocations, frees and device waits made\n"
+     "inside parallel regions.\n"
      "Build with -g for lines and names.\n"},
     {"flags", verb_flags, COMPILER, NULL, "print the flags that build a program for Tomte",
      "Prints the flags for compiling and linking with COMPILER (default: $CC, or cc). For a\n"

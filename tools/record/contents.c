@@ -4,15 +4,13 @@
 // already.
 #include "record/contents.h"
 
+#include "support/digest.h"
 #include "support/table.h"
 
-#include <errno.h>
 #include <stdatomic.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 // A smaller item, such as the result of a reduction, has to be copied each time and costs nothing.
-enum { SMALLEST_ITEM_BYTES = 64, HISTORY_BITS = 12, MOST_AWAITED = 32, BLOCK_WORDS = 8192 };
+enum { SMALLEST_ITEM_BYTES = 64, HISTORY_BITS = 12, MOST_AWAITED = 32 };
 
 // Items that share an entry, or threads that race for one, lose a comparison.
 static struct history {
@@ -26,24 +24,6 @@ static _Thread_local struct download {
   size_t bytes;
 } awaited[MOST_AWAITED];
 static _Thread_local int awaited_count;
-
-// 0 if the bytes cannot be read, as when a program passes off a device's address as the host's.
-static uint64_t digest_of(uintptr_t address, size_t bytes) {
-  int programs_errno = errno;
-  uint64_t *block = allocate(BLOCK_WORDS * sizeof *block), digest = 1;
-  for (size_t done = 0; digest && done < bytes; done += BLOCK_WORDS * sizeof *block) {
-    size_t size =
-        bytes - done < BLOCK_WORDS * sizeof *block ? bytes - done : BLOCK_WORDS * sizeof *block;
-    struct iovec to = {block, size}, from = {(void *)(address + done), size};
-    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != (ssize_t)size)
-      digest = 0;
-    for (size_t word = 0; digest && word * sizeof *block < size; word++)
-      digest = ((digest ^ digest >> 32) + block[word]) * 0x9e3779b97f4a7c15U ?: 1;
-  }
-  free(block);
-  errno = programs_errno;
-  return digest;
-}
 
 static bool precedes_comparison(uint64_t uploads) {
   return __builtin_popcountll(uploads) == 1 && __builtin_ctzll(uploads) % 2 == 1;

@@ -110,6 +110,7 @@ EXPORT int omp_target_is_present(const void *ptr, int device_num) {
 
 EXPORT void *omp_get_mapped_ptr(const void *ptr, int device_num) {
   privacy_end();
+  TELL_CHECKER(giving_address);
   return find_mapped(__func__, ptr, device_num);
 }
 

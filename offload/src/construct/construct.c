@@ -83,7 +83,7 @@ static void park(struct deferred *deferred, struct obstacle obstacle) {
 static bool advance(struct deferred *deferred) {
   struct construct *construct = &deferred->construct;
   const char *location = construct->request->location;
-  TELL_CHECKER(begin_work, location, false);
+  TELL_CHECKER(begin_work, -1, location, false);
   struct obstacle obstacle = stages_advance(construct);
   TELL_CHECKER(end_work);
   if (obstacle.kind != OBSTACLE_NONE && obstacle.kind != OBSTACLE_FAILURE) {
@@ -132,7 +132,7 @@ static failure run_blocking(struct device *device, const struct construct_reques
   struct construct *construct = ahead_begin(device, request);
   if (!construct)
     stages_init(construct = &on_stack, device, request, false);
-  TELL_CHECKER(begin_work, request->location, !request->nowait);
+  TELL_CHECKER(begin_work, device->number, request->location, !request->nowait);
   struct obstacle obstacle;
   while ((obstacle = stages_advance(construct)).kind == OBSTACLE_TICKET)
     wait_for_ticket(obstacle.ticket);

@@ -46,7 +46,7 @@ failure routine_perform(const struct routine_copy *request, const struct tool_co
     return NULL;
   if (request->copy.to_device || request->copy.from_device)
     privacy_end();
-  TELL_CHECKER(begin_work, NULL, request->copy.to_device || request->copy.from_device);
+  TELL_CHECKER(begin_work, -1, NULL, request->copy.to_device || request->copy.from_device);
   failure failed = OBSERVED ? perform_observed(request, context) : copy_or_fill(request);
   TELL_CHECKER(end_work);
   return failed;

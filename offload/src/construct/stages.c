@@ -10,6 +10,7 @@
 #include "mapping/query.h"
 #include "mapping/reach.h"
 #include "program/loader.h"
+#include "tomte_checker.h"
 
 // A program that is this far ahead of its device gains nothing by pinning more memory.
 enum { MOST_STAGED_BYTES = 64 * MIB };
@@ -117,6 +118,7 @@ static struct obstacle finish_entry(struct construct *construct) {
     if (!item->result)
       continue;
     privacy_end();
+    TELL_CHECKER(giving_address);
     *item->result =
         item->modifiers & MAP_NULL_IF_ABSENT && !item->mapping ? NULL : item_device_base(item);
   }

@@ -5,13 +5,16 @@
 #include "issue/launch.h"
 #include "issue/place.h"
 #include "issue/report.h"
+#include "tomte_checker.h"
 
-static void attach_pointers(const struct plan *plan) {
+static void attach_pointers(const struct plan *plan, const struct device *device) {
   FOR_EACH_UNISSUED(step, plan) {
     const struct item *item = step->item;
-    if (step->kind == STEP_ATTACH)
-      attachments_set(&step->mapping->attachments, item->pointer, item->pointer_size,
-                      item->mapping ? item_device_base(item) : NULL);
+    if (step->kind != STEP_ATTACH)
+      continue;
+    attachments_set(&step->mapping->attachments, item->pointer, item->pointer_size,
+                    item->mapping ? item_device_base(item) : NULL);
+    TELL_CHECKER(attached, device->number, item->pointer, item->pointer_size);
   }
 }
 
@@ -28,7 +31,7 @@ static failure issue_steps(struct plan *plan, struct batch *batch) {
   if (plan_has_unissued(plan, STEP_ALLOCATE))
     TRY(place_steps(plan, batch->device, &pack));
   if (plan_has_unissued(plan, STEP_ATTACH))
-    attach_pointers(plan);
+    attach_pointers(plan, batch->device);
   if (info_wanted(INFO_MAPPING_CHANGED | INFO_TRANSFER))
     report_print_steps(plan, batch->device);
   // A tool hears of each allocation among the uploads.

@@ -119,7 +119,8 @@ failure launch_issue(const struct plan *plan, struct batch *batch) {
     if (!(item->modifiers & MAP_PARAMETER))
       continue;
     void *value = item_device_base(item);
-    TELL_CHECKER(passing, item->name, value, item->role == ITEM_POINTER && !item->mapping);
+    TELL_CHECKER(passing, item->name, value, item->role == ITEM_POINTER,
+                 item->mapping ? (void *)item->mapping->range.begin : NULL);
     // The kernel may call a function pointer without translating it.
     launch->arguments[launch->argument_count++] = image_translate_function(kernel->image, value);
   }

@@ -41,7 +41,8 @@ static void assign(const struct device *device, const struct step *step, struct 
   *(mapping ? &mapping->block : &step->item->private_block) = block;
   *(mapping ? &mapping->device : &step->item->private_copy) = block->address + offset;
   if (mapping)
-    TELL_CHECKER(mapped, device->number, mapping->device, mapping_size(mapping), mapping->name);
+    TELL_CHECKER(mapped, device->number, mapping->device, (void *)mapping->range.begin,
+                 mapping_size(mapping), mapping->name);
 }
 
 static failure place_alone(struct device *device, const struct step *step, struct piece piece) {
