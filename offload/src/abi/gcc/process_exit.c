@@ -11,12 +11,7 @@ static void begin_exit(void) {
   atomic_store_explicit(&has_begun, true, memory_order_relaxed);
 }
 
-static void install_handler(void) { (void)atexit(begin_exit); }
-
-void gcc_exit_prepare(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, install_handler);
-}
+void gcc_exit_prepare(void) { (void)atexit(begin_exit); }
 
 bool gcc_exit_has_begun(void) { return atomic_load_explicit(&has_begun, memory_order_relaxed); }
 

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-// As an image is loaded. A handler that is installed before main would run too late.
+// As each image is loaded, since a handler that is installed before main runs too late.
 void gcc_exit_prepare(void);
 bool gcc_exit_has_begun(void);
 // Whether this library has been finalised. As on libgomp, constructs are then left to the host.
