@@ -18,14 +18,16 @@ other_clangs := $(patsubst %,gpu-clang%,$(notdir $(wildcard ../offload/device/re
 
 .DELETE_ON_ERROR:
 .PHONY: host uneven libraries search tools device gpu-tomte $(other_clangs) gpu-llvm gpu-drop-in gpu-cuda
+.PHONY: gpu-gcc gpu-libgomp
 host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor) $(PEERS)/intel/ready
 uneven: $(out)/host-clang $(out)/host-gcc
 libraries: $(patsubst %,$(out)/host-%,clang gcc tbb taskflow)
 search: $(out)/search-clang $(out)/search-gcc
 tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
-gpu-tomte $(other_clangs) gpu-llvm gpu-cuda: %: $(out)/%
+gpu-tomte $(other_clangs) gpu-llvm gpu-cuda gpu-gcc: %: $(out)/%
 gpu-drop-in: gpu-llvm
+gpu-libgomp: gpu-gcc $(out)/libgomp/libgomp.so.1
 $(shell mkdir -p $(out) $(PEERS))
 
 # The peers. Debian's packages are unpacked and not installed, as they conflict with each other.
@@ -62,6 +64,14 @@ $(PEERS)/llvm-19/ready:
 	$(call unpack,libomp5-19 libomp-19-dev)
 	touch $@
 
+$(PEERS)/gcc-12/ready:
+	../tools/unpack-gcc-offload $(@D)
+	touch $@
+
+$(PEERS)/libgomp-12/ready:
+	$(call unpack,libgomp1 libgomp-plugin-nvptx1)
+	touch $@
+
 # libomptarget 19 refuses what the assembler of CUDA 13 makes.
 $(PEERS)/cuda-12/ready:
 	$(conda) $(@D) cuda-version=12.6 cuda-nvcc-tools cuda-nvvm-impl cuda-cudart-dev
@@ -74,6 +84,8 @@ $(out)/%.o: support/%.c $(headers)
 	gcc $(flags) -c $< -o $@
 $(out)/%.o: host/%.c $(headers)
 	gcc $(flags) -fopenmp-simd -c $< -o $@
+$(out)/%.o: offload/%.c $(headers)
+	gcc $(flags) -c $< -o $@
 $(out)/%.o: search/%.c $(headers)
 	gcc $(flags) -c $< -o $@
 $(out)/%-plain: support/first_region.c $(headers)
@@ -129,8 +141,14 @@ $(out)/gpu-tomte $(addprefix $(out)/,$(other_clangs)): $(gpu_inputs) \
 $(out)/gpu-llvm: $(gpu_inputs) | $(PEERS)/llvm-19/ready $(PEERS)/cuda-12/ready
 	PATH=$(PEERS)/cuda-12/bin:$$PATH clang-19 $(gpu_flags) -fopenmp -foffload-lto $(inputs) \
 	  --cuda-path=$(PEERS)/cuda-12 -isystem $(llvm_19)/clang/19/include -L$(llvm_19)
-$(out)/gpu-cuda: $(patsubst %,offload/%.cu,launches time_loop transfers kernels) $(common)
+$(out)/gpu-cuda: $(patsubst %,offload/%.cu,launches time_loop transfers kernels) $(out)/starts.o $(common)
 	nvcc -O3 -arch=$(GPU_ARCH) $(includes) $(inputs)
+# gcc 12 has CUDA's assembler check its code for sm_35, and makes text relocations.
+$(out)/gpu-gcc: $(gpu_inputs) $(out)/starts.o | $(PEERS)/gcc-12/ready
+	$(PEERS)/gcc-12/usr/bin/gcc $(flags) -Wno-unused -fopenmp -foffload=nvptx-none -no-pie \
+	  -foffload-options=nvptx-none=-Wa,--no-verify -foffload-options=-latomic $(inputs)
+$(out)/libgomp/libgomp.so.1: $(PEERS)/libgomp-12/ready
+	mkdir -p $(@D) && cp $(<D)/usr/lib/*/libgomp*.so.1 $(@D)
 
 # LLVM's libraries with all they load, for a machine without LLVM, compressed in pieces that many
 # CPUs can unpack. A solver and Unicode tables of 55 MB are loaded but never used: only their names go.

@@ -27,6 +27,8 @@ def pack(bundle: Path, build: Path, packed_llvm: Path | None, contenders: list[C
         shutil.copy(script, bundle)
     for contender in contenders:
         shutil.copy(build / "bench" / contender.program, bundle / "bench")
+        if contender.name == "libgomp":
+            shutil.copytree(contender.libraries[0], bundle / "bench/libgomp")
     for library in build.glob("lib/tomte/*.so*"):
         shutil.copy(library, bundle / "lib/tomte", follow_symlinks=False)
     if packed_llvm:

@@ -148,6 +148,19 @@ GPU_ROWS = [
     Row("soak", "memory_after_million_regions", Goal(limit=1.05), "x"),
 ]
 
+# gcc's programs on a GPU.
+GCC_ROWS = [
+    *rows("gcc", "launch launch_small_maps", Goal(over_floor=1.5)),
+    Row("gcc", "nowait_chain", Goal(over_floor=2)),
+    Row("gcc", "triad_simd", Goal(over_floor=1.2)),
+    *rows("gcc", "triad dot", Goal(3, over_floor=1.7)),
+    *rows("gcc", "dot_simd small_sum stencil stencil_3d sparse", NOT_SLOWER),
+    *rows("gcc", "row_sums short_rows local_array histogram sum_many_teams", NOT_SLOWER),
+    Row("gcc", "first_run", NOT_SLOWER),
+    # A CUDA program takes about 0.3 s, and the goal is at most 0.1 s more.
+    Row("gcc", "second_run", Goal(over_floor=1.3)),
+]
+
 TOOL_ROWS = [*rows("tools", "traced_task traced_dependent_task", Goal(limit=1.05), "x")]
 
 TABLES = {
@@ -157,7 +170,9 @@ TABLES = {
     "tools": TOOL_ROWS,
     "device": DEVICE_ROWS,
     "gpu": GPU_ROWS,
+    "gcc": GCC_ROWS,
 }
+GPU_TABLES = ("gpu", "gcc")
 
 
 def openmp_pair(stem: str, compiler: str, tomte: Path, peers: Path) -> tuple[Contender, Contender]:
@@ -198,6 +213,11 @@ def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
             # LLVM's program, with its device runtime inside, on our two libraries.
             Contender("drop-in", "tomte", "gpu-llvm", (tomte,)),
             Contender("llvm", "peer", "gpu-llvm", (peers / "llvm-19/usr/lib/llvm-19/lib",)),
+            Contender("cuda", "floor", "gpu-cuda"),
+        ],
+        "gcc": [
+            Contender("gcc", "tomte", "gpu-gcc", (tomte,)),
+            Contender("libgomp", "peer", "gpu-gcc", (tomte.parents[1] / "bench/libgomp",)),
             Contender("cuda", "floor", "gpu-cuda"),
         ],
     }[table]

@@ -17,7 +17,7 @@ import building
 import bundle
 import report
 from measure import Runner
-from rows import OTHER_CLANGS, TABLES, Contender, Row, contenders
+from rows import GPU_TABLES, OTHER_CLANGS, TABLES, Contender, Row, contenders
 
 HERE = Path(__file__).resolve().parent
 IS_BUNDLE = (HERE / bundle.MARK).exists()
@@ -51,13 +51,17 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
-    names = [name for name in TABLES if name != "gpu"]
-    if IS_BUNDLE or options.bundle:
-        names = ["gpu"]
+    names = [name for name in TABLES if name not in GPU_TABLES]
+    if IS_BUNDLE:
+        names = ["gcc" if (HERE / "bench/gpu-gcc").exists() else "gpu"]
+    elif options.bundle:
+        names = list(GPU_TABLES)
     elif options.list or shutil.which("nvidia-smi"):
-        names.append("gpu")
+        names += GPU_TABLES
     found = {n: [r for r in TABLES[n] if options.filter.search(r.full_name)] for n in names}
-    return {name: rows for name, rows in found.items() if rows}
+    tables = [(name, rows) for name, rows in found.items() if rows]
+    # A bundle holds one table.
+    return dict(tables[:1] if options.bundle else tables)
 
 
 def chosen_contenders(table: str, options: argparse.Namespace) -> list[Contender]:
@@ -77,7 +81,7 @@ def prepare(table: str, chosen: list[Contender], options: argparse.Namespace) ->
         if llvm:
             bundle.unpack_llvm(llvm.libraries[0])
         return
-    targets = [f"gpu-{contender.name}" for contender in chosen] if table == "gpu" else [table]
+    targets = [f"gpu-{contender.name}" for contender in chosen] if table in GPU_TABLES else [table]
     building.make(options, [f"GPU_ARCH={options.arch}", *targets])
     if options.bundle:
         packed = options.peers / "llvm-19/packed" if llvm else None
@@ -99,7 +103,7 @@ def compare(table: str, rows: list[Row], options: argparse.Namespace) -> bool:
             for c in ours
         ]
     # A row gets a fresh process, except on a GPU, whose driver takes longer to start than a row.
-    batches, rounds = ([rows], 3) if table == "gpu" else ([[row] for row in rows], 9)
+    batches, rounds = ([rows], 3) if table in GPU_TABLES else ([[row] for row in rows], 9)
     runner = Runner(options.build / "bench", options.timeout)
     results = runner.measure(batches, chosen, options.rounds or rounds)
     print(report.table(results, chosen), end="\n\n", flush=True)

@@ -69,6 +69,21 @@ KERNEL(dot_kernel) {
   CHECK_EQUAL(sum, whole_dot());
 }
 
+// gcc uses a warp's lanes only in a `simd` loop, so its users write one.
+KERNEL(triad_simd_kernel) {
+#pragma omp target teams distribute parallel for simd
+  for (int i = 0; i < LARGE; i++)
+    results[i] = xs[i] + 3 * ys[i];
+}
+
+KERNEL(dot_simd_kernel) {
+  double sum = 0;
+#pragma omp target teams distribute parallel for simd reduction(+ : sum)
+  for (int i = 0; i < LARGE; i++)
+    sum += xs[i] * ys[i];
+  CHECK_EQUAL(sum, whole_dot());
+}
+
 static double total_of_x;
 
 KERNEL(small_sum_kernel) {
@@ -188,6 +203,8 @@ KERNEL(generic_kernel) {
 
 static double triad(void) { return time_kernel(triad_kernel, LARGE, triad_at); }
 static double dot(void) { return time_kernel(dot_kernel, 0, NULL); }
+static double triad_simd(void) { return time_kernel(triad_simd_kernel, LARGE, triad_at); }
+static double dot_simd(void) { return time_kernel(dot_simd_kernel, 0, NULL); }
 static double row_sums(void) { return time_kernel(row_sums_kernel, ROW_COUNT, row_sum_at); }
 static double stencil(void) { return time_kernel(stencil_kernel, GRID * GRID, stencil_at); }
 static double sparse(void) { return time_kernel(sparse_kernel, SPARSE_ROWS, sparse_product_at); }
@@ -214,4 +231,5 @@ static double uneven_sum(void) { return time_sum(uneven_kernel, MEDIUM_SUM); }
 
 ROWS(MEASURED(triad), MEASURED(dot), MEASURED(row_sums), MEASURED(small_sum), MEASURED(stencil),
      MEASURED(sparse), MEASURED(generic_mode), MEASURED(stencil_3d), MEASURED(short_rows),
-     MEASURED(local_array), MEASURED(uneven_sum), MEASURED(sum_many_teams), MEASURED(histogram))
+     MEASURED(local_array), MEASURED(uneven_sum), MEASURED(sum_many_teams), MEASURED(histogram),
+     MEASURED(triad_simd), MEASURED(dot_simd))

@@ -97,6 +97,12 @@ static void launch_small_maps(long count) {
   check_all_equal(sum, SMALL, 3.0 * count);
 }
 
+// For starts.c.
+static double launch_once(void) {
+  launch_small_maps(1);
+  return 0;
+}
+
 static double round_trip(void) {
   enum { TRIPS = 3 };
   double *values = allocate(LARGE * sizeof *values), seconds[TRIPS];
@@ -171,4 +177,5 @@ static double memory_after_million_regions(void) {
 
 ROWS(MEASURED(launch), REPEATED(launch_small_maps, 1), MEASURED(nowait_chain),
      MEASURED(nowait_independent), MEASURED(launch_16_threads), MEASURED(round_trip),
-     MEASURED(product_16), MEASURED(product_64), MEASURED(memory_after_million_regions))
+     MEASURED(launch_once), MEASURED(product_16), MEASURED(product_64),
+     MEASURED(memory_after_million_regions))

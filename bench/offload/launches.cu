@@ -102,6 +102,12 @@ static void launch_small_maps(long count) {
 }
 
 // From pinned memory, which is the floor for the pageable memory that OpenMP is given.
+// For starts.c.
+static double launch_once() {
+  launch_small_maps(1);
+  return 0;
+}
+
 static double round_trip() {
   enum { TRIPS = 3 };
   cudaStream_t stream = new_stream();
@@ -124,4 +130,5 @@ static double round_trip() {
 }
 
 ROWS(MEASURED(launch), REPEATED(launch_small_maps, 1), MEASURED(nowait_chain),
-     MEASURED(nowait_independent), MEASURED(launch_16_threads), MEASURED(round_trip))
+     MEASURED(nowait_independent), MEASURED(launch_16_threads), MEASURED(round_trip),
+     MEASURED(launch_once))
