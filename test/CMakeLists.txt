@@ -8,6 +8,7 @@ if(NOT TOMTE_LIT)
 endif()
 
 add_subdirectory(late_device)
+add_subdirectory(ptx)
 add_subdirectory(unit)
 
 set(suites_dir ${PROJECT_BINARY_DIR}/suites)

@@ -42,6 +42,7 @@ struct offload_settings {
   int host_devices;            // TOMTE_HOST_DEVICES
   bool runs_ahead;             // TOMTE_RUN_AHEAD
   bool gcc_on_host_device;     // TOMTE_GCC_ON_HOST_DEVICE
+  bool gcc_keeps_kernels;      // TOMTE_GCC_KEEP_KERNELS
 };
 
 const struct offload_settings *tomte_link_settings(void);

@@ -40,3 +40,13 @@ static inline void block_push(struct block **list, struct block *block) {
   block->next = *list;
   *list = block;
 }
+
+// Leaves the larger of the two in `kept`, which may be NULL, and puts the other on the list.
+static inline void block_keep_larger(struct block **kept, struct block *offered,
+                                     struct block **list) {
+  struct block *spare = *kept && (*kept)->size >= offered->size ? offered : *kept;
+  if (spare != offered)
+    *kept = offered;
+  if (spare)
+    block_push(list, spare);
+}

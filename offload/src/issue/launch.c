@@ -41,13 +41,7 @@ static failure begin_step_with_scratch(struct batch *batch, const struct kernel 
   if (failed)
     return failed;
   batch_begin_launch(batch);
-  if (!has_scratch(queue, size)) {
-    struct block *outgrown = queue->scratch;
-    queue->scratch = spare;
-    spare = outgrown;
-  }
-  if (spare)
-    block_push(&batch->blocks, spare);
+  block_keep_larger(&queue->scratch, spare, &batch->blocks);
   return NULL;
 }
 
@@ -124,6 +118,8 @@ failure launch_issue(const struct plan *plan, struct batch *batch) {
     // The kernel may call a function pointer without translating it.
     launch->arguments[launch->argument_count++] = image_translate_function(kernel->image, value);
   }
+  if (kernel->front_end->fit_to_arguments)
+    kernel->front_end->fit_to_arguments(kernel, launch);
   if (info_wanted(INFO_LAUNCH))
     print_launch(plan, batch->device);
   failure failed =

@@ -51,6 +51,8 @@ struct front_end {
   // Optional, in place of the two above and of construct/grid.c. The grid starts as one thread.
   void (*choose_grid)(struct kernel *kernel, const struct grid_request *request,
                       struct plugin_launch *launch);
+  // Changes the grid once the arguments are known.
+  void (*fit_to_arguments)(const struct kernel *kernel, struct plugin_launch *launch);
   // Calls launch_submit.
   failure (*launch)(struct batch *batch, const struct kernel *kernel, struct plugin_launch *launch,
                     const char *location);

@@ -1,32 +1,29 @@
 #include "ptx/arena.h"
 
-#include "base/basics.h"
+#include "base/list.h"
 
-#include <stdlib.h>
+static void *adopt(struct arena *arena, void *memory) {
+  if (!memory)
+    host_out_of_memory(BUFSIZ);
+  return *APPEND(&arena->blocks) = memory;
+}
 
-#define obstack_chunk_alloc host_allocate
-#define obstack_chunk_free free
-
-void arena_init(struct arena *arena) { obstack_begin(&arena->stack, 64 * KIB); }
-
-void arena_free(struct arena *arena) { obstack_free(&arena->stack, NULL); }
+void arena_free(struct arena *arena) {
+  FOR_EACH(block, &arena->blocks) { free(*block); }
+  free((void *)arena->blocks.items);
+}
 
 void *arena_allocate(struct arena *arena, size_t size) {
-  return memset(obstack_alloc(&arena->stack, size), 0, size);
+  return adopt(arena, host_allocate_zeroed(1, size));
 }
 
 char *arena_copy(struct arena *arena, struct ptx_token token) {
-  return obstack_copy0(&arena->stack, token.text, token.length);
-}
-
-char *arena_finish(struct arena *arena) {
-  obstack_1grow(&arena->stack, '\0');
-  return obstack_finish(&arena->stack);
+  return adopt(arena, strndup(token.text, token.length));
 }
 
 char *arena_format_list(struct arena *arena, const char *format, va_list arguments) {
-  obstack_vprintf(&arena->stack, format, arguments);
-  return arena_finish(arena);
+  char *text;
+  return adopt(arena, vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *arena_format(struct arena *arena, const char *format, ...) {
@@ -38,8 +35,17 @@ char *arena_format(struct arena *arena, const char *format, ...) {
 }
 
 void arena_print(struct arena *arena, const char *format, ...) {
+  if (!arena->stream && !(arena->stream = open_memstream(&arena->text, &arena->length)))
+    host_out_of_memory(BUFSIZ);
   va_list arguments;
   va_start(arguments, format);
-  obstack_vprintf(&arena->stack, format, arguments);
+  if (vfprintf(arena->stream, format, arguments) < 0)
+    host_out_of_memory(BUFSIZ);
   va_end(arguments);
+}
+
+char *arena_finish(struct arena *arena) {
+  bool is_complete = fclose(arena->stream) == 0;
+  arena->stream = NULL;
+  return adopt(arena, is_complete ? arena->text : NULL);
 }

@@ -1,17 +1,21 @@
 // Memory for the records of one translation, which all go at once.
 #pragma once
 
+#include "base/basics.h"
 #include "ptx/token.h"
 
-#include <obstack.h>
 #include <stdarg.h>
 #include <stdio.h>
 
+// It starts as zero.
 struct arena {
-  struct obstack stack;
+  LIST(void *) blocks;
+  // For arena_print.
+  FILE *stream;
+  char *text;
+  size_t length;
 };
 
-void arena_init(struct arena *arena);
 void arena_free(struct arena *arena);
 // The memory is zero.
 __attribute__((returns_nonnull)) void *arena_allocate(struct arena *arena, size_t size);
@@ -22,7 +26,7 @@ __attribute__((returns_nonnull, format(printf, 2, 3))) char *arena_format(struct
 __attribute__((returns_nonnull, format(printf, 2, 0))) char *
 arena_format_list(struct arena *arena, const char *format, va_list arguments);
 
-// Text that is printed piece by piece. The arena can be used for nothing else until arena_finish.
+// Text that is printed piece by piece. An arena has one such at a time.
 __attribute__((format(printf, 2, 3))) void arena_print(struct arena *arena, const char *format,
                                                        ...);
 __attribute__((returns_nonnull)) char *arena_finish(struct arena *arena);

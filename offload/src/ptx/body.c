@@ -50,6 +50,14 @@ struct ptx_instruction *ptx_new_label(struct ptx_body *body, struct ptx_instruct
   return ptx_new_instruction(body, place, PTX_LABEL, new_label_name(body), 0);
 }
 
+struct ptx_body *ptx_body_create(struct ptx_program *program, struct ptx_module *module) {
+  struct ptx_body *body = ARENA_NEW(&program->arena, struct ptx_body);
+  *body = (struct ptx_body){program, &program->arena, module, .arrays = ""};
+  body->last = ptx_new_label(body, NULL);
+  body->first = ptx_new_label(body, body->last);
+  return body;
+}
+
 void ptx_set_target(struct ptx_instruction *branch, struct ptx_instruction *label) {
   assert(branch->kind == PTX_BRANCH && !branch->target && label->kind == PTX_LABEL);
   branch->target = label;
@@ -99,6 +107,7 @@ void ptx_body_splice(struct ptx_body *body, struct ptx_instruction *place, struc
     ptx_link_before(place, at);
   }
   body->arrays = arena_format(body->arena, "%s%s", body->arrays, other->arrays);
+  body->is_spoilt |= other->is_spoilt;
 }
 
 bool ptx_does(const struct ptx_instruction *instruction, const char *opcode) {

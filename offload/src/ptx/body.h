@@ -15,7 +15,8 @@ struct ptx_register {
   const char *type;          // "u32"
   size_t number;             // below the body's register_count
   struct ptx_register *next;
-  bool is_used; // see ptx_remove_dead_code
+  bool is_used;    // see flow.h
+  bool is_derived; // for a pass's own use
 };
 
 // `reg`, or else `text`, or else `number` alone. In an address or after a symbol, `number` is
@@ -40,6 +41,7 @@ enum ptx_kind {
   PTX_RETURN,   //
   PTX_TRAP,     //
   PTX_EXCHANGE, // between the lanes of a warp: a shuffle, a vote or the warp's barrier
+  PTX_MARK,     // a place that passes know by its opcode, and remove in the end
   PTX_OTHER,    // a fence or the block's barrier
 };
 
@@ -56,7 +58,10 @@ struct ptx_instruction {
   struct ptx_operand *operands;              // room for PTX_MOST_OPERANDS at least
   struct ptx_instruction *target;            // of a branch
   struct ptx_instruction *jumps, *next_jump; // a label's branches, with those that were removed
-  unsigned walk;                             // see flow.h
+
+  // For flow.h.
+  bool ends_walks;
+  unsigned walk, ways_in;
   struct ptx_instruction *next_in_walk;
 };
 
@@ -79,6 +84,7 @@ struct ptx_body {
   for (struct ptx_operand *operand = (instruction)->operands;                                      \
        operand < (instruction)->operands + (instruction)->count; operand++)
 
+struct ptx_body *ptx_body_create(struct ptx_program *program, struct ptx_module *module);
 // NULL if it has anything that this form cannot hold, such as an indirect call. Takes NULL.
 struct ptx_body *ptx_body_read(struct ptx_program *program, const struct ptx_statement *definition);
 // From brace to brace. NULL if it is spoilt.
@@ -130,7 +136,12 @@ static inline bool ptx_is_number(const struct ptx_operand *operand) {
   return !operand->reg && !operand->text;
 }
 
+static inline bool ptx_is_derived(const struct ptx_operand *operand) {
+  return operand->reg && operand->reg->is_derived;
+}
+
 // An unguarded copy from one register to another of its size.
 static inline bool ptx_is_copy(const struct ptx_instruction *instruction) {
-  return ptx_does(instruction, "mov") && !instruction->guard && instruction->operands[0].reg;
+  return instruction && ptx_does(instruction, "mov") && !instruction->guard &&
+         instruction->operands[0].reg;
 }

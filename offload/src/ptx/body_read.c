@@ -336,6 +336,9 @@ static bool read_operands(struct reader *reader, const char *opcode) {
     operands[count] = written[count].halves[0];
     has_pair |= written[count].is_pair;
   }
+  const char *type = strrchr(opcode, '.');
+  if (count && type && ptx_is_text(operands, "_")) // a result that is thrown away
+    operands[0] = (struct ptx_operand){.reg = ptx_new_register(reader->body, type + 1)};
   if (!has_pair)
     return emit_or_pass(reader, opcode, operands, count);
   if (count != 2 || reader->unused_arguments)
@@ -440,10 +443,7 @@ struct ptx_body *ptx_body_read(struct ptx_program *program,
                                const struct ptx_statement *definition) {
   if (!definition)
     return NULL;
-  struct ptx_body *body = ARENA_NEW(&program->arena, struct ptx_body);
-  *body = (struct ptx_body){program, &program->arena, definition->module, .arrays = ""};
-  body->last = ptx_new_label(body, NULL);
-  body->first = ptx_new_label(body, body->last);
+  struct ptx_body *body = ptx_body_create(program, definition->module);
   return read_all(body, body->last, definition->body, false) ? body : NULL;
 }
 

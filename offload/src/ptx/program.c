@@ -76,6 +76,8 @@ static void declare(struct ptx_program *program, struct ptx_statement *statement
   if (!is_code && !is_variable && !ptx_is(kind, ".shared") && !ptx_is(kind, ".alias"))
     return;
   struct ptx_token name = ptx_read_name(&unread);
+  if (!name.length || (statement->body && name.text > statement->body))
+    return;
   const struct ptx_module *scope = is_linkage(first) ? NULL : statement->module;
   struct ptx_symbol *symbol = ptx_is(kind, ".alias") ? ptx_find(program, statement->module, name)
                                                      : find_in(program, scope, name);
@@ -132,7 +134,6 @@ static struct ptx_statement *read_statement(struct ptx_program *program, struct 
 
 void ptx_program_read(struct ptx_program *program, const char *modules, size_t size) {
   *program = (struct ptx_program){0};
-  arena_init(&program->arena);
   struct ptx_module **next_module = &program->modules;
   for (const char *end; (end = memchr(modules, '\0', size)); modules = end + 1) {
     size -= end + 1 - modules;
@@ -158,13 +159,15 @@ struct ptx_statement *ptx_add_after(struct ptx_program *program, struct ptx_stat
   return previous->next = added;
 }
 
-void ptx_replace_body(struct ptx_program *program, struct ptx_statement *definition,
-                      const char *body) {
+void ptx_replace(struct ptx_program *program, struct ptx_statement *definition,
+                 const char *parameters, const char *body) {
   const char *old = definition->text;
+  const char *kept_end =
+      parameters ? definition->name + definition->symbol->name.length : definition->body;
   definition->text =
-      arena_format(&program->arena, "%.*s%s", (int)(definition->body - old), old, body);
+      arena_format(&program->arena, "%.*s%s%s", (int)(kept_end - old), old, parameters ?: "", body);
   definition->name = definition->text + (definition->name - old);
-  definition->body = definition->text + (definition->body - old);
+  definition->body = strchr(definition->text, '\0') - strlen(body);
 }
 
 void ptx_require_architecture(struct ptx_program *program, struct ptx_module *module,

@@ -31,7 +31,7 @@ struct ptx_symbol {
   struct ptx_symbol *next_to_visit;
 
   // What the passes have found out about a function.
-  enum finding { UNEXAMINED, BEING_EXAMINED, ACCEPTED, REFUSED } stack_finding, copy_finding;
+  enum finding { UNEXAMINED, ACCEPTED, REFUSED } stack_finding, copy_finding;
   size_t stack_bytes, copy_bytes;
 };
 
@@ -54,9 +54,10 @@ struct ptx_statement *ptx_function_definition(const struct ptx_symbol *symbol);
 // The text is one statement.
 struct ptx_statement *ptx_add_after(struct ptx_program *program, struct ptx_statement *previous,
                                     const char *text);
-// Gives a function's definition another body, from brace to brace.
-void ptx_replace_body(struct ptx_program *program, struct ptx_statement *definition,
-                      const char *body);
+// Gives a function's definition another body, from brace to brace. The parameters are all that
+// comes between the name and the body, or NULL to keep that.
+void ptx_replace(struct ptx_program *program, struct ptx_statement *definition,
+                 const char *parameters, const char *body);
 // The module may then use the instructions of that architecture.
 void ptx_require_architecture(struct ptx_program *program, struct ptx_module *module,
                               int architecture);

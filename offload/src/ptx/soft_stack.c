@@ -38,12 +38,15 @@ int64_t soft_stack_frame_bytes(const struct ptx_instruction *instruction) {
   return bytes_subtracted(instruction, "%sspprev", "%frame");
 }
 
-// In a `simd` loop the stack pointer moves to an array in each lane's local memory, and back.
+bool soft_stack_is_saved_by(const struct ptx_instruction *store) {
+  const struct ptx_instruction *next = store->next;
+  return store->kind == PTX_STORE && ptx_is_named(store->operands[1].reg, "%stack") &&
+         ptx_does(next, "sub.u64") && ptx_is_named(next->result, "%stack") &&
+         next->operands[0].reg == store->operands[0].reg && store->operands[0].number < 0;
+}
+
 static bool switches_stacks(const struct ptx_instruction *instruction) {
-  return instruction->kind == PTX_LOAD ||
-         (ptx_does(instruction, "sub.u64") && ptx_is_number(&instruction->operands[1]) &&
-          instruction->previous->kind == PTX_STORE &&
-          instruction->previous->operands[0].reg == instruction->operands[0].reg);
+  return instruction->kind == PTX_LOAD || soft_stack_is_saved_by(instruction->previous);
 }
 
 // Negative if it is not known.

@@ -13,3 +13,6 @@ size_t soft_stack_bytes(struct ptx_program *program, struct ptx_symbol *region);
 // The bytes that this instruction of a prologue takes from the soft stack for the function's
 // variables, or -1 if it is any other instruction.
 int64_t soft_stack_frame_bytes(const struct ptx_instruction *instruction);
+// For a `simd` loop the stack pointer moves to an array in each lane's local memory. This store
+// keeps the old one there, and a load brings it back.
+bool soft_stack_is_saved_by(const struct ptx_instruction *store);

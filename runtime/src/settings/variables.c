@@ -73,6 +73,7 @@ const struct variable variables[] = {
     {"TOMTE_HOST_DEVICES", &form_host_devices, FIELD(offload.host_devices)},
     {"TOMTE_RUN_AHEAD", &form_boolean, FIELD(offload.runs_ahead)},
     {"TOMTE_GCC_ON_HOST_DEVICE", &form_boolean, FIELD(offload.gcc_on_host_device)},
+    {"TOMTE_GCC_KEEP_KERNELS", &form_boolean, FIELD(offload.gcc_keeps_kernels)},
 
     {"OMP_TOOL", &form_enabled, FIELD(tool.enabled)},
     {"OMP_TOOL_LIBRARIES", &form_text, FIELD(tool.libraries), .privileged = true},

@@ -19,7 +19,7 @@ struct variable {
 
 // In the order of reading: where two set the same thing, the later wins.
 extern const struct variable variables[];
-enum { VARIABLE_COUNT = 58 };
+enum { VARIABLE_COUNT = 59 };
 
 // Changes `into`; or warns, under the spelling `name`, and returns false.
 bool variable_read(const struct variable *variable, const char *name, const char *value,

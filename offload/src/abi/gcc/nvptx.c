@@ -6,6 +6,7 @@
 #include "abi/gcc/nvptx.h"
 
 #include "abi/gcc/device_variables.h"
+#include "base/info.h"
 #include "base/list.h"
 #include "construct/grid.h"
 #include "device/memory.h"
@@ -17,7 +18,10 @@
 #include <string.h>
 
 enum {
-  WARP = 32,
+  // Workers in FORM_TEAMS: by default, under a higher thread_limit, and if there is only one team.
+  USUAL_WORKERS = 128,
+  MORE_WORKERS = 256,
+  LONE_TEAM_WORKERS = 512,
   // libgomp's default, on which programs that never ask may have come to rely.
   USUAL_THREADS = 8,
   // What libgomp gives from gcc 14 on, for omp_low_lat_mem_space.
@@ -34,6 +38,15 @@ struct gcc_image {
   struct ptx_kernel kernels[]; // for each of the library's regions
 };
 
+static const char *ban_on_rewriting(const struct device *device) {
+  if (tomte_link_settings()->gcc_keeps_kernels)
+    return "TOMTE_GCC_KEEP_KERNELS is set";
+  if (device->default_teams)
+    return "OMP_NUM_TEAMS is set";
+  bool is_old = strverscmp(device->properties.architecture, "sm_60") < 0;
+  return is_old ? "the GPU is older than sm_60" : NULL;
+}
+
 static void translate_image(struct image *image) {
   const struct library *library = image->library;
   struct gcc_image *own = image->front_end_data =
@@ -47,7 +60,10 @@ static void translate_image(struct image *image) {
   struct ptx_translation translation = {.kernels = own->kernels,
                                         .kernel_count = library->regions.count,
                                         .variables = variables,
-                                        .variable_count = library->variables.count};
+                                        .variable_count = library->variables.count,
+                                        .ban = ban_on_rewriting(image->device),
+                                        .multiprocessors =
+                                            image->device->properties.multiprocessors};
   char *original = image->bytes;
   image->bytes = ptx_translate(original, &image->size, &translation);
   free(original);
@@ -91,25 +107,72 @@ static failure describe_kernel(const struct image *image, const char *name,
   const struct ptx_kernel *kernel = own->kernels;
   while (strcmp(kernel->name, name) != 0)
     kernel++;
-  *traits = (struct kernel_traits){.style = STYLE_WARP_FOR_THREAD, .details = kernel};
+  bool is_by_lanes = kernel->form == FORM_ONE_THREAD ||
+                     (kernel->form == FORM_LOOP && kernel->share == SHARE_LANES);
+  *traits = (struct kernel_traits){.style = kernel->form == FORM_TEAMS ? STYLE_GENERIC
+                                            : is_by_lanes              ? STYLE_SPMD
+                                                                       : STYLE_WARP_FOR_THREAD,
+                                   .details = kernel};
+  if (kernel->form == FORM_GCC)
+    INFO(INFO_LAUNCH, image->device->number, "%s runs on gcc's device runtime, since %s", name,
+         kernel->refusal);
   return NULL;
 }
 
 // The region loops over the teams that a block stands for, so any number of blocks is right.
+static uint32_t choose_blocks(struct kernel *kernel, const struct grid_request *request,
+                              const struct plugin_launch *launch) {
+  uint32_t asked = request->teams[0] ?: (uint32_t)kernel->image->device->default_teams;
+  return asked == NO_TEAMS ? 1 : smaller(grid_resident_teams(kernel, launch), asked ?: UINT32_MAX);
+}
+
+static void choose_for_gcc(struct kernel *kernel, const struct grid_request *request,
+                           struct plugin_launch *launch) {
+  const struct ptx_kernel *details = kernel->traits.details;
+  uint32_t most_threads = larger(kernel->properties.max_threads / WARP_LANES, 1);
+  uint32_t threads = smaller(launch->thread_limit ?: USUAL_THREADS, most_threads);
+  launch->dynamic_shared_bytes = SHARED_POOL_BYTES;
+  launch->threads[0] = WARP_LANES * threads;
+  launch->teams[0] = smaller(choose_blocks(kernel, request, launch),
+                             larger(MOST_STACK_BYTES / (threads * details->stack_bytes), 1));
+  launch->threads[0] = WARP_LANES;
+  launch->threads[1] = threads;
+}
+
+static void choose_for_teams(struct kernel *kernel, const struct grid_request *request,
+                             struct plugin_launch *launch) {
+  const struct ptx_kernel *details = kernel->traits.details;
+  uint32_t workers = !details->has_workers                  ? 0
+                     : !details->has_teams                  ? LONE_TEAM_WORKERS
+                     : launch->thread_limit > USUAL_WORKERS ? MORE_WORKERS
+                                                            : USUAL_WORKERS;
+  launch->threads[0] = smaller(WARP_LANES + workers, kernel->properties.max_threads & -WARP_LANES);
+  launch->teams[0] = details->has_teams ? choose_blocks(kernel, request, launch) : 1;
+}
+
 static void choose_grid(struct kernel *kernel, const struct grid_request *request,
                         struct plugin_launch *launch) {
-  const struct device *device = kernel->image->device;
+  enum ptx_form form = ((const struct ptx_kernel *)kernel->traits.details)->form;
+  launch->thread_limit =
+      request->threads[0] ?: (uint32_t)kernel->image->device->default_team_threads;
+  if (form == FORM_GCC) {
+    choose_for_gcc(kernel, request, launch);
+  } else if (form == FORM_TEAMS) {
+    choose_for_teams(kernel, request, launch);
+  } else if (form == FORM_LOOP) {
+    launch->threads[0] = FLAT_BLOCK;
+    launch->teams[0] = grid_resident_teams(kernel, launch);
+  } else if (form == FORM_ONE_WARP) {
+    launch->threads[0] = WARP_LANES;
+  }
+}
+
+static void fit_to_arguments(const struct kernel *kernel, struct plugin_launch *launch) {
   const struct ptx_kernel *details = kernel->traits.details;
-  uint32_t threads = request->threads[0] ?: (uint32_t)device->default_team_threads ?: USUAL_THREADS;
-  threads = larger(smaller(threads, kernel->properties.max_threads / WARP), 1);
-  launch->dynamic_shared_bytes = SHARED_POOL_BYTES;
-  launch->threads[0] = WARP * threads;
-  uint64_t teams = smaller(grid_resident_teams(kernel, launch),
-                           MOST_STACK_BYTES / (threads * details->stack_bytes));
-  uint32_t asked = request->teams[0] ?: (uint32_t)device->default_teams;
-  launch->teams[0] = asked == NO_TEAMS ? 1 : larger(asked ? smaller(teams, asked) : teams, 1);
-  launch->threads[0] = WARP;
-  launch->threads[1] = threads;
+  if (details->form == FORM_LOOP && launch->argument_count >= details->word_count)
+    launch->teams[0] =
+        ptx_choose_blocks(details, launch->arguments,
+                          kernel->image->device->properties.multiprocessors, launch->teams[0]);
 }
 
 static failure upload_arguments(struct batch *batch, const struct plugin_launch *launch,
@@ -125,32 +188,22 @@ static failure upload_arguments(struct batch *batch, const struct plugin_launch 
   return transfer(batch, COPY_TO_DEVICE, &(struct segments){&segment, 1, 1});
 }
 
-static bool has_stacks(const struct gcc_image *own, size_t size) {
-  return own->stacks && own->stacks->size >= size;
-}
-
 // Takes the lock, unless it fails. Allocating may wait, so it is done without the lock.
 static failure take_turn(struct batch *batch, struct gcc_image *own, size_t stack_bytes) {
   lock(&own->turn_lock);
-  if (!has_stacks(own, stack_bytes)) {
+  if (!own->stacks || own->stacks->size < stack_bytes) {
     unlock(&own->turn_lock);
     struct block *spare;
     TRY(memory_require(batch->device, MEMORY_DEVICE, stack_bytes, "soft stacks", &spare));
     lock(&own->turn_lock);
-    if (!has_stacks(own, stack_bytes)) {
-      struct block *outgrown = own->stacks;
-      own->stacks = spare;
-      spare = outgrown;
-    }
-    if (spare)
-      block_push(&batch->blocks, spare);
+    block_keep_larger(&own->stacks, spare, &batch->blocks);
   }
   batch_order_after(batch, own->last_turn);
   return NULL;
 }
 
-static failure launch_kernel(struct batch *batch, const struct kernel *kernel,
-                             struct plugin_launch *request, const char *location) {
+static failure launch_on_runtime(struct batch *batch, const struct kernel *kernel,
+                                 struct plugin_launch *request, const char *location) {
   struct gcc_image *own = kernel->image->front_end_data;
   size_t stack_bytes = ((const struct ptx_kernel *)kernel->traits.details)->stack_bytes;
   void *arguments = NULL;
@@ -165,9 +218,27 @@ static failure launch_kernel(struct batch *batch, const struct kernel *kernel,
   return failed;
 }
 
+static failure launch_kernel(struct batch *batch, const struct kernel *kernel,
+                             struct plugin_launch *launch, const char *location) {
+  const struct ptx_kernel *details = kernel->traits.details;
+  if (details->form == FORM_GCC)
+    return launch_on_runtime(batch, kernel, launch, location);
+  if (launch->argument_count < details->word_count)
+    return fail("kernel %s reads %u arguments, but was given %u", kernel->name, details->word_count,
+                launch->argument_count);
+  struct plugin_launch flat = *launch;
+  flat.argument_count = details->word_count;
+  if (details->form == FORM_TEAMS) {
+    *--flat.arguments = (void *)(uintptr_t)flat.thread_limit;
+    flat.argument_count++;
+  }
+  return launch_submit(batch, kernel, &flat, location);
+}
+
 const struct front_end nvptx_front_end = {.translate_image = translate_image,
                                           .prepare_image = prepare_image,
                                           .finish_image = finish_image,
                                           .describe_kernel = describe_kernel,
                                           .choose_grid = choose_grid,
+                                          .fit_to_arguments = fit_to_arguments,
                                           .launch = launch_kernel};
