@@ -157,8 +157,12 @@ struct offload_hooks {
   int (*pause)(int device, bool hard);
   // Before the program reads the clock. Waits for blocking constructs that have returned early.
   void (*catch_up)(void);
+  // Called by each thread that is about to fork a team, while teams are watched.
+  void (*before_team)(void);
 };
 
 void tomte_link_set_hooks(const struct offload_hooks *hooks);
+// Teams are watched while there have been more calls with true than with false. Needs the hooks.
+void tomte_link_watch_teams(bool begins);
 
 #pragma GCC visibility pop

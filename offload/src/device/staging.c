@@ -115,7 +115,7 @@ failure staging_init(struct staging *staging, struct batch *batch, enum copy_dir
     struct run *run = SMALL_LIST_APPEND(&staging->runs);
     *run = find_run(staging, &segments[index], count - index);
     run->offset = bytes;
-    bytes += run->first->pinned ? 0 : round_up(bytes_in(run), CACHE_LINE);
+    bytes += run->first->pinned ? 0 : round_up(larger(bytes_in(run), 1), CACHE_LINE);
     index += run->segments;
   }
   if (!bytes)
@@ -149,6 +149,8 @@ failure staging_send(const struct staging *staging) {
   struct batch *batch = staging->batch;
   size_t listed = 0;
   FOR_EACH(run, &staging->runs) {
+    if (!run->size)
+      continue;
     if (staging->list && suits_kernel(batch, run))
       staging->list[listed++] = piece_of(staging, run);
     else

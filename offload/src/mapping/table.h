@@ -114,8 +114,9 @@ struct table *table_create(void);
 // Needs the lock. No other thread knows of a new one.
 static inline void mapping_hold(struct mapping *mapping) {
   if (mapping->state == MAPPING_NEW)
-    atomic_init(&mapping->holders,
-                atomic_load_explicit(&mapping->holders, memory_order_relaxed) + 1);
+    atomic_store_explicit(&mapping->holders,
+                          atomic_load_explicit(&mapping->holders, memory_order_relaxed) + 1,
+                          memory_order_relaxed);
   else
     atomic_fetch_add_explicit(&mapping->holders, 1, memory_order_relaxed);
 }

@@ -23,7 +23,6 @@ struct survey {
 static pthread_mutex_t discovery_lock = LOCK_INITIALIZER;
 static struct survey surveys[MAX_PLUGINS];
 static _Atomic uint64_t discovered_version;
-static _Thread_local bool may_hold_loader_lock; // it has registered a library's GPU image
 
 static void add_device(const struct plugin *plugin, int index,
                        const struct device_properties *properties) {
@@ -113,18 +112,7 @@ int discovery_count_devices(void) {
   return device_count();
 }
 
-// A GPU's driver takes the dynamic loader's lock as it starts. A helper cannot get that lock while
-// this thread waits for it in the constructor of a library that it is opening.
-static void open_before_first_deferral(int number) {
-  may_hold_loader_lock = false;
-  // The construct reports a failure when it tries again.
-  if (number < discovery_count_devices())
-    (void)discovery_open(device_at(number));
-}
-
 bool discovery_may_be_asynchronous(int number) {
-  if (may_hold_loader_lock)
-    open_before_first_deferral(number);
   bool is_known = is_up_to_date();
   if (number < device_count())
     return device_at(number)->plugin->is_asynchronous;
@@ -166,10 +154,8 @@ void discovery_expect_library(const struct library *library, bool is_program) {
   for (const struct plugin *const *plugin = plugins; *plugin; plugin++) {
     if (!library_has_image_for(library, *plugin))
       continue;
-    if ((*plugin)->expect_use) {
+    if ((*plugin)->expect_use)
       (*plugin)->expect_use();
-      may_hold_loader_lock |= !is_program;
-    }
     const struct device_code *code;
     if ((*plugin)->preload_image && !is_program &&
         !library_choose_image(library, *plugin, 0, &code)) {

@@ -13,6 +13,7 @@
 #include "mapping/table.h"
 #include "program/loader.h"
 #include "program/task_bodies.h"
+#include "program/under_dlopen.h"
 
 // A hard pause forgets everything on the device but the program's own allocations. If there are
 // none, it also lets go of the device.
@@ -80,28 +81,15 @@ static void after_fork_in_child(void) {
   }
 }
 
-// This thread has registered a shared library, and may still be inside dlopen.
-static _Thread_local bool may_hold_loader_lock;
-
-// A driver takes the dynamic loader's lock as it starts. A helper would wait for that while the
-// library's constructor waits for the helper, so in this one case the task's creator starts it.
-static bool may_be_asynchronous(int number) {
-  if (may_hold_loader_lock && discovery_may_be_asynchronous(number)) {
-    may_hold_loader_lock = false;
-    if (number < discovery_count_devices())
-      (void)loader_prepare(device_at(number)); // the construct will meet any failure again
-  }
-  return discovery_may_be_asynchronous(number);
-}
-
 static void start(void) {
   static const struct offload_hooks hooks = {discovery_count_devices,
-                                             may_be_asynchronous,
+                                             under_dlopen_may_be_asynchronous,
                                              task_bodies_only_submits,
                                              task_bodies_claim_first_run,
                                              progress_poll,
                                              pause_device,
-                                             lead_wait_for_all};
+                                             lead_wait_for_all,
+                                             under_dlopen_before_team};
   atomic_fetch_or_explicit(&info_mask, tomte_link_settings()->info, memory_order_relaxed);
   pthread_atfork(before_fork, after_fork, after_fork_in_child);
   tomte_link_set_hooks(&hooks);
@@ -111,11 +99,12 @@ void lifecycle_register(struct library *library) {
   static pthread_once_t started = PTHREAD_ONCE_INIT;
   pthread_once(&started, start);
   bool is_program = loaded_file_of(library->key).is_program;
-  may_hold_loader_lock |= !is_program;
   if (is_program)
     privacy_begin();
   discovery_expect_library(library, is_program);
   registry_add(library);
+  if (!is_program)
+    under_dlopen_note_library();
 }
 
 static void run_destructors(struct library *library) {

@@ -50,7 +50,7 @@ static failure load(struct device *device, struct library *library) {
   return load_chosen(device, library, chosen);
 }
 
-failure loader_prepare_slowly(struct device *device) {
+static failure prepare(struct device *device, bool loads_all) {
   failure failed = discovery_open(device);
   if (failed || is_loading)
     return failed;
@@ -60,7 +60,7 @@ failure loader_prepare_slowly(struct device *device) {
     atomic_store_explicit(&device->lacks_shared_memory, true, memory_order_relaxed);
   for (struct library *library = registry.libraries, *next; library && !failed; library = next) {
     library->owners++;
-    if (library->variables.count)
+    if (library->variables.count || loads_all)
       failed = load(device, library);
     next = library->unregistered ? registry.libraries : library->next;
     registry_drop(library);
@@ -70,6 +70,9 @@ failure loader_prepare_slowly(struct device *device) {
   unlock(&registry.lock);
   return failed;
 }
+
+failure loader_prepare_slowly(struct device *device) { return prepare(device, false); }
+failure loader_load_all(struct device *device) { return prepare(device, true); }
 
 static failure load_for_launch(struct device *device, struct library *library) {
   lock(&registry.lock);

@@ -7,6 +7,8 @@
 #include "program/registry.h"
 
 failure loader_prepare_slowly(struct device *device);
+// Also loads the images that could wait for their first launch.
+failure loader_load_all(struct device *device);
 // Opens the device, and declares every variable on it.
 static inline failure loader_prepare(struct device *device) {
   bool ready =

@@ -7,6 +7,7 @@
 #include <omp.h>
 
 static const struct offload_hooks *_Atomic offload_hooks;
+_Atomic int devices_team_watchers;
 
 void devices_set_hooks(const struct offload_hooks *hooks) {
   offload_library_is_at(hooks);

@@ -5,6 +5,7 @@
 #include "loop/workshare.h"
 #include "os/float_mode.h"
 #include "settings/settings.h"
+#include "state/devices.h"
 #include "task/free_agents.h"
 #include "task/helpers.h"
 #include "team/barrier.h"
@@ -133,6 +134,7 @@ static void report_shortfall(const struct fork_clauses *clauses, int size, const
 }
 
 struct team *fork_prepare(struct thread *thread, const char *location) {
+  devices_before_team();
   const struct icvs *icvs = &thread->task->icvs;
   OBSERVE(tool_parallel_begin(thread->clauses.team_size > 0 ? thread->clauses.team_size
                                                             : icvs->team_size));

@@ -4,7 +4,7 @@
 // UNSUPPORTED: mock, sanitizer
 // RUN: %compile -DLIB -shared -fPIC -o %t.so
 // RUN: clang-22 -D_GNU_SOURCE -I%root/test/support %s -o %t
-// RUN: for who in loader helper warm_helper %if !gpu %{ team routine %}; do \
+// RUN: for who in loader helper warm_helper team routine; do \
 // RUN:   env WHO=$who TOMTE_HOST_DEVICES=2 %run %t.so || exit; done
 #include "check.h"
 

@@ -44,6 +44,10 @@ int tomte_link_default_device(int device) {
   return device_settings(device)->initial_icvs.default_device;
 }
 
+void tomte_link_watch_teams(bool begins) {
+  atomic_fetch_add_explicit(&devices_team_watchers, begins ? 1 : -1, memory_order_release);
+}
+
 bool tomte_link_spin(bool (*done)(void *), void *argument) {
   for (struct spinner spinner = {0}; !done(argument);)
     if (!spinner_again(&spinner))
