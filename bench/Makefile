@@ -144,7 +144,7 @@ $(out)/gpu-llvm: $(gpu_inputs) | $(PEERS)/llvm-19/ready $(PEERS)/cuda-12/ready
 $(out)/gpu-cuda: $(patsubst %,offload/%.cu,launches time_loop transfers kernels) $(out)/starts.o $(common)
 	nvcc -O3 -arch=$(GPU_ARCH) $(includes) $(inputs)
 # gcc 12 has CUDA's assembler check its code for sm_35, and makes text relocations.
-$(out)/gpu-gcc: $(gpu_inputs) $(out)/starts.o | $(PEERS)/gcc-12/ready
+$(out)/gpu-gcc: offload/launches.c offload/kernels.c $(out)/starts.o $(common) | $(PEERS)/gcc-12/ready
 	$(PEERS)/gcc-12/usr/bin/gcc $(flags) -Wno-unused -fopenmp -foffload=nvptx-none -no-pie \
 	  -foffload-options=nvptx-none=-Wa,--no-verify -foffload-options=-latomic $(inputs)
 $(out)/libgomp/libgomp.so.1: $(PEERS)/libgomp-12/ready
