@@ -1,8 +1,9 @@
-// A cubin runs on later GPUs of its major version, and its PTX on all later ones, unless it was
-// built for one architecture alone. A cubin that runs goes before any PTX, and newer PTX before
-// older. Recursion gets its stack either way.
+// A cubin runs on later GPUs of its major version, and its PTX on all later ones, unless it has
+// instructions of one architecture alone. A cubin that runs goes before any PTX, and newer PTX
+// before older. Recursion gets its stack either way.
 // RUN: %compile -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_100 -o family
 // RUN: %compile -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_100a -o exact -DRECURSION
+// RUN: %compile -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_90a -o special -DSPECIAL
 // RUN: %compile -Xopenmp-target=nvptx64-nvidia-cuda --offload-arch=sm_75,sm_80,sm_90 -o several \
 // RUN:   -DRECURSION -Wno-unused-command-line-argument
 // RUN: env CUDA_MOCK_GPUS=sm_103 ./family | grep -x 'PTX of sm_0, 1 KiB'
@@ -10,8 +11,9 @@
 // RUN: env CUDA_MOCK_GPUS=sm_100 ./exact | grep -x 'PTX of sm_0, 8 KiB'
 // RUN: env CUDA_MOCK_GPUS=sm_89 ./several | grep -x 'PTX of sm_0, 8 KiB'
 // RUN: env CUDA_MOCK_GPUS=sm_120 ./several | grep -x 'PTX of sm_90, 8 KiB'
-// RUN: env CUDA_MOCK_GPUS=sm_103 not ./exact 2>&1 | FileCheck %s
-// CHECK: it was built for sm_100a, and needs --offload-arch=sm_103
+// RUN: env CUDA_MOCK_GPUS=sm_103 ./exact | grep -x 'PTX of sm_100, 8 KiB'
+// RUN: env CUDA_MOCK_GPUS=sm_103 not ./special 2>&1 | FileCheck %s
+// CHECK: it was built for sm_90a, and needs --offload-arch=sm_103
 #include "check.h"
 #include "cuda_mock.h"
 
@@ -20,6 +22,9 @@
 
 static int sum_up_to(int last) {
   volatile int term = last;
+#if defined SPECIAL && defined __NVPTX__
+  __asm__ volatile("wgmma.fence.sync.aligned;");
+#endif
 #ifdef RECURSION
   if (last)
     return sum_up_to(last - 1) + term;

@@ -8,7 +8,8 @@ add_executable(tomte-link-step ${sources} ../support/basics.c ${plugins}/elf_ima
   ${plugins}/cuda/records.c ${plugins}/cuda/stack.c
   ${PROJECT_SOURCE_DIR}/offload/src/ptx/token.c)
 tomte_configure_target(tomte-link-step)
-target_include_directories(tomte-link-step PRIVATE .. ${plugins} ${PROJECT_SOURCE_DIR}/offload/src)
+target_include_directories(tomte-link-step PRIVATE .. ${plugins}
+  ${PROJECT_SOURCE_DIR}/offload/src ${PROJECT_SOURCE_DIR}/offload/device/include)
 target_compile_definitions(tomte-link-step PRIVATE LINK_STEP_NAME="tomte-link-step")
 set_target_properties(tomte-link-step PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder})
 

@@ -46,15 +46,38 @@ bool assembly_find(const char *path, struct assembly *assembly) {
   return true;
 }
 
+void assembly_replace_ptx(const struct assembly *assembly, const char *ptx) {
+  file_write(assembly->ptx, "w", ptx, strlen(ptx));
+}
+
 void assemble_for_nvlink(char *ptxas, const struct assembly *assembly) {
   run_tool(ptxas, &assembly->command);
 }
 
-void assemble_whole(char *ptxas, const struct assembly *assembly) {
+static struct words command_for_whole(const struct assembly *assembly) {
   struct words command = {0};
   FOR_EACH(word, &assembly->command) {
     if (strcmp(*word, "-c") != 0)
       *APPEND(&command) = *word;
   }
+  return command;
+}
+
+void assemble_whole(char *ptxas, const struct assembly *assembly) {
+  struct words command = command_for_whole(assembly);
   run_tool(ptxas, &command);
+}
+
+const char *assembly_report(char *ptxas, const struct assembly *assembly, const char *ptx) {
+  assembly_replace_ptx(assembly, ptx);
+  struct words command = command_for_whole(assembly);
+  *APPEND(&command) = "-v";
+  return try_tool(ptxas, &command);
+}
+
+bool assembles_for(char *ptxas, const struct assembly *assembly, const char *ptx,
+                   char *architecture) {
+  assembly_replace_ptx(assembly, ptx);
+  char *words[] = {ptxas, "-c", "-O0", "-arch", architecture, assembly->ptx, "-o", assembly->cubin};
+  return try_tool(ptxas, &(struct words){.items = words, .count = COUNT_OF(words)}) != NULL;
 }

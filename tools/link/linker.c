@@ -3,8 +3,11 @@
 #include "cuda/appendix.h"
 #include "cuda/stack.h"
 #include "link/assembly.h"
-#include "link/ptx.h"
+#include "link/calls.h"
+#include "link/kernels.h"
+#include "link/registers.h"
 
+#include <ctype.h>
 #include <libgen.h>
 #include <string.h>
 
@@ -73,32 +76,73 @@ static size_t ask_nvlink_about_stack(const struct job *job, const char *image) {
   return stack_bytes_to_reserve(&elf);
 }
 
-// False, with nothing done, unless the inputs are one module that ptxas can finish alone.
-static bool link_whole(const struct job *job) {
-  const char *image = words_value(job->command, "-o");
-  if (!image || job->inputs.modules.count != 1 || job->inputs.has_more)
-    return false;
-  const struct assembly *module = job->inputs.modules.items;
-  struct contents ptx = file_read(module->ptx);
-  struct ptx_traits traits = ptx_examine(ptx.bytes);
-  if (!traits.is_complete || traits.has_spare_arguments)
-    return false;
-  struct appendix_footer footer = {
-      .ptx_size = traits.suits_later_gpus ? ptx.size + 1 : 0,
-      .stack_bytes = traits.has_bounded_stack ? 0 : ask_nvlink_about_stack(job, image),
-      .magic = APPENDIX_MAGIC};
-  assemble_whole(job->ptxas, module);
-  struct contents cubin = file_read(module->cubin);
+// Unoptimised regions are called with spare arguments. Without -c, ptxas leaves their frames out of
+// the stack. See offload/device/src/gpu/call_graph_nvptx.c.
+static bool can_be_whole(const struct module *module) {
+  return calls_are_complete(module) && !strstr(module->text, "tomte_admit_spare_arguments");
+}
+
+// NULL if it is for a debugger, or has instructions of one architecture or family, such as sm_90a.
+static const char *ptx_for_later_gpus(const struct job *job, const char *ptx) {
+  struct module *module = ptx_read(ptx);
+  if (!module->target.length || module->is_for_debugger)
+    return NULL;
+  if (isdigit((unsigned char)module->target.text[module->target.length - 1]))
+    return ptx;
+  char *plain = new_text("%.*s", (int)module->target.length - 1, module->target.text);
+  ptx_replace(module, module->target, plain);
+  ptx = ptx_edited_text(module);
+  return assembles_for(job->ptxas, job->inputs.modules.items, ptx, plain) ? ptx : NULL;
+}
+
+// Returns the PTX that it has assembled in the end.
+static char *link_whole(const struct job *job, const char *image, char *ptx) {
+  const struct assembly *assembly = job->inputs.modules.items;
+  assembly_replace_ptx(assembly, ptx);
+  assemble_whole(job->ptxas, assembly);
+  struct contents cubin = file_read(assembly->cubin);
+  char *limited = registers_are_many(cubin) ? registers_limit(job->ptxas, assembly, ptx) : NULL;
+  if (limited) {
+    assembly_replace_ptx(assembly, limited);
+    assemble_whole(job->ptxas, assembly);
+    cubin = file_read(assembly->cubin);
+  }
   file_write(image, "w", cubin.bytes, cubin.size);
-  file_write(image, "a", ptx.bytes, footer.ptx_size);
+  return limited ?: ptx;
+}
+
+static void link_one_module(const struct job *job, const char *image) {
+  const struct assembly *assembly = job->inputs.modules.items;
+  struct module *module = ptx_read(file_read(assembly->ptx).bytes);
+  bool is_whole = can_be_whole(module);
+  struct appendix_footer footer = {.needs_linking = !is_whole, .magic = APPENDIX_MAGIC};
+  if (is_whole && !calls_have_bounded_stack(module))
+    footer.stack_bytes = ask_nvlink_about_stack(job, image);
+  char *ptx = kernels_improve(module->text, is_whole);
+  if (is_whole) {
+    ptx = link_whole(job, image, ptx);
+  } else {
+    assembly_replace_ptx(assembly, ptx);
+    link_with_nvlink(job);
+  }
+  const char *kept = ptx_for_later_gpus(job, ptx);
+  footer.ptx_size = kept ? strlen(kept) + 1 : 0;
+  file_write(image, "a", kept ?: "", footer.ptx_size);
   file_write(image, "a", &footer, sizeof footer);
-  return true;
+  assembly_replace_ptx(assembly, ptx); // for --save-temps
 }
 
 static void make_image(const struct words *command, char *ptxas, char *linker) {
   struct job job = {command, find_inputs(command), ptxas, linker};
-  if (!link_whole(&job))
-    link_with_nvlink(&job);
+  const char *image = words_value(command, "-o");
+  if (image && job.inputs.modules.count == 1 && !job.inputs.has_more) {
+    link_one_module(&job, image);
+    return;
+  }
+  FOR_EACH(assembly, &job.inputs.modules) {
+    assembly_replace_ptx(assembly, kernels_improve(file_read(assembly->ptx).bytes, false));
+  }
+  link_with_nvlink(&job);
 }
 
 void linker_run_for_clang_22(const struct words *command) {

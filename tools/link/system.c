@@ -77,6 +77,22 @@ void become_tool(char *program, const struct words *command) {
   give_up("cannot run %s: %m", program);
 }
 
+// Gives the tool's exit status. Its messages go to `log`, unless that is NULL.
+static int run(char *program, const struct words *command, FILE *log) {
+  pid_t child = fork();
+  if (child == 0) {
+    if (log && (dup2(fileno(log), STDOUT_FILENO) < 0 || dup2(fileno(log), STDERR_FILENO) < 0))
+      give_up("cannot redirect %s: %m", program);
+    become_tool(program, command);
+  }
+  int status;
+  if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+    give_up("cannot run %s: %m", program);
+  if (WIFSIGNALED(status))
+    give_up("%s was ended by a signal: %s", program, strsignal(WTERMSIG(status)));
+  return WEXITSTATUS(status);
+}
+
 void run_tool(char *program, const struct words *command) {
   if (words_contain(command, "-v")) {
     (void)fprintf(stderr, " \"%s\"", program);
@@ -84,14 +100,17 @@ void run_tool(char *program, const struct words *command) {
       (void)fprintf(stderr, " %s", command->items[index]);
     (void)fputc('\n', stderr);
   }
-  pid_t child = fork();
-  if (child == 0)
-    become_tool(program, command);
-  int status;
-  if (child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-    give_up("cannot run %s: %m", program);
-  if (WIFSIGNALED(status))
-    give_up("%s was ended by a signal: %s", program, strsignal(WTERMSIG(status)));
-  if (WEXITSTATUS(status) != 0)
-    _exit(WEXITSTATUS(status));
+  int status = run(program, command, NULL);
+  if (status != 0)
+    _exit(status);
+}
+
+char *try_tool(char *program, const struct words *command) {
+  FILE *log = tmpfile();
+  if (!log)
+    give_up("cannot make a temporary file: %m");
+  bool has_worked = run(program, command, log) == 0;
+  char *messages = has_worked ? file_read(new_text("/proc/self/fd/%d", fileno(log))).bytes : NULL;
+  (void)fclose(log);
+  return messages;
 }

@@ -32,3 +32,5 @@ struct words parent_command(void);
 // Both run `program` with all but the first word of the command. If it fails, so does this process.
 void run_tool(char *program, const struct words *command);
 _Noreturn void become_tool(char *program, const struct words *command);
+// This one returns the tool's messages instead of showing them, or NULL if it fails.
+char *try_tool(char *program, const struct words *command);

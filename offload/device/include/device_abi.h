@@ -31,6 +31,9 @@ struct kernel_environment {
   uint8_t uses_generic_state_machine;
   uint8_t may_nest_parallelism;
   uint8_t mode; // enum kernel_mode
+  // Padding to the compiler. The link step sets it in a kernel that is one `distribute parallel
+  // for` and cannot tell which team runs an iteration, or how many teams there are.
+  uint8_t takes_any_share;
   int32_t min_threads;
   int32_t max_threads;
   int32_t min_teams;
@@ -43,9 +46,18 @@ struct kernel_environment {
 };
 _Static_assert(sizeof(struct kernel_environment) == 48, "the compiler's layout");
 
+// Comments that the runtime leaves in a kernel's PTX, for the link step.
+#define NOTE_TAKES_ANY_SHARE "tomte_takes_any_share" // its `distribute` has left the chunk open
+#define NOTE_NEEDS_ITS_SHARE "tomte_needs_its_share" // that choice would show, or cost time
+#define NOTE_REDUCES_ARRAY "tomte_reduces_array"
+
 enum { REDUCTION_MAX_GROUPS = 64 };
 
-// A kernel's hidden parameter: NULL if reduction_size is 0, else one of these in device
+// Without a league reduction, a kernel's hidden parameter is NULL. If the kernel takes any
+// share it may be a count instead: a team's chunk then has so many more iterations for each thread.
+enum { MOST_EXTRA_ITERATIONS = 255 };
+
+// With one, the parameter is the address of this record in device
 // memory. The host zeroes the counters once, and every kernel leaves them zero. Kernels that run
 // one after another can therefore share a record and its slots; kernels that may overlap cannot.
 struct launch_environment {
@@ -135,6 +147,9 @@ struct device_output {
 // ---- The device -------------------------------------------------------------------------------
 
 #define DEVICE_ENVIRONMENT_SYMBOL "__omp_rtl_device_environment"
+// The link step adds this symbol to an image that never reads that one. The host can then do
+// without the heap and the records in pinned memory, which take milliseconds to allocate.
+#define UNREAD_ENVIRONMENT_SYMBOL "tomte_leaves_environment_unread"
 
 // LIBOMPTARGET_HEAP_SIZE overrides it.
 #define DEVICE_HEAP_DEFAULT_SIZE ((uint64_t)128 << 20)

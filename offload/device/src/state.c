@@ -42,6 +42,6 @@ PER_TEAM bool tomte_in_doacross;
 PER_TEAM struct dispatched_loop tomte_loop;
 PER_TEAM launch_environment_pointer tomte_launch;
 PER_TEAM uint32_t tomte_slot_size;
-PER_TEAM bool tomte_chunk_is_default;
+PER_TEAM bool tomte_chunk_is_default, tomte_loop_spans_league;
 PER_TEAM bool tomte_team_is_last;
 PER_TEAM variable_list tomte_copyprivate_list;

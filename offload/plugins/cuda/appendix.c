@@ -11,5 +11,6 @@ struct appendix appendix_read(const struct elf_image *image) {
   if (memcmp(footer.magic, APPENDIX_MAGIC, sizeof footer.magic) != 0 || footer.ptx_size > before)
     return (struct appendix){0};
   bool has_ptx = footer.ptx_size && end[-1] == '\0';
-  return (struct appendix){has_ptx ? end - footer.ptx_size : NULL, footer.stack_bytes};
+  return (struct appendix){has_ptx ? end - footer.ptx_size : NULL, footer.stack_bytes,
+                           footer.needs_linking};
 }

@@ -9,14 +9,16 @@
 #define APPENDIX_MAGIC "Tomte 1"
 
 struct appendix_footer {
-  uint64_t ptx_size;    // with the zero at its end, or 0 if there is no PTX
-  uint64_t stack_bytes; // see stack.h
+  uint64_t ptx_size;      // with the zero at its end, or 0 if there is no PTX
+  uint64_t stack_bytes;   // see stack.h
+  uint64_t needs_linking; // whether the PTX must not be compiled as a whole program
   char magic[sizeof APPENDIX_MAGIC];
 };
 
 struct appendix {
   const char *ptx; // or NULL
   size_t stack_bytes;
+  bool needs_linking;
 };
 
 // All zero for an image that has none.

@@ -127,8 +127,10 @@ plugin_error cuda_load_image(struct plugin_device *device, const void *image, si
   int architecture;
   TRY(architecture_of(((struct cuda_device *)device)->handle, &architecture));
   // The cubin's symbols describe its PTX too.
-  TRY(CUDA(cuModuleLoadData, &handle,
-           runs_on(target_of(&elf), architecture) ? image : appendix.ptx));
+  bool runs = runs_on(target_of(&elf), architecture);
+  TRY(!runs && appendix.needs_linking
+          ? ptx_link_load(appendix.ptx, strlen(appendix.ptx) + 1, &handle)
+          : CUDA(cuModuleLoadData, &handle, runs ? image : appendix.ptx));
   struct cuda_module *module = new_module(handle, image, size);
   if (!((struct cuda_device *)device)->has_chosen_stack)
     raise_stack_limit(appendix.stack_bytes ?: stack_bytes_to_reserve(&elf));

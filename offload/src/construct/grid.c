@@ -8,10 +8,22 @@ enum {
   // A loop that outgrows those gets a team for so many iterations of each thread: on an H200, a
   // triad of 100 Mi elements then takes 583 microseconds rather than 603.
   ITERATIONS_IN_LONG_LOOP = 2,
+  // A longer chunk saves on starting teams, which matters only to a light kernel. But it lengthens
+  // the tail and spreads the accesses: CloverLeaf takes 3% longer with three iterations than with
+  // two.
+  MOST_REGISTERS_OF_LIGHT_KERNEL = 40,
+  WAVES_FOR_TWO_ITERATIONS = 32,
+  WAVES_FOR_FOUR_ITERATIONS = 96,
   // Where a team takes whole iterations, starting one costs more than the tail does.
   WAVES_OF_WHOLE_TEAMS = 4,
   // A team's share in a reduction costs about as much as this many iterations of each thread.
   LEAST_ITERATIONS_IN_REDUCTION = 4,
+  // For an array it is one iteration for so many bytes: a histogram of 64 doubles takes 0.3 ms on
+  // an
+  // H100, and 2 ms with a full wave.
+  BYTES_REDUCED_IN_AN_ITERATION = 2,
+  // A second wave evens out the tail: on an H200, a dot product takes 145 microseconds, not 154.
+  LEAST_ITERATIONS_IN_TWO_WAVES = 16,
   MOST_REDUCTION_BYTES = 64 * MIB,
   // For a kernel that sets no bound of its own.
   USUAL_BLOCK = 256,
@@ -27,15 +39,17 @@ static uint32_t main_warp(const struct kernel *kernel) {
 
 static uint32_t largest_block(const struct kernel *kernel) {
   uint32_t compiled = kernel->traits.max_threads;
-  return smaller(kernel->properties.max_threads, compiled ? compiled : INT32_MAX);
+  return smaller(kernel->properties.max_threads,
+                 compiled ? compiled + main_warp(kernel) : INT32_MAX);
 }
 
 static failure describe_thread_limit(const struct kernel *kernel) {
   uint32_t block = largest_block(kernel);
   const char *warp = main_warp(kernel) ? ", and its main thread takes a warp" : "";
-  if (block == kernel->traits.max_threads)
+  uint32_t compiled = kernel->traits.max_threads;
+  if (compiled && block >= compiled)
     return fail("it was compiled for at most %u threads (a constant thread_limit sets that)%s",
-                block, warp);
+                compiled, block == compiled ? warp : "");
   if (block < device_of(kernel)->properties.max_threads)
     return fail("at %u registers a thread, %u threads fit a multiprocessor%s",
                 kernel->properties.registers, block, warp);
@@ -86,6 +100,22 @@ uint64_t grid_resident_teams(struct kernel *kernel, const struct plugin_launch *
   return (known & UINT16_MAX) * device->properties.multiprocessors;
 }
 
+static uint64_t most_default_teams(const struct kernel *kernel) {
+  uint64_t most = kernel->traits.max_teams ?: UINT32_MAX;
+  return device_of(kernel)->default_teams > 0 ? smaller(most, device_of(kernel)->default_teams)
+                                              : most;
+}
+
+// Few enough that combining their results costs less than the loop does.
+static uint64_t teams_for_reduction(const struct kernel *kernel, uint64_t wave, uint64_t blocks) {
+  uint64_t least = larger(LEAST_ITERATIONS_IN_REDUCTION,
+                          kernel->traits.slot_bytes / BYTES_REDUCED_IN_AN_ITERATION);
+  if (blocks >= 2 * wave * larger(least, LEAST_ITERATIONS_IN_TWO_WAVES))
+    return 2 * wave;
+  return smaller(larger(divide_up(blocks, least), device_of(kernel)->properties.multiprocessors),
+                 wave);
+}
+
 static uint64_t default_teams(struct kernel *kernel, uint64_t trip_count,
                               const struct plugin_launch *launch) {
   const struct kernel_traits *traits = &kernel->traits;
@@ -95,19 +125,15 @@ static uint64_t default_teams(struct kernel *kernel, uint64_t trip_count,
     return larger(needed, 1);
   uint64_t teams = grid_resident_teams(kernel, launch);
   if (traits->slot_bytes) {
+    if (counts_threads && trip_count)
+      teams = teams_for_reduction(kernel, teams, needed);
     teams = smaller(teams, MOST_REDUCTION_BYTES / traits->slot_bytes);
-    if (counts_threads && needed > device_of(kernel)->properties.multiprocessors)
-      needed = larger(divide_up(needed, LEAST_ITERATIONS_IN_REDUCTION),
-                      device_of(kernel)->properties.multiprocessors);
   } else if (trip_count && traits->style == STYLE_TURNED_SPMD) {
     teams *= WAVES_OF_WHOLE_TEAMS;
   } else if (trip_count) {
     teams = larger(teams * WAVES, counts_threads ? needed / ITERATIONS_IN_LONG_LOOP : 0);
   }
-  if (traits->max_teams)
-    teams = smaller(teams, traits->max_teams);
-  if (device_of(kernel)->default_teams > 0)
-    teams = smaller(teams, device_of(kernel)->default_teams);
+  teams = smaller(teams, most_default_teams(kernel));
   return larger(trip_count ? smaller(teams, needed) : teams, 1);
 }
 
@@ -125,6 +151,39 @@ static void halve_teams_if_it_pays(struct kernel *kernel, uint64_t trip_count,
     *launch = halved;
 }
 
+// The iterations of a team are neighbours, which share cache lines and the cost of starting the
+// team. So earlier iterations also start first, which a program that spins on them relies on.
+static uint64_t share_in_long_chunks(struct kernel *kernel, uint64_t trip_count,
+                                     struct plugin_launch *launch) {
+  uint64_t blocks = divide_up(trip_count, launch->threads[0]);
+  uint64_t waves = blocks / grid_resident_teams(kernel, launch);
+  uint32_t each = 1;
+  if (kernel->properties.registers <= MOST_REGISTERS_OF_LIGHT_KERNEL &&
+      waves >= WAVES_FOR_TWO_ITERATIONS)
+    each = waves >= WAVES_FOR_FOUR_ITERATIONS ? 4 : 2;
+  launch->extra_iterations = each - 1;
+  return divide_up(blocks, each);
+}
+
+// Programs that come from CUDA ask for a team for each block of iterations, or for even more. Where
+// they cannot tell, that is only an upper bound.
+static uint64_t choose_teams(struct kernel *kernel, uint32_t asked, uint64_t trip_count,
+                             struct plugin_launch *launch) {
+  const struct kernel_traits *traits = &kernel->traits;
+  if (!traits->takes_any_share || !trip_count)
+    return asked ?: default_teams(kernel, trip_count, launch);
+  if (traits->slot_bytes) {
+    uint64_t teams = default_teams(kernel, trip_count, launch);
+    return asked ? smaller(smaller(asked, teams), grid_resident_teams(kernel, launch)) : teams;
+  }
+  uint64_t most = asked ?: most_default_teams(kernel);
+  uint64_t teams = share_in_long_chunks(kernel, trip_count, launch);
+  if (teams <= most)
+    return teams;
+  launch->extra_iterations = 0;
+  return most;
+}
+
 static failure choose_for_runtime(struct kernel *kernel, const struct grid_request *request,
                                   struct grid_limits limits, const char *location,
                                   struct plugin_launch *launch) {
@@ -140,8 +199,7 @@ static failure choose_for_runtime(struct kernel *kernel, const struct grid_reque
   if (!asked && !request->threads[0] && !device_of(kernel)->default_team_threads &&
       !device_of(kernel)->default_teams)
     halve_teams_if_it_pays(kernel, request->trip_count, launch);
-  launch->teams[0] =
-      asked ? asked : smaller(default_teams(kernel, request->trip_count, launch), most);
+  launch->teams[0] = smaller(choose_teams(kernel, asked, request->trip_count, launch), most);
   return NULL;
 }
 

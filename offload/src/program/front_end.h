@@ -22,7 +22,10 @@ struct kernel_traits {
   size_t slot_bytes; // 0 if it needs none
   uint32_t least_slots;
   bool takes_any_team_size; // nothing in it counts on more threads than it is given
-  const void *details;      // the front end's own
+  // Its loop runs on any number of teams, and without a reduction heeds a launch's
+  // extra_iterations.
+  bool takes_any_share;
+  const void *details; // the front end's own
 };
 
 enum { SCRATCH_HEADER_BYTES = 512, MOST_HIDDEN_ARGUMENTS = 1 };

@@ -20,7 +20,7 @@
 // RUN: %compile -DDEFINITIONS -fno-offload-lto -c -o definitions.o
 // RUN: %compile -DELSEWHERE definitions.o -o with_cubin
 // RUN: grep -qaw nvlink with_cubin && not grep -qa '^.target' with_cubin
-// RUN: %compile -O0 -g0 -DINDIRECT -o unoptimized && grep -qaw nvlink unoptimized
+// RUN: build -O0 -DINDIRECT -o unoptimized && grep -qaw nvlink unoptimized && grep -qa '^.target sm_80' unoptimized
 // RUN: ! build -DELSEWHERE -o undefined 2> errors
 // RUN: FileCheck %s --check-prefix=UNDEFINED < errors
 // UNDEFINED: nvlink error {{.*}} Undefined reference to 'elsewhere'
@@ -29,7 +29,7 @@
 // RUN: FileCheck %s --check-prefix=REFUSED < errors && test ! -e refused
 // REFUSED: ptxas error {{.*}} uses too much shared data
 
-// On a GPU after sm_8x, the first three run from their PTX.
+// On a GPU after sm_8x, all but with_cubin run from their PTX.
 // RUN: mv "a b/whole" %t && rm -r "a b"
 // RUN: export LD_LIBRARY_PATH=%lib; %run | FileCheck %s
 // RUN: for program in recursion indirect with_cubin unoptimized; do ./$program | FileCheck %s || exit; done

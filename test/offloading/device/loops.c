@@ -113,6 +113,46 @@ TEST(counters_near_their_limit) {
     count--;
   EXPECT(count == (long)INT_MAX - (UINT_MAX - 1));
 }
+
+// Long enough for chunks of several iterations a thread.
+TEST(collapsed_loops_with_bounds_from_run_time) {
+  enum { CELLS = 1 << 26 };
+  unsigned char *cells = omp_target_alloc(CELLS, omp_get_default_device());
+  for (int width = 1; width < 20000; width = width * 9 + 2) {
+    int height = width % 13 + 1, depth = CELLS / width / height, wrong = 0;
+#pragma omp target teams distribute parallel for collapse(3) is_device_ptr(cells)
+    for (int z = 0; z < depth; z++)
+      for (int y = 0; y < height; y++)
+        for (int x = 0; x < width; x++)
+          cells[(z * height + y) * width + x] = (unsigned char)(x + width);
+#pragma omp target teams distribute parallel for reduction(+ : wrong) is_device_ptr(cells)
+    for (int i = 0; i < depth * height * width; i++)
+      wrong += cells[i] != (unsigned char)(i % width + width);
+    EXPECT(wrong == 0);
+  }
+  omp_target_free(cells, omp_get_default_device());
+}
+
+// As in a triangular solver from CUDA, which counts on teams starting in order.
+TEST(iterations_that_wait_for_earlier_ones) {
+  enum { ITEMS = 1 << 25, DISTANCE = 1 << 20 };
+  int *depths = omp_target_alloc(ITEMS * sizeof *depths, omp_get_default_device()), last = 0;
+#pragma omp target teams distribute parallel for is_device_ptr(depths)
+  for (int i = 0; i < ITEMS; i++)
+    depths[i] = 0;
+#pragma omp target teams distribute parallel for num_teams(ITEMS / 128) thread_limit(128)          \
+    is_device_ptr(depths) map(last)
+  for (int i = 0; i < ITEMS; i++) {
+    int before = 0;
+    while (i >= DISTANCE && !before)
+      before = __atomic_load_n(&depths[i - DISTANCE], __ATOMIC_RELAXED);
+    __atomic_store_n(&depths[i], before + 1, __ATOMIC_RELAXED);
+    if (i == ITEMS - 1)
+      last = before + 1;
+  }
+  EXPECT(last == ITEMS / DISTANCE);
+  omp_target_free(depths, omp_get_default_device());
+}
 #endif
 
 TEST(dynamic_loops_nest_and_overlap) {

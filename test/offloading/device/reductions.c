@@ -116,14 +116,51 @@ TEST(other_operators_in_league_and_region) {
   EXPECT(sum_of_largest == 4 * 6);
 }
 
-// Its speed depends on this, which the optimiser's folding would undo.
-TEST(one_chunk_for_each_team_by_default) {
+// So all teams share a stretch of costly iterations.
+TEST(iterations_go_round_the_league) {
   int misplaced = 0;
 #pragma omp target teams distribute parallel for num_teams(4) thread_limit(64)                     \
     reduction(+ : misplaced)
   for (int i = 0; i < 4 * 640; i++)
-    misplaced += omp_get_team_num() != i / 640;
+    misplaced += omp_get_team_num() != i / 64 % 4;
   EXPECT(misplaced == 0);
+}
+
+#define WITH_SCHEDULE(type, ...)                                                                              \
+  sum = 0, last = -1;                                                                                         \
+  PRAGMA(omp target teams distribute parallel for reduction(+ : sum) lastprivate(last) map(last) __VA_ARGS__) \
+  for (type i = 0; i < (type)count; i++) {                                                                    \
+    sum += (long)i + 1;                                                                                       \
+    last = (int)i;                                                                                            \
+  }                                                                                                           \
+  EXPECT(sum == (long)count * (count + 1) / 2 && last == count - 1);
+
+TEST(schedules_under_a_league_reduction) {
+  long sum;
+  int last;
+  for (int count = 1; count < COUNT; count = count * 17 + 3) {
+    WITH_SCHEDULE(int, num_teams(7) num_threads(45))
+    WITH_SCHEDULE(long, schedule(static))
+    WITH_SCHEDULE(unsigned, schedule(static, 3) num_teams(100000))
+    WITH_SCHEDULE(int, schedule(dynamic, 2) num_teams(7))
+  }
+}
+
+#define HISTOGRAM(type, bins, ...)                                                                 \
+  {                                                                                                \
+    type counts[bins] = {0};                                                                       \
+    PRAGMA(omp target teams distribute parallel for reduction(+ : counts) __VA_ARGS__)             \
+    for (int i = 0; i < 40 * (bins); i++)                                                          \
+      counts[i % (bins)] += 1 + i % (bins) % 2;                                                    \
+    for (int bin = 0; bin < (bins); bin++)                                                         \
+      EXPECT(counts[bin] == 40 * (1 + bin % 2));                                                   \
+  }
+
+// The threads' copies of the first two fit shared memory.
+TEST(arrays_on_both_sides_of_shared_memory) {
+  HISTOGRAM(double, 16);
+  HISTOGRAM(int, 33);
+  HISTOGRAM(double, 64, num_teams(3));
 }
 
 TEST(chunks_of_the_teams_own_size) {

@@ -69,6 +69,9 @@ TEST(largest_and_smallest_teams) {
 #pragma omp target teams num_teams(1) thread_limit(7) map(alloc : slots)
   {
     STAY_GENERIC();
+#ifdef __NVPTX__ // whose link step makes room for the main thread
+    EXPECT(omp_get_thread_limit() == 7);
+#endif
     EXPECT(omp_get_thread_limit() <= 7);
 #pragma omp parallel
     check_region(omp_get_thread_limit(), slots);

@@ -47,14 +47,17 @@ INLINE struct dispatched_loop describe_loop(int32_t schedule, uint64_t first, ui
 }
 
 static NOINLINE void start_loop(int32_t level, int32_t schedule, uint64_t first, uint64_t count,
-                                int64_t chunk) {
+                                int64_t chunk, bool spans_league) {
   struct thread_record *record = thread_record_if_any();
   if (level != LEVEL_REGION) {
     record->own_loop_first = first;
     record->own_loop_count = count;
     return;
   }
-  struct dispatched_loop loop = describe_loop(schedule, first, count, chunk);
+  struct span own = spans_league ? balanced_block(count, gpu_block_count(), gpu_block())
+                                 : (struct span){0, count};
+  struct dispatched_loop loop = describe_loop(schedule, first + own.start, own.count, chunk);
+  loop.has_last = span_ends_loop(own, count);
   if (record)
     record->chunks_taken = 0;
   loop_note_last(level, false);
@@ -153,7 +156,7 @@ static NOINLINE struct chunk next_chunk(int32_t level) {
   struct span span = {0, 0};
   if (!take_region_chunk(&span))
     return (struct chunk){.exists = false};
-  bool is_last = span.count > 0 && span.start + span.count == tomte_loop.count;
+  bool is_last = tomte_loop.has_last && span_ends_loop(span, tomte_loop.count);
   loop_note_last(level, is_last);
   uint64_t lower = tomte_loop.first + span.start;
   return (struct chunk){lower, lower + span.count - 1, true, is_last};
@@ -165,7 +168,8 @@ static NOINLINE struct chunk next_chunk(int32_t level) {
                                                    signed_type step, signed_type chunk) {          \
     if (needs_records(level, schedule))                                                            \
       records();                                                                                   \
-    start_loop(level, schedule, lower, upper < lower ? 0 : (uint64_t)upper - lower + 1, chunk);    \
+    start_loop(level, schedule, lower, upper < lower ? 0 : (uint64_t)upper - lower + 1, chunk,     \
+               loop_spans_league(level));                                                          \
   }                                                                                                \
                                                                                                    \
   ALWAYS_INLINE int32_t __kmpc_dispatch_next_##suffix(                                             \

@@ -70,6 +70,8 @@ INLINE void start_team(const struct kernel_environment *kernel, struct launch_en
   tomte_launch = launch;
   tomte_slot_size = kernel->reduction_size;
   tomte_chunk_is_default = false;
+  if (kernel->reduction_size)
+    tomte_loop_spans_league = false;
 }
 
 ALWAYS_INLINE int32_t __kmpc_target_init(const struct kernel_environment *kernel,

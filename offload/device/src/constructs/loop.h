@@ -3,6 +3,7 @@
 #ifndef TOMTE_DEVICE_LOOP_H
 #define TOMTE_DEVICE_LOOP_H
 
+#include "constructs/reduction.h"
 #include "team/record.h"
 
 enum schedule {
@@ -23,10 +24,23 @@ enum schedule {
 // Whether the chunk of this team's `distribute` is the compiler's choice and not the program's.
 extern SHARED bool tomte_chunk_is_default;
 
+// Set where `distribute parallel for` has given every team the whole loop, so that its `for` has to
+// share the iterations among the threads of all teams. Only kernels with a league reduction write
+// it, as its value is not a constant and would cost the others shared memory.
+extern SHARED bool tomte_loop_spans_league;
+
+INLINE bool loop_spans_league(int32_t level) {
+  return level == LEVEL_REGION && tomte_slot_size && tomte_loop_spans_league;
+}
+
 // Iterations, counted from the loop's first.
 struct span {
   uint64_t start, count;
 };
+
+INLINE bool span_ends_loop(struct span span, uint64_t count) {
+  return span.count > 0 && span.start + span.count == count;
+}
 
 // The index-th of `parts` blocks whose sizes differ by at most one.
 INLINE struct span balanced_block(uint64_t count, uint32_t parts, uint32_t index) {
@@ -46,6 +60,7 @@ struct dispatched_loop {
   uint64_t next;  // the first iteration not handed out; in an ordered loop, whose turn it is
   uint8_t schedule;
   bool is_ordered;
+  bool has_last; // false if another team runs the last iteration
 };
 extern SHARED struct dispatched_loop tomte_loop;
 

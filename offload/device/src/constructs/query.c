@@ -8,8 +8,8 @@
 ALWAYS_INLINE int omp_get_thread_num(void) { return (int)member_at(thread_level()); }
 ALWAYS_INLINE int omp_get_num_threads(void) { return (int)team_size_at(thread_level()); }
 ALWAYS_INLINE int omp_get_thread_limit(void) { return (int)thread_limit_in(tomte_mode); }
-ALWAYS_INLINE int omp_get_team_num(void) { return (int)gpu_block(); }
-ALWAYS_INLINE int omp_get_num_teams(void) { return (int)gpu_block_count(); }
+ALWAYS_INLINE int omp_get_team_num(void) { return (int)revealing_share(gpu_block()); }
+ALWAYS_INLINE int omp_get_num_teams(void) { return (int)revealing_share(gpu_block_count()); }
 ALWAYS_INLINE int omp_get_level(void) { return thread_level(); }
 
 ALWAYS_INLINE int omp_get_active_level(void) {

@@ -44,6 +44,7 @@ INLINE void reduce_threads(void *list, uint64_t size, shuffle_function shuffle,
       if (distance < gpu_warp_size())
         combine_lanes(list, shuffle, distance, lanes_on);
   } else {
+    GPU_NOTE(NOTE_REDUCES_ARRAY, lanes_on);
     reduce_lanes(list, shuffle, lanes_on, MIN(count, gpu_warp_size()));
   }
   if (count <= gpu_warp_size())

@@ -21,13 +21,16 @@ struct static_loop {
 };
 
 INLINE struct share single_span(struct span span, uint64_t count) {
-  return (struct share){span, MAX(count - span.start, (uint64_t)1),
-                        span.count > 0 && span.start + span.count == count};
+  return (struct share){span, MAX(count - span.start, (uint64_t)1), span_ends_loop(span, count)};
+}
+
+INLINE bool is_in_blocks(struct static_loop loop) {
+  int32_t schedule = loop.schedule & SCHEDULE_WITHOUT_MODIFIERS;
+  return schedule == SCHEDULE_STATIC || schedule == SCHEDULE_DISTRIBUTE;
 }
 
 INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t index) {
-  int32_t schedule = loop.schedule & SCHEDULE_WITHOUT_MODIFIERS;
-  if (schedule == SCHEDULE_STATIC || schedule == SCHEDULE_DISTRIBUTE)
+  if (is_in_blocks(loop))
     return single_span(balanced_block(loop.count, parts, index), loop.count);
 
   // The upper limit keeps the products below in range.
@@ -50,10 +53,19 @@ INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t i
       {index * chunk, chunk}, chunk * parts, (loop.count - 1) / chunk % parts == index};
 }
 
+// For a loop that keeps to what device_abi.h says of a kernel that takes any share.
+INLINE uint32_t any_number_of_teams(void) {
+  uint32_t teams = gpu_block_count();
+  GPU_NOTE(NOTE_TAKES_ANY_SHARE, teams);
+  __builtin_assume(teams > 0 && teams <= INT32_MAX);
+  return teams;
+}
+
 // Clang 23 makes one such loop of a `distribute parallel for` that has a reduction. Only as many
 // teams take part as keep the count of their threads within 32 bits.
 INLINE struct share share_in_league(struct static_loop loop, uint32_t threads, uint32_t member) {
-  uint32_t teams = MIN(gpu_block_count(), (uint32_t)(UINT32_MAX / GPU_MAX_BLOCK_SIZE));
+  uint32_t teams = tomte_slot_size ? any_number_of_teams() : gpu_block_count();
+  teams = MIN(teams, (uint32_t)(UINT32_MAX / GPU_MAX_BLOCK_SIZE));
   if (gpu_block() >= teams)
     return single_span((struct span){loop.count, 0}, loop.count);
   return share_of(loop, teams * threads, gpu_block() * threads + member);
@@ -63,8 +75,13 @@ INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
   struct share share;
   uint32_t threads = team_size_at(level);
   uint32_t member = member_at(level);
+  // In a long chunk, neighbouring threads would then be far apart in memory.
+  if (level == LEVEL_REGION && is_in_blocks(loop))
+    threads = revealing_share(threads);
   if ((loop.schedule & SCHEDULE_WITHOUT_MODIFIERS) == SCHEDULE_WHOLE_LEAGUE)
     share = share_in_league(loop, threads, member);
+  else if (loop_spans_league(level))
+    share = share_of(loop, gpu_block_count() * threads, gpu_block() * threads + member);
   else if (level == LEVEL_REGION && tomte_in_doacross)
     share = single_span(member == 0 ? (struct span){0, loop.count} : (struct span){loop.count, 0},
                         loop.count);
@@ -75,22 +92,41 @@ INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
 }
 
 // Each chunk of `distribute parallel for` is a parallel region, with a reduction of its own. So
-// where the program has left the choice open, a team gets all its chunks as one.
-INLINE int64_t one_chunk_for_each_team(struct static_loop loop) {
-  uint64_t round = (uint64_t)gpu_block_size() * gpu_block_count();
-  return (int64_t)((loop.count - 1) / round + 1) * gpu_block_size();
+// where the program has left the choice open, a team gets a single chunk. That is the whole loop,
+// whose iterations `for` then deals round the league, so that all teams share a costly stretch.
+// It is a block instead if a step round the league could wrap the counter, or for a team of one
+// thread, which may be in `distribute simd` and have no `for`.
+INLINE struct share single_chunk(struct static_loop loop, uint32_t teams) {
+  uint64_t threads = (uint64_t)gpu_block_size() * teams;
+  bool spans_league = gpu_block_size() > 1 && threads <= MIN(loop.headroom, (uint64_t)UINT32_MAX);
+  tomte_loop_spans_league = spans_league;
+  struct span span = {0, loop.count};
+  if (__builtin_expect(!spans_league, false))
+    span = balanced_block(loop.count, teams, gpu_block());
+  return (struct share){span, loop.count - span.start, span_ends_loop(span, loop.count)};
+}
+
+// For a combined loop without dist_schedule.
+INLINE struct share default_share(struct static_loop loop) {
+  uint32_t teams = any_number_of_teams();
+  if (tomte_slot_size)
+    return single_chunk(loop, teams);
+  uint32_t iterations_each = ((uint32_t)(uintptr_t)tomte_launch & MOST_EXTRA_ITERATIONS) + 1;
+  loop.chunk = (int64_t)gpu_block_size() * iterations_each;
+  return share_of(loop, teams, gpu_block());
 }
 
 INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
-  if (kernel_is_written_spmd() && tomte_slot_size && tomte_chunk_is_default)
-    loop.chunk = one_chunk_for_each_team(loop);
-  struct share share = share_of(loop, gpu_block_count(), gpu_block());
   if (!kernel_is_written_spmd())
-    return share;
+    return share_of(loop, gpu_block_count(), gpu_block());
+  // Only the link step can tell the host that longer chunks will do.
+  bool may_choose = (tomte_slot_size || GPU_HAS_LINK_STEP) && tomte_chunk_is_default;
+  struct share share = may_choose ? default_share(loop)
+                                  : share_of(loop, gpu_block_count(), revealing_share(gpu_block()));
   struct thread_record *record = thread_record_if_any();
   if (record && share.has_last)
     record->distribute_is_last = is_last;
-  share.has_last &= gpu_thread() == 0;
+  share.has_last &= gpu_thread() == 0 && (!loop_spans_league(LEVEL_REGION) || gpu_block() == 0);
   return share;
 }
 

@@ -2,7 +2,7 @@
 #ifndef TOMTE_DEVICE_AMDGCN_H
 #define TOMTE_DEVICE_AMDGCN_H
 
-enum { GPU_LANES_IN_LOCKSTEP = true };
+enum { GPU_LANES_IN_LOCKSTEP = true, GPU_HAS_LINK_STEP = false };
 
 // The start of the hidden kernel arguments. Clang's builtins for them depend on ROCm's libraries.
 struct hidden_arguments {
@@ -77,6 +77,8 @@ INLINE uint64_t gpu_clock(void) {
   return ticks;
 }
 #endif
+
+#define GPU_NOTE(comment, variable) ((void)0)
 
 // Indirect calls are taken to reach any function already.
 INLINE void gpu_admit_spare_arguments(void) {}

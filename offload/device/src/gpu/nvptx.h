@@ -2,7 +2,7 @@
 #ifndef TOMTE_DEVICE_NVPTX_H
 #define TOMTE_DEVICE_NVPTX_H
 
-enum { GPU_LANES_IN_LOCKSTEP = false };
+enum { GPU_LANES_IN_LOCKSTEP = false, GPU_HAS_LINK_STEP = true };
 
 INLINE uint32_t gpu_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
 
@@ -65,6 +65,9 @@ INLINE uint64_t gpu_clock(void) {
   __asm__ volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
   return nanoseconds;
 }
+
+// Leaves a comment in the PTX for the link step, if the 32-bit variable is used afterwards.
+#define GPU_NOTE(comment, variable) __asm__("// " comment : "+r"(variable))
 
 // Must never run. Code that could call it may call functions of 3 to 258 parameters through a type
 // that has more.

@@ -33,6 +33,13 @@ extern SHARED bool tomte_may_nest;
 enum { WHOLE_BLOCK = 0 };
 extern SHARED uint32_t tomte_region_size;
 
+// For a number that shows the program how its iterations were shared among the teams.
+INLINE uint32_t revealing_share(uint32_t number) {
+  GPU_NOTE(NOTE_NEEDS_ITS_SHARE, number);
+  __builtin_assume(number <= INT32_MAX);
+  return number;
+}
+
 INLINE int32_t thread_level(void) { return tomte_levels[gpu_thread()]; }
 INLINE void thread_set_level(int32_t level) { tomte_levels[gpu_thread()] = (uint8_t)level; }
 

@@ -129,7 +129,8 @@ failure device_runtime_describe_kernel(const struct image *image, const char *na
                                    .max_teams = or_zero(environment.max_teams),
                                    .slot_bytes = or_zero(environment.reduction_size),
                                    .least_slots = or_zero(environment.reduction_length),
-                                   .takes_any_team_size = index->takes_any_team_size};
+                                   .takes_any_team_size = index->takes_any_team_size,
+                                   .takes_any_share = environment.takes_any_share};
   return NULL;
 }
 

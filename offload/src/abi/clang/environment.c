@@ -107,6 +107,8 @@ static failure write_llvm_pool(struct image *image, const struct elf_image *elf)
 failure environment_write(struct image *image, const struct elf_image *elf) {
   struct device *device = image->device;
   const struct device_properties *properties = &device->properties;
+  if (symbol_size(elf, UNREAD_ENVIRONMENT_SYMBOL))
+    return NULL;
   size_t size = symbol_size(elf, DEVICE_ENVIRONMENT_SYMBOL);
   struct device_environment environment = {
       .device_count = device_count(),

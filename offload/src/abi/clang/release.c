@@ -28,17 +28,22 @@ static struct entry read_entry(const char *bytes) {
   return entry;
 }
 
+static void *count_of_iterations(const struct plugin_launch *launch) {
+  return (void *)(uintptr_t)launch->extra_iterations; // NOLINT(performance-no-int-to-ptr)
+}
+
 static void put_scratch_first(const struct kernel *kernel, struct plugin_launch *launch,
                               void *scratch) {
   (void)kernel;
-  *--launch->arguments = scratch;
+  *--launch->arguments = scratch ?: count_of_iterations(launch);
   launch->argument_count++;
 }
 
 static void put_scratch_last(const struct kernel *kernel, struct plugin_launch *launch,
                              void *scratch) {
   launch->arguments[launch->argument_count++] =
-      scratch ? device_runtime_launch_environment_23(kernel->image, scratch) : NULL;
+      scratch ? device_runtime_launch_environment_23(kernel->image, scratch)
+              : count_of_iterations(launch);
   launch->passes_addresses = true;
   launch->context = kernel->image;
 }

@@ -1,0 +1,14 @@
+// What a module's call graph shows.
+#pragma once
+
+#include "link/ptx.h"
+
+// It uses nothing from elsewhere but the driver's functions. Without -c, ptxas would define a
+// missing variable itself.
+bool calls_are_complete(const struct module *module);
+
+// No kernel reaches recursion, an indirect call or alloca.
+bool calls_have_bounded_stack(const struct module *module);
+
+// Whether the text is in the function or in one that it may call. Unknown code may hold anything.
+bool calls_may_reach(struct function *function, const char *text);
