@@ -96,7 +96,9 @@ struct cubin cubin_compile(const char *ptx, int architecture) {
   snprintf(target, sizeof target, "sm_%d", architecture);
   snprintf(from, sizeof from, "/proc/self/fd/%d", input);
   snprintf(to, sizeof to, "/proc/self/fd/%d", output);
-  char *command[] = {"ptxas", "-arch", target, from, "-o", to, NULL};
+  // A module of gcc's names things in others; see link.c.
+  char *relocatable = strstr(ptx, "$_omp_fn$") ? "-c" : NULL;
+  char *command[] = {"ptxas", "-arch", target, from, "-o", to, relocatable, NULL};
   pid_t child;
   int status;
   REQUIRE(posix_spawnp(&child, command[0], NULL, NULL, command, environ) == 0, "cannot run ptxas");

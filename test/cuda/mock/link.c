@@ -1,5 +1,5 @@
-// The driver's linker, for one module of PTX that needs no other. The result is that same text,
-// which cuModuleLoadData then compiles.
+// The driver's linker. The result is the text of the first module, which in gcc's images is the
+// program's own, and cuModuleLoadData then compiles that. Its kernels can be launched, but do nothing.
 #include "device.h"
 
 #include <stdlib.h>
@@ -23,10 +23,10 @@ CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void *data, size_
                        void **optionValues) {
   ENTER_CONTEXT();
   MAY_FAIL(CUDA_ERROR_INVALID_PTX);
-  REQUIRE(type == CU_JIT_INPUT_PTX && !state->text, "only the link of one PTX module is modelled");
+  REQUIRE(type == CU_JIT_INPUT_PTX, "only PTX is modelled");
   REQUIRE(!name && !numOptions && !options && !optionValues, "a module's options are not modelled");
   REQUIRE(strnlen(data, size) + 1 == size, "PTX must end in its only zero byte");
-  state->text = strdup(data);
+  state->text = state->text ?: strdup(data);
   return CUDA_SUCCESS;
 }
 
