@@ -33,7 +33,7 @@ struct team {
   // One less than a limit, so that 0, which is none, becomes the largest.
   struct ptx_register *limit;
   struct ptx_register *team_count, *team_number;
-  bool has_teams;
+  bool has_teams, has_simd;
   size_t region_count;
   struct ptx_symbol *regions[MOST_PARALLEL_REGIONS];
 };
@@ -160,6 +160,7 @@ static refusal rewrite_parallel_region(struct team *team, const struct ptx_symbo
   start->ends_walks = true;
   TRY(region_inline(body, body->last, region, data));
   struct ptx_instruction *end = ptx_new_instruction(body, body->last, PTX_MARK, "end", 0);
+  team->has_simd |= region_has_simd(body);
   struct schedule threads;
   if (!schedule_take_over(body, AMONG_THREADS, &threads))
     return "a parallel region of it is not one loop with the default schedule";
@@ -216,7 +217,11 @@ refusal team_rewrite(struct ptx_program *program, struct ptx_statement *entry,
   TRY(rewrite_main(&team));
   TRY(add_workers(&team));
   TRY(region_install(team.main, entry, &team.needs, ".param .b64 $thread_limit", ""));
-  *kernel = (struct ptx_kernel){kernel->name, FORM_TEAMS, .word_count = team.needs.word_count,
-                                .has_teams = team.has_teams, .has_workers = team.region_count > 0};
+  *kernel = (struct ptx_kernel){kernel->name,
+                                FORM_TEAMS,
+                                .word_count = team.needs.word_count,
+                                .has_teams = team.has_teams,
+                                .has_simd = team.has_simd,
+                                .has_workers = team.region_count > 0};
   return NULL;
 }

@@ -47,7 +47,7 @@ struct ptx_kernel {
   enum ptx_share share;
   struct trip_guess trips;
   // In FORM_TEAMS.
-  bool has_teams, has_workers;
+  bool has_teams, has_workers, has_simd;
 };
 
 struct ptx_translation {

@@ -146,6 +146,10 @@ static void choose_for_teams(struct kernel *kernel, const struct grid_request *r
                      : !details->has_teams                  ? LONE_TEAM_WORKERS
                      : launch->thread_limit > USUAL_WORKERS ? MORE_WORKERS
                                                             : USUAL_WORKERS;
+  // A thread of a `simd` loop is a warp, and there should be as many as on gcc's runtime.
+  if (details->has_simd)
+    workers = larger(workers, (size_t)WARP_LANES *
+                                  smaller(launch->thread_limit ?: USUAL_THREADS, WARP_LANES));
   launch->threads[0] = smaller(WARP_LANES + workers, kernel->properties.max_threads & -WARP_LANES);
   launch->teams[0] = details->has_teams ? choose_blocks(kernel, request, launch) : 1;
 }
