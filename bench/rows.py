@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-RELEASES = Path(__file__).resolve().parent.parent / "offload/device/releases"
+HERE = Path(__file__).resolve().parent
+# A bundle has its programs, and no source tree.
+RELEASES = [*HERE.parent.glob("offload/device/releases/*"), *HERE.glob("bench/gpu-clang*")]
 # The column "tomte" is clang 22's.
-OTHER_CLANGS = sorted(f"clang{file.name}" for file in RELEASES.iterdir() if file.name != "22")
+OTHER_CLANGS = sorted({f"clang{file.name[-2:]}" for file in RELEASES} - {"clang22"})
 
 
 @dataclass(frozen=True)
