@@ -97,4 +97,4 @@ def recording(verb: str, file: str | os.PathLike[str] | None) -> Iterator[None]:
             if command.returncode:
                 raise OpenMPError(messages.strip())
             if file is None:
-                sys.stderr.write(messages)
+                sys.stderr.write(messages.replace(f"{STAND_IN[0]} ran", "the block ran"))

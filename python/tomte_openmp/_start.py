@@ -6,9 +6,12 @@ import warnings
 
 from . import _native
 
-# OpenBLAS keeps LU factorisation on its own threads. Afterwards they spin for 2 ** this many cycles
-# without yielding, on the CPUs that Tomte's threads need. Its default is 26 or more.
-OPENBLAS_THREAD_TIMEOUT = 18
+# Once idle, OpenBLAS's own threads spin for 2 ** timeout cycles without yielding, on the CPUs that
+# Tomte's threads need. LU factorisation still runs on them: with a timeout of 12 to 18 `solve` is
+# as fast as without Tomte, and with 22 it takes twice as long. On more CPUs than the wheels'
+# OpenBLAS has slots for, all its calls run on them, so they spin for about as long as Tomte's.
+MOST_CPUS_WITH_SLOTS = 32
+OPENBLAS_THREAD_TIMEOUT = 16 if len(os.sched_getaffinity(0)) <= MOST_CPUS_WITH_SLOTS else 21
 TIMEOUT_VARIABLE = "OPENBLAS_THREAD_TIMEOUT"
 USER_HAS_SET_TIMEOUT = TIMEOUT_VARIABLE in os.environ
 
