@@ -20,7 +20,11 @@ outputs:
       path: ../..
     build:
       script:
-        - cmake -G Ninja -B build ${CMAKE_ARGS} -DCMAKE_INSTALL_PREFIX="$PREFIX" -DTOMTE_TESTS=OFF
+        # The machine's own clang and gfortran are not to be found. `tomte flags` serves the user's.
+        - >-
+          cmake -G Ninja -B build ${CMAKE_ARGS} -DTOMTE_TESTS=OFF
+          -DCMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH=OFF -DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF
+          -DTOMTE_CUDA_INCLUDE_DIR="$BUILD_PREFIX/targets/x86_64-linux/include"
         - cmake --build build
         - cmake --install build
       dynamic_linking:
@@ -31,6 +35,7 @@ outputs:
         - sysroot_linux-64 2.28.*
         - cmake >=3.25
         - ninja
+        - cuda-cudart-dev_linux-64 12.*
       host:
         - elfutils
         - yajl
