@@ -41,7 +41,9 @@ tomte_add_tool(dump)
 set_target_properties(tomte-dump PROPERTIES NO_SONAME ON)
 set(os ${PROJECT_SOURCE_DIR}/runtime/src/os)
 tomte_add_tool(record activity/activity.c ${os}/kernel_file.c)
-target_link_options(tomte-record PRIVATE -static-libgcc)
+if(TOMTE_LIBC_HAS_THREADS) # a new system's static unwinder needs glibc 2.35
+  target_link_options(tomte-record PRIVATE -static-libgcc)
+endif()
 
 tomte_add_tool(check activity/activity.c ${os}/kernel_file.c)
 target_link_libraries(tomte-check PRIVATE omp)
