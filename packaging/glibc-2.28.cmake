@@ -6,12 +6,13 @@ set(environment $ENV{TOMTE_PORTABLE})
 set(sysroot ${environment}/${CMAKE_HOST_SYSTEM_PROCESSOR}-conda-linux-gnu/sysroot)
 
 set(CMAKE_C_COMPILER gcc)
-# -B and -L come before gcc's own folders, through which it would find the system's glibc.
 set(CMAKE_C_FLAGS_INIT "--sysroot=${sysroot} -Werror=implicit-function-declaration")
-# With -z defs, a function of a newer glibc fails the link, and not the user's program.
-set(flags "-B${sysroot}/usr/lib64 -L${sysroot}/usr/lib64 -L${sysroot}/lib64 -Wl,-z,defs")
+# These come before gcc's own folders, through which it would find the system's glibc.
+set(flags "-B${sysroot}/usr/lib64 -L${sysroot}/usr/lib64 -L${sysroot}/lib64")
+set(CMAKE_MODULE_LINKER_FLAGS_INIT "${flags}")
 set(CMAKE_EXE_LINKER_FLAGS_INIT "${flags} -Wl,-rpath-link,${environment}/lib")
-set(CMAKE_SHARED_LINKER_FLAGS_INIT "${flags}")
+# With -z defs, a function of a newer glibc fails the link, and not the user's program.
+set(CMAKE_SHARED_LINKER_FLAGS_INIT "${flags} -Wl,-z,defs")
 
 set(TOMTE_LIBDW_INCLUDE_DIR ${environment}/include CACHE PATH "")
 set(TOMTE_LIBDW ${environment}/lib/libdw.so CACHE FILEPATH "")
