@@ -87,8 +87,24 @@ static void check_streams(void) {
          cuStreamWriteValue64(stream, (CUdeviceptr)pinned, 1, 0));
 }
 
+static void check_graphs(void) {
+  CUgraph graph;
+  CUgraphExec executable;
+  CUgraphNode node = NULL;
+  CUDA_KERNEL_NODE_PARAMS launch = {0};
+#define MAKE_GRAPH cuGraphCreate(&graph, 0), cuGraphInstantiateWithFlags(&executable, graph, 0)
+  CAUGHT("the two could overlap", MAKE_GRAPH,
+         cuGraphAddKernelNode(&node, graph, &node, 1, &launch));
+  CAUGHT("not one that the graph was made from", MAKE_GRAPH,
+         cuGraphExecKernelNodeSetParams(executable, node, &launch));
+  CAUGHT("not a live graph", MAKE_GRAPH, cuGraphDestroy(graph),
+         cuGraphExecKernelNodeSetParams(executable, node, &launch));
+  CAUGHT("graph is of GPU 0", MAKE_GRAPH, use_gpu(1), cuGraphLaunch(executable, stream));
+}
+
 int main(void) {
   check_contexts();
   check_memory();
   check_streams();
+  check_graphs();
 }
