@@ -6,6 +6,7 @@
 #include "cuda/marks.h"
 #include "cuda/module.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 struct cuda_stream {
@@ -88,6 +89,7 @@ plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *cop
 
 plugin_error cuda_copy_list(struct plugin_queue *queue, enum copy_direction direction,
                             const struct plugin_piece *pieces, size_t count) {
+  assert(direction != COPY_FROM_PEER);
   struct cuda_stream *stream = stream_of(queue);
   if (!stream->device->copy_kernel) {
     for (size_t index = 0; index < count; index++) {

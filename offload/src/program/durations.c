@@ -1,6 +1,7 @@
 #include "program/durations.h"
 
 #include "mapping/item.h"
+#include "mapping/table.h"
 
 enum {
   // On an H100 an empty kernel is seen to end after 8.5 µs, and takes 1.1 µs among others.
@@ -20,6 +21,8 @@ struct duration *durations_find(struct durations *durations, const struct items 
   FOR_EACH(item, items) {
     if (item->role == ITEM_LITERAL)
       magnitude += bits_needed((uintptr_t)item->base);
+    else if (item->mapping)
+      magnitude += bits_needed(mapping_size(item->mapping));
   }
   size_t slots = sizeof durations->of_magnitude / sizeof *durations->of_magnitude;
   struct duration *duration = &durations->of_magnitude[magnitude % slots];

@@ -1,7 +1,8 @@
 // How long a kernel takes, from timing some of its runs while the device has nothing else to do.
 //
 // The same kernel may be brief on a small array and long on a large one. So runs are told apart by
-// their magnitude: the bits that the trip count and the scalar arguments need, added up.
+// their magnitude: the bits that the trip count, the scalar arguments and the sizes of the
+// mappings need, added up.
 #pragma once
 
 #include <stdbool.h>
@@ -17,7 +18,7 @@ struct duration {
 
 // Of one kernel, for its latest magnitudes. Only the thread that runs ahead uses them.
 struct durations {
-  struct duration of_magnitude[16];
+  struct duration of_magnitude[17]; // a prime, since magnitudes often differ by equal steps
 };
 
 struct items;

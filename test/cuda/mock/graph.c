@@ -36,8 +36,13 @@ void cuda_mock_refuse_graph_call(int number) {
   calls_until_refusal = number;
 }
 
+static bool is_to_refuse(void) {
+  calls_until_refusal--;
+  return calls_until_refusal == 0;
+}
+
 #define MAY_REFUSE(result)                                                                         \
-  if (calls_until_refusal && --calls_until_refusal == 0)                                           \
+  if (is_to_refuse())                                                                              \
     return result;                                                                                 \
   MAY_FAIL(result)
 
