@@ -27,7 +27,11 @@ static size_t search(const struct range_leaf *leaf, uintptr_t address) {
 
 // Sets `recent` in the map and in its leaf to what leaf_for and search give.
 static inline struct range_leaf *move_to(struct range_map *map, uintptr_t address) {
-  struct range_leaf *leaf = map->recent = leaf_for(map, address);
+  struct range_leaf *leaf = leaf_for(map, address);
+  if (leaf != map->recent) {
+    leaf->recent = search(leaf, address);
+    return map->recent = leaf;
+  }
   const struct range_entry *entries = leaf->entries;
   size_t index = leaf->recent;
   index += index < leaf->count && entries[index].end <= address;

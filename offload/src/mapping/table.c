@@ -12,39 +12,32 @@ struct table *table_create(void) {
 // About 12 MiB.
 enum { MOST_SPARES = 64 * KIB };
 
-// Nobody can come to hold one that has no other holder, since the table would be one.
-static bool lets_go_last(struct mapping *mapping) {
-  return atomic_load_explicit(&mapping->holders, memory_order_acquire) == 1 ||
-         atomic_fetch_sub_explicit(&mapping->holders, 1, memory_order_acq_rel) == 1;
-}
-
-void mapping_drop_among(struct mapping *mapping, struct mapping_dropper *dropper) {
-  if (!lets_go_last(mapping))
-    return;
-  if (mapping->block != dropper->block) {
-    block_drop_shares(dropper->block, dropper->block_shares);
-    dropper->block = mapping->block;
-    dropper->block_shares = 0;
+void mapping_destroy(struct mapping *mapping, struct mapping_destroyer *destroyer) {
+  if (mapping->block != destroyer->block) {
+    block_drop_shares(destroyer->block, destroyer->block_shares);
+    destroyer->block = mapping->block;
+    destroyer->block_shares = 0;
   }
-  dropper->block_shares++;
+  destroyer->block_shares++;
   if (mapping->earlier_uses)
     free(mapping->earlier_uses);
-  range_map_release(&mapping->attachments);
-  if (dropper->keeps_records && dropper->record_count++ < MOST_SPARES) {
-    mapping->next_spare = dropper->records;
-    dropper->records = mapping;
+  if (mapping->attachments.recent)
+    range_map_release(&mapping->attachments);
+  if (destroyer->keeps_records && destroyer->record_count++ < MOST_SPARES) {
+    mapping->next_spare = destroyer->records;
+    destroyer->records = mapping;
   } else {
     free(mapping);
   }
 }
 
-void mapping_dropper_finish(struct mapping_dropper *dropper) {
-  block_drop_shares(dropper->block, dropper->block_shares);
-  if (!dropper->records)
+void mapping_destroyer_finish(struct mapping_destroyer *destroyer) {
+  block_drop_shares(destroyer->block, destroyer->block_shares);
+  if (!destroyer->records)
     return;
   // The exchanges pair with each other, and bring the records.
-  struct mapping *older = atomic_exchange_explicit(&dropper->table->returned_spares,
-                                                   dropper->records, memory_order_acq_rel);
+  struct mapping *older = atomic_exchange_explicit(&destroyer->table->returned_spares,
+                                                   destroyer->records, memory_order_acq_rel);
   for (struct mapping *next; older; older = next) {
     next = older->next_spare;
     free(older);
@@ -52,9 +45,11 @@ void mapping_dropper_finish(struct mapping_dropper *dropper) {
 }
 
 void mapping_drop(struct mapping *mapping) {
-  struct mapping_dropper dropper = {0};
-  mapping_drop_among(mapping, &dropper);
-  mapping_dropper_finish(&dropper);
+  if (!mapping_let_go(mapping))
+    return;
+  struct mapping_destroyer destroyer = {0};
+  mapping_destroy(mapping, &destroyer);
+  mapping_destroyer_finish(&destroyer);
 }
 
 static struct mapping *take_record(struct table *table) {

@@ -120,18 +120,24 @@ static inline void mapping_hold(struct mapping *mapping) {
   else
     atomic_fetch_add_explicit(&mapping->holders, 1, memory_order_relaxed);
 }
+// True if the caller was the last holder. Then nobody can come to hold it, since it is not listed.
+static inline bool mapping_let_go(struct mapping *mapping) {
+  return atomic_load_explicit(&mapping->holders, memory_order_acquire) == 1 ||
+         atomic_fetch_sub_explicit(&mapping->holders, 1, memory_order_acq_rel) == 1;
+}
 void mapping_drop(struct mapping *mapping);
 
-// Drops many, which usually share a block. It starts with its first two members set.
-struct mapping_dropper {
+// Destroys many that have lost their last holders. They usually share a block.
+// It starts with its first two members set.
+struct mapping_destroyer {
   struct table *table;
   bool keeps_records; // as the table's spares
   struct block *block;
   size_t block_shares, record_count;
   struct mapping *records;
 };
-void mapping_drop_among(struct mapping *mapping, struct mapping_dropper *dropper);
-void mapping_dropper_finish(struct mapping_dropper *dropper);
+void mapping_destroy(struct mapping *mapping, struct mapping_destroyer *destroyer);
+void mapping_destroyer_finish(struct mapping_destroyer *destroyer);
 
 // The rest need the lock.
 

@@ -183,10 +183,14 @@ void transaction_end(struct transaction *transaction) {
     land_arrivals(transaction);
   if (transaction->plan.snapshot)
     read_ahead_keep(transaction);
-  struct mapping_dropper dropper = {transaction->table,
-                                    .keeps_records = transaction->claims.count > MANY_CLAIMS};
-  FOR_EACH_CLAIM(claim, transaction) { mapping_drop_among(claim->mapping, &dropper); }
-  mapping_dropper_finish(&dropper);
+  struct mapping_destroyer destroyer = {transaction->table,
+                                        .keeps_records = transaction->claims.count > MANY_CLAIMS};
+  FOR_EACH_CLAIM(claim, transaction) {
+    if (mapping_let_go(claim->mapping))
+      mapping_destroy(claim->mapping, &destroyer);
+  }
+  if (destroyer.block_shares)
+    mapping_destroyer_finish(&destroyer);
   FOR_EACH_ITEM(item, transaction) {
     if (item->private_block)
       block_drop(item->private_block);
