@@ -2,6 +2,7 @@
 
 #include "base/basics.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -130,6 +131,7 @@ static size_t units_in(const struct plugin_piece *piece) {
 // Every piece gets the threads that an average one can use.
 plugin_error copy_kernel_launch(const struct cuda_device *device, CUstream stream,
                                 const struct plugin_piece *pieces, size_t count) {
+  assert(count > 0);
   size_t units = 0;
   for (size_t index = 0; index < count; index++)
     units += units_in(&pieces[index]);
