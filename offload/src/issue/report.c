@@ -193,6 +193,10 @@ void report_print_steps(const struct plan *plan, const struct device *device) {
     const struct mapping *mapping = step->mapping;
     if (mapping && (step->kind == STEP_UPLOAD || step->kind == STEP_DOWNLOAD))
       print_copy(device, step);
+    else if (mapping && step->kind == STEP_ATTACH)
+      INFO(INFO_MAPPING_CHANGED, device->number, "set the pointer at %p in %s to %p",
+           (void *)step->item->pointer, label_variable(mapping->name).text,
+           (void *)item_device_base(step->item));
     else if (mapping && (step->kind == STEP_ALLOCATE || step->kind == STEP_RELEASE))
       INFO(INFO_MAPPING_CHANGED, device->number, "%s %s: host %p, device %p, %zu bytes",
            step->kind == STEP_ALLOCATE ? "mapped" : "unmapped", label_variable(mapping->name).text,

@@ -53,6 +53,7 @@ static struct symbol read_symbol(Elf *elf, const Elf64_Sym *raw, const char *nam
 }
 
 static void read_symbols(Elf *elf, struct cubin *cubin) {
+  enum { UNLINKED_OBJECT = 13 }; // the type of a variable in relocatable code
   Elf_Scn *table = section_named(elf, ".symtab", "");
   const Elf_Data *data = elf_getdata(table, NULL);
   size_t count = data->d_size / sizeof(Elf64_Sym);
@@ -62,7 +63,8 @@ static void read_symbols(Elf *elf, struct cubin *cubin) {
     const char *name = elf_strptr(elf, elf64_getshdr(table)->sh_link, raw->st_name);
     if (raw->st_shndx == SHN_UNDEF)
       cubin->prints |= strcmp(name, "vprintf") == 0;
-    else if (raw->st_other & SYMBOL_IS_ENTRY || ELF64_ST_TYPE(raw->st_info) == STT_OBJECT)
+    else if (raw->st_other & SYMBOL_IS_ENTRY || ELF64_ST_TYPE(raw->st_info) == STT_OBJECT ||
+             ELF64_ST_TYPE(raw->st_info) == UNLINKED_OBJECT)
       cubin->symbols[cubin->symbol_count++] = read_symbol(elf, raw, name);
   }
 }
