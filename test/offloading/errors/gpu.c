@@ -4,7 +4,7 @@
 // RUN: not %run fault 2>&1 | FileCheck %s --check-prefix=FAULT
 // RUN: not %run chain 0 2>&1 | FileCheck %s --check-prefixes=CHAIN,EXACT
 // RUN: not %run chain 700 2>&1 | FileCheck %s --check-prefix=CHAIN
-// RUN: %compile --no-offload-arch=all --offload-arch=sm_75 -fno-offload-lto
+// RUN: %compile --no-offload-arch=all -Wno-unused-command-line-argument --offload-arch=sm_75 -fno-offload-lto
 // RUN: not %run 2>&1 | FileCheck %s --check-prefix=OTHER
 // RUN: env -u OMP_TARGET_OFFLOAD %run 2>&1 | FileCheck %s --check-prefixes=OTHER,HOST
 #include <stdio.h>

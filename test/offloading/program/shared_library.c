@@ -1,9 +1,10 @@
-// A library with offloaded code comes and goes, and starts afresh each time.
+// A library with offloaded code comes and goes, and starts afresh each time. In the end it is
+// left open, which needs no warning at exit.
 // TSan takes over atexit, and no longer runs a library's handlers as it is closed.
 // UNSUPPORTED: tsan
 // RUN: %compile -DLIB -shared -fPIC -o %t.so
 // RUN: %compile
-// RUN: %run %t.so
+// RUN: %run %t.so 2>&1 | not grep warning
 #include "check.h"
 
 #include <dlfcn.h>
@@ -42,6 +43,7 @@ int main(int argc, char **argv) {
 #pragma omp target map(always, tofrom : rounds)
     rounds++;
   }
+  CHECK_EQUAL(((int (*)(int *))dlsym(dlopen(argv[1], RTLD_NOW), "count"))(&rounds), 101);
 }
 
 #endif

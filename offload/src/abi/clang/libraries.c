@@ -1,10 +1,12 @@
 // The entry points by which a program or shared library registers its offloaded code.
 #include "abi/clang/release.h"
 #include "abi/export.h"
+#include "base/loaded_file.h"
 #include "elf_image.h"
 #include "program/lifecycle.h"
 #include "program/registry.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { REQUIRES_UNIFIED_SHARED_MEMORY = 0x8 };
@@ -70,9 +72,22 @@ static void add_image(struct library *library, const struct image_descriptor *im
     library->unusable_code = "its device code is not an ELF file; " USE_KNOWN_RELEASE;
 }
 
+// Whether this thread is starting a file from clang 18, which alone calls __tgt_register_requires.
+static _Thread_local bool is_starting_clang_18;
+
+// Clang 18 unregisters a library as it is finalised. For one that is still open at exit, that comes
+// after the driver has been finalised, so its work has to end in an exit handler.
+static void end_before_driver(struct library *library) {
+  library->is_unregistered_late = true;
+  (void)atexit(lifecycle_end_late_libraries);
+}
+
 EXPORT void __tgt_register_lib(const struct library_descriptor *descriptor) {
   const struct release *release = release_of_descriptor(descriptor);
   struct library *library = library_create(&release->front_end, descriptor);
+  if (is_starting_clang_18 && !loaded_file_of(descriptor).is_program)
+    end_before_driver(library);
+  is_starting_clang_18 = false;
   for (int32_t index = 0; index < descriptor->image_count; index++)
     add_image(library, &descriptor->images[index]);
   failure failed = add_entries(library, release, descriptor);
@@ -85,7 +100,10 @@ EXPORT void __tgt_register_lib(const struct library_descriptor *descriptor) {
 }
 
 // Up to clang 18 each source file calls this, before its library is registered.
-EXPORT void __tgt_register_requires(int64_t clauses) { registry_require(requirements_of(clauses)); }
+EXPORT void __tgt_register_requires(int64_t clauses) {
+  is_starting_clang_18 = true;
+  registry_require(requirements_of(clauses));
+}
 
 EXPORT void __tgt_unregister_lib(const struct library_descriptor *descriptor) {
   lifecycle_unregister(descriptor);
