@@ -104,7 +104,7 @@ struct plugin_launch {
   uint32_t teams[3];
   uint32_t threads[3]; // on the host processor threads[0] is the thread limit, or 0
   uint32_t dynamic_shared_bytes;
-  uint32_t thread_limit; // of a team, or 0; only gcc's front end uses it
+  uint32_t thread_limit;     // of a team, or 0; only gcc's front end uses it
   uint32_t extra_iterations; // of each thread; for the caller to put in a hidden parameter
   int device_number;
   bool passes_block;     // to host code whose one parameter is the address of all the arguments

@@ -14,8 +14,8 @@ enum {
   LARGE_REGION_NS = 100000,
   // No kernel is much briefer than this, however it fills the device.
   BRIEF_KERNEL_NS = 10000,
-  // With so many, at most a third of a multiprocessor's threads can run.
-  MANY_REGISTERS = 96,
+  // With so many, less than a quarter of a multiprocessor's threads can run.
+  MANY_REGISTERS = 129,
   // What a limit on its registers gave RSBench, in percent.
   GAIN_FROM_FEWER_REGISTERS = 15,
 };
@@ -170,9 +170,8 @@ static void find_many_registers(struct profile *profile, const struct row *kerne
           new_text("This kernel has %u registers for each thread, so only %s of the "
                    "GPU's threads can run at once.",
                    shape->registers, amount_as_percentage(shape_occupancy(shape)).text),
-          new_text("Try a constant thread_limit(%d), which leaves the compiler %d, or "
-                   "split the kernel.",
-                   shape->registers > 128 ? 512 : 1024, shape->registers > 128 ? 128 : 64)});
+          new_text("Split the kernel, or keep fewer values live in it. Tomte's link step sets a "
+                   "limit where that pays, and one forced by thread_limit may be far slower.")});
 }
 
 // All but one upload could go, and with them the downloads at the same place.

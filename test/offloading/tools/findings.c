@@ -12,14 +12,14 @@
 // RUN: %if gpu %{ %{profile} short-loop 2>&1 | FileCheck %s --check-prefix=SHORT %}
 // RUN: %if gpu %{ %{profile} full 2>&1 | FileCheck %s --check-prefix=FULL %}
 // RUN: %if gpu %{ %{profile} registers 2>&1 | FileCheck %s --check-prefix=REGISTERS %}
-// RUN: %if gpu %{ %{profile} limited 2>cure && not grep ': registers' cure %}
+// RUN: %if gpu %{ %{profile} fewer 2>cure && not grep ': registers' cure %}
 
 #include "check.h"
 
 #include <omp.h>
 #include <string.h>
 
-enum { CELLS = 1 << 21, LIVE_VALUES = 56 };
+enum { CELLS = 1 << 21, LIVE_VALUES = 72, FEWER_VALUES = 24 };
 static double cells[CELLS];
 
 // A finding must be worth a part of the wall time, of which a GPU's start may take seconds.
@@ -52,16 +52,16 @@ static double churn(double value, int steps) {
 }
 
 // All the values are live all the time.
-static inline double juggle(double seed) {
+static inline __attribute__((always_inline)) double juggle(double seed, int live) {
   double values[LIVE_VALUES];
 #pragma unroll
-  for (int i = 0; i < LIVE_VALUES; i++)
+  for (int i = 0; i < live; i++)
     values[i] = seed + i;
 #pragma nounroll
-  for (int step = 0; step < 64; step++) {
+  for (int step = 0; step < 1000; step++) {
 #pragma unroll
-    for (int i = 0; i < LIVE_VALUES; i++)
-      values[i] = values[i] * 0.5 + values[(i + 1) % LIVE_VALUES] * 0.25;
+    for (int i = 0; i < live; i++)
+      values[i] = values[i] * 0.5 + values[(i + 1) % live] * 0.25;
   }
   return values[0];
 }
@@ -90,7 +90,7 @@ static void short_loop(void) {
 #line 400
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < 100; i++)
-    cells[i] = churn(cells[i], 100000);
+    cells[i] = churn(cells[i], 4000000);
 }
 // SHORT: 1. short_loop:400: idle GPU
 // SHORT: collapse
@@ -98,7 +98,7 @@ static void short_loop(void) {
 static void full(void) {
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < CELLS; i++)
-    cells[i] = churn(cells[i], 1000);
+    cells[i] = churn(cells[i], 150000);
 }
 // FULL: {{[1-9][0-9]% #+ [0-9.]+ m?s}} kernels
 // FULL: No findings.
@@ -107,15 +107,15 @@ static void registers(void) {
 #line 500
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < CELLS; i++)
-    cells[i] = juggle(cells[i]);
+    cells[i] = juggle(cells[i], LIVE_VALUES);
 }
 // REGISTERS: 1. registers:500: registers
-// REGISTERS: thread_limit
+// REGISTERS: Split the kernel
 
-static void limited(void) {
-#pragma omp target teams distribute parallel for thread_limit(1024)
+static void fewer(void) {
+#pragma omp target teams distribute parallel for
   for (int i = 0; i < CELLS; i++)
-    cells[i] = juggle(cells[i]);
+    cells[i] = juggle(cells[i], FEWER_VALUES);
 }
 
 int main(int count, char **arguments) {
@@ -126,7 +126,7 @@ int main(int count, char **arguments) {
   } programs[] = {
       {"copied", copied, 0},       {"changed", changed, 0},     {"kept", copied, 1},
       {"few-teams", few_teams, 1}, {"no-teams", no_teams, 1},   {"short-loop", short_loop, 1},
-      {"full", full, 1},           {"registers", registers, 1}, {"limited", limited, 1}};
+      {"full", full, 1},           {"registers", registers, 1}, {"fewer", fewer, 1}};
   double start = omp_get_wtime();
   size_t index = 0;
   while (strcmp(arguments[count - 1], programs[index].name) != 0)
