@@ -15,8 +15,8 @@
 enum kernel_mode {
   // A main thread runs the team's code and wakes workers for parallel regions. It has the last
   // warp to itself, so a team of N threads is a block of N plus one warp, and that sum must fit
-  // max_threads. With Tomte's runtime N need not be whole warps, and a block of one warp or less
-  // is a team of one thread.
+  // the kernel's bound: max_threads, plus a warp if the link step has added one. With Tomte's
+  // runtime N need not be whole warps, and a block of one warp or less is a team of one thread.
   KERNEL_MODE_GENERIC = 1,
   // Every thread runs the whole kernel. A team is a block, of any size.
   KERNEL_MODE_SPMD = 2,

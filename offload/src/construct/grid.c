@@ -19,8 +19,7 @@ enum {
   // A team's share in a reduction costs about as much as this many iterations of each thread.
   LEAST_ITERATIONS_IN_REDUCTION = 4,
   // For an array it is one iteration for so many bytes: a histogram of 64 doubles takes 0.3 ms on
-  // an
-  // H100, and 2 ms with a full wave.
+  // an H100, and 2 ms with a full wave.
   BYTES_REDUCED_IN_AN_ITERATION = 2,
   // A second wave evens out the tail: on an H200, a dot product takes 145 microseconds, not 154.
   LEAST_ITERATIONS_IN_TWO_WAVES = 16,
