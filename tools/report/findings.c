@@ -151,13 +151,15 @@ static void find_idle_device(struct profile *profile, const struct row *kernel) 
       "for %u teams.",
       shape->teams, plural(shape->teams), shape->threads, plural(shape->threads),
       shape->resident_teams);
+  // With fewer teams than it asked for, its loop has no work for more.
+  bool is_held_by_clause = shape->requested_teams > 1 && shape->teams >= shape->requested_teams;
   const char *advice =
-      shape->requested_teams > 1    ? "Remove its num_teams clause, and the runtime fills the GPU."
+      is_held_by_clause             ? "Remove its num_teams clause, and the runtime fills the GPU."
       : shape->requested_teams == 1 ? "Give it `teams distribute`, with no num_teams(1)."
                                     : "Give it more iterations to divide: add collapse, or let one "
                                       "loop have `teams distribute parallel for`.";
-  add(profile, (struct finding){shape->requested_teams > 1 ? "num_teams" : "idle GPU",
-                                kernel->place, saving, problem, new_text("%s", advice)});
+  add(profile, (struct finding){is_held_by_clause ? "num_teams" : "idle GPU", kernel->place, saving,
+                                problem, new_text("%s", advice)});
 }
 
 static void find_many_registers(struct profile *profile, const struct row *kernel) {
