@@ -27,12 +27,13 @@ struct openblas {
   int (*get_threads)(void);
   void (*set_threads)(int);
   int threads_before_limit;
+  struct openblas *next;
 };
 
 typedef LIST(struct openblas) openblas_list;
 
 // The lists' lock protects these two.
-static openblas_list known;
+static struct openblas *known;
 static int limit;
 
 struct name {
@@ -96,12 +97,19 @@ static void apply_limit(struct openblas *library) {
   library->threads_before_limit = limit ? usual : 0;
 }
 
-static bool is_known(const struct openblas *library) {
-  FOR_EACH(other, &known) {
-    if (other->handle == library->handle)
-      return true;
+// The library's entry in the list, or NULL if it has one already.
+static struct openblas *claim_entry(const struct openblas *library) {
+  lists_lock();
+  struct openblas **place = &known;
+  while (*place && (*place)->handle != library->handle)
+    place = &(*place)->next;
+  struct openblas *entry = *place ? NULL : (*place = NEW(struct openblas));
+  if (entry) {
+    *entry = *library;
+    entry->obstacle = "another thread is just putting it on Tomte";
   }
-  return false;
+  lists_unlock();
+  return entry;
 }
 
 // The loader is called without the lists' lock, for which a constructor might be waiting.
@@ -111,21 +119,16 @@ static bool add_if_new(struct openblas *library, const char *obstacle) {
   if (!library->handle ||
       ((int (*)(void))public_function(library, "get_parallel"))() != USES_PTHREADS)
     return false;
-  lists_lock();
-  bool is_new = !is_known(library);
-  size_t place = known.count;
-  library->obstacle = "another thread is just putting it on Tomte";
-  if (is_new)
-    *APPEND(&known) = *library;
-  lists_unlock();
-  if (!is_new)
+  struct openblas *entry = claim_entry(library);
+  if (!entry)
     return false;
   library->obstacle = obstacle;
   if (!obstacle)
     prepare(library);
   lists_lock();
-  apply_limit(library);
-  known.items[place] = *library;
+  library->next = entry->next;
+  *entry = *library;
+  apply_limit(entry);
   lists_unlock();
   return true;
 }
@@ -151,7 +154,7 @@ void native_adopt_openblas(void) { add_new(NULL); }
 
 void openblas_visit(void (*visit)(const char *, const char *, void *), void *argument) {
   lists_lock();
-  FOR_EACH(library, &known) {
+  for (const struct openblas *library = known; library; library = library->next) {
     bool is_too_wide = library->jobs && !blas_jobs_have_slots(library->jobs);
     visit(library->path,
           is_too_wide ? "it has more than half of the threads that it was built for"
@@ -163,5 +166,6 @@ void openblas_visit(void (*visit)(const char *, const char *, void *), void *arg
 
 void openblas_set_limit(int threads) {
   limit = threads;
-  FOR_EACH(library, &known) { apply_limit(library); }
+  for (struct openblas *library = known; library; library = library->next)
+    apply_limit(library);
 }
