@@ -23,7 +23,7 @@
 // RUN: %t.interpreter %t.plain.so never_in_library
 //
 // RUN: for end in exiting fetching sleeping_for_ever; do \
-// RUN:   env CUDA_MOCK_FAULT=memory:257 not %run fault_and_$end 2>&1 | FileCheck %s || exit; done
+// RUN:   env CUDA_MOCK_FAULT=memory:258 not %run fault_and_$end 2>&1 | FileCheck %s || exit; done
 // RUN: env CUDA_MOCK_FAULT=memory:129 not %run fault_at_first 2>&1 | FileCheck %s
 #include <stdio.h>
 
@@ -146,8 +146,7 @@ static void other_threads(void) {
     CHECK(!pthread_create(&thread, NULL, check_new_thread, waiters[index]));
     pthread_join(thread, NULL);
     CHECK(waiters[index] == catch_up || waits(bump));
-    for (int run = 0; run < 10; run++)
-      fetch();
+    warm_up(fetch);
   }
 }
 
@@ -377,7 +376,9 @@ static void fault_and_exiting(void) {
   start();
   warm_up(meet_fault);
   cuda_mock_hold(true);
+  bump();
   meet_fault();
+  bump();
   cuda_mock_hold(false);
 }
 

@@ -94,6 +94,10 @@ struct device_fault {
   char text[1020]; // ends with a NUL and has no final newline
 };
 
+// A constant pointer, NULL until the host sets it. As a kernel starts, it stores the address of its
+// kernel_environment there. After a fault the host can so tell which of a row of kernels it was.
+#define LATEST_KERNEL_SYMBOL "tomte_latest_kernel"
+
 // Fortran's STOP is a fault whose text is this, the exit status, a blank and any message.
 #define DEVICE_STOP_PREFIX "exit status "
 

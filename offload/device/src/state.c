@@ -14,8 +14,9 @@
 #include "team/barrier.h"
 #include "team/region.h"
 
-// The host writes it, so the optimiser must neither drop it nor assume its value.
+// The host writes these, so the optimiser must neither drop them nor assume their values.
 CONSTANT struct device_environment tomte_environment __attribute__((used, retain, weak));
+const void **CONSTANT tomte_latest_kernel __attribute__((used, retain, weak));
 
 uint32_t tomte_fault_claimed, tomte_fault_written;
 uintptr_t tomte_warned_of[DEVICE_MOST_WARNINGS];

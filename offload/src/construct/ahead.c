@@ -33,6 +33,8 @@
 
 enum {
   CONSTRUCTS_TO_BECOME_LEADER = 8,
+  // More, or the last thread of a team to finish would lead for a moment, and wake the watcher.
+  CONSTRUCTS_TO_TAKE_OVER = 100,
   // Any construct is counted as taking some time, which bounds the records in a lead.
   LEAST_CONSTRUCT_NS = 500,
   COPY_NS = 2 * MICROSECOND,
@@ -53,10 +55,10 @@ struct record {
 };
 
 struct leader {
-  // The last thread to meet a blocking construct, and how many it has met in a row. Racing threads
-  // may lose an update, which changes only who leads.
+  // The last thread to meet a blocking construct, and how many more it must meet to lead. Racing
+  // threads may lose an update, which changes only who leads.
   _Alignas(CACHE_LINE) _Atomic(const void *) thread;
-  atomic_uint streak;
+  atomic_uint constructs_left;
 
   atomic_bool is_busy;            // a lock for the rest, which nobody waits for
   struct record *oldest, *newest; // those that may not have retired
@@ -78,14 +80,15 @@ static uint32_t count_surprises(const struct device *device) {
 
 static bool has_device_to_itself(struct leader *leader) {
   const void *self = &lead_queue_users; // any thread-local address will do
-  if (atomic_load_explicit(&leader->thread, memory_order_relaxed) != self) {
-    atomic_store_explicit(&leader->thread, self, memory_order_relaxed);
-    atomic_store_explicit(&leader->streak, 0, memory_order_relaxed);
-  }
-  unsigned streak = atomic_load_explicit(&leader->streak, memory_order_relaxed);
-  if (streak == CONSTRUCTS_TO_BECOME_LEADER)
+  const void *last = atomic_load_explicit(&leader->thread, memory_order_relaxed);
+  unsigned left = last == self
+                      ? atomic_load_explicit(&leader->constructs_left, memory_order_relaxed)
+                  : last ? CONSTRUCTS_TO_TAKE_OVER
+                         : CONSTRUCTS_TO_BECOME_LEADER;
+  if (!left)
     return true;
-  atomic_store_explicit(&leader->streak, streak + 1, memory_order_relaxed);
+  atomic_store_explicit(&leader->thread, self, memory_order_relaxed);
+  atomic_store_explicit(&leader->constructs_left, left - 1, memory_order_relaxed);
   return false;
 }
 
@@ -147,6 +150,14 @@ static bool passes_foreign_memory(const struct construct *construct) {
   return false;
 }
 
+// After a failure, a fault's message only lists more kernels.
+static void request_announcements(struct device *device, struct kernel *kernel) {
+  if (kernel->traits.identity &&
+      !atomic_load_explicit(&kernel->announces_itself, memory_order_relaxed) &&
+      !fault_request_announcements(device, kernel->traits.announcement_pointer))
+    atomic_store_explicit(&kernel->announces_itself, true, memory_order_relaxed);
+}
+
 static bool is_long(const struct duration *duration) { return duration->ns > MOST_LEAD_NS; }
 
 struct obstacle ahead_before_launch(struct construct *construct) {
@@ -163,6 +174,7 @@ struct obstacle ahead_before_launch(struct construct *construct) {
   if (record->is_timed) {
     lead_wait(batch->device, record->after);
     UNLESS_OBSTRUCTED(obstacle_of_ticket(batch_pending(batch)));
+    request_announcements(batch->device, kernel);
     record->launch_ns = now_ns();
   }
   if (record->is_timed || is_long(record->duration))

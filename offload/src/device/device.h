@@ -49,6 +49,7 @@ struct device {
   // See lead.h.
   _Alignas(CACHE_LINE) _Atomic device_ticket lead;
   atomic_uint surprises;
+  _Atomic(struct block *) latest_kernel; // pinned; see fault.h
 
   // Deferred work that uses staging memory.
   _Alignas(CACHE_LINE) atomic_size_t staged_bytes;

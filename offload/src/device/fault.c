@@ -1,8 +1,9 @@
 #include "device/fault.h"
 
 #include "base/info.h"
-#include "device/pool.h"
-#include "device/queue.h"
+#include "device/lead.h"
+#include "device/memory.h"
+#include "device/transfer.h"
 #include "device_abi.h"
 #include "tomte_checker.h"
 
@@ -33,7 +34,7 @@ static device_ticket pending_elsewhere(const struct queue *queue,
 }
 
 void fault_note_launch(struct queue *queue, const char *location, const char *name,
-                       const struct predecessors *after) {
+                       const void *identity, const struct predecessors *after) {
   assert(is_locked(&queue->submit_lock));
   struct launch_log *log = &queue->launches;
   uint64_t last_mark = queue_promptly_marked(queue);
@@ -48,16 +49,27 @@ void fault_note_launch(struct queue *queue, const char *location, const char *na
   lock(&queue->list_lock);
   if (log->count == log->capacity)
     drop_finished(log, atomic_load_explicit(&queue->passed_mark, memory_order_relaxed));
-  *APPEND(log) =
-      (struct launch_note){location, name, last_mark, sequence, pending_elsewhere(queue, after)};
+  *APPEND(log) = (struct launch_note){location,  name,     identity,
+                                      last_mark, sequence, pending_elsewhere(queue, after)};
   unlock(&queue->list_lock);
+}
+
+failure fault_request_announcements(struct device *device, void *announcement_pointer) {
+  struct block *word = atomic_load_explicit(&device->latest_kernel, memory_order_relaxed);
+  if (!word) {
+    TRY(memory_require(device, MEMORY_PINNED, sizeof(void *), "naming kernels", &word));
+    memset(word->address, 0, sizeof(void *));
+    // Pairs with the acquire in narrow_to_latest.
+    atomic_store_explicit(&device->latest_kernel, word, memory_order_release);
+  }
+  return transfer_now(device, COPY_TO_DEVICE, announcement_pointer, &word->address, sizeof(void *));
 }
 
 static void add_once(struct launch_log *suspects, const struct launch_note *note) {
   for (size_t index = 0; index < suspects->count; index++)
     if (suspects->items[index].name == note->name)
       return;
-  *APPEND(suspects) = (struct launch_note){.location = note->location, .name = note->name};
+  *APPEND(suspects) = (struct launch_note){note->location, note->name, .identity = note->identity};
 }
 
 // Only a prompt mark that has not been reached proves it.
@@ -72,7 +84,9 @@ static bool is_held_back(const struct launch_note *note) {
 }
 
 // Those between the last mark reached and the next prompt one, up to one that was still held back.
-static void add_suspects(struct queue *queue, struct launch_log *suspects) {
+// False if there are none.
+static bool add_suspects(struct queue *queue, struct launch_log *suspects) {
+  bool has_any = false;
   uint64_t mark = queue_reached(queue);
   lock(&queue->list_lock);
   for (size_t index = 0; index < queue->launches.count; index++) {
@@ -82,8 +96,28 @@ static void add_suspects(struct queue *queue, struct launch_log *suspects) {
     if (is_held_back(note))
       break;
     add_once(suspects, note);
+    has_any = true;
   }
   unlock(&queue->list_lock);
+  return has_any;
+}
+
+// For suspects that all lie in one queue. Later work cannot overtake a lead and leave its identity.
+static void narrow_to_latest(const struct device *device, struct launch_log *suspects) {
+  const struct block *word = atomic_load_explicit(&device->latest_kernel, memory_order_acquire);
+  if (!word || ticket_complete(lead_ticket(device)))
+    return;
+  const struct launch_note *latest = NULL;
+  FOR_EACH(note, suspects) {
+    if (!note->identity)
+      return;
+    if (note->identity == __atomic_load_n((void **)word->address, __ATOMIC_RELAXED))
+      latest = note;
+  }
+  if (!latest)
+    return;
+  suspects->items[0] = (struct launch_note){.location = latest->location, .name = latest->name};
+  suspects->count = 1;
 }
 
 static void describe(const struct launch_log *suspects, char *text, size_t size) {
@@ -127,8 +161,11 @@ void fault_end_if_stopped(void) {
 
 void fault_report(struct device *device, failure cause) {
   struct launch_log suspects = {0};
+  unsigned suspect_queues = 0;
   for (unsigned index = 0; index < device->queue_count; index++)
-    add_suspects(&device->queues[index], &suspects);
+    suspect_queues += add_suspects(&device->queues[index], &suspects);
+  if (suspect_queues == 1)
+    narrow_to_latest(device, &suspects);
   char kernels[2 * KIB] = "";
   describe(&suspects, kernels, sizeof kernels);
   const char *location = suspects.count == 1 ? suspects.items->location : NULL;

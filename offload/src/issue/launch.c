@@ -61,7 +61,11 @@ failure launch_submit(struct batch *batch, const struct kernel *kernel,
   failure failed = queue ? outbox_launch(queue, launch, batch->kinship)
                          : batch->device->plugin->launch(NULL, launch);
   if (queue && !failed)
-    fault_note_launch(queue, location, kernel->name, &batch->after);
+    fault_note_launch(queue, location, kernel->name,
+                      atomic_load_explicit(&kernel->announces_itself, memory_order_relaxed)
+                          ? kernel->traits.identity
+                          : NULL,
+                      &batch->after);
   batch_end_step(batch);
   return failed ? fail("device %d refused to launch %u teams of %u threads: %s",
                        batch->device->number, launch->teams[0], launch->threads[0], failed)

@@ -25,6 +25,9 @@ struct kernel_traits {
   // Its loop runs on any number of teams, and without a reduction heeds a launch's
   // extra_iterations.
   bool takes_any_share;
+  // Device addresses, or NULL. Once a pointer is copied to the second, the kernel stores the first
+  // through it as it starts.
+  void *identity, *announcement_pointer;
   const void *details; // the front end's own
 };
 

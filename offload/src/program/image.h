@@ -17,7 +17,7 @@ struct kernel {
   // The last answers of the plugin's resident_teams, each together with its question: for the
   // largest block, and for any other.
   _Atomic uint64_t residency[2];
-  atomic_bool has_been_launched;
+  atomic_bool has_been_launched, announces_itself; // see kernel_traits
   struct durations durations;
 };
 

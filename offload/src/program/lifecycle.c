@@ -32,6 +32,7 @@ static int pause_device(int number, bool hard) {
     block_drop(device->fault);
     device->heap = device->fault = NULL;
     warnings_release(device);
+    block_drop(atomic_exchange_explicit(&device->latest_kernel, NULL, memory_order_relaxed));
   }
   memory_trim(device);
   if (hard && !memory_held_by_program(device))

@@ -22,11 +22,13 @@ static void run_kernel(struct operation *operation) {
   const struct launch *launch = (struct launch *)operation;
   CUcontext gpu = operation->stream->gpu;
   CUfunction function = launch->function;
+  blocks_reveal_all(gpu->bit | gpu->enabled_peers);
+  if (function->environment && function->latest_kernel && *function->latest_kernel)
+    **function->latest_kernel = function->environment;
   if (function->twin && fault_is_due("memory")) {
     gpu->fault = CUDA_ERROR_ILLEGAL_ADDRESS;
     return;
   }
-  blocks_reveal_all(gpu->bit | gpu->enabled_peers);
   pthread_mutex_unlock(&mock_lock);
   if (function->twin)
     twin_run(function->twin, gpu->number, launch->arguments, argument_count(function));

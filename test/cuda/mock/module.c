@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ENVIRONMENT_SUFFIX "_kernel_environment"
+
 enum { VARIABLE_ALIGNMENT = 256, REGISTERS = 32, THREADS_PER_MULTIPROCESSOR = 2048 };
 
 static size_t room_for(const struct symbol *symbol) {
@@ -76,14 +78,18 @@ static const struct symbol *find_symbol(CUcontext context, CUmodule module, cons
   return NULL;
 }
 
+static void *find_variable(CUcontext context, CUmodule module, const char *name) {
+  const struct symbol *symbol = find_symbol(context, module, name, false);
+  return symbol ? module->variables->start + offset_of(&module->cubin, symbol) : NULL;
+}
+
 CUresult cuModuleGetGlobal(CUdeviceptr *dptr, size_t *bytes, CUmodule hmod, const char *name) {
   ENTER_CONTEXT();
   MAY_FAIL(CUDA_ERROR_OUT_OF_MEMORY);
   const struct symbol *symbol = find_symbol(context, hmod, name, false);
   if (!symbol)
     return CUDA_ERROR_NOT_FOUND;
-  *dptr = (CUdeviceptr)(twin_find(&hmod->twin, name)
-                            ?: hmod->variables->start + offset_of(&hmod->cubin, symbol));
+  *dptr = (CUdeviceptr)(twin_find(&hmod->twin, name) ?: find_variable(context, hmod, name));
   if (bytes)
     *bytes = symbol->size;
   return CUDA_SUCCESS;
@@ -96,8 +102,14 @@ CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
   if (!symbol)
     return CUDA_ERROR_NOT_FOUND;
   *hfunc = new_record(sizeof **hfunc);
-  **hfunc = (struct CUfunc_st){hmod, symbol, twin_find(&hmod->twin, name),
-                               USUAL_SHARED - symbol->shared_bytes};
+  char *environment = __builtin_alloca(strlen(name) + sizeof ENVIRONMENT_SUFFIX);
+  stpcpy(stpcpy(environment, name), ENVIRONMENT_SUFFIX);
+  **hfunc = (struct CUfunc_st){hmod,
+                               symbol,
+                               twin_find(&hmod->twin, name),
+                               USUAL_SHARED - symbol->shared_bytes,
+                               find_variable(context, hmod, environment),
+                               find_variable(context, hmod, "tomte_latest_kernel")};
   return CUDA_SUCCESS;
 }
 

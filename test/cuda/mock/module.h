@@ -18,4 +18,6 @@ struct CUfunc_st {
   const struct symbol *symbol;
   void *twin; // may be NULL
   int max_dynamic_shared_bytes;
+  // What a kernel with Tomte's device runtime does first is to store the one through the other.
+  void *environment, ***latest_kernel; // may be NULL
 };

@@ -8,5 +8,7 @@
 
 extern CONSTANT struct device_environment tomte_environment __asm__(DEVICE_ENVIRONMENT_SYMBOL)
     __attribute__((visibility("protected")));
+extern const void **CONSTANT tomte_latest_kernel __asm__(LATEST_KERNEL_SYMBOL)
+    __attribute__((visibility("protected")));
 
 #endif

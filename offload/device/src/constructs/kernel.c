@@ -1,5 +1,6 @@
 // The start and end of a kernel, the workers of a generic one, and the calls that the optimiser
 // adds to kernels.
+#include "base/environment.h"
 #include "base/heap.h"
 #include "constructs/escaping.h"
 #include "constructs/loop.h"
@@ -58,6 +59,8 @@ INLINE void serve_main_thread(void) {
 }
 
 INLINE void start_team(const struct kernel_environment *kernel, struct launch_environment *launch) {
+  if (tomte_latest_kernel && gpu_block() == 0)
+    *tomte_latest_kernel = kernel;
   tomte_mode = kernel->mode;
   tomte_may_nest = kernel->may_nest_parallelism;
   tomte_region_size = kernel->mode == KERNEL_MODE_GENERIC ? 1 : WHOLE_BLOCK;

@@ -131,6 +131,11 @@ failure device_runtime_describe_kernel(const struct image *image, const char *na
                                    .least_slots = or_zero(environment.reduction_length),
                                    .takes_any_team_size = index->takes_any_team_size,
                                    .takes_any_share = environment.takes_any_share};
+  const struct device *device = image->device;
+  traits->announcement_pointer =
+      device->plugin->find_global(device->handle, image->handle, LATEST_KERNEL_SYMBOL);
+  if (traits->announcement_pointer)
+    traits->identity = device->plugin->find_global(device->handle, image->handle, symbol->name);
   return NULL;
 }
 
