@@ -17,7 +17,7 @@ with_start = $(foreach program,$(1),$(program) $(program)-first-region $(program
 other_clangs := $(patsubst %,gpu-clang%,$(notdir $(wildcard ../offload/device/releases/*)))
 
 .DELETE_ON_ERROR:
-.PHONY: host uneven libraries search tools device gpu-tomte $(other_clangs) gpu-llvm gpu-drop-in gpu-cuda
+.PHONY: host uneven libraries search tools device gpu-tomte $(other_clangs) gpu-llvm gpu-drop-in gpu-waiting gpu-profiled gpu-cuda
 .PHONY: gpu-gcc gpu-libgomp
 host: $(call with_start,$(out)/host-clang $(out)/host-gcc $(out)/host-floor) $(PEERS)/intel/ready
 uneven: $(out)/host-clang $(out)/host-gcc
@@ -27,6 +27,7 @@ tools: $(out)/tracing
 device: $(call with_start,$(out)/device)
 gpu-tomte $(other_clangs) gpu-llvm gpu-cuda gpu-gcc: %: $(out)/%
 gpu-drop-in: gpu-llvm
+gpu-waiting gpu-profiled: gpu-tomte
 gpu-libgomp: gpu-gcc $(out)/libgomp/libgomp.so.1
 $(shell mkdir -p $(out) $(PEERS))
 

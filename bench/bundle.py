@@ -8,7 +8,7 @@ import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rows import Contender
+from rows import RECORDER, Contender
 
 HERE = Path(__file__).resolve().parent
 # This file marks a folder as a bundle.
@@ -20,7 +20,7 @@ def pack(bundle: Path, build: Path, packed_llvm: Path | None, contenders: list[C
         if not (bundle / MARK).exists():
             sys.exit(f"{bundle} exists and is not a bundle")
         shutil.rmtree(bundle)
-    for folder in "bench", "lib/tomte":
+    for folder in "bench", "lib/tomte/tools":
         (bundle / folder).mkdir(parents=True)
     (bundle / MARK).write_text(",".join(contender.name for contender in contenders))
     for script in HERE.glob("*.py"):
@@ -31,6 +31,7 @@ def pack(bundle: Path, build: Path, packed_llvm: Path | None, contenders: list[C
             shutil.copytree(contender.libraries[0], bundle / "bench/libgomp")
     for library in build.glob("lib/tomte/*.so*"):
         shutil.copy(library, bundle / "lib/tomte", follow_symlinks=False)
+    shutil.copy(build / "lib/tomte" / RECORDER, bundle / "lib/tomte" / RECORDER)
     if packed_llvm:
         shutil.copytree(packed_llvm, bundle / "llvm")
     print(f"Copy {bundle} and run its run.py")

@@ -70,6 +70,7 @@ def rows(group: str, names: str, goal: Goal, unit: str = "s") -> Iterator[Row]:
     return (Row(group, name, goal, unit) for name in names.split())
 
 
+RECORDER = "tools/libtomte-record.so"
 PROGRAMS = ("cholesky", "merge_sort", "tree_search", "conjugate_gradient")
 NOT_SLOWER = Goal(speedup=1)
 LEVEL = Goal(speedup=0.98)
@@ -189,6 +190,11 @@ def openmp_pair(stem: str, compiler: str, tomte: Path, peers: Path) -> tuple[Con
 def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
     llvm_22 = (peers / "llvm-22/usr/lib/llvm-22/lib", peers / "host/libomp")
     no_helpers = {"LIBOMP_USE_HIDDEN_HELPER_TASK": "0"}
+    as_under_profile = {
+        "OMP_TOOL_LIBRARIES": str(tomte / RECORDER),
+        "TOMTE_RECORDING_FOLDER": str(tomte.parents[1] / "bench"),
+        "TOMTE_RECORDING_TOTALS": "1",
+    }
     tomte_clang, llvm = openmp_pair("host", "clang", tomte, peers)
     tomte_gcc, gnu = openmp_pair("host", "gcc", tomte, peers)
     return {
@@ -214,6 +220,8 @@ def contenders(table: str, tomte: Path, peers: Path) -> list[Contender]:
             *(Contender(name, "tomte", f"gpu-{name}", (tomte,)) for name in OTHER_CLANGS),
             # LLVM's program, with its device runtime inside, on our two libraries.
             Contender("drop-in", "tomte", "gpu-llvm", (tomte,)),
+            Contender("waiting", "tomte", "gpu-tomte", (tomte,), {"TOMTE_RUN_AHEAD": "false"}),
+            Contender("profiled", "tomte", "gpu-tomte", (tomte,), as_under_profile),
             Contender("llvm", "peer", "gpu-llvm", (peers / "llvm-19/usr/lib/llvm-19/lib",)),
             Contender("cuda", "floor", "gpu-cuda"),
         ],

@@ -67,7 +67,7 @@ def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
 def chosen_contenders(table: str, options: argparse.Namespace) -> list[Contender]:
     known = contenders(table, options.build / "lib/tomte", options.peers)
     if not options.only:
-        optional = ("drop-in", *OTHER_CLANGS)
+        optional = ("drop-in", "waiting", "profiled", *OTHER_CLANGS)
         return [contender for contender in known if contender.name not in optional]
     chosen = [contender for contender in known if contender.name in options.only.split(",")]
     if not chosen:

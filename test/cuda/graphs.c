@@ -3,6 +3,9 @@
 // RUN: for case in blocking deferred distinct many_shapes refusals hard_pause; do \
 // RUN:   %run $case || exit; done
 // RUN: env TOMTE_RUN_AHEAD=false %run switched_off
+// RUN: %build/bin/tomte profile --json -o profile.json %run profiled
+// RUN: python3 -c 'import json; rows = json.load(open("profile.json"))["processes"][0]["rows"]; \
+// RUN:   assert [r["count"] for r in rows if "teams" in r and r["time_ns"]] == [128 + 200 * 12] * 2, rows'
 #include "cases.h"
 #include "holding.h"
 
@@ -166,5 +169,16 @@ static void switched_off(void) {
   CHECK_EQUAL(cuda_mock_counts().graph_launches, 0);
 }
 
-MAIN_OF_CASES(CASE(blocking), CASE(deferred), CASE(distinct), CASE(many_shapes), CASE(refusals),
-              CASE(hard_pause), CASE(switched_off))
+// A profile counts every launch, times few, and leaves the rest to run ahead in graphs.
+static void profiled(void) {
+  enum { ROWS = 200 };
+  start();
+  int records = cuda_mock_counts().event_records, in_graphs = 0;
+  for (int row = 0; row < ROWS; row++)
+    in_graphs += run_row(alternate).kernels_in_graphs;
+  CHECK(in_graphs > ROWS * ROW / 2);
+  CHECK(cuda_mock_counts().event_records - records < ROWS * ROW / 4);
+}
+
+MAIN_OF_CASES(CASE(profiled), CASE(blocking), CASE(deferred), CASE(distinct), CASE(many_shapes),
+              CASE(refusals), CASE(hard_pause), CASE(switched_off))

@@ -10,15 +10,19 @@
 enum { MOST_DEVICES = 64, BUFFER_BYTES = 64 * sizeof(ompt_record_ompt_t) };
 
 typedef int (*tomte_get_record_queue_t)(const ompt_record_ompt_t *record);
+typedef uint32_t (*tomte_get_record_weight_t)(const ompt_record_ompt_t *record);
+typedef int (*tomte_sample_trace_t)(ompt_device_t *device);
 
 static struct device {
   ompt_device_t *handle;
   ompt_get_record_ompt_t get_record;
   ompt_advance_buffer_cursor_t advance;
   tomte_get_record_queue_t get_queue;
+  tomte_get_record_weight_t get_weight;
 } devices[MOST_DEVICES];
 
 static bool (*get_kernel)(struct tool_kernel *kernel);
+static bool needs_only_totals;
 
 // Tomte's devices give times on the host's monotonic clock.
 static void add_record(int number, const ompt_record_ompt_t *record) {
@@ -46,7 +50,7 @@ static void add_record(int number, const ompt_record_ompt_t *record) {
   }
   // What ran on no stream ran on the thread that asked for it, which has recorded it.
   if (span.kind != ACTIVITY_NONE && queue >= 0)
-    recorder_add_device_span(&span);
+    recorder_add_device_span(&span, devices[number].get_weight(record));
 }
 
 static void on_buffer_request(UNUSED int number, ompt_buffer_t **buffer, size_t *bytes) {
@@ -67,15 +71,18 @@ static void on_device_initialize(int number, UNUSED const char *type, ompt_devic
                                  ompt_function_lookup_t lookup, UNUSED const char *documentation) {
   if (number >= MOST_DEVICES || !lookup || !LOOK_UP(lookup, tomte_get_record_queue))
     return;
-  devices[number] = (struct device){handle, LOOK_UP(lookup, ompt_get_record_ompt),
-                                    LOOK_UP(lookup, ompt_advance_buffer_cursor),
-                                    LOOK_UP(lookup, tomte_get_record_queue)};
+  devices[number] = (struct device){
+      handle, LOOK_UP(lookup, ompt_get_record_ompt), LOOK_UP(lookup, ompt_advance_buffer_cursor),
+      LOOK_UP(lookup, tomte_get_record_queue), LOOK_UP(lookup, tomte_get_record_weight)};
+  if (needs_only_totals)
+    LOOK_UP(lookup, tomte_sample_trace)(handle);
   LOOK_UP(lookup, ompt_set_trace_ompt)(handle, true, ompt_callback_target_submit_emi);
   LOOK_UP(lookup, ompt_set_trace_ompt)(handle, true, ompt_callback_target_data_op_emi);
   LOOK_UP(lookup, ompt_start_trace)(handle, on_buffer_request, on_buffer_complete);
 }
 
-void devices_attach(ompt_function_lookup_t lookup) {
+void devices_attach(ompt_function_lookup_t lookup, bool for_totals) {
+  needs_only_totals = for_totals;
   get_kernel = (bool (*)(struct tool_kernel *))lookup("tomte_get_kernel");
   ATTACH(device_initialize);
 }

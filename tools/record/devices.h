@@ -3,7 +3,8 @@
 
 #include "record/recorder.h"
 
-void devices_attach(ompt_function_lookup_t lookup);
+// For totals, a GPU times only a sample of its work.
+void devices_attach(ompt_function_lookup_t lookup, bool for_totals);
 // For the span of a launch that the thread is reporting: names the kernel, and records its shape.
 // Returns the id by which the device's record will refer to it.
 ompt_id_t devices_describe_kernel(struct recorder *recorder, struct record *span);

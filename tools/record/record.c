@@ -39,7 +39,7 @@ void tool_initialize(ompt_function_lookup_t lookup) {
   recorder_start(totals ? &style_of_totals : &style_of_spans);
   pthread_atfork(NULL, NULL, begin_in_child);
   activity_attach(lookup);
-  devices_attach(lookup);
+  devices_attach(lookup, totals);
   ATTACH(thread_begin);
   ATTACH(control_tool);
   if (!totals)

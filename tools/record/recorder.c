@@ -131,6 +131,6 @@ void activity_on_joined(void) {
 void activity_on_lock_taken(UNUSED const struct activity *lock) {}
 void activity_on_event(UNUSED const void *task_code, UNUSED int change) {}
 
-void recorder_add_device_span(const struct record *span) {
-  style->add_device_span(recorder_current(), span);
+void recorder_add_device_span(const struct record *span, uint32_t weight) {
+  style->add_device_span(recorder_current(), span, weight);
 }

@@ -53,7 +53,7 @@ struct recording_style {
                const struct record *span);
   // It has been taken off the list.
   void (*close)(struct recorder *recorder, const struct frame *frame, int64_t now);
-  void (*add_device_span)(struct recorder *recorder, const struct record *span);
+  void (*add_device_span)(struct recorder *recorder, const struct record *span, uint32_t weight);
   bool has_forks;
 };
 extern const struct recording_style style_of_spans, style_of_totals;
@@ -63,7 +63,7 @@ void recorder_reset_in_child(void);
 struct recorder *recorder_current(void);
 
 void recorder_begin_thread(ompt_thread_t type);
-// Something that a device has done, as a RECORD_SPAN.
-void recorder_add_device_span(const struct record *span);
+// Something that a device has done, as a RECORD_SPAN. It stands for `weight` of its kind.
+void recorder_add_device_span(const struct record *span, uint32_t weight);
 
 void spans_add_dependences(ompt_data_t *task, const ompt_dependence_t *dependences, int count);

@@ -23,7 +23,8 @@ static void close_span(struct recorder *recorder, const struct frame *frame, int
     log_take_back(&recorder->log, frame->record);
 }
 
-static void add_device_span(struct recorder *recorder, const struct record *span) {
+static void add_device_span(struct recorder *recorder, const struct record *span,
+                            UNUSED uint32_t weight) {
   log_append(&recorder->log, span);
 }
 

@@ -146,14 +146,14 @@ static void close_frame(struct recorder *recorder, const struct frame *frame, in
     contents_end_construct(outer->kind != ACTIVITY_TARGET_TASK);
 }
 
-static void add_device_span(struct recorder *recorder, const struct record *span) {
+static void add_device_span(struct recorder *recorder, const struct record *span, uint32_t weight) {
   struct record *record = find_total(recorder, span);
   if (!record)
     return;
   struct total *total = record_appendix(record);
-  total->count++;
-  total->time.time += span->span.end - span->begin;
-  total->copy.bytes += span->span.bytes;
+  total->count += weight;
+  total->time.time += weight * (span->span.end - span->begin);
+  total->copy.bytes += weight * span->span.bytes;
 }
 
 const struct recording_style style_of_totals = {begin_thread, open_frame, close_frame,

@@ -15,8 +15,8 @@ struct sums {
   struct table shares;
   LIST(const struct record *) forks;
   int64_t fork_thread_time;
-  int64_t stream_time; // of a kernel or a copy
-  bool is_on_stream;
+  // Of a kernel or a copy. A GPU times a sample, which may not stand for quite all of them.
+  int64_t stream_time, stream_count;
 };
 
 static struct sums *sums_for(struct table *all, struct process *process,
@@ -77,7 +77,7 @@ static void add_total(struct table *all, struct process *process, const struct r
     return;
   }
   if (record->thread >= FIRST_STREAM) {
-    sums->is_on_stream = true;
+    sums->stream_count += (int64_t)total->count;
     sums->stream_time += time;
     return;
   }
@@ -167,8 +167,9 @@ static void finish(struct sums *sums, const struct profile *profile) {
     choose_callers(sums, profile);
   } else if (activity_is_shared(row->kind)) {
     row->time = longest;
-  } else if (sums->is_on_stream) {
-    row->time = sums->stream_time;
+  } else if (sums->stream_count) {
+    row->time = (int64_t)((double)sums->stream_time *
+                          MAX(1, (double)row->count / (double)sums->stream_count));
   }
   table_clear(&sums->shares);
   free((void *)sums->forks.items);

@@ -1,6 +1,7 @@
 // NVIDIA GPUs through the CUDA Driver API: devices and their memory.
 #include "base/basics.h"
 #include "cuda/copy_kernel.h"
+#include "cuda/delay.h"
 #include "cuda/module.h"
 #include "cuda/other_users.h"
 #include "cuda/stamp.h"
@@ -73,6 +74,7 @@ static plugin_error describe(int index, struct device_properties *properties) {
 static void close_device(struct plugin_device *handle) {
   struct cuda_device *device = (struct cuda_device *)handle;
   cuda_release_anchor(device);
+  cuda_release_delay(device);
   copy_kernel_unload(device);
   driver.cuDevicePrimaryCtxRelease(device->handle);
   free(device);
@@ -265,6 +267,8 @@ const struct plugin cuda_plugin = {
     .follow = cuda_follow,
     .check = cuda_check,
     .stamp = cuda_stamp,
+    .prepare_delay = cuda_prepare_delay,
+    .delay = cuda_delay,
     .read_stamps = cuda_read_stamps,
     .cycle_rate = cycle_rate,
     .native_handles = native_handles,

@@ -69,6 +69,11 @@ struct cuda_device {
     CUevent event;
     int64_t time_ns;
   } anchor; // see stamp.c
+  struct cuda_delay {
+    CUmodule module;
+    CUfunction kernel;
+    int64_t excess_ns;
+  } delay; // see delay.c
 };
 
 // Makes the device's context current, and returns what driver_leave must restore. A thread that

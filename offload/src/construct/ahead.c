@@ -11,7 +11,7 @@
 //    no unified memory, and no other user of the driver in the process. As a second guard, a kernel
 //    argument that the driver knows, and that no mapping gave, ends privacy too.
 // 3. Output. A kernel waits if anything in its image may print, or stop the program.
-// 4. Tools, which are told when work ends. There is no privacy while one is attached.
+// 4. Tools, which are told when work ends. There is no privacy under any but the profile.
 // 5. Clocks. omp_get_wtime waits for the lead. For other clocks the lead is kept to MOST_LEAD_NS of
 //    device time, as estimated by program/durations.h. A kernel whose time changes with its data
 //    can pass that; the next wait notices, and all kernels are timed again.
@@ -111,8 +111,8 @@ static void recycle_retired(struct leader *leader) {
 struct construct *ahead_begin(struct device *device, const struct construct_request *request) {
   struct leader *leader = &leaders[device->number];
   // The acquire pairs with the release in ahead_finish.
-  if (!device->plugin->may_have_other_users || !has_device_to_itself(leader) ||
-      !privacy_holds(device) || !progress_is_possible() ||
+  if (!device->plugin->may_have_other_users || !tomte_link_settings()->runs_ahead ||
+      !has_device_to_itself(leader) || !privacy_holds(device) || !progress_is_possible() ||
       atomic_exchange_explicit(&leader->is_busy, true, memory_order_acquire))
     return NULL;
   recycle_retired(leader);
@@ -262,5 +262,6 @@ void ahead_finish(struct construct *construct, bool has_failed) {
     finish_early(leader, record);
   else
     finish_late(leader, record, has_failed);
+  OBSERVE(tool_target_end(&construct->observed));
   atomic_store_explicit(&leader->is_busy, false, memory_order_release);
 }

@@ -119,8 +119,8 @@ static bool run_deferred(struct device *device, const struct construct_request *
   stages_init(&deferred->construct, device, request, true);
   for (size_t index = tomte_link_target_task_after_count(task); index-- > 0;)
     batch_order_after(&deferred->construct.batch, tomte_link_target_task_after(task, index));
-  // Tools time each construct by itself.
-  if (tomte_link_settings()->runs_ahead && !OBSERVED && !tomte_link_checker)
+  // Most tools time each construct by itself.
+  if (tomte_link_settings()->runs_ahead && !OBSERVED_EXACTLY && !tomte_link_checker)
     deferred->construct.batch.kinship = tomte_link_target_task_kinship(task);
   tomte_link_target_task_hold(task);
   return advance(deferred);

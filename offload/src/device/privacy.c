@@ -25,7 +25,8 @@ bool privacy_holds(const struct device *device) {
   const struct plugin *plugin = device->plugin;
   if (!plugin->may_have_other_users || device->properties.reads_host_memory ||
       !atomic_load_explicit(&has_begun, memory_order_relaxed) ||
-      atomic_load_explicit(&has_ended, memory_order_seq_cst) || OBSERVED || tomte_link_checker)
+      atomic_load_explicit(&has_ended, memory_order_seq_cst) || OBSERVED_EXACTLY ||
+      tomte_link_checker)
     return false;
   if (!plugin->may_have_other_users())
     return true;

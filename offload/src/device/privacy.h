@@ -15,6 +15,6 @@ void privacy_begin(void);
 // use in place. Waits for the leads, except within a construct, which then does so for its device.
 void privacy_end(void);
 
-// Also false for a device whose kernels can use any host address, with a tool or the checker
-// watching, and under TOMTE_RUN_AHEAD=false. A true answer is about the past only.
+// Also false for a device whose kernels can use any host address, under a tool that is not the
+// profile, and under TOMTE_RUN_AHEAD=false. A true answer is about the past only.
 bool privacy_holds(const struct device *device);

@@ -4,7 +4,11 @@
 
 #include "base/info.h"
 #include "issue/launch.h"
+#include "program/image.h"
 #include "tool/targets.h"
+
+// A copy of this size takes much longer than timing it does.
+enum { ALWAYS_TIMED_BYTES = 4 * MIB };
 
 struct storage {
   const void *host, *device;
@@ -141,16 +145,27 @@ static void report_run(struct bytes run, void *argument) {
   tool_operation_end(&operation, reported->span);
 }
 
+// For trace_sample_span: work at one place, and of one magnitude.
+static uint64_t kind_of(const void *place, unsigned magnitude) {
+  return (uintptr_t)place << 16 | magnitude;
+}
+
 failure report_copies(const struct copies *copies) {
   bool is_upload = copies->direction == COPY_TO_DEVICE;
   enum step_kind kind = is_upload ? STEP_UPLOAD : STEP_DOWNLOAD;
-  size_t runs = 0;
+  size_t runs = 0, bytes = 0;
   FOR_EACH_UNISSUED(step, copies->plan) {
-    if (step->kind == kind)
-      visit_runs(step, count_run, &runs);
+    if (step->kind != kind)
+      continue;
+    visit_runs(step, count_run, &runs);
+    bytes += step_extent(step).size;
   }
+  uint64_t work = bytes >= ALWAYS_TIMED_BYTES
+                      ? 0
+                      : kind_of(tool_return_address(), 2 * __builtin_clzl(bytes | 1) + is_upload);
   struct reported_copies reported = {copies, .carrier = is_upload ? runs - 1 : 0,
-                                     .span = runs ? tool_span_create() : NULL};
+                                     .span = runs ? trace_sample_span(copies->batch->device, work)
+                                                  : NULL};
   FOR_EACH_UNISSUED(step, copies->plan) {
     reported.step = step;
     if (step->kind == kind)
@@ -171,9 +186,15 @@ failure report_launch(const struct plan *plan, struct batch *batch) {
   if (batch->device->plugin->runs_host_code)
     kernel.granted_teams = larger(kernel.requested_teams, 1);
   tool_operation_begin(&kernel);
-  struct span *span = tool_span_create();
+  struct span *span = trace_sample_span(
+      batch->device,
+      kind_of(plan->launch->kernel, durations_magnitude(&plan->items, description.teams)));
   trace_open(span, batch);
+  // A launch that is timed goes by itself, and not as a graph that may have to be built first.
+  batch_kinship kinship = batch->kinship;
+  batch->kinship = span ? 0 : kinship;
   failure failed = launch_issue(plan, batch);
+  batch->kinship = kinship;
   trace_close(span);
   tool_operation_end(&kernel, failed ? NULL : span);
   trace_submit(span);

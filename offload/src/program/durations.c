@@ -15,8 +15,7 @@ enum {
 
 static uint32_t bits_needed(uint64_t value) { return value ? 64 - __builtin_clzll(value) : 0; }
 
-struct duration *durations_find(struct durations *durations, const struct items *items,
-                                uint64_t trip_count) {
+uint32_t durations_magnitude(const struct items *items, uint64_t trip_count) {
   uint32_t magnitude = bits_needed(trip_count);
   FOR_EACH(item, items) {
     if (item->role == ITEM_LITERAL)
@@ -24,6 +23,12 @@ struct duration *durations_find(struct durations *durations, const struct items 
     else if (item->mapping)
       magnitude += bits_needed(mapping_size(item->mapping));
   }
+  return magnitude;
+}
+
+struct duration *durations_find(struct durations *durations, const struct items *items,
+                                uint64_t trip_count) {
+  uint32_t magnitude = durations_magnitude(items, trip_count);
   size_t slots = sizeof durations->of_magnitude / sizeof *durations->of_magnitude;
   struct duration *duration = &durations->of_magnitude[magnitude % slots];
   if (duration->magnitude != magnitude)

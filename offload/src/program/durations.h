@@ -23,6 +23,7 @@ struct durations {
 
 struct items;
 
+uint32_t durations_magnitude(const struct items *items, uint64_t trip_count);
 struct duration *durations_find(struct durations *durations, const struct items *items,
                                 uint64_t trip_count);
 // Counts a run. True if it is one that must be timed.

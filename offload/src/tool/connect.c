@@ -2,7 +2,7 @@
 #include "tool/devices.h"
 #include "tool/targets.h"
 
-atomic_bool tool_may_observe = true;
+atomic_bool tool_may_observe = true, tool_only_samples;
 const tool_callback_slot *_Atomic tool_callbacks;
 
 // Threads that race here all get the same answer.

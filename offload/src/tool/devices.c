@@ -1,6 +1,7 @@
 #include "tool/devices.h"
 
 #include "tool/callbacks.h"
+#include "tool/hook.h"
 #include "tool/trace.h"
 
 static atomic_bool is_initialized[MAX_DEVICES];
@@ -23,6 +24,7 @@ void tool_finalize_devices(void) {
   for (int number = 0; number < device_count(); number++)
     if (!device_at(number)->lost_in_fork)
       tool_device_finalize(device_at(number));
+  atomic_store_explicit(&tool_only_samples, false, memory_order_relaxed);
 }
 
 void tool_device_load(const struct device *device, const void *bytes, size_t size) {

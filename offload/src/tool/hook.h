@@ -14,6 +14,12 @@ HOOK bool tool_connect(void);
    tool_connect())
 #define OBSERVE(hook) (OBSERVED ? (void)(hook) : (void)0)
 
+// Whether a tool may count on each construct's end being that of its work. One that only samples
+// the devices' times does not.
+extern __attribute__((visibility("hidden"))) atomic_bool tool_only_samples;
+#define OBSERVED_EXACTLY                                                                           \
+  (OBSERVED && !atomic_load_explicit(&tool_only_samples, memory_order_relaxed))
+
 static inline void tool_entry_end(struct tool_task *const *entered) {
   if (__builtin_expect(*entered != NULL, 0))
     tomte_link_tool_leave(*entered);

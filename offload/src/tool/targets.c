@@ -59,7 +59,9 @@ void tool_target_end(struct tool_target *target) {
   trace_collect(target->device);
 }
 
-struct span *tool_span_create(void) { return trace_create_span(SELECTED->device); }
+const void *tool_return_address(void) { return SELECTED->context.return_address; }
+
+static struct span *create_span(void) { return trace_create_span(SELECTED->device); }
 
 static bool uses_emi(const struct tool_operation *operation) {
   return operation->type ? IS_REGISTERED(target_data_op_emi) : IS_REGISTERED(target_submit_emi);
@@ -128,7 +130,7 @@ void tool_operation_end(struct tool_operation *operation, struct span *span) {
 
 void tool_operation_instant(struct tool_operation operation) {
   tool_operation_begin(&operation);
-  struct span *span = tool_span_create();
+  struct span *span = create_span();
   tool_operation_end(&operation, span);
   trace_submit(span); // NOLINT(clang-analyzer-core.StackAddressEscape): the end has cleared it
 }
@@ -152,7 +154,7 @@ void tool_routine_begin(struct tool_routine *routine, struct device *device,
   routine->outer = tool_target_select(&routine->target);
   routine->operation = operation;
   tool_operation_begin(&routine->operation);
-  routine->span = tool_span_create();
+  routine->span = create_span();
   trace_open(routine->span, NULL);
 }
 

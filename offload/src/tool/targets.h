@@ -38,8 +38,7 @@ HOOK void tool_target_end(struct tool_target *target);
 
 // These are about the selected target.
 
-// The device's part in one or more operations.
-HOOK struct span *tool_span_create(void);
+HOOK const void *tool_return_address(void);
 HOOK void tool_operation_begin(struct tool_operation *operation);
 // `span` gets the record.
 HOOK void tool_operation_end(struct tool_operation *operation, struct span *span);

@@ -5,6 +5,9 @@
 
 #include <stdlib.h>
 
+// The plugin's delay covers about this much.
+enum { SLOWEST_SUBMISSION_NS = 30 * MICROSECOND };
+
 struct span {
   struct completion completion; // of its last step
   struct span *next;
@@ -13,6 +16,8 @@ struct span {
   device_ticket ticket;
   struct plugin_stamp *stamps[2];
   int stamp_count;
+  uint32_t weight;     // 0 unless the trace is a sample
+  int64_t excess_ns;   // that the stamps add
   int64_t times_ns[2]; // as the host sees them, which is all there is without stamps
   LIST(ompt_record_ompt_t) records;
 };
@@ -56,13 +61,33 @@ static void add_stamp(struct span *span, struct plugin_queue *queue) {
     span->stamp_count++;
 }
 
-struct span *trace_create_span(struct device *device) {
+static struct trace *trace_if_recording(const struct device *device) {
   struct trace *trace = trace_of(device);
-  if (!trace || !atomic_load_explicit(&trace->is_recording, memory_order_relaxed))
-    return NULL;
+  return trace && atomic_load_explicit(&trace->is_recording, memory_order_relaxed) ? trace : NULL;
+}
+
+static struct span *new_span(struct trace *trace) {
   struct span *span = host_allocate_zeroed(1, sizeof *span);
   span->trace = trace;
   span->times_ns[0] = span->times_ns[1] = now_ns();
+  return span;
+}
+
+struct span *trace_create_span(struct device *device) {
+  struct trace *trace = trace_if_recording(device);
+  return trace && !trace->sampler ? new_span(trace) : NULL;
+}
+
+struct span *trace_sample_span(struct device *device, uint64_t kind) {
+  struct trace *trace = trace_if_recording(device);
+  if (!trace || !trace->sampler)
+    return trace_create_span(device);
+  lock(&trace->lock);
+  uint32_t weight = !trace->sampler ? 0 : kind ? sampler_choose(trace->sampler, kind, now_ns()) : 1;
+  unlock(&trace->lock);
+  struct span *span = weight ? new_span(trace) : NULL;
+  if (span)
+    span->weight = weight;
   return span;
 }
 
@@ -72,7 +97,12 @@ void trace_open(struct span *span, struct batch *batch) {
   span->times_ns[0] = now_ns();
   if (batch && span->trace->device->plugin->is_asynchronous) {
     span->batch = batch;
-    add_stamp(span, batch_begin_step(batch));
+    struct plugin_queue *queue = batch_begin_step(batch);
+    if (span->weight && batch->device->plugin->delay(queue, &span->excess_ns))
+      span->excess_ns = 0;
+    if (span->weight)
+      span->times_ns[0] = now_ns();
+    add_stamp(span, queue);
     batch_end_step(batch);
   }
 }
@@ -90,6 +120,9 @@ void trace_close(struct span *span) {
     return;
   }
   add_stamp(span, batch_begin_step(batch));
+  // The device has waited for the host, which says nothing about other operations of this kind.
+  if (span->weight && now_ns() - span->times_ns[0] > SLOWEST_SUBMISSION_NS)
+    span->weight = 1;
   span->completion =
       (struct completion){.sequence = queue_submitted(batch->queue) + 1, .retire = note_end};
   queue_add_completion(batch->queue, &span->completion);
@@ -126,6 +159,7 @@ void trace_submit(struct span *span) {
   struct span_list *list = &trace->lists[span->ticket ? ticket_queue(span->ticket) : HOST_LIST];
   lock(&trace->lock);
   list->last = *(list->first ? &list->last->next : &list->first) = span;
+  atomic_fetch_add_explicit(&trace->waiting_spans, 1, memory_order_relaxed);
   unlock(&trace->lock);
 }
 
@@ -161,7 +195,7 @@ static void settle_times(struct span *span, struct span_list *list) {
       !device->plugin->read_stamps(device->handle, span->stamps, span->stamp_count, stamped) &&
       span->stamp_count == 2) {
     span->times_ns[0] = stamped[0];
-    span->times_ns[1] = stamped[1];
+    span->times_ns[1] = (int64_t)larger(stamped[1] - span->excess_ns, stamped[0] + 1);
   } else if (span->ticket) {
     span->times_ns[0] =
         (int64_t)smaller(larger(span->times_ns[0], list->latest_end_ns), span->times_ns[1]);
@@ -187,6 +221,7 @@ static void write_span(struct span *span) {
     record->time = span->times_ns[0] + (int64_t)(ns_per_byte * (double)done);
     done += bytes_in(record);
     record->thread_id = span->ticket ? ticket_queue(span->ticket) + 1 : 0;
+    record->thread_id |= (uint64_t)(larger(span->weight, 1) - 1) << 32;
     if (is_data_operation(record))
       record->record.target_data_op.end_time =
           done == bytes ? span->times_ns[1]
@@ -207,6 +242,7 @@ static void collect(struct trace *trace, bool hands_over) {
     for (struct span_list *list = trace->lists; list < trace->lists + SPAN_LISTS; list++) {
       for (struct span *span; (span = list->first) && ticket_complete(span->ticket);) {
         list->first = span->next;
+        atomic_fetch_sub_explicit(&trace->waiting_spans, 1, memory_order_relaxed);
         settle_times(span, list);
         write_span(span);
       }
@@ -219,8 +255,8 @@ static void collect(struct trace *trace, bool hands_over) {
 }
 
 void trace_collect(struct device *device) {
-  struct trace *trace = trace_of(device);
-  if (trace && atomic_load_explicit(&trace->is_recording, memory_order_relaxed))
+  struct trace *trace = trace_if_recording(device);
+  if (trace && atomic_load_explicit(&trace->waiting_spans, memory_order_relaxed))
     collect(trace, false);
 }
 
@@ -238,4 +274,7 @@ void trace_stop(struct device *device) {
   struct trace *trace = trace_of(device);
   atomic_store_explicit(&trace->is_recording, false, memory_order_relaxed);
   trace_flush(trace);
+  lock(&trace->lock);
+  free(atomic_exchange(&trace->sampler, NULL));
+  unlock(&trace->lock);
 }

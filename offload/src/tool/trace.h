@@ -20,6 +20,10 @@ ompt_interface_fn_t trace_lookup(const char *name);
 // NULL unless the device is being traced. The four below do nothing with NULL. A span that is
 // never opened is an instant.
 struct span *trace_create_span(struct device *device);
+// The same for work of the device's own, or NULL if the trace is a sample that leaves it out.
+// `kind` is equal for work that should take about as long, and 0 for work that is too long to leave
+// out.
+struct span *trace_sample_span(struct device *device, uint64_t kind);
 // The span covers the steps that are added to `batch` until it is closed, or with no batch, the
 // host's time.
 void trace_open(struct span *span, struct batch *batch);

@@ -2,6 +2,7 @@
 #include "tool/trace_state.h"
 
 #include "tomte_link_tool.h"
+#include "tool/hook.h"
 
 static int ompt_get_device_num_procs(ompt_device_t *handle) {
   const struct device *device = handle;
@@ -56,6 +57,21 @@ static int ompt_start_trace(ompt_device_t *device, ompt_callback_buffer_request_
   atomic_store_explicit(&trace->is_recording, true, memory_order_relaxed);
   unlock(&trace->lock);
   return true;
+}
+
+// From now on the device has records only for a sample of its kernels and copies, and regions run
+// ahead as they would without a tool. False if that gains nothing on this device.
+static int tomte_sample_trace(ompt_device_t *handle) {
+  struct device *device = handle;
+  struct trace *trace = trace_of(device);
+  lock(&trace->lock);
+  bool samples = device->plugin->prepare_delay && !device->plugin->prepare_delay(device->handle);
+  if (samples && !trace->sampler)
+    trace->sampler = host_allocate_zeroed(1, sizeof *trace->sampler);
+  unlock(&trace->lock);
+  if (samples)
+    atomic_store_explicit(&tool_only_samples, true, memory_order_relaxed);
+  return samples;
 }
 
 static int ompt_pause_trace(ompt_device_t *device, int begin_pause) {
@@ -133,6 +149,8 @@ ompt_interface_fn_t trace_lookup(const char *name) {
       TOOL_ENTRY(ompt_get_record_native),
       TOOL_ENTRY(ompt_get_record_abstract),
       {"tomte_get_record_queue", (ompt_interface_fn_t)record_queue},
+      {"tomte_get_record_weight", (ompt_interface_fn_t)record_weight},
+      TOOL_ENTRY(tomte_sample_trace),
       {0}};
   return tool_entry_find(entries, name);
 }

@@ -34,6 +34,15 @@ static CUmodule load_copy_kernel(CUcontext context) {
   return module;
 }
 
+// It does nothing here.
+static CUmodule load_delay_kernel(CUcontext context) {
+  static struct symbol kernel = {"tomte_delay", true, .max_threads = MAX_THREADS,
+                                 .parameter_bytes = sizeof(uint64_t)};
+  CUmodule module = object_create(context, sizeof *module, &counts.modules);
+  module->cubin = (struct cubin){.symbols = &kernel, .symbol_count = 1};
+  return module;
+}
+
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   ENTER_CONTEXT();
   UNSAFE_IN_CAPTURE();
@@ -41,6 +50,10 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image) {
   bool is_ptx = strncmp(image, ELFMAG, SELFMAG) != 0;
   if (is_ptx && strstr(image, ".entry tomte_copy(")) {
     *module = load_copy_kernel(context);
+    return CUDA_SUCCESS;
+  }
+  if (is_ptx && strstr(image, ".entry tomte_delay(")) {
+    *module = load_delay_kernel(context);
     return CUDA_SUCCESS;
   }
   if (is_ptx)
