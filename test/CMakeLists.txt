@@ -8,7 +8,6 @@ if(NOT TOMTE_LIT)
 endif()
 
 add_subdirectory(late_device)
-add_subdirectory(ptx)
 add_subdirectory(unit)
 
 set(suites_dir ${PROJECT_BINARY_DIR}/suites)
@@ -62,6 +61,7 @@ else()
   tomte_add_suites(check-mpi mpi)
   tomte_add_suites(check-offload-x86_64-pc-linux-gnu x86_64 x86_64-clang19)
   tomte_add_suites(check-offload-nvptx64-nvidia-cuda nvptx64 nvptx64-clang19)
+  add_subdirectory(ptx)
   tomte_add_suites(check-offload-gcc nvptx64-gcc)
   tomte_add_suites(check-offload-amdgcn-amd-amdhsa amdgcn amdgcn-clang19)
   # For `tools/dev clangs`, which gets the compilers.

@@ -1,5 +1,5 @@
-// Each kind of kernel is launched with its own grid and parameters. The mock of libcuda checks those
-// against the kernel, and finds memory that is freed too early. It runs no kernel.
+// Each kind of kernel is launched with its own grid and parameters. The mock of libcuda checks
+// those against the kernel, and finds memory that is freed too early. It runs no kernel.
 // REQUIRES: has-cuda-mock
 // RUN: %compile
 // RUN: env LD_LIBRARY_PATH=%build/test/cuda TOMTE_HOST_DEVICES=0 LIBOMPTARGET_INFO=16 %t 2> launches

@@ -296,6 +296,25 @@ CASE more_than_32_bits(unsigned long n) {
   CHECK_EQUAL(sum, n / 2 * (n - 1));
 }
 
+// gcc's runtime keeps the number of teams in one variable, and its kernels share their soft stacks.
+// CHECK-DAG: deferred_teams$_omp_fn$0: gcc's
+CASE deferred_teams(void) {
+  enum { KERNELS = 12 };
+  long sums[KERNELS] = {0};
+  for (int teams = 1; teams <= KERNELS; teams++) {
+    long *sum = &sums[teams - 1];
+#pragma omp LOOP num_teams(teams) map(sum[0 : 1]) nowait
+    for (int i = 0; i < 1000; i++) {
+      long part = depth_of(20) * omp_get_num_teams();
+#pragma omp atomic
+      *sum += part;
+    }
+  }
+#pragma omp taskwait
+  for (int teams = 1; teams <= KERNELS; teams++)
+    CHECK_EQUAL(sums[teams - 1], 20000 * teams);
+}
+
 int main(void) {
   static void (*const cases[])(int) = {
       plain_loop,    inner_simd,    several_reductions, last_value,     private_array,
@@ -312,5 +331,6 @@ int main(void) {
       cases[index](lengths[length]);
     simd_sum(lengths[length]);
   }
+  deferred_teams();
   more_than_32_bits(is_gpu ? 5UL << 30 : 1000);
 }

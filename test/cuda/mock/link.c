@@ -1,5 +1,6 @@
 // The driver's linker. The result is the text of the first module, which in gcc's images is the
-// program's own, and cuModuleLoadData then compiles that. Its kernels can be launched, but do nothing.
+// program's own, and cuModuleLoadData then compiles that. Its kernels can be launched, but do
+// nothing.
 #include "device.h"
 
 #include <stdlib.h>
