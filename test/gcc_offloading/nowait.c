@@ -64,6 +64,24 @@ static void blocking_region_waits_for_its_dependences(void) {
   CHECK_EQUAL(seen, 5);
 }
 
+// gcc 12's header lacks it.
+int omp_target_memcpy_async(void *to, const void *from, size_t size, size_t to_offset,
+                            size_t from_offset, int to_device, int from_device, int count,
+                            omp_depend_t *objects);
+
+static void copy_follows_its_depend_object(void) {
+  int *cell = omp_target_alloc(sizeof *cell, 0), seen = 0;
+  omp_depend_t object;
+#pragma omp depobj(object) depend(in : cell)
+#pragma omp target nowait is_device_ptr(cell) depend(out : cell)
+  *cell = 3;
+  CHECK(!omp_target_memcpy_async(&seen, cell, sizeof seen, 0, 0, omp_get_initial_device(), 0, 1,
+                                 &object));
+#pragma omp taskwait
+  CHECK_EQUAL(seen, 3);
+  omp_target_free(cell, 0);
+}
+
 static void threads_offload_at_once(void) {
   int sums[8] = {0};
 #pragma omp parallel for num_threads(8)
@@ -105,4 +123,5 @@ int main(void) {
 #pragma omp single
   run_all();
   threads_offload_at_once();
+  copy_follows_its_depend_object();
 }

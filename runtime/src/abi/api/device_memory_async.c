@@ -4,13 +4,15 @@
 // The two compilers' depend objects differ in size, and nothing says which a caller has. Calls that
 // come through libomptarget are taken to have clang's. Any other task with depend objects depends
 // on all memory, which orders it at least as strictly. libgomp's versions of these names therefore
-// lead to the gomp_* functions.
+// lead to the gomp_* functions. So do the default versions in a process with gcc's GPU code, which
+// has those if it was linked against Tomte.
 #include "abi/api/device_memory.h"
 #include "abi/api/devices.h"
 #include "abi/dependence_buffer.h"
 #include "abi/entry.h"
 #include "abi/kmpc/dependence.h"
 #include "base/message.h"
+#include "os/gcc_images.h"
 #include "os/offload_library.h"
 #include "task/submit.h"
 #include "task/target.h"
@@ -192,8 +194,9 @@ EXPORT void *gomp_target_memset_async(void *ptr, int val, size_t count, int devi
 EXPORT int omp_target_memcpy_async(void *dst, const void *src, size_t length, size_t dst_offset,
                                    size_t src_offset, int dst_device_num, int src_device_num,
                                    int depobj_count, omp_depend_t *depobj_list) {
-  DEFER_TO_OFFLOAD(omp_target_memcpy_async, dst, src, length, dst_offset, src_offset,
-                   dst_device_num, src_device_num, depobj_count, depobj_list);
+  if (!gcc_images_front_end())
+    DEFER_TO_OFFLOAD(omp_target_memcpy_async, dst, src, length, dst_offset, src_offset,
+                     dst_device_num, src_device_num, depobj_count, depobj_list);
   return gomp_target_memcpy_async(dst, src, length, dst_offset, src_offset, dst_device_num,
                                   src_device_num, depobj_count);
 }
@@ -204,9 +207,10 @@ EXPORT int omp_target_memcpy_rect_async(void *dst, const void *src, size_t eleme
                                         const size_t *dst_dimensions, const size_t *src_dimensions,
                                         int dst_device_num, int src_device_num, int depobj_count,
                                         omp_depend_t *depobj_list) {
-  DEFER_TO_OFFLOAD(omp_target_memcpy_rect_async, dst, src, element_size, num_dims, volume,
-                   dst_offsets, src_offsets, dst_dimensions, src_dimensions, dst_device_num,
-                   src_device_num, depobj_count, depobj_list);
+  if (!gcc_images_front_end())
+    DEFER_TO_OFFLOAD(omp_target_memcpy_rect_async, dst, src, element_size, num_dims, volume,
+                     dst_offsets, src_offsets, dst_dimensions, src_dimensions, dst_device_num,
+                     src_device_num, depobj_count, depobj_list);
   return gomp_target_memcpy_rect_async(dst, src, element_size, num_dims, volume, dst_offsets,
                                        src_offsets, dst_dimensions, src_dimensions, dst_device_num,
                                        src_device_num, depobj_count);
@@ -214,6 +218,8 @@ EXPORT int omp_target_memcpy_rect_async(void *dst, const void *src, size_t eleme
 
 EXPORT void *omp_target_memset_async(void *ptr, int val, size_t count, int device_num,
                                      int depobj_count, omp_depend_t *depobj_list) {
-  DEFER_TO_OFFLOAD(omp_target_memset_async, ptr, val, count, device_num, depobj_count, depobj_list);
+  if (!gcc_images_front_end())
+    DEFER_TO_OFFLOAD(omp_target_memset_async, ptr, val, count, device_num, depobj_count,
+                     depobj_list);
   return gomp_target_memset_async(ptr, val, count, device_num, depobj_count);
 }
