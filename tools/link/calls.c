@@ -16,7 +16,7 @@ static bool is_known(const struct function *function) {
 bool calls_are_complete(const struct module *module) {
   FOR_EACH(function, &module->functions) {
     // An environment may outlive its kernel.
-    if (!is_known(*function) && !(*function)->environment.length)
+    if (!(*function)->environment.length && !is_known(*function))
       return false;
   }
   return !module->has_extern_variables;

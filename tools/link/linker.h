@@ -1,6 +1,7 @@
 // Makes the device image. A module that is the whole program is assembled as such, which frees
 // ptxas from the calling convention and saves many registers. That cubin is the image: nvlink would
-// drop it without a word. Any other link is left to `ptxas -c` and nvlink.
+// drop it without a word. Any other link is left to `ptxas -c` and nvlink. Either way the PTX is
+// improved first.
 #pragma once
 
 #include "link/system.h"

@@ -10,6 +10,10 @@ static const struct statement *fixed_divisor_of(const struct function *function,
   if (division->guard.length ||
       !(ptx_is(division->operation, "div.u32") || ptx_is(division->operation, "rem.u32")))
     return NULL;
+  // Inline assembly may name its registers like those that the new code declares.
+  if (!ptx_begins(division->operands[0], "%") || !ptx_begins(division->operands[1], "%") ||
+      !ptx_begins(division->operands[2], "%"))
+    return NULL;
   const struct statement *narrowing = flow_only_writer(function, division->operands[2]);
   if (!narrowing || narrowing->guard.length || !ptx_is(narrowing->operation, "cvt.u32.u64"))
     return NULL;
@@ -146,21 +150,22 @@ static bool read_byte_loop(const struct function *function, const struct stateme
 static char *word_loop(const struct byte_loop *loop) {
   enum { WORD = 8 };
   bool copies = loop->from.base.length;
-  char *load = copies
-                   ? new_text("add.s64 at, %.*s, %.*s; %.*s.b64 word, [at];", SHOW(loop->from.base),
-                              SHOW(loop->index), SHOW(loop->from.operation))
-                   : "mov.b64 word, 0;";
-  return new_text("{ .reg .b64 at, word; .reg .pred test;\n"
-                  "\tor.b64 at, %2$.*1$s, %4$.*3$s; and.b64 at, at, 7; or.b64 at, at, %6$.*5$s;\n"
-                  "\tsetp.ne.b64 test, at, 0; @test bra %8$.*7$s;\n"
-                  "%8$.*7$s_words:\n"
-                  "\t%9$s\n"
-                  "\tadd.s64 at, %2$.*1$s, %6$.*5$s; %11$.*10$s.b64 [at], word;\n"
-                  "\tadd.s64 %6$.*5$s, %6$.*5$s, 8;\n"
-                  "\tsetp.lt.u64 test, %6$.*5$s, %12$lu; @test bra %8$.*7$s_words; }\n",
-                  SHOW(loop->to.base), SHOW(copies ? loop->from.base : loop->to.base),
-                  SHOW(loop->index), SHOW(loop->label), load, SHOW(loop->to.operation),
-                  loop->count - WORD);
+  char *label = new_text("%.*s", SHOW(loop->label));
+  char *index = new_text("%.*s", SHOW(loop->index));
+  char *to = new_text("%.*s", SHOW(loop->to.base));
+  char *from = copies ? new_text("%.*s", SHOW(loop->from.base)) : to;
+  char *unless_aligned = new_text("or.b64 at, %s, %s; and.b64 at, at, 7; or.b64 at, at, %s;\n"
+                                  "\tsetp.ne.b64 test, at, 0; @test bra %s;",
+                                  to, from, index, label);
+  char *load = copies ? new_text("add.s64 at, %s, %s; %.*s.b64 word, [at];", from, index,
+                                 SHOW(loop->from.operation))
+                      : "mov.b64 word, 0;";
+  char *store =
+      new_text("add.s64 at, %s, %s; %.*s.b64 [at], word;", to, index, SHOW(loop->to.operation));
+  char *repeat = new_text("add.s64 %s, %s, 8; setp.lt.u64 test, %s, %lu; @test bra %s_words;",
+                          index, index, index, loop->count - WORD, label);
+  return new_text("{ .reg .b64 at, word; .reg .pred test;\n\t%s\n%s_words:\n\t%s\n\t%s\n\t%s }\n",
+                  unless_aligned, label, load, store, repeat);
 }
 
 void loops_widen_copies(struct module *module, const struct function *function) {
