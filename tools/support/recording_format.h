@@ -34,10 +34,10 @@ enum record_type {
 };
 
 struct record {
-  _Alignas(64) uint8_t type; // enum record_type
-  uint8_t appendix_records;  // the room that its appendix takes, right after it
-  uint8_t kind, construct;   // enum activity_kind
-  int32_t thread;            // the system's number for it; see also record_stream
+  uint8_t type;             // enum record_type
+  uint8_t appendix_records; // the room that its appendix takes, right after it
+  uint8_t kind, construct;  // enum activity_kind
+  int32_t thread;           // the system's number for it; see also record_stream
   int64_t begin;
   uint64_t code;
   // That of a RECORD_NAME, or 0. In the total of a fork, that of a RECORD_CALLERS. In the total of
