@@ -100,7 +100,10 @@ static char *find_libdevice(void) {
   }
   char *answer = temporary_file();
   int messages = dup(STDERR_FILENO);
-  dup2(open(answer, O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+  int file = open(answer, O_WRONLY | O_CLOEXEC);
+  if (messages < 0 || file < 0)
+    give_up("cannot ask flang for its CUDA toolkit: %m");
+  dup2(file, STDERR_FILENO);
   run_tool(parent_program(), &question);
   dup2(messages, STDERR_FILENO);
   static const char label[] = "Found CUDA installation: ";

@@ -4,6 +4,7 @@
 #include "flang/kernels.h"
 #include "flang/map_lists.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
 // Each note is a kernel's name, the index of a parameter, and the number of words.
@@ -181,6 +182,7 @@ static void expand_parameters(LLVMValueRef old, const size_t *words) {
     for (size_t word = 1; word < words[index]; word++)
       *APPEND(&types) = int64_type;
   }
+  assert(types.items);
   LLVMValueRef kernel = with_parameters(old, types.items, types.count);
   LLVMPositionBuilderBefore(builder, kernel_start(kernel));
   for (unsigned index = 0, next = 0; index < LLVMCountParams(old); index++) {

@@ -142,7 +142,7 @@ void names_set_source_file(LLVMModuleRef module, const char *file) {
       continue;
     size_t size;
     const char *text = LLVMGetAsString(bytes, &size);
-    const char *rest = after_prefix(strndup(text, size), ";FIRModule;");
+    const char *rest = after_prefix(new_text("%.*s", (int)size, text), ";FIRModule;");
     if (rest)
       LLVMReplaceAllUsesWith(old, new_string(module, new_text(";%s;%s", file, rest)));
   }

@@ -58,7 +58,7 @@ static void replace_pointer(LLVMValueRef old, LLVMValueRef new) {
     LLVMPositionBuilderBefore(builder, user);
     if (LLVMIsAAddrSpaceCastInst(user))
       replace_pointer(user, new);
-    else if (LLVMIsAGetElementPtrInst(user))
+    else if (LLVMIsAGetElementPtrInst(user) && operands.count)
       replace_pointer(user, LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(user), new,
                                           operands.items + 1, operands.count - 1, ""));
     else if (LLVMIsAMemIntrinsic(user))

@@ -57,7 +57,8 @@ static enum step close_group(struct format *format) {
   if (format->depth <= 1)
     return STEP_END;
   uint16_t *repeats = &format->groups[format->depth - 1].repeats;
-  if (*repeats == UNLIMITED || --*repeats)
+  *repeats -= *repeats != UNLIMITED;
+  if (*repeats)
     format->position = format->groups[format->depth - 1].start;
   else
     format->depth--;

@@ -111,9 +111,9 @@ NOINLINE bool _FortranAioOutputAscii(struct statement *statement, const char *te
 
 // All targets are little-endian.
 static int64_t integer_at(const char *address, size_t size) {
-  int64_t value = (int8_t)address[size - 1];
-  while (--size)
-    value = value * 256 + (uint8_t)address[size - 1];
+  int64_t value = address[size - 1] & 0x80 ? -1 : 0;
+  while (size--)
+    value = value * 256 + (uint8_t)address[size];
   return value;
 }
 
