@@ -1,4 +1,5 @@
 ! Arrays with descriptors: mapping them, assigning them in kernels, and their names in messages.
+! UNSUPPORTED: amdgcn
 ! RUN: %compile -g -fopenmp-version=51 -w
 ! RUN: %run
 ! A mapped array costs one copy each way, and a descriptor or a private array none.

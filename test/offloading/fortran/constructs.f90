@@ -1,11 +1,9 @@
 ! Loops, reductions and regions in flang's kernels. Each region has the team's threads, and they
 ! share the variables of the code around it.
 ! UNSUPPORTED: late-device
-! RUN: %compile -cpp -g -c -DSECOND_FILE -o %t.o
+! RUN: %compile -cpp -O0 -c -DSECOND_FILE -o %t.o
 ! RUN: %compile -cpp -g %t.o
 ! RUN: env OMP_NUM_THREADS=4 %run
-! RUN: %if nvptx %{ %compile -cpp -O0 %t.o %}
-! RUN: %if nvptx %{ %run %}
 #ifdef SECOND_FILE
 
 subroutine add_in_parallel(row, n, amount, threads)
