@@ -7,6 +7,8 @@
 #include "program/image.h"
 #include "tomte_checker.h"
 
+#include <string.h>
+
 enum { SMALLEST_SCRATCH = 64 * KIB, USUAL_ARGUMENTS = 64 };
 
 // A queue has one scratch block. Its kernels do not overlap and leave the header as they found it,
@@ -110,12 +112,20 @@ failure launch_issue(const struct plan *plan, struct batch *batch) {
   struct plugin_launch *launch = &plan->launch->request;
   void *usual[USUAL_ARGUMENTS];
   size_t room = plan->items.count + 2 * MOST_HIDDEN_ARGUMENTS;
+  FOR_EACH(item, &plan->items) {
+    room += item->modifiers & MAP_WORDS ? item->size / sizeof *usual : 0;
+  }
   void **words = room <= USUAL_ARGUMENTS ? usual : host_allocate(room * sizeof *words);
   launch->arguments = words + MOST_HIDDEN_ARGUMENTS;
   launch->argument_count = 0;
   FOR_EACH(item, &plan->items) {
     if (!(item->modifiers & MAP_PARAMETER))
       continue;
+    if (item->modifiers & MAP_WORDS) {
+      memcpy((void *)(launch->arguments + launch->argument_count), item->begin, item->size);
+      launch->argument_count += item->size / sizeof *words;
+      continue;
+    }
     void *value = item_device_base(item);
     TELL_CHECKER(passing, item->name, value, item->role == ITEM_POINTER,
                  item->mapping ? (void *)item->mapping->range.begin : NULL);

@@ -31,6 +31,8 @@ enum map_modifier {
   // than before, keeps the host's value if nothing is mapped there, and is detached as that leaves.
   MAP_FOLLOWS_HOST = 1 << 10,
   MAP_NULL_IF_ABSENT = 1 << 11, // its `result` is NULL if nothing is mapped there
+  // An ITEM_LITERAL of several words, which stay at `begin` until the kernel has been launched.
+  MAP_WORDS = 1 << 12,
 };
 
 struct item {

@@ -117,11 +117,17 @@ static failure decode_descriptor(struct items *items, const struct map_arguments
   array.names += *index;
   array.mappers = array.mappers ? array.mappers + *index : NULL;
   TRY(decode(items, &array));
-  for (size_t word = 1; parameter && word < size / sizeof *words; word++)
-    items_add(items, ITEM_LITERAL, MAP_PARAMETER, words[word], words[word], 0, NULL);
-  // The descriptor may be on the device all the same, as a declare target variable or a component.
-  add(items, (char *)words, *array.begins, size, TYPE_ATTACH | (parameter ? 0 : TYPE_ALWAYS),
-      *array.names);
+  if (!parameter) {
+    // The descriptor may be on the device too, as a declare target variable or a component.
+    add(items, (char *)words, *array.begins, size, TYPE_ATTACH | TYPE_ALWAYS, *array.names);
+  } else if (!arguments->is_nowait) {
+    items_add(items, ITEM_LITERAL, MAP_PARAMETER | MAP_WORDS, NULL, (void *)(words + 1),
+              size - sizeof *words, NULL);
+  } else {
+    // The launch may come after the descriptor's end.
+    for (size_t word = 1; word < size / sizeof *words; word++)
+      items_add(items, ITEM_LITERAL, MAP_PARAMETER, words[word], words[word], 0, NULL);
+  }
   return NULL;
 }
 
