@@ -28,7 +28,8 @@ static bool is_descriptor(LLVMTypeRef type) {
 
 // The type shows in the variable, or in the size, which is (&item + 1) - &item. NULL if in neither.
 static LLVMTypeRef type_of_item(const struct map_list *list, size_t index) {
-  LLVMValueRef value = map_begin_at(list, index);
+  LLVMValueRef store = map_store_of_begin(list, index);
+  LLVMValueRef value = store ? LLVMGetOperand(store, 0) : NULL;
   if (value && LLVMIsAGlobalVariable(value))
     return LLVMGlobalGetValueType(value);
   if (value && LLVMIsAAllocaInst(value))
@@ -122,6 +123,30 @@ static void mark_use_device_addr(const struct map_list *list, size_t first, size
   return_copy(list, first, end, words);
 }
 
+// A deferred kernel is launched by a task, maybe after the routine that holds the descriptor has
+// returned. So the task gets a copy on the heap. libomptarget frees that once it has read it, which
+// may be after the call, unless it leaves the region to the host.
+static void copy_for_task(const struct map_list *list, size_t first, size_t words) {
+  enum { KERNEL_ARGUMENTS = 5 };
+  LLVMValueRef store = map_store_of_begin(list, first);
+  if (!store || ir_function_of(store) == ir_function_of(list->call))
+    return;
+  LLVMValueRef size = ir_int64(words * WORD_SIZE);
+  LLVMPositionBuilderBefore(builder, store);
+  LLVMValueRef copy = IR_CALL(pointer_type, "malloc", size);
+  LLVMBuildMemCpy(builder, copy, WORD_SIZE, LLVMGetOperand(store, 0), WORD_SIZE, size);
+  LLVMSetOperand(store, 0, copy);
+  set_type(list, first, map_type_at(list, first) | TYPE_ON_HEAP);
+  LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(list->call));
+  LLVMValueRef begins =
+      load_pointer(ir_word_at(LLVMGetOperand(list->call, KERNEL_ARGUMENTS),
+                              offsetof(struct kernel_arguments, begins) / WORD_SIZE));
+  IR_CALL(void_type, "free",
+          LLVMBuildSelect(builder, LLVMBuildIsNull(builder, list->call, ""),
+                          LLVMConstNull(pointer_type), load_pointer(ir_word_at(begins, first)),
+                          ""));
+}
+
 static void mark_list(const struct map_list *list) {
   size_t parameter = HIDDEN_PARAMETERS;
   size_t most_parameters = list->count;
@@ -138,8 +163,10 @@ static void mark_list(const struct map_list *list) {
       set_type(list, first, type | TYPE_DESCRIPTOR);
       mark_use_device_addr(list, first, end, words);
       most_parameters += words - (end - first);
-      if (list->kernel)
+      if (list->kernel) {
         note_parameter(list, parameter, words);
+        copy_for_task(list, first, words);
+      }
     } else if (words) {
       // An earlier construct may have mapped the array without its descriptor.
       for (size_t index = first; index < end - 1; index++)

@@ -55,7 +55,7 @@ bool map_is_member(const struct map_list *list, size_t index) {
   return index < list->count && map_type_at(list, index) >> TYPE_PARENT_SHIFT;
 }
 
-static LLVMValueRef value_stored_in(LLVMValueRef array, size_t index) {
+static LLVMValueRef store_into(LLVMValueRef array, size_t index) {
   struct values addresses = array ? ir_users(array) : (struct values){0};
   FOR_EACH(address, &addresses) {
     if (!LLVMIsAGetElementPtrInst(*address) || LLVMGetNumIndices(*address) != 2 ||
@@ -64,7 +64,7 @@ static LLVMValueRef value_stored_in(LLVMValueRef array, size_t index) {
     struct values users = ir_users(*address);
     FOR_EACH(user, &users) {
       if (LLVMIsAStoreInst(*user) && LLVMGetOperand(*user, 1) == *address)
-        return LLVMGetOperand(*user, 0);
+        return *user;
     }
   }
   return NULL;
@@ -77,19 +77,20 @@ static LLVMValueRef sizes_on_stack(const struct map_list *list) {
 }
 
 LLVMValueRef map_size_at(const struct map_list *list, size_t index) {
-  return value_stored_in(sizes_on_stack(list), index);
+  LLVMValueRef store = store_into(sizes_on_stack(list), index);
+  return store ? LLVMGetOperand(store, 0) : NULL;
 }
 
 // A deferred construct's call gets a copy of the array, but the original is made just before the
 // one for the sizes.
-LLVMValueRef map_begin_at(const struct map_list *list, size_t index) {
+LLVMValueRef map_store_of_begin(const struct map_list *list, size_t index) {
   LLVMValueRef array = sizes_on_stack(list);
   while (array && !after_prefix(ir_name(array), ".offload_ptrs"))
     array = LLVMGetPreviousInstruction(array);
   LLVMValueRef passed = list->kernel ? NULL : LLVMGetOperand(list->call, DATA_CALL_BEGINS);
   if (!array && passed && LLVMIsAGetElementPtrInst(passed))
     array = LLVMGetOperand(passed, 0);
-  return value_stored_in(array, index);
+  return store_into(array, index);
 }
 
 void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value) {

@@ -25,8 +25,8 @@ uint64_t map_type_at(const struct map_list *list, size_t index);
 bool map_is_member(const struct map_list *list, size_t index);
 // What the host code computes as an item's size, or NULL if that is a constant.
 LLVMValueRef map_size_at(const struct map_list *list, size_t index);
-// What it stores as the item's address, or NULL if that cannot be found.
-LLVMValueRef map_begin_at(const struct map_list *list, size_t index);
+// The instruction that stores the item's address, or NULL if that cannot be found.
+LLVMValueRef map_store_of_begin(const struct map_list *list, size_t index);
 
 // For any of the three arrays.
 void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value);

@@ -22,6 +22,7 @@ module arrays
     integer :: count
     real, allocatable :: values(:)
   end type
+  integer :: order
   integer, allocatable :: table(:)
   !$omp declare target(table)
 
@@ -103,6 +104,28 @@ contains
     !$omp target data use_device_addr(x)
     call add_on_device(x, size(x))
     !$omp end target data
+  end subroutine
+
+  subroutine add_later(x)
+    integer :: x(:)
+    !$omp target nowait depend(inout: order)
+    x = x + size(x)
+    !$omp end target
+  end subroutine
+
+  ! The second call reuses the stack on which the first had its descriptor.
+  subroutine deferred_kernels()
+    integer :: a(3), b(5)
+    integer(omp_event_handle_kind) :: event
+    a = 0
+    b = 0
+    !$omp task detach(event) depend(out: order)
+    !$omp end task
+    call add_later(a)
+    call add_later(b)
+    call omp_fulfill_event(event)
+    !$omp taskwait
+    if (any(a /= 3) .or. any(b /= 5)) error stop 'nowait'
   end subroutine
 
   ! As for MPI or a GPU library: host code reads the bounds and passes the device address on.
@@ -195,6 +218,7 @@ program main
     call bounds_and_sections()
     call held_descriptors()
     call device_addresses()
+    call deferred_kernels()
     call assignments(v, w, from, to)
   end if
 end program

@@ -67,6 +67,8 @@ enum map_type {
 // Not LLVM's: tools/flang sets it. The item is a Fortran descriptor, and its members are pieces of
 // that and then the array. Only the array is mapped, and a kernel takes the descriptor by value.
 #define TYPE_DESCRIPTOR ((uint64_t)1 << 40)
+// With that: the descriptor is a copy from malloc, for libomptarget to free.
+#define TYPE_ON_HEAP ((uint64_t)1 << 41)
 #define TYPE_STRIDED ((uint64_t)1 << 44)
 // Above this, 1 + the index of the structure that it is a member of.
 enum { TYPE_PARENT_SHIFT = 48 };

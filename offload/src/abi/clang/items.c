@@ -4,6 +4,7 @@
 #include "abi/export.h"
 #include "program/registry.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef void mapper_function(void *handle, void *base, void *begin, int64_t size, uint64_t type,
@@ -105,6 +106,7 @@ static failure decode_descriptor(struct items *items, const struct map_arguments
   void **words = arguments->begins[*index];
   size_t size = arguments->sizes[*index];
   uint64_t parameter = arguments->types[*index] & TYPE_PARAMETER;
+  bool is_on_heap = arguments->types[*index] & TYPE_ON_HEAP;
   while (!(arguments->types[*index] & TYPE_POINTER_AND_OBJECT))
     ++*index;
   uint64_t type = (arguments->types[*index] & ~TYPE_POINTER_AND_OBJECT) | parameter;
@@ -120,13 +122,13 @@ static failure decode_descriptor(struct items *items, const struct map_arguments
   if (!parameter) {
     // The descriptor may be on the device too, as a declare target variable or a component.
     add(items, (char *)words, *array.begins, size, TYPE_ATTACH | TYPE_ALWAYS, *array.names);
-  } else if (!arguments->is_nowait) {
+  } else if (!is_on_heap) {
     items_add(items, ITEM_LITERAL, MAP_PARAMETER | MAP_WORDS, NULL, (void *)(words + 1),
               size - sizeof *words, NULL);
   } else {
-    // The launch may come after the descriptor's end.
     for (size_t word = 1; word < size / sizeof *words; word++)
       items_add(items, ITEM_LITERAL, MAP_PARAMETER, words[word], words[word], 0, NULL);
+    free((void *)words);
   }
   return NULL;
 }
