@@ -28,7 +28,7 @@ def mark_run_phases(commands: list[str]) -> Iterator[tuple[bool, str]]:
     for command in commands:
         if "$TEST_WRAPPER" in command:
             running = True
-        elif re.search(r"\b(clang|flang|gcc|gfortran|g\+\+)\S* -", command):
+        elif re.search(r"\b(clang|flang|gcc|gfortran|g\+\+)[^\s/]* -", command):
             running = False
         yield running, command
 

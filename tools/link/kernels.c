@@ -94,7 +94,19 @@ static void move_frame_to_shared(struct module *module, const struct function *k
   }
 }
 
+// Clang 18 asks for room for all of a constant num_teams on each multiprocessor, which starves the
+// kernel of registers.
+static void drop_bound_from_num_teams(struct module *module, const struct function *kernel) {
+  if (!kernel->least_teams.length)
+    return;
+  struct field teams = environment_field(kernel, offsetof(struct kernel_environment, max_teams));
+  const char *number = kernel->least_teams.text + strlen(".minnctapersm");
+  if (strtoul(number, NULL, 10) == (uint32_t)(teams.value >> teams.shift))
+    ptx_replace(module, kernel->least_teams, "");
+}
+
 static void improve_kernel(struct module *module, struct function *kernel, bool is_whole) {
+  drop_bound_from_num_teams(module, kernel);
   if (mode_of(kernel) == KERNEL_MODE_SPMD)
     flag_if_any_share_will_do(module, kernel);
   else

@@ -124,14 +124,21 @@ static void read_body(struct reader *reader, struct function *function, struct p
   function->body = from_to(brace, token);
 }
 
+static struct ptx_token through_next_token(struct reader *reader, struct ptx_token first) {
+  struct ptx_token last = next_token(reader);
+  return (struct ptx_token){first.text, last.text + last.length - first.text};
+}
+
 static struct function *read_function(struct reader *reader) {
   struct function *function = declare_function(reader->module, ptx_read_name(&reader->unread));
   struct ptx_token token;
   while ((token = next_token(reader)).length && !ptx_is(token, ";") && !ptx_is(token, "{"))
     if (ptx_is(token, ".maxntid"))
       function->max_threads = next_token(reader);
-    else if (ptx_is(token, ".maxnreg") || ptx_is(token, ".minnctapersm"))
+    else if (ptx_is(token, ".maxnreg"))
       function->has_register_limit = true;
+    else if (ptx_is(token, ".minnctapersm"))
+      function->least_teams = through_next_token(reader, token);
   if (ptx_is(token, "{"))
     read_body(reader, function, token);
   return function;

@@ -32,6 +32,7 @@ struct function {
   struct ptx_token name;
   struct ptx_token body;        // with its braces
   struct ptx_token max_threads; // the number after .maxntid
+  struct ptx_token least_teams; // ".minnctapersm" with its number
   bool is_defined, is_kernel, has_alloca, has_register_limit;
   LIST(struct statement) statements;
   LIST(struct function *) callees; // NULL for an indirect call

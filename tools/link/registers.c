@@ -45,8 +45,8 @@ static unsigned long resident_teams(unsigned long registers, unsigned long threa
 
 // One more team than fits now, or 0 if that is not worth asking for.
 static unsigned long teams_to_ask_for(const struct function *kernel, struct usage usage) {
-  if (!kernel->max_threads.length || kernel->has_register_limit || usage.spilled_bytes ||
-      usage.registers <= FEW_ENOUGH)
+  if (!kernel->max_threads.length || kernel->has_register_limit || kernel->least_teams.length ||
+      usage.spilled_bytes || usage.registers <= FEW_ENOUGH)
     return 0;
   unsigned long threads = strtoul(kernel->max_threads.text, NULL, 10);
   unsigned long teams = resident_teams(usage.registers, threads) + 1;

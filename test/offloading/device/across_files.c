@@ -3,7 +3,7 @@
 // and its functions would compile to nothing.
 // REQUIRES: gpu
 // RUN: %compile -fno-offload-lto %S/Inputs/other_file.c -Wl,--save-temps
-// RUN: %if nvptx %{ llvm-readelf -sW other_file*sm_*.o | FileCheck %s %}
+// RUN: %if nvptx %{ llvm-readelf -sW other_file*sm_*.%if clang-18 %{cubin%} %else %{o%} | FileCheck %s %}
 // RUN: %run
 // RUN: %compile %S/Inputs/other_file.c
 // RUN: %run

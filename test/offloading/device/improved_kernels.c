@@ -7,7 +7,8 @@
 // RUN: test $(changes histogram '\.local') = 0 && test $(changes histogram '_words:') -ge 1
 // RUN: test $(changes many_bins tomte_frames) = 0
 // RUN: test $(changes rows nounroll) -ge 1
-// RUN: grep -q tomte_leaves_environment_unread program.*.s
+// Clang 18 keeps calloc, and with it the heap.
+// RUN: %if !clang-18 %{ grep -q tomte_leaves_environment_unread program.*.s %}
 
 // The environment's first word has the mode in its third byte, and then the flag.
 // RUN: flag() { echo $(($(grep -o "_$1_l[0-9]*_kernel_environment.*= {[0-9]*" program.*.s | grep -o '[0-9]*$') >> 24 & 255)); }

@@ -63,7 +63,8 @@ ALWAYS_INLINE void __kmpc_parallel_60(const struct ident *place, int32_t gtid, i
   bool is_outermost = outer_level == LEVEL_TEAM;
   uint32_t size = is_outermost ? choose_size(mode, is_enabled, requested) : 1;
   // The host knows the clause of a kernel written as SPMD, and has warned already.
-  if (wrapper && is_outermost && is_enabled && requested > (int32_t)thread_limit_in(mode) &&
+  if (wrapper && is_outermost && is_enabled && requested > 0 &&
+      (uint32_t)requested > thread_limit_in(mode) &&
       (mode == KERNEL_MODE_GENERIC || gpu_thread() == 0))
     warn_of_reduced_team(place->source, requested, thread_limit_in(mode));
 
