@@ -26,7 +26,8 @@ static char *quoted(const char *text) {
 
 // The first line that a shell command prints, or NULL if it fails.
 static char *first_line_of(const char *command) {
-  FILE *output = popen(command, "re"); // NOLINT(cert-env33-c): $CC is shell text, as for make
+  // NOLINTNEXTLINE(bugprone-command-processor): $CC is shell text, as it is for make
+  FILE *output = popen(command, "re");
   if (!output)
     give_up("cannot run %s: %m", command);
   char *text = NULL;

@@ -59,7 +59,7 @@ static void run_on_one_item(data_construct *construct, void **base, void *begin,
 
 static void update_bytes(void) {
   static const uint64_t to = 1, from = 2, strided_to = (uint64_t)1 << 44 | 1;
-  static char bytes[6][8];
+  static unsigned char bytes[6][8];
   void *base = bytes;
   run_on_one_item(__tgt_target_data_begin_mapper, &base, bytes, sizeof bytes, &to);
   memset(bytes, 1, sizeof bytes);
