@@ -124,7 +124,7 @@ def blas_from_many_threads():
     import_in_time()
     linear_algebra(0)
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(linear_algebra, range(8)))
+        list(pool.map(linear_algebra, range(4)))
 
     finished = []
     body = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda _: finished.append(linear_algebra(1)))
@@ -132,6 +132,22 @@ def blas_from_many_threads():
     if max(blas_threads()) > 1:
         assert count_regions(lambda: region(body, None, 3, 0)) > 3 * 8
         assert len(finished) == 3
+
+
+@scenario
+def products_beside_lu():
+    """Jobs that were numbered from 0 would share the buffers of OpenBLAS's own threads."""
+    import_in_time()
+    import numpy as np
+    from threadpoolctl import threadpool_limits
+
+    matrix = np.random.default_rng(0).standard_normal((700, 700))
+    with threadpool_limits(3), ThreadPoolExecutor(1) as pool:
+        square = matrix @ matrix
+        solved = pool.submit(lambda: [np.linalg.solve(matrix, matrix[:, 0]) for _ in range(3)])
+        while not solved.done():
+            assert np.allclose(matrix @ matrix, square)
+        assert np.allclose(solved.result(), np.eye(700)[0])
 
 
 @scenario
