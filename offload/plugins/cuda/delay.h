@@ -3,6 +3,6 @@
 
 #include "cuda/driver.h"
 
-plugin_error cuda_prepare_delay(struct plugin_device *device);
+plugin_error cuda_prepare_delay(struct plugin_device *handle);
 plugin_error cuda_delay(struct plugin_queue *queue, int64_t *excess_ns);
 void cuda_release_delay(struct cuda_device *device);
