@@ -64,10 +64,11 @@ static void blocking_region_waits_for_its_dependences(void) {
   CHECK_EQUAL(seen, 5);
 }
 
-// gcc 12's header lacks it.
+#if __GNUC__ == 12 // whose header lacks it
 int omp_target_memcpy_async(void *to, const void *from, size_t size, size_t to_offset,
                             size_t from_offset, int to_device, int from_device, int count,
                             omp_depend_t *objects);
+#endif
 
 static void copy_follows_its_depend_object(void) {
   int *cell = omp_target_alloc(sizeof *cell, 0), seen = 0;
