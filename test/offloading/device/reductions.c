@@ -141,7 +141,7 @@ TEST(schedules_under_a_league_reduction) {
   for (int count = 1; count < COUNT; count = count * 17 + 3) {
     WITH_SCHEDULE(int, num_teams(7) num_threads(45))
     WITH_SCHEDULE(long, schedule(static))
-    WITH_SCHEDULE(unsigned, schedule(static, 3) num_teams(100000))
+    WITH_SCHEDULE(unsigned, schedule(static, 3) num_teams(SHARED_OUT))
     WITH_SCHEDULE(int, schedule(dynamic, 2) num_teams(7))
   }
 }
