@@ -28,6 +28,7 @@ __attribute__((format(printf, 2, 3))) void tomte_link_error(const char *location
                                                             const char *format, ...);
 __attribute__((format(printf, 2, 3))) _Noreturn void tomte_link_fatal(const char *location,
                                                                       const char *format, ...);
+bool tomte_link_has_error_handler(void);
 
 // Settings.
 

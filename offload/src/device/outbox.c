@@ -139,7 +139,9 @@ failure outbox_launch(struct queue *queue, const struct plugin_launch *launch,
   if (outbox->streak && has_paused(outbox, now))
     end_streak(queue);
   outbox->streak++;
-  bool must_send_all = expects_pause(outbox) || !progress_is_attentive();
+  // A program with a handler carries on after a refusal, which must then be its construct's error.
+  bool must_send_all =
+      expects_pause(outbox) || !progress_is_attentive() || tomte_link_has_error_handler();
   bool may_be_idle = now >= outbox->busy_until_ns;
   if (!outbox->launches.count && (must_send_all || may_be_idle))
     return send_alone(queue, launch, kinship);

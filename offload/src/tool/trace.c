@@ -272,6 +272,8 @@ void trace_flush(struct trace *trace) {
 
 void trace_stop(struct device *device) {
   struct trace *trace = trace_of(device);
+  if (!trace)
+    return;
   atomic_store_explicit(&trace->is_recording, false, memory_order_relaxed);
   trace_flush(trace);
   lock(&trace->lock);

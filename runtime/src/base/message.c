@@ -137,6 +137,10 @@ void message_fatal(const char *location, const char *format, ...) {
   MESSAGE_FORWARD(message_fatal_list, location, format);
 }
 
+bool message_has_handler(void) {
+  return atomic_load_explicit(&error_handler, memory_order_relaxed) != NULL;
+}
+
 void message_set_handler(message_handler *handler, void *argument) {
   atomic_store_explicit(&error_handler_argument, argument, memory_order_relaxed);
   // Pairs with the load in offer_to_handler.

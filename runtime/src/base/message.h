@@ -30,6 +30,7 @@ _Noreturn void message_fatal_list(const char *location, const char *format, va_l
 
 typedef void message_handler(const char *text, void *argument);
 void message_set_handler(message_handler *handler, void *argument);
+bool message_has_handler(void);
 // The calling thread's latest error, or NULL.
 const char *message_last_error(void);
 void message_forget_last_error(void);

@@ -19,6 +19,8 @@ void tomte_link_error(const char *location, const char *format, ...) {
   MESSAGE_FORWARD(message_error_list, location, format);
 }
 
+bool tomte_link_has_error_handler(void) { return message_has_handler(); }
+
 void tomte_link_fatal(const char *location, const char *format, ...) {
   MESSAGE_FORWARD(message_fatal_list, location, format);
 }
