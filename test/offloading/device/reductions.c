@@ -139,7 +139,9 @@ TEST(schedules_under_a_league_reduction) {
   long sum;
   int last;
   for (int count = 1; count < COUNT; count = count * 17 + 3) {
+#if __clang_major__ != 23 // without a schedule, its code never copies a lastprivate variable out
     WITH_SCHEDULE(int, num_teams(7) num_threads(45))
+#endif
     WITH_SCHEDULE(long, schedule(static))
     WITH_SCHEDULE(unsigned, schedule(static, 3) num_teams(SHARED_OUT))
     WITH_SCHEDULE(int, schedule(dynamic, 2) num_teams(7))

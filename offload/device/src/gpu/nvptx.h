@@ -13,7 +13,14 @@ INLINE uint32_t gpu_thread_here(void) {
   return thread;
 }
 
+#if __clang_major__ > 18
 INLINE uint32_t gpu_block_size(void) { return __nvvm_read_ptx_sreg_ntid_x(); }
+#else
+// Later releases know the range, without which every loop keeps its code for a counter that wraps.
+INLINE uint32_t gpu_block_size(void) {
+  return ((__nvvm_read_ptx_sreg_ntid_x() - 1U) & (GPU_MAX_BLOCK_SIZE - 1)) + 1;
+}
+#endif
 INLINE uint32_t gpu_block(void) { return __nvvm_read_ptx_sreg_ctaid_x(); }
 INLINE uint32_t gpu_block_count(void) { return __nvvm_read_ptx_sreg_nctaid_x(); }
 INLINE uint32_t gpu_warp_size(void) { return 32; }
