@@ -1,6 +1,6 @@
 // Rows of launches travel as graphs, which are built once and survive the driver's refusals.
 // RUN: %compile
-// RUN: for case in blocking deferred distinct many_shapes refusals hard_pause; do \
+// RUN: for case in blocking deferred distinct many_shapes refusals hard_pause far_behind; do \
 // RUN:   %run $case || exit; done
 // RUN: env TOMTE_RUN_AHEAD=false %run switched_off
 // RUN: %build/bin/tomte profile --json -o profile.json %run profiled
@@ -124,6 +124,23 @@ static void distinct(void) {
   }
 }
 
+// The driver would have to wait for room, and may crash if a kernel faults meanwhile.
+static void far_behind(void) {
+  start_deferring();
+  int before = cuda_mock_counts().kernels_in_graphs;
+  cuda_mock_hold(true);
+  for (int index = 0; index < 700; index++)
+    chain(index);
+  int in_graphs = cuda_mock_counts().kernels_in_graphs - before;
+  CHECK(in_graphs > 100 && in_graphs <= 512);
+  cuda_mock_hold(false);
+  fetch();
+  // Progress is looked at every 128 launches.
+  for (int launches = 0; launches < 128; launches += ROW)
+    run_row(chain);
+  CHECK(repeat_row(chain).kernels_in_graphs > 0);
+}
+
 static unsigned pattern;
 static void follow_pattern(int index) { alternate((int)(pattern >> index % 8)); }
 
@@ -181,4 +198,4 @@ static void profiled(void) {
 }
 
 MAIN_OF_CASES(CASE(profiled), CASE(blocking), CASE(deferred), CASE(distinct), CASE(many_shapes),
-              CASE(refusals), CASE(hard_pause), CASE(switched_off))
+              CASE(refusals), CASE(hard_pause), CASE(switched_off), CASE(far_behind))

@@ -95,7 +95,11 @@ void work_on_failed(int device, const char *location, const char *cause) {
     return;
   finding_begin("a kernel touches unmapped memory");
   finding_add("device %d has failed: %s", device, cause);
-  finding_add_at(source_of_construct(location), "the kernel is");
+  // gcc passes no location.
+  if (source_of_construct(location) == &source_unknown && work_is_under_way())
+    finding_add_at(place_source(work_place()), "the fault was noticed by the construct");
+  else
+    finding_add_at(source_of_construct(location), "the kernel is");
   const struct table *table = guarded_table_lock(&loose_pointers);
   FOR_EACH_ENTRY(entry, table) {
     const struct loose_pointer *pointer = entry->value;

@@ -8,6 +8,8 @@
 
 // In launches.
 enum { CREDIT_TO_BUILD = 12, MOST_CREDIT = 128 };
+// In launches too. With twice as many, none of 34 faults crashed the driver; with no limit, 33 did.
+enum { MOST_UNFINISHED = 512 };
 
 struct node {
   CUgraphNode handle;
@@ -136,6 +138,26 @@ static bool vote(struct graph_slot *slot, uint64_t shape, size_t length) {
   return slot->graph || slot->credit >= CREDIT_TO_BUILD + length;
 }
 
+// Never waits. An error leaves the stream looking full, and a plain launch then reports it.
+static void learn_progress(struct graphs *graphs, CUstream stream) {
+  BESIDE_CAPTURES();
+  CUevent event = graphs->event;
+  if (event ? driver.cuEventQuery(event) != CUDA_SUCCESS
+            : driver.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING) != CUDA_SUCCESS)
+    return;
+  graphs->event = event;
+  graphs->finished = graphs->before_event;
+  if (driver.cuEventRecord(event, stream) == CUDA_SUCCESS)
+    graphs->before_event = graphs->submitted;
+}
+
+bool graphs_have_room(struct graphs *graphs, CUstream stream, size_t count) {
+  if (graphs->submitted - graphs->before_event >= MOST_UNFINISHED / 4)
+    learn_progress(graphs, stream);
+  graphs->submitted += count;
+  return graphs->submitted - graphs->finished <= MOST_UNFINISHED;
+}
+
 bool graphs_launch(struct graphs *graphs, CUstream stream, const struct plugin_launch *launches,
                    size_t length) {
   BESIDE_CAPTURES();
@@ -154,4 +176,8 @@ void graphs_clear(struct graphs *graphs) {
   BESIDE_CAPTURES();
   for (size_t index = 0; index < sizeof graphs->slots / sizeof *graphs->slots; index++)
     empty(&graphs->slots[index]);
+  if (graphs->event)
+    driver.cuEventDestroy(graphs->event);
+  graphs->event = NULL;
+  graphs->before_event = graphs->finished;
 }

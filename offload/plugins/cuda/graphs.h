@@ -5,6 +5,9 @@
 // Each kernel with new arguments adds 0.25 µs. Building a graph takes 15 µs, and 4 for each kernel.
 //
 // The driver copies a graph's parameters as it is launched, so they may be changed while it runs.
+//
+// If a kernel faults while cuGraphLaunch is waiting for room in a full stream, driver 580 crashes,
+// whereas a plain launch returns the error. So a stream that may be far behind gets no graphs.
 #pragma once
 
 #include "cuda/driver.h"
@@ -20,10 +23,16 @@ struct graphs {
     size_t length, credit;
     struct graph *graph; // or NULL
   } slots[1 << GRAPH_SLOT_BITS];
+
+  // In launches since the stream began. Now and then an event shows how many have finished.
+  uint64_t submitted, finished, before_event;
+  CUevent event; // or NULL
 };
 
-// For both, the stream's context must be current.
+// For all three, the stream's context must be current.
 
+// Counts launches that are about to be made. Returns whether they may go in graphs.
+bool graphs_have_room(struct graphs *graphs, CUstream stream, size_t count);
 // False if there is no graph for them yet, or the driver has refused something. None of the
 // launches has then been made.
 bool graphs_launch(struct graphs *graphs, CUstream stream, const struct plugin_launch *launches,

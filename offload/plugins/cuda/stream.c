@@ -129,10 +129,11 @@ plugin_error cuda_launch_several(struct plugin_queue *queue, const struct plugin
   struct cuda_stream *stream = stream_of(queue);
   IN_CONTEXT(stream->device);
   marks_before_work(&stream->marks);
-  if (count > 1 && graphs_launch(&stream->graphs, stream->handle, launches, count))
+  bool has_room = graphs_have_room(&stream->graphs, stream->handle, count);
+  if (has_room && count > 1 && graphs_launch(&stream->graphs, stream->handle, launches, count))
     return NULL;
   for (size_t index = 0; index < count; index++)
-    if (!graphs_launch(&stream->graphs, stream->handle, &launches[index], 1))
+    if (!has_room || !graphs_launch(&stream->graphs, stream->handle, &launches[index], 1))
       TRY(cuda_launch(queue, &launches[index]));
   return NULL;
 }
