@@ -154,7 +154,8 @@ static void find_idle_device(struct profile *profile, const struct row *kernel) 
   // With fewer teams than it asked for, its loop has no work for more.
   bool is_held_by_clause = shape->requested_teams > 1 && shape->teams >= shape->requested_teams;
   const char *advice =
-      is_held_by_clause             ? "Remove its num_teams clause, and the runtime fills the GPU."
+      is_held_by_clause ? "Remove its num_teams clause. If its loop has no more iterations than "
+                          "these threads, also give it more, as with collapse."
       : shape->requested_teams == 1 ? "Give it `teams distribute`, with no num_teams(1)."
                                     : "Give it more iterations to divide: add collapse, or let one "
                                       "loop have `teams distribute parallel for`.";

@@ -104,7 +104,8 @@ static int strip_suffix(char *symbol) {
   char *suffix = symbol + strcspn(symbol, ".$");
   if (suffix == symbol)
     return 0;
-  int part = strstr(suffix, "omp") ? 1 + atoi(suffix + strcspn(suffix, "0123456789")) : 0;
+  int part =
+      strstr(suffix, "omp") ? 1 + (int)strtol(suffix + strcspn(suffix, "0123456789"), NULL, 10) : 0;
   *suffix = '\0';
   return part;
 }
