@@ -17,7 +17,7 @@ config.name = config.suite_name
 config.test_source_root = str(suites.TEST_DIR / suite.folder)
 config.suffixes = set(suite.compilers)
 config.excludes = {"Inputs", "support", "harness", "offloading", "unit", "amdgpu", "mock"}
-config.excludes |= {"cuda", "gcc_offloading", "late_device", "mpi", "simulator"}
+config.excludes |= {"cuda", "gcc_offloading", "late_device", "mpi", "simulator", "ptx", "routes"}
 config.excludes |= set(suite.left_out)
 config.available_features = set(suite.features) | build.features
 if suites.ARCHER:
