@@ -10,9 +10,10 @@
 //
 // RUN: for case in results other_threads durations sleeping signal_handler exit_from_handler \
 // RUN:   device_memory pinned_memory managed_memory locked_memory mapped_pointer device_pointer \
-// RUN:   leaked_address interop foreign_argument foreign_pointer; do %run $case || exit; done
+// RUN:   leaked_address interop foreign_argument foreign_pointer lead_within_construct; do \
+// RUN:   %run $case || exit; done
 // RUN: %run forking 2>&1 | FileCheck %s --check-prefix=FORKED
-// RUN: env CUDA_MOCK_GPUS=sm_90,sm_90 %run two_devices
+// RUN: for case in two_devices leaked_to_peer; do env CUDA_MOCK_GPUS=sm_90,sm_90 %run $case || exit; done
 // RUN: %run %t.user.so other_user && %run %t.plain.so library
 // RUN: env CUDA_MOCK_GPUS=sm_90:no-memory-operations:no-concurrent-managed %run results
 //
@@ -268,11 +269,11 @@ static void use_device_pointer(int *pointer) {
   CHECK(pointer != counter);
 }
 
-static uintptr_t address_from_kernel(void) {
+static void *address_from_kernel(int device) {
   uintptr_t address = 0;
-#pragma omp target map(alloc : counter) map(from : address)
+#pragma omp target device(device) map(alloc : counter) map(from : address)
   address = (uintptr_t)counter;
-  return address;
+  return (void *)address;
 }
 
 ENDING(device_memory, allocate_on_first())
@@ -281,9 +282,59 @@ ENDING(managed_memory, CHECK(llvm_omp_target_alloc_shared(1, 0)))
 ENDING(locked_memory, CHECK(llvm_omp_target_lock_mem(&size, sizeof size, 0)))
 ENDING(mapped_pointer, CHECK(omp_get_mapped_ptr(counter, 0)))
 ENDING(device_pointer, use_device_pointer(counter))
-ENDING(leaked_address, CHECK(!omp_target_memcpy(counter, (void *)address_from_kernel(),
-                                                sizeof counter, 0, 0, omp_initial_device, 0)))
+ENDING(leaked_address, CHECK(!omp_target_memcpy(counter, address_from_kernel(0), sizeof counter, 0,
+                                                0, omp_initial_device, 0)))
 ENDING(other_user, CHECK(dlopen(library_path, RTLD_NOW)); bump())
+
+// The copy goes in a queue of the second GPU, which does not by itself follow the first one's lead.
+static void leaked_to_peer(void) {
+  start();
+#pragma omp target enter data map(to : counter) device(1)
+  void *first = address_from_kernel(0), *second = address_from_kernel(1);
+  get_ahead();
+  pthread_t releaser;
+  CHECK(!pthread_create(&releaser, NULL, release_soon, NULL));
+  CHECK(!omp_target_memcpy_async(second, first, sizeof counter, 0, 0, 1, 0, 0, NULL));
+  clock_step_ns = CLOCK_HURRIES;
+#pragma omp taskwait
+#pragma omp target update from(counter) device(1)
+  CHECK_EQUAL(counter[0], expected);
+  pthread_join(releaser, NULL);
+}
+
+static void *take_over(void *unused) {
+  warm_up(bump);
+  warm_up(bump);
+  get_ahead();
+  return unused;
+}
+
+static pthread_t late_releaser;
+
+static int length_once_overtaken(void) {
+  if (!late_releaser) {
+    pthread_t other;
+    CHECK(!pthread_create(&other, NULL, take_over, NULL) && !pthread_join(other, NULL));
+    CHECK(!pthread_create(&late_releaser, NULL, release_soon, NULL));
+  }
+  return 1;
+}
+
+struct holder {
+  int values[2];
+};
+#pragma omp declare mapper(struct holder h) map(alloc : h.values[ : length_once_overtaken()])
+
+// Another thread gets ahead after the construct has begun, and before it gives out an address.
+static void lead_within_construct(void) {
+  stop_clock();
+#pragma omp target enter data map(to : counter)
+  struct holder holder = {{0}};
+  int *pointer = counter;
+#pragma omp target data map(alloc : holder) use_device_ptr(pointer)
+  CHECK(is_released && pointer != counter);
+  pthread_join(late_releaser, NULL);
+}
 
 #ifdef CALLS_DRIVER
 #include <cuda.h>
@@ -412,6 +463,8 @@ int main(int count, char **arguments) {
                                               CASE(mapped_pointer),
                                               CASE(device_pointer),
                                               CASE(leaked_address),
+                                              CASE(leaked_to_peer),
+                                              CASE(lead_within_construct),
                                               CASE(other_user),
                                               CASE(never),
                                               CASE(never_in_library),

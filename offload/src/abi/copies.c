@@ -5,6 +5,7 @@
 #include "construct/construct.h"
 #include "construct/routine.h"
 #include "device/memory.h"
+#include "device/privacy.h"
 #include "tool/hook.h"
 
 #include <omp.h>
@@ -15,6 +16,8 @@ static bool is_asynchronous(const struct device *device) {
 
 static int perform(const struct routine_copy *request) {
   const struct copy *copy = &request->copy;
+  if (copy->size && (copy->to_device || copy->from_device))
+    privacy_end();
   struct device *device = is_asynchronous(copy->to_device) ? copy->to_device : copy->from_device;
   struct target_task *task = is_asynchronous(device) ? tomte_link_copy_task() : NULL;
   if (!task)

@@ -1,6 +1,5 @@
 #include "construct/routine.h"
 
-#include "device/privacy.h"
 #include "device/transfer.h"
 #include "tomte_checker.h"
 #include "tool/targets.h"
@@ -44,8 +43,6 @@ static HOOK failure perform_observed(const struct routine_copy *request,
 failure routine_perform(const struct routine_copy *request, const struct tool_context *context) {
   if (!request->copy.size)
     return NULL;
-  if (request->copy.to_device || request->copy.from_device)
-    privacy_end();
   TELL_CHECKER(begin_work, -1, NULL, request->copy.to_device || request->copy.from_device);
   failure failed = OBSERVED ? perform_observed(request, context) : copy_or_fill(request);
   TELL_CHECKER(end_work);

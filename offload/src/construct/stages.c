@@ -3,6 +3,7 @@
 #include "base/info.h"
 #include "construct/ahead.h"
 #include "construct/routine.h"
+#include "device/lead.h"
 #include "device/privacy.h"
 #include "device/wait.h"
 #include "issue/issue.h"
@@ -118,6 +119,8 @@ static struct obstacle finish_entry(struct construct *construct) {
     if (!item->result)
       continue;
     privacy_end();
+    // Another thread may have extended the lead since this construct began.
+    batch_order_after(&construct->batch, lead_ticket(construct->batch.device));
     TELL_CHECKER(giving_address);
     *item->result =
         item->modifiers & MAP_NULL_IF_ABSENT && !item->mapping ? NULL : item_device_base(item);
