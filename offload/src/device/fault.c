@@ -41,7 +41,9 @@ void fault_note_launch(struct queue *queue, const char *location, const char *na
   uint64_t sequence = queue_submitted(queue) + 1;
   atomic_store_explicit(&queue->latest_sequence, sequence, memory_order_relaxed);
   struct launch_note *last = log->count ? &log->items[log->count - 1] : NULL;
-  if (last && last->name == name && last->last_mark == last_mark) {
+  // A kernel may get the address of one's name whose library has been closed.
+  if (last && last->name == name && last->location == location && last->identity == identity &&
+      last->last_mark == last_mark) {
     atomic_store_explicit(&last->sequence, sequence, memory_order_relaxed);
     return;
   }
