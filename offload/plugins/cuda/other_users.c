@@ -1,25 +1,19 @@
 #include "cuda/other_users.h"
 
-#include "base/basics.h"
+#include "base/loaded_file.h"
 
-#include <link.h>
 #include <stdatomic.h>
 #include <string.h>
 
 static const char driver_name[] = "libcuda.";
 _Static_assert(sizeof driver_name - 1 == sizeof(uint64_t), "it is compared as one word");
 
-// The loader's counts of files added and removed.
-struct changes {
-  unsigned long long added, removed;
-};
-
+// Only visitors of the loaded files use these, and those run one at a time.
+static struct {
+  unsigned long long added, removed; // the loader's counts of files, at the last search
+  size_t files;                      // how many have been searched, from the first on
+} searched;
 static atomic_bool is_found;
-static _Atomic unsigned long long searched_additions;
-// The loader lets one thread at a time iterate, but the sanitizers do not know that.
-static pthread_mutex_t search_lock = LOCK_INITIALIZER;
-static struct changes searched;
-static size_t searched_files;
 
 // Not memmem, since AddressSanitizer's would object to the gaps between a program's constants.
 __attribute__((no_sanitize("address", "thread"))) static bool has_name(const char *bytes,
@@ -62,32 +56,23 @@ static int search_file(struct dl_phdr_info *file, size_t size, void *argument) {
   (void)size;
   size_t *position = argument;
   if (*position == 0) {
+    if (file->dlpi_adds == searched.added)
+      return true;
     if (file->dlpi_subs != searched.removed)
-      searched_files = 0;
-    searched = (struct changes){file->dlpi_adds, file->dlpi_subs};
+      searched.files = 0;
+    searched.added = file->dlpi_adds;
+    searched.removed = file->dlpi_subs;
   }
-  if (++*position <= searched_files)
+  if (++*position <= searched.files)
     return false;
-  searched_files = *position;
-  return !is_part_of_driver(file->dlpi_name) && is_user(file);
-}
-
-static int count_additions(struct dl_phdr_info *file, size_t size, void *count) {
-  (void)size;
-  *(unsigned long long *)count = file->dlpi_adds;
-  return true;
+  searched.files = *position;
+  bool has_found = !is_part_of_driver(file->dlpi_name) && is_user(file);
+  if (has_found)
+    atomic_store_explicit(&is_found, true, memory_order_relaxed);
+  return has_found;
 }
 
 bool cuda_may_have_other_users(void) {
-  unsigned long long additions = 0;
-  dl_iterate_phdr(count_additions, &additions);
-  // Pairs with the release below, and brings `is_found`.
-  if (additions != atomic_load_explicit(&searched_additions, memory_order_acquire)) {
-    lock(&search_lock);
-    if (dl_iterate_phdr(search_file, &(size_t){0}))
-      atomic_store_explicit(&is_found, true, memory_order_relaxed);
-    atomic_store_explicit(&searched_additions, searched.added, memory_order_release);
-    unlock(&search_lock);
-  }
+  loaded_files_visit(search_file, &(size_t){0});
   return atomic_load_explicit(&is_found, memory_order_relaxed);
 }

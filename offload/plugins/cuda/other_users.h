@@ -7,5 +7,5 @@
 
 #include <stdbool.h>
 
-// Once true, it stays so. Unless a file has been loaded since the last call, it takes about 30 ns.
+// Once true, it stays so. It searches only if a file has been loaded since the last call.
 bool cuda_may_have_other_users(void);

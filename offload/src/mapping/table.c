@@ -90,10 +90,14 @@ struct mapping *table_add(struct table *table, uintptr_t begin, uintptr_t end, c
   return mapping;
 }
 
-void table_remove(struct table *table, struct mapping *mapping) {
+void table_unlist(struct table *table, struct mapping *mapping) {
   assert(mapping->state != MAPPING_GONE && !mapping->owner);
   range_map_remove(&table->mappings, mapping->range.end);
   mapping->state = MAPPING_GONE;
+}
+
+void table_remove(struct table *table, struct mapping *mapping) {
+  table_unlist(table, mapping);
   if (mapping->kind != MAPPING_ALIAS)
     TELL_CHECKER(unmapped, mapping->device);
   mapping_drop(mapping);

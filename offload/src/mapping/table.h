@@ -75,7 +75,8 @@ struct table {
   pthread_mutex_t lock;
   pthread_cond_t owner_settled;
   unsigned waiters;
-  uint64_t attempt; // counts the attempts at transactions
+  size_t owned_count; // of its mappings
+  uint64_t attempt;   // counts the attempts at transactions
   struct range_map mappings;
   // The records that the last large construct left, for the next. They move from the second list,
   // which needs no lock, to the first.
@@ -163,6 +164,8 @@ struct mapping *table_find_pointee(struct table *table, const void *pointer);
 // The mapping is a MAPPING_NEW copy, and the table is its only holder.
 struct mapping *table_add(struct table *table, uintptr_t begin, uintptr_t end, const char *name);
 void table_remove(struct table *table, struct mapping *mapping);
+// The same, except that the mapping is never freed and the checker is not told. For a fork handler.
+void table_unlist(struct table *table, struct mapping *mapping);
 static inline void table_remove_if_unused(struct table *table, struct mapping *mapping) {
   if ((mapping->state == MAPPING_LEAVING || mapping->state == MAPPING_MIRRORED) &&
       !mapping->owner && !mapping->arrival)

@@ -79,6 +79,7 @@ static void take_ownership(struct transaction *transaction, const struct claim *
   struct mapping *mapping = claim->mapping;
   mapping->owner = transaction;
   transaction->owned++;
+  transaction->table->owned_count++;
   if (claim->stamps & STAMP_ARRIVAL && !mapping->arrival) {
     mapping->arrival_begin = UINTPTR_MAX;
     mapping->arrival_end = 0;
@@ -159,9 +160,34 @@ void transaction_settle(struct transaction *transaction, device_ticket ticket) {
     mapping->owner = NULL;
     table_remove_if_unused(table, mapping);
   }
+  table->owned_count -= transaction->owned;
   transaction->owned = 0;
   table_wake_waiters(table);
   unlock(&table->lock);
+}
+
+static void abandon(const struct transaction *transaction) {
+  FOR_EACH_CLAIM(claim, transaction) {
+    struct mapping *mapping = claim->mapping;
+    if (claim->access != ACCESS_OWNED)
+      continue;
+    mapping->owner = NULL;
+    transaction->table->owned_count--;
+    bool is_its_own = claim->first_step && mapping->count + mapping->hold_count == 1;
+    if (is_its_own || !mapping_present(mapping))
+      table_unlist(transaction->table, mapping);
+  }
+}
+
+// The owners' records are intact, since no thread of the child has reused their stacks yet.
+void transactions_abandon_in_child(struct table *table) {
+  const struct mapping *mapping;
+  for (uintptr_t from = 0;
+       table->owned_count && (mapping = table_overlap(table, (void *)from, UINTPTR_MAX - from));) {
+    from = mapping->range.end;
+    if (mapping->owner)
+      abandon(mapping->owner);
+  }
 }
 
 // A mapping keeps only its latest arrival, which is ordered after the earlier ones.

@@ -106,6 +106,9 @@ void transaction_withdraw(struct transaction *transaction);
 void transaction_settle(struct transaction *transaction, device_ticket ticket);
 // As the batch retires.
 void transaction_end(struct transaction *transaction);
+// The threads that owned mappings at a fork do not exist in the child, and will never settle. A
+// mapping that one was making or ending is removed, and any other is given up as it is.
+void transactions_abandon_in_child(struct table *table);
 
 // What stands in the way of work that is complete on return. It starts only when the batch has
 // nothing to wait for, since mappings may be owned meanwhile.

@@ -10,7 +10,7 @@
 #include "device/wait.h"
 #include "device/warnings.h"
 #include "mapping/query.h"
-#include "mapping/table.h"
+#include "mapping/transaction.h"
 #include "program/loader.h"
 #include "program/task_bodies.h"
 #include "program/under_dlopen.h"
@@ -53,9 +53,11 @@ static void before_fork(void) {
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
       pool_lock(device->pools[kind]);
   }
+  loaded_files_before_fork();
 }
 
-static void after_fork(void) {
+static void after_fork(bool is_child) {
+  loaded_files_after_fork(is_child);
   for (int number = 0; number < locked_devices; number++) {
     struct device *device = device_at(number);
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
@@ -66,8 +68,10 @@ static void after_fork(void) {
   unlock(&registry.lock);
 }
 
+static void after_fork_in_parent(void) { after_fork(false); }
+
 static void after_fork_in_child(void) {
-  after_fork();
+  after_fork(true);
   discovery_reset_in_child();
   progress_reset_in_child();
   registry.load_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -79,6 +83,8 @@ static void after_fork_in_child(void) {
     device->table->waiters = 0;
     if (device->lost_in_fork)
       atomic_store_explicit(&device->loaded_version, 0, memory_order_relaxed);
+    else
+      transactions_abandon_in_child(device->table);
   }
 }
 
@@ -92,7 +98,7 @@ static void start(void) {
                                              lead_wait_for_all,
                                              under_dlopen_before_team};
   atomic_fetch_or_explicit(&info_mask, tomte_link_settings()->info, memory_order_relaxed);
-  pthread_atfork(before_fork, after_fork, after_fork_in_child);
+  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
   tomte_link_set_hooks(&hooks);
 }
 
