@@ -1,5 +1,7 @@
 #include "dispatch.h"
 
+#include "base/basics.h"
+
 #include <hsa/amd_hsa_queue.h>
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -37,9 +39,6 @@ _Static_assert(sizeof(struct hidden_arguments) == 256, "the compiler's layout");
 static const struct amdgpu_kernel *kernel_of(const struct plugin_launch *launch) {
   return (const struct amdgpu_kernel *)launch->kernel;
 }
-
-static uint64_t round_up(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
-static uint64_t smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 static uint16_t dimensions_of(const struct plugin_launch *launch) {
   uint16_t count = 3;
@@ -111,7 +110,7 @@ plugin_error amdgpu_dispatch_prepare(const struct amdgpu_agent *agent, size_t st
 size_t amdgpu_dispatch_kernarg_size(const struct plugin_launch *launch) {
   size_t written = launch->argument_count * sizeof(void *) + sizeof(struct hidden_arguments);
   size_t read = kernel_of(launch)->metadata->kernarg_bytes;
-  return round_up(read > written ? read : written, KERNARG_ALIGNMENT);
+  return round_up(larger(read, written), KERNARG_ALIGNMENT);
 }
 
 void amdgpu_dispatch_write_kernargs(const struct plugin_launch *launch, const hsa_queue_t *queue,

@@ -1,6 +1,5 @@
 #include "mapping/reach.h"
 
-#include "base/areas.h"
 #include "base/info.h"
 #include "base/loaded_file.h"
 #include "device/memory.h"
@@ -129,13 +128,12 @@ static struct registration *register_area(struct device *device, struct area are
 
 // This registration lasts, so it must end where the library does: the area may go on into memory
 // that will be freed.
-struct registration *reach_variable(struct device *device, const void *variable) {
+struct registration *reach_variable(struct device *device, const void *variable,
+                                    struct areas *areas) {
   if (device->properties.reads_host_memory)
     return NULL;
   struct loaded_file file = loaded_file_of(variable);
-  struct areas areas = {0};
-  struct area area = areas_find(&areas, variable);
-  areas_release(&areas);
+  struct area area = areas_find(areas, variable);
   area.begin = larger(area.begin, file.begin);
   area.end = larger(smaller(area.end, file.end), area.begin);
   lock(&reach_lock);

@@ -7,6 +7,7 @@
 // bytes, or for one kernel, whose construct then waits for it.
 #pragma once
 
+#include "base/areas.h"
 #include "device/batch.h"
 #include "mapping/item.h"
 
@@ -21,4 +22,6 @@ failure reach_around_kernel(struct batch *batch, const struct items *items,
                             failure (*launch)(void *), void *argument);
 
 // For a declare target variable, whose size is not known. NULL if that is needless or has failed.
-struct registration *reach_variable(struct device *device, const void *variable);
+// One `areas` serves all the variables of a library.
+struct registration *reach_variable(struct device *device, const void *variable,
+                                    struct areas *areas);

@@ -32,7 +32,7 @@ static struct bytes range_of(const struct item *item) {
 static bool is_small_blocking_fetch(const struct transaction *transaction) {
   const struct batch *batch = transaction->batch;
   size_t count = transaction->plan.items.count;
-  if (batch->deferred || !batch->device->queue_count || !count || count > SERIES_LENGTH)
+  if (batch->deferred || !batch->device->plugin->is_asynchronous || !count || count > SERIES_LENGTH)
     return false;
   FOR_EACH_ITEM(item, transaction) {
     if ((item->modifiers & (MAP_TO | MAP_FROM)) != MAP_FROM || item->section ||

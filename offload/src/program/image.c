@@ -37,7 +37,8 @@ static failure bind_indirect(struct image *image, const struct variable *variabl
   return NULL;
 }
 
-static failure bind_variable(struct image *image, const struct variable *variable, void *address) {
+static failure bind_variable(struct image *image, const struct variable *variable, void *address,
+                             struct areas *areas) {
   struct device *device = image->device;
   if (variable->kind == VARIABLE_INDIRECT)
     return bind_indirect(image, variable, address);
@@ -45,7 +46,7 @@ static failure bind_variable(struct image *image, const struct variable *variabl
   (void)query_declare(device, variable->host, address, variable->size, variable->name);
   if (variable->kind != VARIABLE_REFERENCE || !registry_requires(REQUIRES_SHARED_MEMORY))
     return NULL;
-  struct registration *registration = reach_variable(device, variable->value);
+  struct registration *registration = reach_variable(device, variable->value, areas);
   if (registration)
     *APPEND(&image->registrations) = registration;
   return transfer_now(device, COPY_TO_DEVICE, address, &variable->value, sizeof variable->value);
@@ -53,15 +54,17 @@ static failure bind_variable(struct image *image, const struct variable *variabl
 
 static failure bind_variables(struct image *image) {
   struct device *device = image->device;
-  for (size_t index = 0; index < image->library->variables.count; index++) {
+  struct areas areas = {0};
+  failure failed = NULL;
+  for (size_t index = 0; index < image->library->variables.count && !failed; index++) {
     const struct variable *variable = &image->library->variables.items[index];
     // The image lacks a variable that only the host has, or that its linker found to be unused.
     void *address = device->plugin->find_global(device->handle, image->handle, variable->symbol);
     image->variables[index] = address;
-    failure failed = address ? bind_variable(image, variable, address) : NULL;
-    if (failed)
-      return failed;
+    failed = address ? bind_variable(image, variable, address, &areas) : NULL;
   }
+  areas_release(&areas);
+  TRY(failed);
   if (image->indirect_calls.count)
     qsort(image->indirect_calls.items, image->indirect_calls.count, sizeof(struct indirect_call),
           compare_calls);

@@ -108,7 +108,7 @@ void trace_open(struct span *span, struct batch *batch) {
 }
 
 static void note_end(struct completion *completion) {
-  ((struct span *)completion)->times_ns[1] = now_ns();
+  CONTAINER_OF(completion, struct span, completion)->times_ns[1] = now_ns();
 }
 
 void trace_close(struct span *span) {
