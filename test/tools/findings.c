@@ -8,6 +8,11 @@
 // RUN: %{profile} static 2>&1 | FileCheck %s --check-prefix=STATIC
 // RUN: %{profile} dynamic 2>cure && not grep ': imbalance' cure
 // RUN: %{profile} single 2>&1 | FileCheck %s --check-prefix=SINGLE
+// RUN: %{profile} chain 2>&1 | FileCheck %s --check-prefix=CHAIN
+// RUN: %{profile} producer 2>&1 | grep 'faster than they are created'
+// RUN: %{profile} league 2>&1 | FileCheck %s --check-prefix=LEAGUE
+// RUN: %build/bin/tomte profile %run many-teams 2>&1 | FileCheck %s --check-prefix=MANY-TEAMS
+// RUN: %{profile} sizes 2>&1 | FileCheck %s --check-prefix=SIZES --implicit-check-not=': imbalance'
 // RUN: %{profile} small 2>&1 | FileCheck %s --check-prefix=SMALL
 // RUN: %{profile} merged 2>cure && not grep 'small regions' cure
 // RUN: %{profile} lock 2>&1 | FileCheck %s --check-prefix=LOCK
@@ -60,6 +65,61 @@ static void single(void) {
 // SINGLE: Divide that work into tasks
 
 static volatile int sink;
+
+static void chain(void) {
+#pragma omp parallel num_threads(4)
+#pragma omp single
+  {
+    for (int i = 0; i < 2; i++) {
+#pragma omp task depend(inout : sink)
+      usleep(STEPS * STEP / 2);
+    }
+#pragma omp taskwait
+  }
+}
+// CHAIN: : imbalance
+// CHAIN-NOT: Divide that work into tasks
+// CHAIN: Too few tasks are ready
+
+static void slow_producer(void) {
+#pragma omp parallel num_threads(4)
+#pragma omp single
+  for (int i = 0; i < 10 * STEPS; i++) {
+    usleep(STEP / 10);
+#pragma omp task
+    sink = i;
+  }
+}
+
+// The league and the region in it end on one line, and only the region is uneven.
+static void league(void) {
+#pragma omp teams distribute parallel for num_teams(1) num_threads(2)
+  for (int i = 0; i < 2 * STEPS; i++)
+    usleep(i < STEPS ? STEP : 0);
+}
+// LEAGUE: : imbalance
+// LEAGUE: schedule(dynamic, N)
+
+// Teams take turns on the threads, which is neither overhead nor oversubscription.
+static void many_teams(void) {
+  int teams = 16 * omp_get_num_procs();
+#pragma omp teams distribute num_teams(teams)
+  for (int i = 0; i < teams; i++)
+    usleep(2 * STEP);
+}
+// MANY-TEAMS: {{[5-9][0-9]|100}}% {{.*}} parallel work
+// MANY-TEAMS: No findings.
+
+// A thread is not idle in the runs that it has no part in.
+static void sizes(void) {
+  for (int size = 1; size <= 2; size++) {
+#pragma omp parallel num_threads(size)
+    usleep(size == 1 ? 4 * STEPS * STEP : STEP);
+  }
+}
+// SIZES: parallel findings.c:{{[0-9]+( .*, [0-9]% imbalance)?$}}
+// SIZES: : one thread
+// SIZES: It asked for one.
 
 static void small(void) {
   for (double end = omp_get_wtime() + 0.2; omp_get_wtime() < end;) {
@@ -124,7 +184,8 @@ int main(int count, char **arguments) {
   } programs[] = {{"healthy", healthy}, {"static", uneven_static},  {"dynamic", uneven_dynamic},
                   {"single", single},   {"small", small},           {"merged", merged},
                   {"lock", lock},       {"short-lock", short_lock}, {"nested", nested},
-                  {"crowded", crowded}};
+                  {"crowded", crowded}, {"chain", chain},           {"producer", slow_producer},
+                  {"league", league},   {"many-teams", many_teams}, {"sizes", sizes}};
   for (size_t index = 0; index < sizeof programs / sizeof *programs; index++)
     if (strcmp(arguments[count - 1], programs[index].name) == 0) {
       programs[index].run();

@@ -7,12 +7,16 @@
 // RUN: FileCheck %s < table
 // RUN: %{profile} --json -o all.json %run rows
 // RUN: python3 %S/Inputs/read_profile.py all.json | FileCheck %s --check-prefix=JSON
+// RUN: %{profile} --json -o untied.json %run untied
+// RUN: python3 %S/Inputs/read_profile.py untied.json | FileCheck %s --check-prefix=UNTIED
+// RUN: OMP_MAX_ACTIVE_LEVELS=2 %{profile} %run nested 2>&1 | not grep ' from '
 // RUN: not --crash %{profile} %run crash 2>&1 | FileCheck %s --check-prefix=CRASH
 // RUN: %{profile} %run rival 2>&1 | grep 'kept the main thread from its CPU'
-// RUN: %if !valgrind %{ %{profile} %run many-threads %}
-// RUN: %if !valgrind %{ %build/bin/tomte trace %run many-threads %}
+// RUN: %if !valgrind %{ %{profile} %run many_threads %}
+// RUN: %if !valgrind %{ %build/bin/tomte trace %run many_threads %}
 // RUN: strip --strip-debug %t && %{profile} %run library 2>&1 | FileCheck %s --check-prefix=BARE
 
+#include "cases.h"
 #include "check.h"
 #include "process_status.h"
 
@@ -20,7 +24,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 static int count_down(int n) {
@@ -65,6 +68,27 @@ static void rows(void) {
 // JSON-DAG: parallel profile.c:30{{[12]}} 2
 // JSON-DAG: task profile.c:10{{[01]}} 25
 // JSON-DAG: taskwait profile.c:102 25
+
+// A task counts once, however often it is suspended.
+static void untied(void) {
+#pragma omp parallel num_threads(2)
+  {
+#line 400
+#pragma omp task untied
+    for (int i = 0; i < 3; i++) {
+      usleep(1000);
+#pragma omp taskyield
+    }
+  }
+}
+// UNTIED: task profile.c:40{{[01]}} 2{{$}}
+
+// The inner region has one caller, though the stacks below the outer one differ.
+static void nested(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+  usleep(100000);
+}
 
 static void crash(void) {
 #pragma omp parallel num_threads(1)
@@ -130,12 +154,5 @@ static void many_threads(void) {
   CHECK(peak_memory() < 50 << 20);
 }
 
-int main(int count, char **arguments) {
-  const char *mode = arguments[count - 1];
-  (strcmp(mode, "rows") == 0      ? rows
-   : strcmp(mode, "crash") == 0   ? crash
-   : strcmp(mode, "rival") == 0   ? rival
-   : strcmp(mode, "library") == 0 ? library
-                                  : many_threads)();
-  return 0;
-}
+MAIN_OF_CASES(CASE(rows), CASE(untied), CASE(nested), CASE(crash), CASE(rival), CASE(library),
+              CASE(many_threads))

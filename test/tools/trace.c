@@ -14,6 +14,9 @@
 // RUN: %if !valgrind %{ %{trace} -o fork.json %run fork && \
 // RUN:   %{read} fork.json | FileCheck %s --check-prefix=FORK %}
 
+// RUN: %if clang %{ %{trace} -o untied.json %run untied && \
+// RUN:   %{read} untied.json | FileCheck %s --check-prefix=UNTIED --implicit-check-not=arrow %}
+
 // The launcher may be outside the command or inside it.
 // RUN: OMPI_COMM_WORLD_RANK=3 %{trace} -o out.json.gz %run graph
 // RUN: %{read} out.rank3.json.gz | grep 'process: test, rank 3'
@@ -51,7 +54,11 @@ static void run_graph(void) {
   {
 #line 100
 #pragma omp task depend(out : x, y)
-    x = y = 1;
+    {
+      x = y = 1;
+      // The arrows start at the task, and not at this last span inside it.
+#pragma omp taskwait
+    }
     // Its successors have an arrow even though it has ended before they are made.
 #pragma omp taskwait
     for (int i = 0; i < 3; i++) {
@@ -103,10 +110,33 @@ static void run_in_two_processes(void) {
 // FORK: 2 process: test
 // FORK: 30000 span: task trace.c:40
 
+// The task is suspended at its yields, and has a span for each part.
+static void run_untied(void) {
+#line 500
+#pragma omp parallel num_threads(2)
+#pragma omp single nowait
+  {
+#line 600
+#pragma omp task untied depend(out : x)
+    for (int i = 0; i < 3; i++) {
+#pragma omp taskyield
+    }
+#line 700
+#pragma omp task depend(in : x)
+    y = x;
+  }
+}
+// UNTIED: 1 arrow: task trace.c:60{{[01]}} -> task trace.c:70{{[01]}}
+// UNTIED: 2 span: join trace.c:50{{[01]}} {}
+// UNTIED: 2 span: parallel trace.c:50{{[01]}} {}
+// UNTIED: 4 span: task trace.c:60{{[01]}} {}
+
 int main(int count, char **arguments) {
   const char *mode = arguments[count - 1];
   if (strcmp(mode, "graph") == 0)
     run_graph();
+  else if (strcmp(mode, "untied") == 0)
+    run_untied();
   else if (strcmp(mode, "fork") == 0)
     run_in_two_processes();
   else

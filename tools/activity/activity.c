@@ -3,18 +3,20 @@
 #include "support/attach.h"
 #include "support/basics.h"
 
-// OMPT gives a tool one word for each task, region and construct. Here it holds the kind in its
-// top byte, and below that the code address, so that nothing has to be allocated. The top bit is a
-// region's mark.
-enum { KIND_SHIFT = 56 };
-#define MARK (UINT64_C(1) << 63)
+// OMPT gives a tool one word for each task, region and construct. Here it holds three flags, then
+// the kind, and below that the code address, so that nothing has to be allocated.
+enum { KIND_SHIFT = 56, KIND_MASK = 0x1f };
+_Static_assert(ACTIVITY_KINDS <= KIND_MASK + 1, "the kind stays clear of the flags");
+#define MARK (UINT64_C(1) << 63)    // a region, by activity_on_fork
+#define STARTED (UINT64_C(1) << 62) // an explicit task that has begun to run
+#define RUNNING (UINT64_C(1) << 61) // and has not been suspended since
 
 static void remember(ompt_data_t *data, enum activity_kind kind, const void *code) {
   data->value = (uint64_t)kind << KIND_SHIFT | (uintptr_t)code;
 }
 
 static enum activity_kind kind_in(const ompt_data_t *data) {
-  return data ? (data->value & ~MARK) >> KIND_SHIFT : ACTIVITY_NONE;
+  return data ? data->value >> KIND_SHIFT & KIND_MASK : ACTIVITY_NONE;
 }
 
 static const void *code_in(const ompt_data_t *data) {
@@ -120,13 +122,27 @@ static void on_task_create(UNUSED ompt_data_t *parent, UNUSED const ompt_frame_t
              attach_construct_code(code));
 }
 
-// Tomte runs each task to its end on one thread, so a switch always starts a new one.
+// A thread's tasks form a stack. It either puts `next` on top of `prior`, or suspends `prior`,
+// which is then untied, and returns to the task below. Any thread may resume it later.
+static void switch_tasks(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next) {
+  if (activity_is_of_task(next) && !(next->value & RUNNING)) {
+    struct activity task = {kind_in(next), code_in(next), (uintptr_t)next,
+                            .is_resumed = next->value & STARTED};
+    next->value |= STARTED | RUNNING;
+    activity_on_begin(&task);
+  } else if (status == ompt_task_yield && activity_is_of_task(prior)) {
+    prior->value &= ~RUNNING;
+    activity_on_end(kind_in(prior), (uintptr_t)prior);
+  }
+}
+
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next) {
   if (status == ompt_task_switch || status == ompt_task_yield)
-    report_in_task(ompt_scope_begin, kind_in(next), next, code_in(next));
+    switch_tasks(prior, status, next);
   else if (status == ompt_task_complete || status == ompt_task_cancel || status == ompt_task_detach)
     activity_on_end(kind_in(prior), (uintptr_t)prior);
-  // A device's work is reported as an event too.
+  // A target task is detached too while its device works, but has no event for the program to
+  // fulfil.
   if ((status == ompt_task_detach || status == ompt_task_late_fulfill) &&
       kind_in(prior) == ACTIVITY_TASK)
     activity_on_event(code_in(prior), status == ompt_task_detach ? 1 : -1);

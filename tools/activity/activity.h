@@ -16,7 +16,8 @@ struct activity {
   unsigned number, team_size;
   bool is_marked; // by activity_on_fork
 
-  bool is_static; // a loop's schedule
+  bool is_static;  // a loop's schedule
+  bool is_resumed; // an untied task goes on after a taskyield
 
   // Of work for a device.
   int device;
@@ -32,7 +33,8 @@ bool activity_is_of_task(const ompt_data_t *data);
 // A kind of copy, or ACTIVITY_NONE.
 enum activity_kind activity_of_data_op(ompt_target_data_op_t type, int from_device, int to_device);
 
-// Around a region, on the thread that meets it. The first returns whether to mark its members.
+// Before and after a region, on the thread that meets it. The first returns `is_marked` for the
+// region's implicit tasks.
 bool activity_on_fork(enum activity_kind kind, const void *code, unsigned requested_size);
 void activity_on_joined(void);
 void activity_on_begin(const struct activity *activity);

@@ -32,8 +32,9 @@ visit_frame(struct _Unwind_Context *context, void *argument) {
   uint64_t code = _Unwind_GetIP(context);
   const uint64_t *top = (const uint64_t *)_Unwind_GetCFA(context), *bottom = walk->callee_top;
   walk->callee_top = top;
+  // Beyond the body of an enclosing region or task, the stack only tells which thread ran that.
   if (!bottom || !log_know_code(walk->log, (const void *)code))
-    return _URC_NO_REASON;
+    return chain->count ? _URC_END_OF_STACK : _URC_NO_REASON;
   const uint64_t *slot = top - 1;
   while (slot >= bottom && *slot != code)
     slot--;

@@ -69,7 +69,8 @@ void recorder_begin_thread(ompt_thread_t type) {
   style->begin_thread(recorder, type);
 }
 
-// Also leaves in the operation what the device's own record of it lacks.
+// Also stores the name or the kernel in OMPT's id for the operation. The device's own record of it
+// brings that id back.
 static struct record span_of(struct recorder *recorder, const struct activity *activity,
                              const struct frame *frame) {
   struct record span = {
@@ -80,7 +81,9 @@ static struct record span_of(struct recorder *recorder, const struct activity *a
       .begin = frame->begin,
       .code = (uintptr_t)frame->code,
       .name = activity->variable ? log_know_name(&recorder->log, activity->variable) : 0,
-      .span = {.subject = activity->subject, .bytes = activity->bytes}};
+      .span = {.subject = activity->subject,
+               .bytes = activity->bytes,
+               .is_resumed = activity->is_resumed}};
   if (activity->kind == ACTIVITY_KERNEL)
     *activity->operation = devices_describe_kernel(recorder, &span);
   else if (activity->operation)
@@ -114,13 +117,15 @@ void activity_on_end(enum activity_kind kind, uintptr_t subject) {
     style->close(recorder, &frames[--recorder->frames.count], now);
 }
 
-// The mark says that the region is the outermost construct of one of the program's own threads.
+// The mark makes each member's time count towards the wall time. It is for a parallel region that
+// is the outermost construct of one of the program's own threads. A league's threads and their
+// waits are hidden from tools, so there the thread that meets it stands for all.
 bool activity_on_fork(enum activity_kind kind, const void *code, unsigned requested_size) {
   if (!style->has_forks)
     return false;
   activity_on_begin(
       &(struct activity){ACTIVITY_FORK, code, .team_size = requested_size, .construct = kind});
-  return self->frames.items[self->frames.count - 1].is_outermost;
+  return kind == ACTIVITY_PARALLEL && self->frames.items[self->frames.count - 1].is_outermost;
 }
 
 void activity_on_joined(void) {

@@ -14,15 +14,15 @@ struct frame {
   // The rest is for a profile.
   unsigned number, team_size; // in the thread's innermost team
   enum time_use use;
-  unsigned use_divisor;
-  bool is_outermost;
+  unsigned use_divisor; // the threads among which that time is divided, or 0 if it does not count
+  bool is_outermost;    // of the constructs that one of the program's own threads is in
   int64_t task_time, wait_time; // the thread's, at the beginning
   // Of a fork.
-  unsigned forked_size;
+  unsigned requested_size, forked_size;
   int threads_added, threads_in_regions;
   // Of an implicit task: its work since the last barrier.
   struct phase {
-    int64_t begin, wait_time;
+    int64_t begin, task_time, wait_time, tasks;
     const void *last_code;
     enum activity_kind last_kind;
     bool was_static;
@@ -43,6 +43,7 @@ struct recorder {
   struct time_uses *uses;
   // Running sums. No nanosecond is in either of them twice, however activities nest.
   int64_t task_time, wait_time;
+  int64_t tasks; // that have ended
 };
 
 // How frames become records.

@@ -5,15 +5,17 @@
 #include "record/recorder.h"
 #include "record/uses.h"
 
+#include <sys/param.h>
+
 static struct total *total_of(const struct frame *frame) { return record_appendix(frame->record); }
 
-// The frame that has so many around it.
+// Counted from 1 for the outermost. At depth 0 stands an empty frame.
 static struct frame *frame_at(struct recorder *recorder, size_t depth) {
   static struct frame outside = {.team_size = 1};
   return depth ? &recorder->frames.items[depth - 1] : &outside;
 }
 
-// A stream's totals name it, and a thread's stay with the recorder.
+// Each stream has totals of its own. A thread's pass to the next thread with the recorder.
 static struct record *find_total(struct recorder *recorder, const struct record *span) {
   uint64_t stream = span->thread >= FIRST_STREAM ? span->thread : 0;
   struct key key = {span->code, span->name, stream << 16 | span->construct << 8 | span->kind};
@@ -32,45 +34,55 @@ static void begin_thread(struct recorder *recorder, UNUSED ompt_thread_t type) {
   callers_forget(&recorder->known_callers);
 }
 
-// The primary thread has just learnt the size of its team.
+// The primary thread has just learnt the size of its team. The teams of a league take turns on at
+// most one thread for each CPU.
 static void note_team(struct frame *fork, const struct activity *member) {
-  fork->forked_size = member->team_size;
-  fork->threads_added = (int)member->team_size - !fork->is_outermost;
+  fork->forked_size = member->kind == ACTIVITY_TEAMS
+                          ? MIN(member->team_size, (unsigned)process_cpus())
+                          : member->team_size;
+  fork->threads_added = (int)fork->forked_size - !fork->is_outermost;
   fork->threads_in_regions = process_count_threads(fork->threads_added);
 }
 
 static void end_phase(const struct recorder *recorder, const struct frame *barrier,
-                      const struct phase *phase) {
+                      const struct phase *phase, int64_t now) {
   struct total *total = total_of(barrier);
-  total->barrier.work += barrier->begin - phase->begin - (recorder->wait_time - phase->wait_time);
+  total->barrier.work += now - phase->begin - (recorder->wait_time - phase->wait_time);
+  total->barrier.task_time += recorder->task_time - phase->task_time;
+  total->barrier.tasks += recorder->tasks - phase->tasks;
   total->barrier.last_code = (uintptr_t)phase->last_code;
   total->barrier.last_kind = phase->last_kind;
   total->barrier.was_static = phase->was_static;
 }
 
 static void begin_phase(const struct recorder *recorder, struct frame *member, int64_t now) {
-  member->phase = (struct phase){.begin = now, .wait_time = recorder->wait_time};
+  member->phase = (struct phase){.begin = now,
+                                 .task_time = recorder->task_time,
+                                 .tasks = recorder->tasks,
+                                 .wait_time = recorder->wait_time};
 }
 
 static bool is_met_by_team(enum activity_kind kind) {
   return activity_is_shared(kind) || activity_is_barrier(kind);
 }
 
-static void count(struct recorder *recorder, struct frame *frame, const struct activity *activity,
-                  struct record span) {
+static void count(struct recorder *recorder, struct frame *frame, const struct frame *outer,
+                  const struct activity *activity, struct record span) {
   if (frame->kind == ACTIVITY_FORK)
     span.name = callers_identify(&recorder->known_callers, &recorder->log, frame->code);
   else if (is_met_by_team(frame->kind))
-    span.name = frame->number;
+    span.name = record_member(frame->number, frame->team_size);
+  if (frame->kind == ACTIVITY_JOIN)
+    span.construct = outer->kind;
   if (!(frame->record = find_total(recorder, &span)))
     return;
   struct total *total = total_of(frame);
-  total->count++;
+  total->count += !activity->is_resumed;
   // In a recursion the outermost stands for all.
   if (!total->time.since)
     total->time.since = frame->begin;
-  if (frame->kind == ACTIVITY_FORK && (int32_t)activity->team_size > total->fork.most_requested)
-    total->fork.most_requested = (int32_t)activity->team_size;
+  if (frame->kind == ACTIVITY_FORK)
+    frame->requested_size = activity->team_size;
   if (activity_is_copy(frame->kind)) {
     total->copy.bytes += activity->bytes;
     contents_note_copy(activity, total);
@@ -86,16 +98,13 @@ static void open_frame(struct recorder *recorder, struct frame *frame,
   frame->task_time = recorder->task_time;
   frame->wait_time = recorder->wait_time;
   if (span)
-    count(recorder, frame, activity, *span);
+    count(recorder, frame, outer, activity, *span);
   uses_enter(recorder, frame, outer, activity);
 
   if (is_member) {
     begin_phase(recorder, frame, frame->begin);
     if (outer->kind == ACTIVITY_FORK && !outer->forked_size)
       note_team(outer, activity);
-  } else if (activity_is_region(outer->kind) && activity_is_barrier(frame->kind)) {
-    if (frame->record)
-      end_phase(recorder, frame, &outer->phase);
   } else if (activity_is_region(outer->kind) && activity_divides_work(frame->kind)) {
     outer->phase.last_code = frame->code;
     outer->phase.last_kind = frame->kind;
@@ -111,6 +120,8 @@ static void add_fork(const struct frame *fork, int64_t time) {
     total->fork.crowded_time += time;
   if (fork->forked_size == 1 && busy > 0 && 2 * busy <= cpus && fork->use != USE_DEVICE)
     total->fork.spare_time += time / busy - time / cpus;
+  if (fork->forked_size == 1 && (int32_t)fork->requested_size > total->fork.most_requested)
+    total->fork.most_requested = (int32_t)fork->requested_size;
 }
 
 // Tasks and waits leave out the other tasks that the thread has run meanwhile.
@@ -138,10 +149,14 @@ static void close_frame(struct recorder *recorder, const struct frame *frame, in
   if (frame->record)
     add_time(recorder, frame, now);
   uses_leave(recorder, frame, outer, now);
+  recorder->tasks += activity_is_task(frame->kind);
   if (frame->threads_added)
     process_count_threads(-frame->threads_added);
-  if (activity_is_barrier(frame->kind) && activity_is_region(outer->kind))
+  if (activity_is_barrier(frame->kind) && activity_is_region(outer->kind)) {
+    if (frame->record)
+      end_phase(recorder, frame, &outer->phase, now);
     begin_phase(recorder, outer, now);
+  }
   if (activity_is_target(frame->kind))
     contents_end_construct(outer->kind != ACTIVITY_TARGET_TASK);
 }

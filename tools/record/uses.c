@@ -15,11 +15,13 @@ static void switch_to(struct time_uses *uses, const struct frame *frame, int64_t
   uses->team_size = (int32_t)frame->use_divisor;
 }
 
-static enum time_use use_of(enum activity_kind kind, const struct frame *outer) {
+static enum time_use use_of(const struct activity *activity, const struct frame *outer) {
+  enum activity_kind kind = activity->kind;
   if (activity_is_target(kind) || activity_is_copy(kind) || outer->use == USE_DEVICE)
     return USE_DEVICE;
+  // Once a thread has run its share of a league's teams, it waits for the others.
   if (kind == ACTIVITY_FORK)
-    return USE_UNCOUNTED;
+    return activity->construct == ACTIVITY_TEAMS ? USE_WAIT : USE_UNCOUNTED;
   return activity_is_wait(kind) ? USE_WAIT : USE_WORK;
 }
 
@@ -30,7 +32,7 @@ void uses_enter(struct recorder *recorder, struct frame *frame, const struct fra
       !(recorder->uses = log_append_with(&recorder->log, (struct record){.type = RECORD_USES},
                                          sizeof(struct time_uses))))
     return;
-  frame->use = use_of(frame->kind, outer);
+  frame->use = use_of(activity, outer);
   frame->is_outermost =
       recorder->is_programs_own && !outer->use_divisor && frame->record && frame->use != USE_WORK;
   frame->use_divisor = frame->is_outermost   ? 1

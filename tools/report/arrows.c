@@ -6,7 +6,8 @@
 
 struct task {
   int64_t created;
-  const struct record *span; // NULL if it never ran
+  // They differ for an untied task that was suspended, and are NULL if it never ran.
+  const struct record *first_span, *last_span;
   LIST(struct task *) predecessors;
 };
 
@@ -28,7 +29,7 @@ struct family {
 
 struct graph {
   struct table families;
-  struct table unstarted; // by the runtime's address for the task, which it reuses
+  struct table unstarted, started; // by the runtime's address for the task, which it reuses
   struct group tasks;
 };
 
@@ -93,10 +94,14 @@ static void follow_dependence(struct graph *graph, const struct record *record) 
 
 static void follow_span(struct graph *graph, const struct record *span) {
   struct key key = {span->span.subject, 0, 0};
-  struct task *task = table_get(&graph->unstarted, key);
-  if (task) {
-    task->span = span;
+  if (!span->span.is_resumed) {
+    table_put(&graph->started, key, table_get(&graph->unstarted, key));
     table_put(&graph->unstarted, key, NULL);
+  }
+  struct task *task = table_get(&graph->started, key);
+  if (task) {
+    task->first_span = task->first_span ?: span;
+    task->last_span = span;
   }
 }
 
@@ -140,6 +145,7 @@ static void destroy(struct graph *graph) {
   free(graph->tasks.items);
   table_clear(&graph->families);
   table_clear(&graph->unstarted);
+  table_clear(&graph->started);
 }
 
 void arrows_visit(const struct process *process, arrow_visitor *visit, void *argument) {
@@ -150,8 +156,8 @@ void arrows_visit(const struct process *process, arrow_visitor *visit, void *arg
     SORT(&task->predecessors, compare_addresses);
     FOR_EACH(from, &task->predecessors) {
       bool is_repeat = from > task->predecessors.items && *from == from[-1];
-      if (!is_repeat && task->span && (*from)->span)
-        visit((*from)->span, task->span, argument);
+      if (!is_repeat && task->first_span && (*from)->last_span)
+        visit((*from)->last_span, task->first_span, argument);
     }
   }
   destroy(&graph);

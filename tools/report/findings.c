@@ -5,13 +5,17 @@
 #include <sys/param.h>
 
 enum {
-  // A finding must promise this part of the wall time, and this long.
+  // A finding must promise a 25th of the wall time, and this long.
   PART_WORTH_SAVING = 25,
   LEAST_SAVING_NS = 1000000,
   // With less work for each thread, starting and ending a region is a large part of it.
   SMALL_REGION_NS = 10000,
   // A region that is briefer than this on one thread may have been kept serial on purpose.
   LARGE_REGION_NS = 100000,
+  // Twice the wait that is measured at a free lock, which is only the cost of timing it.
+  CONTENDED_WAIT_NS = 200,
+  // A thread that creates so many before each barrier has divided its work already.
+  MANY_TASKS = 100,
   // No kernel is much briefer than this, however it fills the device.
   BRIEF_KERNEL_NS = 10000,
   // With so many, less than a quarter of a multiprocessor's threads can run.
@@ -32,13 +36,20 @@ static void add(struct profile *profile, struct finding finding) {
 }
 
 static const char *advice_on_imbalance(const struct row *barrier) {
+  bool follows_loop = barrier->last_kind == ACTIVITY_LOOP;
+  if (!follows_loop && 2 * barrier->task_time > barrier->work)
+    return "Too few tasks are ready at a time. Split the long ones, or remove dependences and "
+           "waits between them.";
+  if (!follows_loop && barrier->tasks >= (int64_t)barrier->count * MANY_TASKS)
+    return "The team runs tasks faster than they are created. Make them fewer and larger, or "
+           "create them on several threads.";
   if (barrier->last_kind == ACTIVITY_NONE)
     return "If a loop with a static schedule comes before it, give that schedule(dynamic, N) or "
            "schedule(guided). Otherwise divide the work more evenly.";
   if (barrier->was_static)
     return "Use schedule(dynamic, N) or schedule(guided), or schedule(static, 1) if the cost rises "
            "or falls steadily.";
-  if (barrier->last_kind == ACTIVITY_LOOP)
+  if (follows_loop)
     return "Use smaller chunks, or put the longest iterations first.";
   return "Divide that work into tasks, or let the other threads go on with nowait.";
 }
@@ -86,8 +97,7 @@ static void find_one_thread(struct profile *profile, const struct row *region) {
   const char *advice =
       region->most_requested > 1
           ? "It asked for more. If it is inside another region, raise OMP_MAX_ACTIVE_LEVELS or "
-            "give "
-            "that one more threads. Otherwise look at OMP_THREAD_LIMIT and OMP_DYNAMIC."
+            "give that one more threads. Otherwise look at OMP_THREAD_LIMIT and OMP_DYNAMIC."
           : "It asked for one. Look at OMP_NUM_THREADS, omp_set_num_threads, and its `if` and "
             "`num_threads` clauses.";
   add(profile, (struct finding){"one thread", region->place, region->spare_time,
@@ -103,9 +113,7 @@ static void find_contended_lock(struct profile *profile, const struct row *wait)
           ? "Move work out of the ordered part, or keep the results and put them in order later."
           : "Move work out of the protected part, use a reduction or a copy for each thread, or "
             "give each part of the data a lock of its own.";
-  // The wait for a free lock is the cost of timing it.
-  int64_t free_locks = (int64_t)wait->count * 100;
-  if (wait->thread_time < 2 * free_locks)
+  if (wait->thread_time < (int64_t)wait->count * CONTENDED_WAIT_NS)
     return;
   add(profile, (struct finding){"contended lock", wait->place, wait->time,
                                 new_text("Threads queue up here: they waited for %s in all, over "
@@ -114,7 +122,7 @@ static void find_contended_lock(struct profile *profile, const struct row *wait)
                                 new_text("%s", advice)});
 }
 
-// Returns whether it has found that. Waits and small regions then say little.
+// Returns whether there is such a finding. It would explain long waits and costly regions too.
 static bool find_oversubscription(struct profile *profile) {
   const struct row *worst = NULL;
   int64_t lost = 0;

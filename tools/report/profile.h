@@ -34,8 +34,10 @@ struct row {
   uint64_t bytes;
 
   // Of what a whole team meets.
-  int64_t waited;               // a part of `thread_time`
-  int64_t most_work, mean_work; // of one thread; of a barrier, since the one before
+  int64_t waited; // a part of `thread_time`
+  // That of all threads, of the busiest and of the average one. For a barrier it is the work since
+  // the barrier before.
+  int64_t work, most_work, mean_work;
   // Of a region.
   int64_t work_time; // the part of `time` in which the average thread worked
   int64_t crowded_time, spare_time;
@@ -45,6 +47,7 @@ struct row {
   enum activity_kind last_kind;
   const struct place *last_place;
   bool was_static;
+  int64_t tasks, task_time; // that were part of `work`
 
   const struct kernel_shape *shape; // of a kernel on a GPU
   uint32_t unchanged, changed;      // of the uploads that were examined

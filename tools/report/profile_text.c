@@ -138,6 +138,8 @@ static void write_findings(FILE *out, const struct profile *profile) {
     write_paragraph(out, finding->problem);
     write_paragraph(out, finding->advice);
   }
+  if (profile->findings.count > MOST_FINDINGS)
+    fprintf(out, "and %zu more, which --json gives\n", profile->findings.count - MOST_FINDINGS);
 }
 
 void profile_write_text(FILE *out, struct process *processes, size_t count) {

@@ -2,12 +2,18 @@
 
 #include <sys/param.h>
 
-// A region with lines is divided among its callers if it has this part of the wall time.
+// A region with lines is divided among its callers if it has at least a tenth of the wall time.
 enum { PART_WORTH_DIVIDING = 10 };
 
-// A thread's part in a row, by its number in the team.
+// One member's part in a row, keyed by its record_member.
 struct share {
   int64_t time, work;
+};
+
+// The shares in teams of one size. Only those can be compared, since a thread is not idle in the
+// runs that it has no part in.
+struct team_shares {
+  int64_t members, work, most_work, longest_time;
 };
 
 struct sums {
@@ -24,9 +30,12 @@ static struct sums *sums_for(struct table *all, struct process *process,
   const struct place *place = recording_place(process, record->code, record->begin);
   const char *variable = recording_variable(process, record);
   enum activity_kind kind = record->kind == ACTIVITY_FORK ? record->construct : record->kind;
+  // In a combined construct, a league and the regions in it end on the same line.
+  bool ends_league = kind == ACTIVITY_JOIN && record->construct == ACTIVITY_TEAMS;
   // The compiler may have made several calls of one line.
   struct key key = {table_hash_text(place->path ?: place->label),
-                    variable ? table_hash_text(variable) : 0, (uint64_t)place->line << 8 | kind};
+                    variable ? table_hash_text(variable) : 0,
+                    (uint64_t)place->line << 9 | ends_league << 8 | kind};
   struct sums *sums = table_get_or_make(all, key, sizeof *sums);
   sums->row.kind = kind;
   sums->row.place = place;
@@ -57,7 +66,11 @@ static void add_member(struct sums *sums, struct process *process, const struct 
   share->time += time;
   share->work += activity_is_barrier(row->kind) ? total->barrier.work : time - total->waited;
   row->waited += total->waited;
-  if (record->name == 0 && !activity_is_region(row->kind))
+  if (activity_is_barrier(row->kind)) {
+    row->tasks += total->barrier.tasks;
+    row->task_time += total->barrier.task_time;
+  }
+  if (member_number(record->name) == 0 && !activity_is_region(row->kind))
     row->count += total->count;
   // Only one thread knows of a `single`.
   if (activity_is_barrier(row->kind) && total->barrier.last_kind > row->last_kind) {
@@ -149,20 +162,39 @@ static void choose_callers(struct sums *sums, const struct profile *profile) {
     row->callers.count = 0;
 }
 
+// Sets the row's work and frees the shares. Returns the time of the slowest member.
+static int64_t add_up_shares(struct table *shares, struct row *row) {
+  struct table sizes = {0};
+  FOR_EACH_ENTRY(entry, shares) {
+    struct share *share = entry->value;
+    struct key size = {member_team_size(entry->key.first), 0, 0};
+    struct team_shares *team = table_get_or_make(&sizes, size, sizeof *team);
+    team->members++;
+    team->work += share->work;
+    team->most_work = MAX(team->most_work, share->work);
+    team->longest_time = MAX(team->longest_time, share->time);
+    free(share);
+  }
+  int64_t longest = 0;
+  FOR_EACH_ENTRY(entry, &sizes) {
+    struct team_shares *team = entry->value;
+    row->work += team->work;
+    row->mean_work += team->work / team->members;
+    row->most_work += team->most_work;
+    longest += team->longest_time;
+    free(team);
+  }
+  table_clear(&sizes);
+  table_clear(shares);
+  return longest;
+}
+
 static void finish(struct sums *sums, const struct profile *profile) {
   struct row *row = &sums->row;
-  int64_t work = 0, longest = 0;
-  FOR_EACH_ENTRY(entry, &sums->shares) {
-    const struct share *share = entry->value;
-    work += share->work;
-    longest = MAX(longest, share->time);
-    row->most_work = MAX(row->most_work, share->work);
-    free(entry->value);
-  }
-  row->mean_work = work / (int64_t)MAX(sums->shares.count, 1);
+  int64_t longest = add_up_shares(&sums->shares, row);
   if (sums->forks.count) {
     // A region that never ended has no time of its threads.
-    double worked = (double)work / (double)MAX(sums->fork_thread_time, row->thread_time + 1);
+    double worked = (double)row->work / (double)MAX(sums->fork_thread_time, row->thread_time + 1);
     row->work_time = (int64_t)(worked * (double)row->time);
     choose_callers(sums, profile);
   } else if (activity_is_shared(row->kind)) {
@@ -171,7 +203,6 @@ static void finish(struct sums *sums, const struct profile *profile) {
     row->time = (int64_t)((double)sums->stream_time *
                           MAX(1, (double)row->count / (double)sums->stream_count));
   }
-  table_clear(&sums->shares);
   free((void *)sums->forks.items);
 }
 

@@ -113,23 +113,22 @@ static void write_span(struct writer *writer, const struct record *span) {
   end_event(writer);
 }
 
-// Each end attaches to the innermost span around its time.
-static void write_arrow_end(struct writer *writer, const char *phase, int thread, int64_t time) {
-  begin_event(writer, phase, "dependence", thread);
+// Perfetto attaches each end to the span that began last on the track, even if that has ended. So
+// both have the time at which their span begins. It then draws from the end of the first span.
+static void write_arrow_end(struct writer *writer, const char *phase, const struct record *span) {
+  begin_event(writer, phase, "dependence", span->thread);
   json_text_field(writer->json, "cat", "dependence");
   json_text_field(writer->json, "bp", "e");
   json_number_field(writer->json, "id", (int64_t)writer->arrows);
-  json_thousandths_field(writer->json, "ts", time - writer->origin);
+  json_thousandths_field(writer->json, "ts", span->begin - writer->origin);
   end_event(writer);
 }
 
 static void write_arrow(const struct record *from, const struct record *to, void *argument) {
   struct writer *writer = argument;
   writer->arrows++;
-  // A target task may release its successor before it has returned.
-  int64_t start = end_of(writer, from) < to->begin ? end_of(writer, from) : to->begin;
-  write_arrow_end(writer, "s", from->thread, start - 1);
-  write_arrow_end(writer, "f", to->thread, to->begin + 1);
+  write_arrow_end(writer, "s", from);
+  write_arrow_end(writer, "f", to);
 }
 
 static void write_process(struct writer *writer, struct process *process) {

@@ -5,6 +5,7 @@
 // thread at a time with records up to the first zero one. Times are in nanoseconds.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define RECORDING_FOLDER_VARIABLE "TOMTE_RECORDING_FOLDER"
@@ -36,12 +37,14 @@ enum record_type {
 struct record {
   uint8_t type;             // enum record_type
   uint8_t appendix_records; // the room that its appendix takes, right after it
-  uint8_t kind, construct;  // enum activity_kind
-  int32_t thread;           // the system's number for it; see also record_stream
+  // Each an enum activity_kind. The second is the construct that a fork begins, that a join ends,
+  // or that a kernel or a copy is part of.
+  uint8_t kind, construct;
+  int32_t thread; // the system's number for it; see also record_stream
   int64_t begin;
   uint64_t code;
   // That of a RECORD_NAME, or 0. In the total of a fork, that of a RECORD_CALLERS. In the total of
-  // what a whole team meets, the thread's number in the team.
+  // what a whole team meets, a record_member.
   uint64_t name;
   union {
     struct {
@@ -60,12 +63,20 @@ struct record {
     struct {
       int64_t end; // 0 if the process ended first
       uint64_t subject, bytes;
-      uint32_t teams; // of a kernel on a stream
+      uint32_t teams;  // of a kernel on a stream
+      bool is_resumed; // a later part of an untied task
     } span;
   };
 };
 _Static_assert(sizeof(struct record) == 64, "one cache line");
 enum { RECORDS_IN_CHUNK = RECORDING_CHUNK_BYTES / sizeof(struct record) };
+
+// A thread's number in its team, with the team's size.
+static inline uint64_t record_member(uint32_t number, uint32_t team_size) {
+  return (uint64_t)team_size << 32 | number;
+}
+static inline uint32_t member_number(uint64_t member) { return (uint32_t)member; }
+static inline uint32_t member_team_size(uint64_t member) { return member >> 32; }
 
 static inline void *record_appendix(const struct record *record) { return (void *)(record + 1); }
 
@@ -97,14 +108,14 @@ struct total {
   int64_t waited;    // within a construct that a team shares
   union {
     struct {
-      int64_t thread_time;  // each period times the size of the team
-      int64_t crowded_time; // with more threads in regions than CPUs
-      int64_t spare_time;   // that idle CPUs could have saved a team of one
-      int32_t most_requested;
+      int64_t thread_time;    // each period times the size of the team
+      int64_t crowded_time;   // with more threads in regions than CPUs
+      int64_t spare_time;     // that idle CPUs could have saved a team of one
+      int32_t most_requested; // by a region that got one thread
     } fork;
-    // What the thread did since the barrier before.
+    // What the thread did from the end of the barrier before to the end of this one.
     struct {
-      int64_t work;
+      int64_t work, task_time, tasks;
       uint64_t last_code;
       uint8_t last_kind; // of the constructs that share out work, or ACTIVITY_NONE
       uint8_t was_static;

@@ -30,9 +30,9 @@ def require_nesting(spans: list[Event]) -> None:
 
 
 def span_at(point: Event) -> str:
-    track = tracks[point["pid"], point["tid"]]
-    around = [s for s in track if s["ts"] <= point["ts"] <= s["ts"] + s["dur"]]
-    return str(max(around, key=lambda s: s["ts"])["name"])
+    """Perfetto binds an arrow to the span that began last on its track, even if that has ended."""
+    begun = [s for s in tracks[point["pid"], point["tid"]] if s["ts"] <= point["ts"]]
+    return str(max(begun, key=lambda s: (s["ts"], -s["dur"]))["name"])
 
 
 lines = [f"process: {e['args']['name']}" for e in events if e["name"] == "process_name"]
