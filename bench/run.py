@@ -21,6 +21,7 @@ from rows import GPU_TABLES, OTHER_CLANGS, TABLES, Contender, Row, contenders
 
 HERE = Path(__file__).resolve().parent
 IS_BUNDLE = (HERE / bundle.MARK).exists()
+OPTIONAL = ("drop-in", "waiting", "profiled", *OTHER_CLANGS)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -36,7 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--only",
         metavar="NAMES",
-        help="columns to measure, with commas (default: all but drop-in and the other clangs)",
+        help=f"columns to measure, with commas (default: all but {', '.join(OPTIONAL)})",
     )
     add("--against", type=building.folder, metavar="DIR", help="another build's lib/tomte")
     add("--timeout", type=float, default=30, help="seconds for one process")
@@ -67,12 +68,16 @@ def chosen_rows(options: argparse.Namespace) -> dict[str, list[Row]]:
 def chosen_contenders(table: str, options: argparse.Namespace) -> list[Contender]:
     known = contenders(table, options.build / "lib/tomte", options.peers)
     if not options.only:
-        optional = ("drop-in", "waiting", "profiled", *OTHER_CLANGS)
-        return [contender for contender in known if contender.name not in optional]
-    chosen = [contender for contender in known if contender.name in options.only.split(",")]
-    if not chosen:
-        sys.exit(f"the {table} rows have the columns {', '.join(c.name for c in known)}")
-    return chosen
+        return [contender for contender in known if contender.name not in OPTIONAL]
+    return [contender for contender in known if contender.name in options.only.split(",")]
+
+
+def require_columns(tables: list[str], options: argparse.Namespace) -> None:
+    """Each name that --only gives must be a column of one of the tables."""
+    libraries = options.build / "lib/tomte"
+    known = {c.name for table in tables for c in contenders(table, libraries, options.peers)}
+    if unknown := set(options.only.split(",")) - known:
+        sys.exit(f"these rows have no column {min(unknown)}, only {', '.join(sorted(known))}")
 
 
 def prepare(table: str, chosen: list[Contender], options: argparse.Namespace) -> None:
@@ -93,6 +98,8 @@ def prepare(table: str, chosen: list[Contender], options: argparse.Namespace) ->
 def compare(table: str, rows: list[Row], options: argparse.Namespace) -> bool:
     """Returns whether all of Tomte's results were right."""
     chosen = chosen_contenders(table, options)
+    if not chosen:
+        return True
     prepare(table, chosen, options)
     if options.prepare or options.bundle:
         return True
@@ -118,6 +125,8 @@ def main() -> int:
     if options.list:
         print(*(row.full_name for rows in tables.values() for row in rows), sep="\n")
         return 0
+    if options.only:
+        require_columns(list(tables), options)
     with tempfile.TemporaryDirectory() as scratch:
         if IS_BUNDLE:
             options.peers = Path(scratch)
