@@ -41,7 +41,8 @@ tomte_add_tool(dump)
 set_target_properties(tomte-dump PROPERTIES NO_SONAME ON)
 set(os ${PROJECT_SOURCE_DIR}/runtime/src/os)
 tomte_add_tool(record activity/activity.c ${os}/kernel_file.c)
-if(TOMTE_LIBC_HAS_THREADS) # a new system's static unwinder needs glibc 2.35
+# The static unwinder of a new system needs glibc 2.35, so a build for an older one goes without.
+if(TOMTE_LIBC_HAS_THREADS)
   target_link_options(tomte-record PRIVATE -static-libgcc)
 endif()
 

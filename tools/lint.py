@@ -48,6 +48,7 @@ def all_commands(files: list[Path], build: Path) -> list[Command]:
     python = ending_in(".py")
     typed = [file for file in python if ".cfg" not in file.suffixes and file not in UNTYPED]
     shell = [file for file in ending_in("", ".sh") if file.read_bytes().startswith(b"#!/bin/")]
+    shell += ending_in(".bash")
     linters = [
         ("clang-format-22 --dry-run --Werror", ending_in(".c", ".h", ".cpp", ".cu")),
         ("ruff check --quiet", python),

@@ -101,13 +101,13 @@ static void launch_small_maps(long count) {
   check_all_equal(sum, SMALL, 3.0 * count);
 }
 
-// From pinned memory, which is the floor for the pageable memory that OpenMP is given.
 // For starts.c.
 static double launch_once() {
   launch_small_maps(1);
   return 0;
 }
 
+// From pinned memory, which is the floor for the pageable memory that OpenMP is given.
 static double round_trip() {
   enum { TRIPS = 3 };
   cudaStream_t stream = new_stream();

@@ -9,7 +9,8 @@
 
 enum { FILTER_BITS = 16 };
 
-// free() comes here, so the holder calls nothing that locks, and may come back for it.
+// Our free() takes this lock, from anywhere. So its holder takes no other lock, and it is recursive
+// because the holder may itself call free().
 static pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct table blocks;
 static uint64_t serials;

@@ -30,7 +30,8 @@ struct block {
 };
 
 void blocks_add(struct block block);
-// Gives the block at that address as it was, and ends it if `place` is not NULL.
+// Copies out the block at that address, and then marks it as given back at `place`, unless that is
+// NULL.
 bool blocks_find(const void *address, bool is_mapping, const struct place *place,
                  struct block *block);
 // False means that no live allocation starts there. Takes no lock.

@@ -33,8 +33,8 @@ static const struct checker checker = {.adopt = guard_on_adopt,
                                        .naming_allocator = frees_on_naming_allocator,
                                        .freeing = frees_on_freeing};
 
-// Whichever comes first: a free need not start OMPT, and another library's constructor may
-// allocate.
+// Called as a constructor, since omp_free need not start OMPT, and as OMPT starts, since another
+// library's constructor may allocate before ours has run.
 __attribute__((constructor)) static void watch_memory(void) {
   caller_prepare();
   if (!tomte_link_checker)

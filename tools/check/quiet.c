@@ -52,7 +52,8 @@ static bool has_handler(int number) {
          action.sa_handler != SIG_IGN;
 }
 
-// A request to end may be what the program's own wait is for, but hardly one of OpenMP's.
+// Whether a signal handler might end a wait. Handlers of requests to end, such as SIGINT, count
+// only if some thread waits outside OpenMP, as a server does for its shutdown.
 static bool awaits_signal(bool has_own_wait) {
   static const int news[] = {SIGCHLD, SIGUSR1, SIGUSR2, SIGALRM, SIGIO, SIGURG, SIGWINCH, SIGCONT};
   static const int requests[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};

@@ -11,7 +11,7 @@
 
 // A kernel that waits for the host would wait for ever in the copy.
 enum { LONGEST_SECONDS = 1 };
-// A poisoned word points into the middle of its range.
+// Each suspect word is poisoned: made to point into the middle of an inaccessible range of its own.
 static const size_t range_bytes = (size_t)64 << 20;
 
 struct outcome {

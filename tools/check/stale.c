@@ -38,7 +38,7 @@ struct host_bytes {
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static void *mappings; // a tree of struct watched
 static uint64_t launches, launches_at_last_download;
-static bool is_blind;
+static bool is_blind; // the program has a mapping's device address, and may copy data unseen
 static LIST(char *) notes;
 static struct table noted;
 
@@ -80,7 +80,7 @@ static struct watched *find(int device, uintptr_t host) {
 
 static size_t piece_count(size_t bytes) { return (bytes + PIECE_BYTES - 1) / PIECE_BYTES; }
 
-// Of the pieces that hold these host bytes. With no `knows`, they become unknown.
+// Takes new digests of the pieces that hold these host bytes, or without `knows` forgets them.
 static void remember(struct watched *mapping, uintptr_t host, size_t size, bool knows) {
   size_t first = (host - mapping->host) / PIECE_BYTES, begin = first * PIECE_BYTES;
   size_t end = piece_count(host - mapping->host + size) * PIECE_BYTES;

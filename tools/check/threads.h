@@ -50,7 +50,7 @@ void threads_thaw(void);
 // The next three need the threads frozen.
 // NULL if the thread is not waiting.
 const struct frame *thread_wait(const struct thread *thread);
-// Its innermost implicit task, or that in the given team, or NULL.
+// Its implicit task in the given team, or its innermost if `team` is 0. NULL if it has none.
 struct frame *thread_member(const struct thread *thread, uintptr_t team);
 const struct held_lock *thread_holds(const struct thread *thread, uintptr_t lock);
 

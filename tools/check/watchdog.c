@@ -1,4 +1,5 @@
-// Time is counted in looks, so a process that has been stopped is not taken for a stuck one.
+// Time is counted in the watchdog's own looks at the threads, and not by the clock. So a process
+// that was stopped for a while, as by a debugger, is not taken for a stuck one.
 #include "check/watchdog.h"
 
 #include "check/cycle.h"
@@ -11,8 +12,8 @@
 #include <string.h>
 #include <tomte.h>
 
-// A cycle is final in a conforming program. The second of patience is for those that unset a lock
-// from another thread.
+// In a conforming program a cycle never ends. It must still last a second, for programs that unset
+// a lock from another thread. A standstill is a process in which every thread is blocked.
 enum { LOOKS_A_SECOND = 10, CYCLE_SECONDS = 1, STANDSTILL_SECONDS = 2, LONG_WAIT_SECONDS = 5 };
 
 // For how many looks in a row something has held, with the same sum of counters.
@@ -53,6 +54,8 @@ static void look_for_cycle(struct watch *watch, const struct threads *threads) {
   free(cycle.items);
 }
 
+// Waiters are the threads that wait or idle in the runtime. Spinners are those of them that may
+// use a CPU meanwhile.
 struct census {
   size_t living, waiting, busy;
   struct table waiters, spinners;

@@ -92,7 +92,7 @@ void binding_prepare(const char *program, bool needs_tool) {
     add_to_list("LD_PRELOAD", sanitizer->path, true);
   if (!obstacle)
     preload("libomp.so.5");
-  // What such a program will load is not known yet.
+  // A program without a runtime may load one later, as Python does, and past Tomte.
   if (!obstacle && !links_replaceable_runtime(&file))
     preload("libtomte-bypass.so");
   const struct library *offload = find_library(&file, "libomptarget");

@@ -63,7 +63,7 @@ static char *installed_config(const char *family, long release) {
   return access(path, R_OK) == 0 ? path : NULL;
 }
 
-// If the script fails, it says why.
+// Builds the GPU runtime for this clang in the user's cache. If the script fails, it says why.
 static char *build_config(const char *compiler, long release) {
   char *clang = first_line_of(new_text("%s -print-prog-name=clang-%ld", compiler, release));
   return clang

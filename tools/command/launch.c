@@ -101,7 +101,8 @@ int launch_and_wait(char **command, const char *tool) {
 
 static int stopping_signal;
 
-// `timeout` and launchers send each signal more than once.
+// Ends the writer of a report. `timeout` and launchers send each signal more than once, so one that
+// comes within a second of the program's is ignored.
 static void stop(pid_t child, const siginfo_t *signal) {
   enum { ECHO_NS = 1000000000 };
   if (signal->si_signo == SIGUSR1 || signal->si_signo == SIGUSR2 ||

@@ -16,7 +16,8 @@ struct group {
   size_t count, capacity;
 };
 
-// The latest siblings to name an address in a way that lets them overlap, and those before them.
+// For one address: the latest sibling tasks, which may run side by side as readers do, and the
+// group before them, on which they all depend.
 struct history {
   int type;
   struct group latest, earlier;

@@ -16,8 +16,8 @@ static int64_t time_in(const struct profile *profile, bool (*suits)(enum activit
 
 static bool is_kernel(enum activity_kind kind) { return kind == ACTIVITY_KERNEL; }
 
-// The host's time in target constructs, and then its waiting, is the device's for as long as that
-// was busy. The rest of the former is overhead.
+// Charges the time for which devices were busy first to the host's time in target constructs, and
+// then to its waiting. What is left of the time in target constructs becomes overhead.
 static void charge_device(struct profile *profile, int64_t in_targets) {
   int64_t *parts = profile->parts;
   int64_t kernels = time_in(profile, is_kernel),

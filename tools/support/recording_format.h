@@ -15,7 +15,7 @@
 
 enum { RECORDING_CHUNK_BYTES = 256 << 10, RECORDING_LONGEST_TEXT = 4096 };
 
-// After each, what its appendix holds.
+// A record's appendix is data that follows it directly. The comments say what that holds.
 enum record_type {
   RECORD_END,
   RECORD_PROCESS, // struct process_times
