@@ -9,6 +9,7 @@
 // RUN: env OMP_WAIT_POLICY=passive OMP_PLACES=cores TOMTE_STALL_TIMEOUT=100 %run errors
 // RUN: %run signals
 // RUN: env OMP_DISPLAY_ENV=true %run interrupted
+// RUN: env OMP_DISPLAY_AFFINITY=true %run cancelled >/dev/null
 // RUN: %run cancelled
 // RUN: %if !emulated %{ not %run stack 2>&1 | FileCheck %s %}
 // qemu's own memory grows with each thread.
@@ -166,6 +167,10 @@ static void *use_while_cancelled(void *unused) {
   CHECK(!pthread_cancel(pthread_self()));
   omp_set_max_active_levels(-1);
   lead_teams(NULL);
+  // This reads sysfs, as the first tasks of a large team do.
+  omp_alloctrait_t spread = {omp_atk_partition, omp_atv_interleaved};
+  omp_destroy_allocator(omp_init_allocator(omp_default_mem_space, 1, &spread));
+  omp_display_env(0);
   CHECK(!omp_pause_resource_all(omp_pause_hard));
   is_past_constructs = 1;
   pthread_testcancel();

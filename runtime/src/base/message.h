@@ -1,5 +1,8 @@
 // The one way to report. `location` is the compiler's ";file;function;line;column;;" string, or
 // NULL. A message names the construct, the value and the limit, and has no final full stop.
+//
+// Describe an errno value with strerrordesc_np. strerror looks for a translation, and may take the
+// loader's lock to convert it.
 #pragma once
 
 #include "base/compiler.h"

@@ -1,9 +1,9 @@
 #include "os/cpus.h"
 
 #include "base/compiler.h"
+#include "os/keep_errno.h"
 #include "os/kernel_file.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -13,30 +13,26 @@
 #include <unistd.h>
 
 void cpus_get_affinity(struct cpu_mask *mask) {
-  int callers_errno = errno;
+  KEEP_ERRNO;
   if (sched_getaffinity(0, sizeof *mask, (cpu_set_t *)mask) != 0) {
     cpu_mask_clear(mask);
     long online = sysconf(_SC_NPROCESSORS_ONLN);
     for (int cpu = 0; cpu < MIN(MAX(online, 1), MAX_CPUS); cpu++)
       cpu_mask_add(mask, cpu);
   }
-  errno = callers_errno;
 }
 
 NOINLINE void cpus_get_process_affinity(struct cpu_mask *mask) {
+  KEEP_ERRNO;
   cpus_get_affinity(mask);
-  int callers_errno = errno;
   struct cpu_mask of_main_thread;
   if (sched_getaffinity(getpid(), sizeof of_main_thread, (cpu_set_t *)&of_main_thread) == 0)
     cpu_mask_unite(mask, &of_main_thread);
-  errno = callers_errno;
 }
 
 int cpus_set_affinity(const struct cpu_mask *mask) {
-  int callers_errno = errno;
-  int error = sched_setaffinity(0, sizeof *mask, (const cpu_set_t *)mask) == 0 ? 0 : errno;
-  errno = callers_errno;
-  return error;
+  KEEP_ERRNO;
+  return sched_setaffinity(0, sizeof *mask, (const cpu_set_t *)mask) == 0 ? 0 : errno;
 }
 
 // No quota is written as "max" or "-1".

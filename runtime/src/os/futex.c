@@ -1,18 +1,17 @@
 #include "os/futex.h"
 
 #include "os/clock.h"
+#include "os/keep_errno.h"
 
-#include <errno.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline) {
-  int program_errno = errno;
+  KEEP_ERRNO;
   struct timespec until = clock_timespec(deadline);
   syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected,
           deadline == NO_DEADLINE ? NULL : &until, NULL, FUTEX_BITSET_MATCH_ANY);
-  errno = program_errno;
 }
 
 void futex_wake(_Atomic uint32_t *word, int thread_count) {

@@ -1,5 +1,8 @@
 #include "os/kernel_file.h"
 
+#include "os/keep_errno.h"
+#include "os/keep_running.h"
+
 #include <assert.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -27,10 +30,14 @@ static bool read_and_close(int file, char *text, size_t size) {
 }
 
 bool kernel_file_read_path(char *text, size_t size, const char *path) {
+  KEEP_ERRNO;
+  KEEP_RUNNING;
   return read_and_close(open_path(path), text, size);
 }
 
 bool kernel_file_read(char *text, size_t size, const char *path_format, ...) {
+  KEEP_ERRNO;
+  KEEP_RUNNING;
   va_list arguments;
   va_start(arguments, path_format);
   int file = open_formatted(path_format, arguments);
@@ -39,6 +46,8 @@ bool kernel_file_read(char *text, size_t size, const char *path_format, ...) {
 }
 
 bool kernel_file_scan(character_taker *take, void *state, const char *path_format, ...) {
+  KEEP_ERRNO;
+  KEEP_RUNNING;
   va_list arguments;
   va_start(arguments, path_format);
   int file = open_formatted(path_format, arguments);

@@ -1,5 +1,6 @@
 // The text files of /proc and /sys. Each function returns false if the file is missing, empty or
-// out of reach, which is usual in containers and sandboxes.
+// out of reach, which is usual in containers and sandboxes. None changes errno or is a
+// cancellation point, so constructs may call them.
 #pragma once
 
 #include <stdbool.h>

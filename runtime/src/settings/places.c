@@ -131,7 +131,6 @@ int places_sharing_ranks(void) { return sharer.count; }
 
 void places_print(FILE *out) { place_list_print(out, &places); }
 
-// strerror would look for a translation, and may load a library to convert it.
 static void move_to_process_mask(void) {
   int error = cpus_set_affinity(&process_mask);
   if (error)

@@ -155,6 +155,7 @@ static void display_unused(FILE *out) {
 // The report is put together first, since fprintf takes 8 KiB of stack for an unbuffered stream.
 void settings_display(bool verbose) {
   KEEP_ERRNO;
+  KEEP_RUNNING;
   struct text report;
   begin_text(&report);
   fputs("\nOPENMP DISPLAY ENVIRONMENT BEGIN\n  _OPENMP='202111'\n", report.out);

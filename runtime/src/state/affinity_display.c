@@ -2,11 +2,12 @@
 
 #include "base/message.h"
 #include "os/cpus.h"
+#include "os/keep_errno.h"
+#include "os/keep_running.h"
 #include "settings/affinity_format.h"
 #include "settings/settings.h"
 #include "state/team.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,7 +79,8 @@ char *affinity_capture(const struct thread *thread, const char *format) {
 }
 
 void affinity_display(const struct thread *thread, const char *format) {
-  int callers_errno = errno;
+  KEEP_ERRNO;
+  KEEP_RUNNING;
   char *text = affinity_capture(thread, format);
   FILE *out = settings.affinity_to_stderr ? stderr : stdout;
   // One write for the line. fprintf would take 8 KiB of stack for an unbuffered stream.
@@ -87,7 +89,6 @@ void affinity_display(const struct thread *thread, const char *format) {
   fwrite(text, 1, length + 1, out);
   fflush(out);
   free(text);
-  errno = callers_errno;
 }
 
 void affinity_display_if_changed(void) {

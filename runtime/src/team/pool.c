@@ -170,7 +170,7 @@ static NOINLINE int hire(struct team *team, int size) {
     message_warn(NULL,
                  "cannot create a thread (%s), so a team has %d threads instead of %d; check "
                  "`ulimit -u`, `ulimit -v` and OMP_STACKSIZE",
-                 strerror(error), count, size);
+                 strerrordesc_np(error), count, size);
     atomic_store_explicit(&team->reserved, count, memory_order_seq_cst);
   }
   team->adapted_count = MAX(team->adapted_count, count);

@@ -86,7 +86,7 @@ void watcher_start(void) {
   mutex_unlock(&lock);
   if (error)
     message_warn(NULL, "there will be no stall report: cannot create a thread (%s)",
-                 strerror(error));
+                 strerrordesc_np(error));
 }
 
 void watcher_install(void) {

@@ -4,7 +4,6 @@
 #include "abi/entry.h"
 #include "base/message.h"
 #include "os/clock.h"
-#include "os/keep_errno.h"
 #include "state/devices.h"
 #include "tool/session.h"
 
@@ -22,7 +21,6 @@ EXPORT double omp_get_wtick(void) {
 }
 
 EXPORT void omp_display_env(int verbose) {
-  KEEP_ERRNO;
   settings_load();
   settings_display(verbose);
 }
