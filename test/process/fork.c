@@ -48,6 +48,33 @@ static void while_another_thread_uses_the_runtime(void) {
   pthread_join(other, NULL);
 }
 
+// gcc's code makes these calls around a reduction of several variables.
+void GOMP_atomic_start(void), GOMP_atomic_end(void);
+
+static void use_locks_of_runtime(void) {
+  GOMP_atomic_start();
+  sched_yield();
+  GOMP_atomic_end();
+  for (int i = 0; i < 100; i++)
+    CHECK(omp_get_affinity_format(NULL, 0) > 0);
+}
+
+static void *keep_using_locks_of_runtime(void *is_done) {
+  while (!read_count(is_done))
+    use_locks_of_runtime();
+  return NULL;
+}
+
+static void while_another_thread_holds_locks_of_runtime(void) {
+  int is_done = 0;
+  pthread_t other;
+  CHECK(!pthread_create(&other, NULL, keep_using_locks_of_runtime, &is_done));
+  for (int i = 0; i < 100; i++)
+    CHECK_EQUAL(status_of_child(use_locks_of_runtime), 0);
+  count_up(&is_done);
+  pthread_join(other, NULL);
+}
+
 static void leave_at_once(void) { _exit(7); }
 
 int main(int argc, char **argv) {
@@ -55,8 +82,10 @@ int main(int argc, char **argv) {
     generations_left = 2, pause_first = round % 2;
     descend();
   }
-  if (argc == 1)
+  if (argc == 1) {
     while_another_thread_uses_the_runtime();
+    while_another_thread_holds_locks_of_runtime();
+  }
 #pragma omp parallel num_threads(3)
   CHECK_EQUAL(status_of_child(leave_at_once), 7);
 }

@@ -25,10 +25,13 @@ static void *checked(void *allocated) {
 void affinity_set_format(const char *format) {
   char *copy = checked(strdup(format));
   mutex_lock(&format_lock);
-  free(chosen_format);
+  char *old = chosen_format;
   chosen_format = copy;
   mutex_unlock(&format_lock);
+  free(old); // last, so that a fork at any moment leaves the child a valid format
 }
+
+void affinity_after_fork(void) { format_lock = (struct mutex){0}; }
 
 char *affinity_get_format(void) {
   mutex_lock(&format_lock);

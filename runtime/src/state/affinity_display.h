@@ -13,3 +13,6 @@ void affinity_display(const struct thread *thread, const char *format);
 
 // For OMP_DISPLAY_AFFINITY: each member of a team calls it once it is in its place.
 void affinity_display_if_changed(void);
+
+// In the child of a fork.
+void affinity_after_fork(void);

@@ -7,6 +7,12 @@
 #include "state/thread.h"
 #include "wait/mutex.h"
 
+// Taken for updates that the processor cannot do atomically, and for gcc's reductions of several
+// variables. The program cannot name it, so a forked child finds it free whoever held it.
+extern struct lone_mutex {
+  OWN_LINE struct mutex mutex;
+} program_atomic_lock;
+
 static inline void program_lock_set(struct thread *thread, struct mutex *lock) {
   assert(thread == thread_self);
   if (LIKELY(thread))

@@ -7,6 +7,8 @@
 #include "os/process_hooks.h"
 #include "os/signals.h"
 #include "settings/settings.h"
+#include "state/affinity_display.h"
+#include "state/program_lock.h"
 #include "task/free_agents.h"
 #include "task/helpers.h"
 #include "task/tally.h"
@@ -134,6 +136,8 @@ static void on_fork_in_child(void) {
   helpers_forget();
   free_agents_forget();
   threadprivate_after_fork();
+  affinity_after_fork();
+  program_atomic_lock.mutex = (struct mutex){0};
   OBSERVE(tool_after_fork());
   if (!thread)
     return;

@@ -136,11 +136,10 @@ EXPORT void GOMP_critical_end(void) {
   end_exclusive(ompt_mutex_critical, atomic_load_explicit(&unnamed_critical, memory_order_relaxed));
 }
 
-// For updates that the processor cannot do atomically, and for reductions of several variables.
-static OWN_LINE struct mutex atomic_lock;
-
-EXPORT void GOMP_atomic_start(void) { begin_exclusive(ompt_mutex_atomic, &atomic_lock); }
-EXPORT void GOMP_atomic_end(void) { end_exclusive(ompt_mutex_atomic, &atomic_lock); }
+EXPORT void GOMP_atomic_start(void) {
+  begin_exclusive(ompt_mutex_atomic, &program_atomic_lock.mutex);
+}
+EXPORT void GOMP_atomic_end(void) { end_exclusive(ompt_mutex_atomic, &program_atomic_lock.mutex); }
 
 static enum cancel_kind decode_cancel_kind(int kind) {
   enum { PARALLEL = 1, TASKGROUP = 8 };
