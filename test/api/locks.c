@@ -30,7 +30,29 @@ static void hold_many_nest_locks(void) {
   }
 }
 
+// A thread that holds a lock runs no task as it creates it, nor at gcc's taskyield.
+static void destroyed_locks_are_not_held(void) {
+  omp_lock_t simple;
+  omp_nest_lock_t nest;
+  omp_init_lock(&simple);
+  omp_init_nest_lock(&nest);
+  omp_set_lock(&simple);
+  omp_set_nest_lock(&nest);
+  omp_set_nest_lock(&nest);
+  omp_destroy_lock(&simple);
+  omp_destroy_nest_lock(&nest);
+  static int has_run;
+#pragma omp task
+  has_run = 1;
+#ifndef __clang__
+#pragma omp taskyield
+#endif
+  CHECK(has_run);
+}
+
 int main(void) {
+#pragma omp parallel num_threads(1)
+  destroyed_locks_are_not_held();
   hold_many_nest_locks();
   struct {
     omp_lock_t lock;

@@ -67,6 +67,14 @@ static int begin_hold(struct thread *thread, struct nest_lock *lock) {
   return hold->depth = 1;
 }
 
+static void end_hold(struct thread *thread, struct nest_lock *lock, uint32_t number) {
+  atomic_store_explicit(&lock->hold, 0, memory_order_relaxed);
+  hold_numbered(number)->next_spare = thread->spare_holds;
+  thread->spare_holds = number;
+  OBSERVE(order_release(lock));
+  program_lock_unset(thread, &lock->mutex);
+}
+
 int nest_lock_set(struct thread *thread, struct nest_lock *lock) {
   OBSERVE(tool_mutex_acquire(ompt_mutex_nest_lock, 0, lock));
   int depth = deepen_if_owner(thread, lock);
@@ -93,15 +101,15 @@ int nest_lock_unset(struct thread *thread, struct nest_lock *lock) {
     message_error(NULL, "omp_unset_nest_lock: the lock at %p is not set", (void *)lock);
     return 0;
   }
-  struct hold *hold = hold_numbered(number);
-  int depth = --hold->depth;
-  if (depth == 0) {
-    atomic_store_explicit(&lock->hold, 0, memory_order_relaxed);
-    hold->next_spare = thread->spare_holds;
-    thread->spare_holds = number;
-    OBSERVE(order_release(lock));
-    program_lock_unset(thread, &lock->mutex);
-  }
+  int depth = --hold_numbered(number)->depth;
+  if (depth == 0)
+    end_hold(thread, lock, number);
   OBSERVE(tool_mutex_released(ompt_mutex_nest_lock, lock, depth));
   return depth;
+}
+
+void nest_lock_destroy(struct thread *thread, struct nest_lock *lock) {
+  uint32_t number = atomic_load_explicit(&lock->hold, memory_order_relaxed);
+  if (number && atomic_load_explicit(&lock->mutex.state, memory_order_relaxed) == MUTEX_HELD)
+    end_hold(thread, lock, number);
 }

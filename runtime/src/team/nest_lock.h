@@ -20,3 +20,5 @@ static inline void nest_lock_init(struct nest_lock *lock) {
 int nest_lock_set(struct thread *thread, struct nest_lock *lock);
 int nest_lock_test(struct thread *thread, struct nest_lock *lock);
 int nest_lock_unset(struct thread *thread, struct nest_lock *lock);
+// Unsets the lock if it is still set, however deeply.
+void nest_lock_destroy(struct thread *thread, struct nest_lock *lock);

@@ -22,7 +22,7 @@ EXPORT void omp_init_lock_with_hint(omp_lock_t *lock, omp_sync_hint_t hint) {
   init_lock(lock, hint);
 }
 
-// Programs destroy locks that they have set, which must not go on counting as held.
+// Programs destroy locks that they have set. Neither kind must go on counting as held.
 EXPORT void omp_destroy_lock(omp_lock_t *lock) {
   struct mutex *mutex = (struct mutex *)lock;
   if (UNLIKELY(atomic_load_explicit(&mutex->state, memory_order_relaxed) == MUTEX_HELD))
@@ -64,6 +64,7 @@ EXPORT void omp_init_nest_lock_with_hint(omp_nest_lock_t *lock, omp_sync_hint_t 
 }
 
 EXPORT void omp_destroy_nest_lock(omp_nest_lock_t *lock) {
+  nest_lock_destroy(thread_current(), (struct nest_lock *)lock);
   ENTRY_HOOK(tool_lock_destroy(ompt_mutex_nest_lock, lock));
 }
 
