@@ -22,7 +22,10 @@ VERSION {
     __atomic_*; ".gomp_critical_user_.var";
   local: *;
 };
-TOMTE_1.0 { global: gomp_get_schedule*; gomp_target_*_async; tomte_set_error_handler; tomte_last_error; tomte_list_settings; };
+TOMTE_1.0 {
+  global: gomp_get_*; gomp_target_*_async; tomte_set_error_handler; tomte_last_error;
+    tomte_list_settings;
+};
 TOMTE_PRIVATE { global: tomte_link_*; };
 ]])
 

@@ -47,7 +47,7 @@ typedef void *omp_interop_t;
 #define TOMTE_INTEROP_RC int
 #define TOMTE_DEFAULT_MEM_SPACE 99
 #define TOMTE_ATV_ALL 19
-#define TOMTE_TAKES_DEPEND_OBJECTS(name)
+#define TOMTE_GCC_VARIANT(name)
 #else
 typedef struct {
   unsigned opaque;
@@ -66,11 +66,12 @@ enum { omp_initial_device = -1, omp_invalid_device = -4, omp_default_device = -5
 #define TOMTE_INTEROP_RC omp_interop_rc_t
 #define TOMTE_DEFAULT_MEM_SPACE 0
 #define TOMTE_ATV_ALL 7
-/* Under their plain names these routines may reach libomptarget, which reads clang's objects. */
+/* For routines that, under their plain names, take clang's depend objects or return its
+ * omp_invalid_device. */
 #ifdef TOMTE_BUILDING_LIBRARY
-#define TOMTE_TAKES_DEPEND_OBJECTS(name)
+#define TOMTE_GCC_VARIANT(name)
 #else
-#define TOMTE_TAKES_DEPEND_OBJECTS(name) __asm__("gomp_" #name)
+#define TOMTE_GCC_VARIANT(name) __asm__("gomp_" #name)
 #endif
 #endif
 
@@ -229,7 +230,7 @@ int omp_get_num_devices(void);
 int omp_get_device_num(void);
 int omp_get_initial_device(void);
 int omp_is_initial_device(void);
-int omp_get_device_from_uid(const char *uid);
+int omp_get_device_from_uid(const char *uid) TOMTE_GCC_VARIANT(get_device_from_uid);
 const char *omp_get_uid_from_device(int device_num);
 
 #if defined(__clang__) && defined(_OPENMP) && _OPENMP >= 201811
@@ -256,7 +257,7 @@ int omp_target_memcpy(void *dst, const void *src, size_t length, size_t dst_offs
 int omp_target_memcpy_async(void *dst, const void *src, size_t length, size_t dst_offset,
                             size_t src_offset, int dst_device_num, int src_device_num,
                             int depobj_count, omp_depend_t *depobj_list)
-    TOMTE_TAKES_DEPEND_OBJECTS(target_memcpy_async);
+    TOMTE_GCC_VARIANT(target_memcpy_async);
 int omp_target_memcpy_rect(void *dst, const void *src, size_t element_size, int num_dims,
                            const size_t *volume, const size_t *dst_offsets,
                            const size_t *src_offsets, const size_t *dst_dimensions,
@@ -266,11 +267,10 @@ int omp_target_memcpy_rect_async(void *dst, const void *src, size_t element_size
                                  const size_t *src_offsets, const size_t *dst_dimensions,
                                  const size_t *src_dimensions, int dst_device_num,
                                  int src_device_num, int depobj_count, omp_depend_t *depobj_list)
-    TOMTE_TAKES_DEPEND_OBJECTS(target_memcpy_rect_async);
+    TOMTE_GCC_VARIANT(target_memcpy_rect_async);
 void *omp_target_memset(void *ptr, int val, size_t count, int device_num);
 void *omp_target_memset_async(void *ptr, int val, size_t count, int device_num, int depobj_count,
-                              omp_depend_t *depobj_list)
-    TOMTE_TAKES_DEPEND_OBJECTS(target_memset_async);
+                              omp_depend_t *depobj_list) TOMTE_GCC_VARIANT(target_memset_async);
 
 /* Interoperability. */
 
@@ -495,9 +495,9 @@ void kmp_free(void *ptr);
 #undef TOMTE_ATV_ALL
 #undef TOMTE_DEFAULT
 #undef TOMTE_DEFAULT_MEM_SPACE
+#undef TOMTE_GCC_VARIANT
 #undef TOMTE_INTEROP_RC
 #undef TOMTE_POINTER_SIZED
-#undef TOMTE_TAKES_DEPEND_OBJECTS
 
 #ifdef __cplusplus
 }

@@ -6,6 +6,7 @@
 // RUN: not %run invalid 2>&1 | FileCheck %s --check-prefix=INVALID
 // INVALID: error: omp_target_is_present: the device number is omp_invalid_device
 #include "check.h"
+#include <dlfcn.h>
 #include <omp.h>
 #include <string.h>
 
@@ -14,7 +15,10 @@ enum { HOST = 0 };
 static void identity(void) {
   CHECK(omp_get_num_devices() == 0 && omp_get_device_num() == HOST && omp_is_initial_device());
   CHECK_EQUAL(omp_get_device_from_uid(omp_get_uid_from_device(omp_initial_device)), HOST);
-  CHECK(omp_get_device_from_uid("none") < omp_initial_device);
+  CHECK_EQUAL(omp_get_device_from_uid("none"), omp_invalid_device);
+  // The version that a program linked against libgomp asks for.
+  int (*of_libgomp)(const char *) = dlvsym(RTLD_DEFAULT, "omp_get_device_from_uid", "GOMP_6.0");
+  CHECK_EQUAL(of_libgomp("none"), -4);
   CHECK(!omp_get_uid_from_device(1));
   CHECK_EQUAL(omp_get_max_progress_width(HOST), 1);
   CHECK(!omp_get_interop_ptr(omp_interop_none, omp_ipr_device, NULL));

@@ -54,9 +54,15 @@ EXPORT const char *omp_get_uid_from_device(int device_num) {
   return device_is_host(device_num) ? host_uid : NULL;
 }
 
+// An unknown identifier gives omp_invalid_device, for which each compiler has its own value.
 EXPORT int omp_get_device_from_uid(const char *uid) {
   DEFER_TO_OFFLOAD(omp_get_device_from_uid, uid);
-  return uid && strcmp(uid, host_uid) == 0 ? devices_count() : omp_invalid_device;
+  return uid && strcmp(uid, host_uid) == 0 ? devices_count() : INVALID_DEVICE_OF_LLVM;
+}
+
+int gomp_get_device_from_uid(const char *uid) {
+  int device = omp_get_device_from_uid(uid);
+  return device == INVALID_DEVICE_OF_LLVM ? INVALID_DEVICE_OF_GCC : device;
 }
 
 enum { PAUSE_FAILED = 1 };

@@ -31,5 +31,8 @@ static inline bool device_exists(int device) {
 // Whether a memory routine can go on. If not, reports the errors that the specification asks for.
 bool device_check(int device, const char *routine);
 
+// libgomp's version of omp_get_device_from_uid.
+EXPORT int gomp_get_device_from_uid(const char *uid);
+
 // Whether the program or its environment has ever set the default device.
 bool device_default_was_chosen(void);

@@ -1,6 +1,6 @@
 // The routines that take or give Fortran strings, which have no terminator. Their lengths follow
 // the other arguments.
-#include "abi/api/current.h"
+#include "abi/api/devices.h"
 #include "base/heap.h"
 #include "state/affinity_display.h"
 
@@ -46,7 +46,7 @@ EXPORT size_t omp_capture_affinity_(char *buffer, const char *format, size_t siz
 
 EXPORT int omp_get_device_from_uid_(const char *uid, size_t length) {
   char *copy = terminated_copy(uid, length);
-  int device = omp_get_device_from_uid(copy);
+  int device = gomp_get_device_from_uid(copy);
   free(copy);
   return device;
 }
