@@ -1,4 +1,4 @@
-// The whole contract between libomp and libomptarget. The two are released together, so it is
+// The contract between libomp and libomptarget. The two are released together, so it is
 // private and has no versions. test/offloading/program/contract.c checks that nothing else passes.
 //
 // libomptarget calls what is declared here, and the public omp_* routines. For tools and for gcc's
@@ -114,7 +114,7 @@ const void *tomte_link_target_task_body(const struct target_task *task);
 size_t tomte_link_target_task_after_count(const struct target_task *task);
 device_ticket tomte_link_target_task_after(const struct target_task *task, size_t index);
 // A hash of the task's parent, taskgroup and dependences, or 0. If two incomplete tasks have the
-// same, whatever starts to wait for one of them from now on also waits for the other.
+// same hash, whatever starts to wait for one of them from now on also waits for the other.
 uint64_t tomte_link_target_task_kinship(const struct target_task *task);
 void tomte_link_target_task_hold(struct target_task *task);
 void tomte_link_target_task_submitted(struct target_task *task, device_ticket work);

@@ -8,7 +8,7 @@
 #include "team/lifecycle.h"
 #include "tool/hook.h"
 
-// Also makes the thread known: any thread may set a lock or fulfil an event.
+// Also makes a record for the thread if it has none: any thread may set a lock or fulfil an event.
 HOOK struct tool_task *entry_begin(const struct tool_call *call);
 
 static inline void entry_end(struct tool_task *const *entered) {
@@ -43,8 +43,8 @@ static inline void entry_end(struct tool_task *const *entered) {
     }                                                                                              \
   } while (0)
 
-// The others may make an entry point save a register or two. The hottest ones avoid that by calling
-// a function of their own with ENTRY_ARGUMENTS, which has ENTRY_PARAMETERS and opens with
-// ENTRY_PASSED.
+// The macros above may cost an entry point a saved register or two even without a tool. The hottest
+// ones avoid that: if OBSERVED, they pass ENTRY_ARGUMENTS to a separate function (abi/observed.h),
+// which takes them as ENTRY_PARAMETERS and opens with ENTRY_PASSED.
 #define ENTRY_PASSED(...)                                                                          \
   ENTRY_IF(OBSERVED, .return_address = return_address, .frame = frame, __VA_ARGS__)

@@ -8,8 +8,8 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define UNUSED __attribute__((unused))
 
-// One short call finds all that a function uses; see os/thread_local.h. Keep them small: glibc
-// spares 512 bytes of its fastest storage for all the libraries that are opened late.
+// A thread-local variable; see os/thread_local.h. A function finds all those that it uses with one
+// short call. Keep them small: glibc has 512 bytes of fast storage for all libraries from dlopen.
 #define FAST_THREAD_LOCAL _Thread_local __attribute__((tls_model("local-dynamic")))
 
 // A large table that few processes touch. The linker puts these last, which leaves the other
@@ -17,7 +17,8 @@
 #define SELDOM_USED __attribute__((section(".bss.seldom")))
 
 enum { CACHE_LINE = 64 };
-// Starts a group of fields with its own writer. Processors fetch lines in aligned pairs.
+// Starts a group of fields on a cache line of its own, so that its writers disturb no other group.
+// It is two lines wide because processors fetch lines in aligned pairs.
 #define OWN_LINE _Alignas(2 * CACHE_LINE)
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

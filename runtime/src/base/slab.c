@@ -15,7 +15,7 @@ static char *blocks_of(struct slab_chunk *chunk) {
   return (char *)round_up((uintptr_t)(chunk + 1), BLOCK_ALIGNMENT);
 }
 
-// Each is as large as all before it, and its pages are untouched until blocks are cut from them.
+// A new chunk doubles the slab. Its pages cost no memory until blocks are cut from them.
 static struct slab_chunk *chunk_with_room(struct slab *slab, size_t block_bytes) {
   struct slab_chunk *chunk = slab->current;
   if (chunk && chunk->bytes_cut < chunk->bytes)

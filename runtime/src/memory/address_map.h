@@ -12,7 +12,7 @@ struct address_map {
   void *root;
 };
 
-// A caller that was given an address in the map is ordered after its insertion by that.
+// Relaxed order is enough: whoever passed the caller an address did so after inserting it.
 static inline bool address_map_is_empty(const struct address_map *map) {
   return atomic_load_explicit(&map->count, memory_order_relaxed) == 0;
 }

@@ -15,12 +15,12 @@
 enum { MALLOC_ALIGNMENT = _Alignof(max_align_t) };
 
 struct block {
-  void *start; // of the memory underneath
-  size_t bytes;
+  void *start;  // of the memory underneath, which also holds the padding and this record
+  size_t bytes; // that the program asked for
   omp_allocator_handle_t allocator;
   int32_t device;
   uint8_t kind;           // enum memory_kind
-  uint8_t alignment_bits; // which tell how much is underneath
+  uint8_t alignment_bits; // the logarithm of the alignment
   bool is_mapped;         // from pages_map
   bool is_pooled;         // only such a block needs its allocator in order to be freed
 };
@@ -94,6 +94,7 @@ static void *obtain_from_target(struct block block, bool zeroed) {
   return record.memory;
 }
 
+// Counts `bytes` against the pool, as if `soon_free` had been returned to it already.
 static bool reserve(struct allocator *allocator, size_t bytes, size_t soon_free) {
   size_t used = atomic_load_explicit(&allocator->used_bytes, memory_order_relaxed);
   do {
@@ -168,7 +169,7 @@ static NOINLINE void *create(const struct icvs *icvs, struct allocation_request 
   return NULL;
 }
 
-// Most requests have no traits to heed, and nobody watching.
+// Most requests have no traits to heed, and no `tomte check` to tell.
 ALWAYS_INLINE bool is_just_malloc(const struct allocation_request *request) {
   return allocator_is_plain(request->allocator) && request->bytes - 1 < PTRDIFF_MAX &&
          !(request->alignment & (request->alignment - 1)) && request->alignment <= PTRDIFF_MAX &&

@@ -15,8 +15,8 @@ struct variable {
   size_t bytes;
   void *first_value;  // taken before any thread has the address; NULL if it is all zero
   bool is_in_library; // rather than in the program, or in code made at run time
-  // A cache word in the same library as the original, if any has been used. In a library that is
-  // loaded again at the same address, that word is zero.
+  // A cache word in the same library as the original, if any has been used. It shows whether the
+  // library has been unloaded and loaded again at the same address, since it is then zero.
   const _Atomic uintptr_t *witness;
 };
 

@@ -44,8 +44,7 @@ static int whole_cpus(const char *quota_text, const char *period_text) {
   return (int)((quota - 1) / period + 1);
 }
 
-// Every process comes here as it starts, and printf's first call would cost it 25 us of page
-// faults.
+// Not snprintf, whose first call would add 25 us of page faults to the start of every process.
 #define JOIN(path, first, second, third)                                                           \
   char path[strlen(first) + strlen(second) + strlen(third) + 1];                                   \
   stpcpy(stpcpy(stpcpy(path, first), second), third)

@@ -9,6 +9,6 @@ struct local_rank {
   int count;
 };
 
-// This rank among those of its job that have the same `cpu_count` CPUs. It is the first of one if
-// there is no launcher, or if that has bound it: nothing then says who else has its CPUs.
+// This rank among those of its job that share its `cpu_count` CPUs. The result is {0, 1} if there
+// is no launcher, or if that has bound the rank, since nothing then says who else has its CPUs.
 struct local_rank launcher_sharing_rank(int cpu_count);

@@ -22,8 +22,8 @@ bool loaded_objects_find(const void *address, loaded_object *found);
 // The first object of this library's namespace: the program, except under dlmopen.
 loaded_object loaded_objects_first(void);
 
-// By the calling thread. A signal handler that visits then may wait for a lock that the code it has
-// interrupted is just taking.
+// Whether the calling thread is inside a visit. A signal handler that finds this true must not
+// start another, which could wait for a lock that the interrupted code is just taking.
 bool loaded_objects_are_being_visited(void);
 
 bool loaded_object_holds(const loaded_object *object, const void *address);

@@ -27,7 +27,8 @@ static void create_key(__typeof__(pthread_key_create) *create, pthread_key_t *cr
     message_fatal(NULL, "the process has used up its %d thread keys", PTHREAD_KEYS_MAX);
 }
 
-// The key is in use in the other copy, so it stays taken in this one, but with no destructor.
+// `*passed` is free in this copy of libc but in use in the other. Keeps it taken here, with no
+// destructor that could meet the other's values, and replaces it by the next free key.
 static void pass_over(__typeof__(pthread_key_create) *create,
                       __typeof__(pthread_key_delete) *give_back, pthread_key_t *passed,
                       void (*destructor)(void *)) {

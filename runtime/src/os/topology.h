@@ -1,4 +1,4 @@
-// Which CPUs share a piece of hardware. Each question reads sysfs, so only places and subsets ask.
+// Which CPUs share a piece of hardware. Each call reads sysfs, which is slow.
 // `root` is put before /sys: "" outside tests.
 #pragma once
 

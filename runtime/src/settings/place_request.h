@@ -16,7 +16,7 @@ enum { PERMUTED_LEVELS = 3 };
 struct place_request {
   enum place_source source;
   enum topology_level granularity; // each place is widened to whole pieces at this level
-  bool are_taken_in_turn;          // under BIND_TRUE, which libomp otherwise reads as spread
+  bool are_taken_in_turn;          // BIND_TRUE goes round the places, even in clang's regions
 
   struct place_list listed;
 

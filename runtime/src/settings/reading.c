@@ -53,8 +53,8 @@ static bool note_entry(endings found, const char *entry) {
   return false;
 }
 
-// libomp and libgomp rank the rivals for these two settings differently. So that neither's programs
-// lose, the largest stack and the tightest limit win.
+// Several variables set the stack size and the thread limit, and libomp and libgomp disagree on
+// which wins. To suit the programs of both, the largest stack and the tightest limit win here.
 static void read_from_ending(int index, const char *ending) {
   size_t stack_bytes = settings.stack_bytes;
   int thread_limit = settings.initial_icvs.thread_limit;

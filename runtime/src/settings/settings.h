@@ -93,10 +93,10 @@ struct settings {
   struct thread_reserve reserve;
   bool affinity_to_stderr;
   bool leaves_masks_alone; // KMP_AFFINITY=disabled: sched_setaffinity is never called
-  bool started_in_sandbox;
+  bool started_in_sandbox; // under a seccomp filter
   bool warnings;
   bool display_version;
-  bool display_extensions;
+  bool display_extensions; // KMP_SETTINGS
   enum environment_display display_environment;
   enum library_mode library_mode;
 };

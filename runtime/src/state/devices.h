@@ -13,7 +13,7 @@ const struct offload_hooks *devices_hooks(void);
 // Waits for the work of blocking constructs that have returned early.
 void devices_catch_up(void);
 
-// Of tomte_link_watch_teams. The acquire pairs with its release, and brings the hooks.
+// Counted by tomte_link_watch_teams. The acquire pairs with its release, so the hooks are set.
 extern _Atomic int devices_team_watchers;
 static inline void devices_before_team(void) {
   if (UNLIKELY(atomic_load_explicit(&devices_team_watchers, memory_order_acquire)))

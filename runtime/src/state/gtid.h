@@ -29,8 +29,8 @@ static inline bool gtid_is_helper(struct gtid gtid, int helper_count) {
   return gtid.value >= 1 && gtid.value <= helper_count;
 }
 
-// The helper whose inbox takes this thread's target tasks. A helper
-// is its own shadow, so mapping a shadow again changes nothing.
+// A thread's shadow is the helper whose inbox takes its target tasks. A helper is its own shadow,
+// so mapping a shadow again changes nothing.
 static inline struct helper_index gtid_shadow(struct gtid gtid, int helper_count) {
   assert(helper_count > 0);
   return (struct helper_index){gtid.value == 0 ? 0 : (gtid.value - 1) % helper_count};

@@ -51,29 +51,29 @@ struct thread {
   int64_t steal_credit;       // in processor_ticks
   bool has_switched_at_yield; // to a task that is no descendant; see task/yield.h
   struct untied_start untied;
-  uint32_t random;
+  uint32_t random; // the state of its random numbers
   void **threadprivates;
   size_t threadprivate_count;
   struct task **predecessors; // room to gather those of a new task
   size_t predecessor_capacity;
 
-  // Its creator, the pool and the registry use these.
+  // The thread that starts it, team/pool.c and thread.c use these.
   pthread_t handle;
-  bool has_new_leader;         // until the worker's next region
-  uint64_t leaders_float_mode; // which a new thread would have inherited
+  bool has_new_leader;         // it has yet to take over that leader's signals and float mode
+  uint64_t leaders_float_mode; // which it would have inherited if the leader had created it
   void *(*main)(void *argument);
   void *argument;
   sigset_t signals;      // the mask of its creator, or of its latest leader
   _Atomic uint32_t fate; // whether `main` has returned, and what the thread does then
-  uint64_t cpus_hash;    // of the mask that it has from its leader
-  uint64_t idle_phase;   // in which the pool last saw it idle
+  uint64_t cpus_hash;    // of the CPU mask that it has from its leader
+  uint64_t idle_phase;   // its team's phase when the pool last looked for idle workers
   _Atomic pid_t late_id; // see team/late_thread.h
   struct thread *next_free;
   struct thread *next_record;
 
   OWN_LINE struct parker parker;
-  // Of the tasks that this thread created.
-  OWN_LINE _Atomic int held_tasks; // by libomptarget
+  // For the tasks that this thread creates.
+  OWN_LINE _Atomic int held_tasks; // how many libomptarget has yet to complete
   struct slab small_tasks;
   struct slab large_tasks;
   struct slab taskgroups;
@@ -84,7 +84,7 @@ struct thread {
 DECLARE_HOT_THREAD_LOCAL(struct thread *, thread_self);
 #define thread_self HOT_THREAD_LOCAL(thread_self)
 
-// A signal handler may use the record at any moment, so it has a member and a task meanwhile.
+// A signal handler may use thread_self at any moment, so its member and task must be valid.
 static inline void thread_set_self(struct thread *thread) {
   assert(!thread || (thread->member && thread->task));
   atomic_signal_fence(memory_order_seq_cst);
@@ -92,7 +92,7 @@ static inline void thread_set_self(struct thread *thread) {
   atomic_signal_fence(memory_order_seq_cst);
 }
 
-// For the `main` of thread_start, which gets no signals until then.
+// The `main` of thread_start calls this first. Its signals are blocked until then.
 void thread_begin_self(struct thread *thread);
 // The system thread is about to end, and has done with its record.
 void thread_end_self(void);

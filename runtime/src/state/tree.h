@@ -9,7 +9,8 @@
 #include "settings/settings.h"
 #include "state/team.h"
 
-// Whether some threads must be waiting for a CPU, so that no message should be relayed by one.
+// Whether the team has more threads than CPUs. Some are then waiting for a CPU, and would delay any
+// release that had to pass through them.
 static inline bool tree_is_crowded(int size) { return size > settings.cpu_count; }
 
 // The stride at which `number` has a parent; for thread 0, the first one past the team.

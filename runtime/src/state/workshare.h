@@ -37,6 +37,7 @@ struct span {
   uint64_t end;
 };
 
+// Where a thread of an ordered loop learns that its turn has come.
 struct mailbox {
   _Atomic uint64_t *word;
   struct event *has_changed;
@@ -72,7 +73,7 @@ struct loop {
   struct mailbox turn_from; // where the turn arrives, and where it is passed on to
   struct mailbox turn_to;
 
-  uint64_t next_section; // sections: those in hand
+  uint64_t next_section; // sections: those that the thread has claimed and not run yet
   uint64_t end_section;
 };
 

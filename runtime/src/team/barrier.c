@@ -1,4 +1,4 @@
-// A combining tree with a gate at each node.
+// A combining tree (state/tree.h). At each node is a gate, where up to TREE_RADIX siblings meet.
 //
 // A thread arrives only when all the tasks that descend from its implicit task are complete. So
 // when everyone has arrived there are no tasks left, and nothing has to count them team-wide. It
@@ -12,7 +12,7 @@
 //
 // Every addition is sequentially consistent. The chain of them orders what any thread did before
 // the barrier with what any thread does after it, and pairs with the announcement of a sleeper,
-// which first leaves its parker at the gate.
+// which first stores its parker in the gate so that the opener can wake it.
 //
 // In a crowded team, each step down the tree would wait for a thread to get a CPU. So there the
 // last to arrive opens an inner gate before it goes on, and everyone watches the root. Only
@@ -30,12 +30,13 @@
 
 enum { GENERATION = 1 << 8 };
 
-// A gate that has yet to open.
+// A gate that has yet to open. It has opened once its generation differs from this one.
 struct watch {
   const struct gate *gate;
   uint32_t generation;
 };
 
+// One thread's stop at one gate. Its seat is its position among the siblings there.
 struct visit {
   const struct team *team;
   struct gate *gate;
@@ -51,7 +52,7 @@ static uint32_t add_to(struct gate *gate, uint32_t amount) {
 
 static void wake_sleepers(struct gate *gate) {
   for (int seat = 0; seat < TREE_RADIX; seat++) {
-    // A parker stays at the gate after its sleep. Most then find their thread awake.
+    // Nobody removes a parker after the sleep, so most of these calls find the thread awake.
     struct parker *parker = atomic_load_explicit(&gate->sleepers[seat], memory_order_seq_cst);
     if (UNLIKELY(parker))
       parker_wake(parker);

@@ -12,7 +12,7 @@ static void cancel_in_phase(struct member *member, _Atomic uint64_t *cancelled_p
   uint64_t phase = member->position.phase;
   if (atomic_exchange_explicit(cancelled_phase, phase, memory_order_seq_cst) == phase)
     return;
-  // Whoever waits for something that this thread will now never do.
+  // Wake those that wait for something that this thread will now never do.
   for (int number = 0; number < member_team_size(member); number++)
     parker_wake(&team_member(team, number)->thread->parker);
   workshare_wake_all(team);

@@ -1,4 +1,4 @@
-// Threads that call the runtime again after it has let go of them.
+// A late thread is one that calls the runtime again after its record was released at its end.
 //
 // libc calls free after a thread's last destructor, and the program's free may use OpenMP. Nothing
 // tells us when such a thread ends, so its record notes the system's id for it.

@@ -27,7 +27,8 @@
 static struct {
   // Differs from getpid in a child made without fork handlers, which has none of our threads.
   pid_t id;
-  _Atomic int adopted_threads; // that are alive, without the late ones
+  // The program's own threads that have a record, except the late ones of team/late_thread.h.
+  _Atomic int adopted_threads;
   atomic_bool has_adopted;
   atomic_bool main_thread_has_ended;
   // Held while a tool starts late. A new thread passes through it once it is counted, so either the
@@ -81,7 +82,8 @@ static void release_record(struct thread *thread) {
   }
 }
 
-// For one of the program's threads that is ending. The last does not wait for the reaper.
+// One of the program's threads is ending, and may leave idle threads of ours behind. The reaper
+// ends them later, but the program's last thread does so at once, so that the process can end.
 static void let_go_of_threads(void) {
   if (thread_exit_has_begun() || (!thread_any_started() && !watcher_is_wanted()))
     return;
@@ -95,7 +97,8 @@ static void let_go_of_threads(void) {
 
 static void on_thread_end(void *record) {
   struct thread *thread = record;
-  // A late thread's key outlives it, and libc hands it to the next thread on the same stack.
+  // A late thread sets its key after libc has cleared the keys. The next thread on the same stack
+  // then inherits that value, which is not its own record.
   if (thread != thread_self || getpid() != process.id)
     return;
   KEEP_RUNNING;
@@ -267,7 +270,7 @@ struct thread *lifecycle_adopt_thread(void) {
   static pthread_once_t tool_once = PTHREAD_ONCE_INIT;
   KEEP_ERRNO;
   KEEP_RUNNING;
-  // A handler's first call would wait for the locks that this one holds.
+  // A signal handler that called the runtime now would wait for the locks that this call holds.
   sigset_t signals;
   signals_block(&signals);
   bool handler_came_first = thread_self;
@@ -278,7 +281,7 @@ struct thread *lifecycle_adopt_thread(void) {
     return thread_self;
   process_hooks_watch_thread(thread_self);
   pthread_once(&tool_once, start_tool);
-  mutex_lock(&process.late_tool_lock);
+  mutex_lock(&process.late_tool_lock); // only to wait for a tool that is starting
   mutex_unlock(&process.late_tool_lock);
   OBSERVE(tool_thread_begin(ompt_thread_initial));
   if (OBSERVED && !thread_self_is_ending())
@@ -297,7 +300,7 @@ bool lifecycle_pause(struct thread *thread, bool hard) {
   KEEP_ERRNO;
   KEEP_RUNNING;
   target_drain(thread);
-  // A team that must keep its threadprivate data does not lend its workers.
+  // A soft pause must keep threadprivate data, and so the workers that have it.
   if (hard || !threadprivate_in_use())
     pool_lend_all(thread);
   end_idle_threads();

@@ -13,7 +13,7 @@ static inline struct thread *thread_current(void) {
   return LIKELY(thread) ? thread : lifecycle_adopt_thread();
 }
 
-// Makes the settings valid. Unless it is the process's first call, the thread stays unknown.
+// Makes the settings valid. The caller gets a record only if this is the process's first call.
 void lifecycle_start(void);
 
 // Ends the workers of this thread's teams, and all the idle threads that no team keeps. A soft

@@ -141,7 +141,7 @@ static bool keeps_workers(const struct team *team) {
          team->primary->thread->is_initial;
 }
 
-// This is also the passage through the lock.
+// Takes the lock even for a team that is in the ring already, to wait out any taker.
 static void enter_ring(struct team *team) {
   mutex_lock(&pool.lock);
   if (!team->next_in_pool) {
@@ -152,6 +152,7 @@ static void enter_ring(struct team *team) {
   mutex_unlock(&pool.lock);
 }
 
+// Brings the team up to `size` threads, or as near as it can. Returns how many it has.
 static NOINLINE int hire(struct team *team, int size) {
   assert(reserved(team) == size && team->primary->thread == thread_self);
   bool lends = !keeps_workers(team);
@@ -192,7 +193,8 @@ void pool_lend_all(struct thread *leader) {
   }
 }
 
-// The number past that of the last worker that has had a region since the previous call.
+// How many members to keep: up to the last that is reserved, or has had a region since the previous
+// call.
 static int count_recently_busy(const struct team *team) {
   ASSERT_LOCKED();
   int count = reserved(team);

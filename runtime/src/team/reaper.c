@@ -8,9 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A thread ends after one or two of these. Making it again takes about a ten-thousandth as long.
+// An idle worker ends after one or two of these. Making it again takes a ten-thousandth as long.
 enum { INTERVAL = 250 * MILLISECOND };
-// It may be waiting for a thread whose destructors want a lock that the stopper holds.
+// reaper_stop waits no longer than this. The reaper may be joining a thread whose destructors want
+// a lock that the caller holds.
 enum { STOP_PATIENCE = 500 * MILLISECOND };
 
 static const struct reaper_job *job;
@@ -58,7 +59,8 @@ static void *reaper_main(void *stops) {
   return NULL;
 }
 
-// This runs before the destructors of the static objects that exist by now, whichever thread exits.
+// The handler runs before the destructors of the static objects that exist by now, whichever thread
+// calls exit.
 static void watch_exit(void) { (void)atexit(job->on_exit); }
 
 bool reaper_request(void) {

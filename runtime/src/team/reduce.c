@@ -150,6 +150,7 @@ static enum reduce_action choose_action(struct thread *thread, const struct redu
   return combine_under(member, &team->join_root.reduction_lock);
 }
 
+// The address by which a race detector orders one step of combining; see tool/waits.h.
 static const void *source_of(const struct member *member) {
   return member->reduction_lock ? (const void *)member->reduction_lock : member;
 }

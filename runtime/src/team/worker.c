@@ -1,13 +1,14 @@
-// A worker waits on the go line of its member. Its parent in the tree writes the region there, then
-// the new phase with release order, then fences and wakes the worker if it sleeps. The line is
-// written again only after the join, which the worker reaches after it has copied the line.
+// Between regions a worker polls one cache line of its member, the go line. Its parent in the tree
+// writes the region there, then the new phase with release order, then fences and wakes the worker
+// if it sleeps. The line is written again only after the join, which the worker reaches after it
+// has copied the line.
 //
 // In a crowded team the primary writes every line, children before their parents, and the parents
 // only wake sleepers.
 //
 // To send an idle worker away, whoever has taken it out of its team writes a team size of 0 and the
-// last phase of all. The worker sets the phase to 0 when it has done with the member, which may
-// then get another thread.
+// phase UINT64_MAX. The worker sets the phase to 0 when it has done with the member, which is then
+// vacant and may get another thread.
 #include "team/worker.h"
 
 #include "base/message.h"
@@ -84,7 +85,7 @@ void worker_enter_region(struct member *member) {
 
 static bool is_released(const void *argument) {
   const struct member *member = argument;
-  // The misses on these then overlap with the one on the go line.
+  // Fetch the region's further words now, so that their cache misses overlap with the go line's.
   __builtin_prefetch(member->team->more_words);
   __builtin_prefetch((const char *)member->team->more_words + CACHE_LINE);
   return atomic_load_explicit(&member->go.phase, memory_order_acquire) > member->position.phase;
@@ -175,7 +176,7 @@ void worker_await_vacancy(const struct team *team) {
 struct member *worker_add_member(struct team *team, struct thread *thread) {
   struct member *member = team_add_member(team, thread);
   assert(is_vacant(member));
-  // In no phase that has tasks, and before the next.
+  // The primary has just stepped to a phase without tasks. The fork's will be later still.
   member->position = (struct team_position){.phase = team->primary->position.phase, .team_size = 1};
   member->implicit_task.icvs = team->interrupted_task->icvs;
   return member;

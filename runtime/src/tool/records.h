@@ -10,7 +10,7 @@
 #include "state/team.h"
 #include "tool/hook.h"
 
-// For the atomic fields. Each pairs with the other, so a record is seen as it was when published.
+// A release store and an acquire load, for the fields that the stall report reads.
 #define SHOW(field, value) atomic_store_explicit(&(field), value, memory_order_release)
 #define PEEK(field) atomic_load_explicit(&(field), memory_order_acquire)
 
@@ -45,7 +45,7 @@ struct tool_region {
   struct team *team;              // of a parallel region
   struct region body, wrapper;
   struct tool_region *next_free;
-  // For tool/order.h.
+  // Only their addresses are used, as points for tool/order.h.
   char fork, barriers[2], join;
 };
 
@@ -70,7 +70,7 @@ struct tool_task {
     bool program_runs_region, is_yielding;
     bool has_seen_cancel;       // of its parallel region
     const void *construct_body; // of the call that it is in
-    char *next_barrier;         // in the region; the one that waits for this task, or its children
+    char *next_barrier;         // the point of the barrier that will wait for it or its children
 
     // The worksharing construct that an implicit task is in, or the chunk of a taskloop's task.
     ompt_dispatch_chunk_t chunk;
@@ -88,7 +88,7 @@ struct tool_task {
   } own;
 
   struct tool_task *next, **link; // in a free list, or among those with unfulfilled events
-  // For tool/order.h.
+  // Only their addresses are used, as points for tool/order.h.
   char start, end, children;
 };
 

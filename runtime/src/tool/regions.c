@@ -64,8 +64,8 @@ static void begin_task(struct tool_region *region, int number, int flags) {
          PEEK(region->flags) ? number : 1, flags);
 }
 
-// The specification has no region here. But an implicit one has no other end, so libomp names it,
-// and Archer 14 relies on that.
+// The specification passes NULL for the region. But no other event ends an initial task's implicit
+// region, so libomp passes it here, and Archer 14 relies on that.
 void tool_report_implicit_task_end(void) {
   struct tool_task *task = current_task();
   struct tool_region *region = PEEK(task->region);

@@ -1,4 +1,4 @@
-// Nothing is stopped for the report, so threads that are not stalled may appear as they never were.
+// No thread is stopped for the report, so one that is running may be shown in a mixture of states.
 #include "tool/stall.h"
 
 #include "tool/records.h"

@@ -6,7 +6,8 @@
 
 #include <unistd.h>
 
-// A type that is not ompt_thread_unknown publishes the rest of the record.
+// A claimed record has the type ompt_thread_unknown, which the stall report skips, until it is
+// ready.
 static struct tool_thread *claim_record(void) {
   for (struct tool_thread *thread = PEEK(tool_threads); thread; thread = thread->next) {
     ompt_thread_t unused = 0;

@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-// The last barrier of a region ends without naming the region, and the workers reach it from no
-// call in the program.
+// For the last barrier of a region, the end event has no region, and the workers' events have no
+// return address.
 static void notify(ompt_callbacks_t event, ompt_sync_region_t kind,
                    ompt_scope_endpoint_t endpoint) {
   ompt_callback_sync_region_t callback = (ompt_callback_sync_region_t)PEEK(tool_callbacks[event]);
@@ -50,8 +50,8 @@ static ompt_state_t state_in_barrier(ompt_sync_region_t kind) {
   }
 }
 
-// A thread may reach the next barrier before another has left this one, so they take turns with
-// two points.
+// A thread may reach the next barrier before another has left this one. So successive barriers
+// alternate between two points of tool/order.h.
 void tool_barrier_begin(void) {
   struct tool_task *task = current_task();
   ompt_sync_region_t kind = task->own.barrier_kind;

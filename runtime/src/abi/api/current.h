@@ -17,7 +17,8 @@ static inline struct settings *loaded_settings(void) {
   return &settings;
 }
 
-// For reading. Allocators and signal handlers ask on every thread, and those need no record.
+// For queries. It makes no record for a thread that has none, since a program's malloc or signal
+// handler may ask on any thread.
 static inline const struct icvs *visible_icvs(void) {
   const struct thread *thread = thread_self;
   return LIKELY(thread) ? &thread->task->icvs : &loaded_settings()->initial_icvs;

@@ -1,11 +1,11 @@
 // The asynchronous device memory routines, for both libraries. Each checks its arguments at once,
 // and calls the plain routine from a task. For a GPU, libomptarget then holds that task.
 //
-// The two compilers' depend objects differ in size, and nothing says which a caller has. Calls that
-// come through libomptarget are taken to have clang's. Any other task with depend objects depends
-// on all memory, which orders it at least as strictly. libgomp's versions of these names therefore
-// lead to the gomp_* functions. So do the default versions in a process with gcc's GPU code, which
-// has those if it was linked against Tomte.
+// The two compilers' depend objects differ in size, and nothing says which kind a caller has. Calls
+// that come through libomptarget are taken to have clang's. For any other call the objects are not
+// read: the task depends on all memory instead, which orders it at least as strictly. That is what
+// the gomp_* functions do, and libgomp's versions of these names lead to them. So do the default
+// versions in a process with gcc's GPU code, since a gcc program linked against Tomte calls those.
 #include "abi/api/device_memory.h"
 #include "abi/api/devices.h"
 #include "abi/dependence_buffer.h"
@@ -31,7 +31,7 @@ struct transfer {
   int dst_device;
   int src_device;
   int value;
-  int dimension_count; // of the arrays of omp_target_memcpy_rect, which follow
+  int dimension_count; // the length of each of omp_target_memcpy_rect's arrays, which follow
 };
 
 struct depend_objects {

@@ -44,6 +44,7 @@ EXPORT size_t omp_capture_affinity_(char *buffer, const char *format, size_t siz
   return hand_over(buffer, size, text);
 }
 
+// flang's callers cannot be told from gfortran's, and get the same omp_invalid_device.
 EXPORT int omp_get_device_from_uid_(const char *uid, size_t length) {
   char *copy = terminated_copy(uid, length);
   int device = gomp_get_device_from_uid(copy);

@@ -55,6 +55,7 @@ EXPORT void kmp_set_library_serial(void) { kmp_set_library(LIBRARY_SERIAL); }
 EXPORT void kmp_set_library_turnaround(void) { kmp_set_library(LIBRARY_TURNAROUND); }
 EXPORT void kmp_set_library_throughput(void) { kmp_set_library(LIBRARY_THROUGHPUT); }
 
+// Passes on to a task's ICVs whatever has changed among the initial ones.
 static void adopt_changes(struct icvs *icvs, const struct icvs *before, const struct icvs *after) {
 #define ADOPT(field) icvs->field = before->field == after->field ? icvs->field : after->field
   ADOPT(default_allocator);
@@ -79,12 +80,12 @@ EXPORT void kmp_set_defaults(const char *assignments) {
   struct icvs before = settings.initial_icvs;
   int helper_count = settings.helper_count;
   settings_assign(assignments);
-  settings.helper_count = helper_count; // gtids have been given out by it
+  settings.helper_count = helper_count; // the numbering of gtids depends on it
   adopt_changes(current_icvs(), &before, &settings.initial_icvs);
   current_member()->placement = places_enter_initial();
 }
 
-// It raises how far a thread may run ahead through `nowait` loops, which has no limit here.
+// In libomp it raises how far a thread may run ahead through `nowait` loops. Tomte has no limit.
 EXPORT void kmp_set_disp_num_buffers(UNUSED int count) {}
 
 EXPORT void kmp_set_warnings_on(void) { message_enable_warnings(true); }

@@ -1,4 +1,5 @@
-// Lock routines. Each uses no more of a lock than the smallest of the compilers' types has.
+// Lock routines. Each uses only as many bytes of a lock as the smallest of the compilers' types
+// has.
 #include "abi/api/current.h"
 
 #include "abi/observed.h"
@@ -6,7 +7,7 @@
 #include "team/nest_lock.h"
 #include "tool/mutexes.h"
 
-// A lock is initialised before its other uses, so those need not start the runtime for a tool.
+// This starts the runtime, and so any tool, which spares the other routines that check.
 ALWAYS_INLINE void report_init(ompt_mutex_t kind, omp_sync_hint_t hint, const void *lock) {
   thread_current();
   ENTRY_HOOK(tool_lock_init(kind, hint, lock));

@@ -111,7 +111,8 @@ ALWAYS_INLINE bool next(void *first, void *end) {
   return true;
 }
 
-// `memory` brings a size, and takes back scratch memory for scans and conditional lastprivates.
+// `*memory` arrives as a size, and is replaced by that much zeroed memory that the team shares.
+// Compiled code uses it for scans and conditional lastprivates.
 static void begin_extras(struct thread *thread, uintptr_t *reductions, void **memory) {
   if (reductions)
     gomp_begin_workshare_reductions(thread, reductions);
@@ -130,7 +131,8 @@ static bool begin_and_take(struct request request, void *first, void *end, uintp
   return next(first, end);
 }
 
-// This and the next three are part of each entry point that calls them, for its return address.
+// This and the other ALWAYS_INLINE functions must be inlined, so that a tool gets the return
+// address of the entry point.
 ALWAYS_INLINE bool start(struct request request, void *first, void *end, uintptr_t *reductions,
                          void **memory) {
   GOMP_ENTRY();

@@ -42,7 +42,8 @@ void *tomte_link_create_gcc_task(void (*body)(void *data), size_t bytes) {
   return task->data;
 }
 
-// The task gets one more dependence, by which its creator can wait for it alone.
+// The body reads variables on its creator's stack. Unless it has done so by the time it is
+// submitted, the creator waits for it, through an extra dependence that no other task has.
 static void submit_until_stack_is_read(struct thread *thread, struct task *task,
                                        struct dependence_list given,
                                        const atomic_bool *has_read_stack) {

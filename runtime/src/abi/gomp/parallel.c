@@ -95,7 +95,8 @@ static bool find_clangs_lock(const loaded_object *object, void *found) {
   return (*(void **)found = loaded_object_symbol(object, CLANG_UNNAMED_CRITICAL)) != NULL;
 }
 
-// Every thread finds the same. The lock of a library from dlopen could go away.
+// Threads that race here all find the same lock. Libraries from dlopen are not searched, since
+// their lock could be unloaded.
 static NOINLINE struct mutex *find_unnamed_critical(void) {
   void *found = NULL;
   struct mutex *lock = loaded_objects_visit_permanent(find_clangs_lock, (void *)&found)

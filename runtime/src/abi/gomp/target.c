@@ -39,7 +39,7 @@ static bool offload(const struct gcc_construct *construct) {
   return front_end && front_end->run(construct);
 }
 
-// For a tool. Without a device, or with nowait, the call is no wait.
+// The state that a tool sees during the call, which waits only with a device and without nowait.
 static ompt_state_t state_if_offloaded(ompt_state_t state, unsigned flags) {
   return gcc_images_front_end() && !(flags & FLAG_NOWAIT) ? state : ompt_state_work_serial;
 }

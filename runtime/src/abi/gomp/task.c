@@ -186,8 +186,9 @@ static void run_taskloop(const struct pattern *pattern, uint64_t clause_value, u
     taskgroup_begin(thread);
   if (has_group && (pattern->flags & FLAG_REDUCTION))
     GOMP_taskgroup_reduction_register(((struct taskloop_data *)pattern->data)->reductions);
-  // Only a taskgroup keeps the data on the caller's stack. Constructors read the original
-  // variables, which the tasks may change through pointers.
+  // Tasks can be made from the pattern later only if a taskgroup keeps the caller's stack alive,
+  // and there are no constructors: those read the original variables, which earlier tasks may
+  // change.
   struct taskloop loop = {
       .pattern = {.flags = flags_of(pattern) | gomp_reduction_task_flags(thread),
                   .priority = MIN(pattern->priority, settings.max_task_priority),

@@ -12,7 +12,7 @@
 struct reductions {
   uintptr_t count;
   uintptr_t block_bytes;
-  uintptr_t blocks; // arrives as their alignment
+  uintptr_t blocks; // gcc passes their alignment here, and gets back their address
   uintptr_t allocator;
   uintptr_t unused;
   void *memory;         // ours

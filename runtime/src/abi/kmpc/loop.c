@@ -69,7 +69,7 @@ ALWAYS_INLINE struct share share_of(uint64_t trips, int32_t schedule, int64_t ch
                         span.begin < span.end && span.end == trips};
 }
 
-// Compiled code steps through the further chunks of a thread by itself.
+// Reports only the thread's first chunk: compiled code steps through the others by itself.
 static HOOK void report_static(const struct ident *ident, int32_t schedule, uint64_t trips,
                                int64_t chunk, ENTRY_PARAMETERS) {
   ENTRY_PASSED(AT_IDENT);
@@ -233,7 +233,7 @@ static void begin_dispatch(struct space space, int32_t schedule, int64_t chunk, 
                                 upper, stride);                                                    \
   }                                                                                                \
                                                                                                    \
-  /* The end of an ordered loop's iteration. The turn moves by chunks, which needs no call. */     \
+  /* The end of an ordered loop's iteration. Threads take turns by whole chunks. */                \
   EXPORT void __kmpc_dispatch_fini_##suffix(CALL_SITE) {}
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -262,8 +262,8 @@ EXPORT void __kmpc_doacross_init(CALL_SITE, int32_t count, const struct kmpc_dim
     return;
   for (int32_t i = 0; i < count; i++) {
     struct space space = SPACE(uint64_t, given[i].lower, given[i].upper, given[i].step);
-    // Clang counts from 0 by 1 and gives the trip count, where the ABI has the last value. Taken
-    // at its word, a sink one past the end would be waited for in vain.
+    // Clang counts from 0 by 1 and gives the trip count, where the ABI has the last value. Without
+    // this correction, a thread would wait for ever for a sink one past the end.
     if (given[i].lower == 0 && given[i].step == 1 && space.trips)
       space.trips--;
     dimensions[i] = (struct doacross_dimension){given[i].lower, given[i].step, space.trips};

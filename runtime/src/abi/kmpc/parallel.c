@@ -9,8 +9,8 @@
 #include <stdarg.h>
 
 // An outlined region takes pointers to the gtid and the thread number, then one word for each
-// variable that it captures. Up to four travel in the go line; more stay in the team, away from the
-// lines of the primary's stack that it keeps writing.
+// variable that it captures. Up to four are copied to each worker with the region itself. More are
+// put in the team's record, so that workers do not read stack lines that the primary keeps writing.
 enum { DIRECT_ARGUMENTS = REGION_WORDS - 1 };
 
 typedef void outlined(int32_t *gtid, int32_t *number, void *, void *, void *, void *);

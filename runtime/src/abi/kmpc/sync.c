@@ -23,8 +23,8 @@ EXPORT void __kmpc_barrier(CALL_SITE) {
     barrier_wait(thread_current());
 }
 
-// clang also calls this on its way out of a cancelled region. That is no arrival: it would open the
-// barrier for the others.
+// clang also calls this on its way out of a cancelled region. That call must not count as an
+// arrival, or it could let the others through a barrier that this thread has skipped.
 EXPORT int32_t __kmpc_cancel_barrier(CALL_SITE) {
   struct thread *thread = thread_current();
   ENTRY_SCOPE(AT_IDENT, .barrier = barrier_kind(ident));

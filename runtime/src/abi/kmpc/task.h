@@ -10,7 +10,7 @@ struct kmpc_task {
   void *shareds;
   kmpc_routine *routine;
   int32_t part;
-  uint32_t bytes; // ours, in what is padding to the compiler
+  uint32_t bytes; // the size of all the data, which Tomte keeps in the compiler's padding
   kmpc_routine *destructors;
   int32_t priority;
 };
