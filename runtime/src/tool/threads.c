@@ -6,8 +6,7 @@
 
 #include <unistd.h>
 
-// A claimed record has the type ompt_thread_unknown, which the stall report skips, until it is
-// ready.
+// Until it is ready, the record has the type ompt_thread_unknown, which the stall report skips.
 static struct tool_thread *claim_record(void) {
   for (struct tool_thread *thread = PEEK(tool_threads); thread; thread = thread->next) {
     ompt_thread_t unused = 0;

@@ -1,5 +1,4 @@
-// Lock routines. Each uses only as many bytes of a lock as the smallest of the compilers' types
-// has.
+// Lock routines. The compilers' lock types differ in size, and Tomte's locks fit the smallest.
 #include "abi/api/current.h"
 
 #include "abi/observed.h"
