@@ -9,6 +9,7 @@
 #include <tomte_offload.h>
 
 static _Thread_local struct tomte_launch_limits *probe;
+static atomic_bool has_any_thread_probed; // until then launches need not look at `probe`
 static const struct grid_limits host_limits = {INT_MAX, INT_MAX, 0};
 
 static struct tomte_launch_limits for_program(struct grid_limits limits) {
@@ -25,12 +26,14 @@ EXPORT int tomte_get_device_limits(int device_num, struct tomte_launch_limits *l
 }
 
 EXPORT void tomte_probe_next_region(struct tomte_launch_limits *limits) {
+  atomic_store_explicit(&has_any_thread_probed, true, memory_order_relaxed);
   probe = limits;
   if (limits)
     *limits = (struct tomte_launch_limits){0};
 }
 
-bool limits_answer_probe(const char *location, struct device *device, const struct region *region) {
+static __attribute__((noinline)) bool answer(const char *location, struct device *device,
+                                             const struct region *region) {
   struct tomte_launch_limits *limits = probe;
   if (!limits)
     return false;
@@ -44,4 +47,9 @@ bool limits_answer_probe(const char *location, struct device *device, const stru
   else
     *limits = for_program(kernel ? grid_kernel_limits(kernel) : host_limits);
   return true;
+}
+
+bool limits_answer_probe(const char *location, struct device *device, const struct region *region) {
+  return atomic_load_explicit(&has_any_thread_probed, memory_order_relaxed) &&
+         answer(location, device, region);
 }

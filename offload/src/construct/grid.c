@@ -184,8 +184,8 @@ static uint64_t choose_teams(struct kernel *kernel, uint32_t asked, uint64_t tri
 }
 
 static failure choose_for_runtime(struct kernel *kernel, const struct grid_request *request,
-                                  struct grid_limits limits, const char *location,
-                                  struct plugin_launch *launch) {
+                                  const char *location, struct plugin_launch *launch) {
+  struct grid_limits limits = grid_kernel_limits(kernel);
   uint32_t threads = choose_threads(kernel, request, limits.threads, location);
   launch->threads[0] = smaller(threads + main_warp(kernel), largest_block(kernel));
   uint32_t most = limits.teams;
@@ -218,17 +218,24 @@ static failure take_as_given(const struct kernel *kernel, const struct grid_requ
   return NULL;
 }
 
-failure grid_choose(struct kernel *kernel, const struct grid_request *request, const char *location,
-                    struct plugin_launch *launch) {
+static failure check_shared_memory(const struct kernel *kernel, size_t shared) {
   const struct device *device = device_of(kernel);
-  size_t shared =
-      larger(request->dynamic_shared_bytes, tomte_link_settings()->dynamic_shared_bytes);
   struct grid_limits limits = grid_kernel_limits(kernel);
   if (shared > limits.dynamic_shared_bytes)
     return fail("%zu bytes of dynamic shared memory were asked for, but this kernel can have only "
                 "%zu: device %d has %zu for a team, and the kernel's own variables take %zu",
                 shared, limits.dynamic_shared_bytes, device->number,
                 device->properties.shared_bytes_per_team, kernel->properties.static_shared_bytes);
+  return NULL;
+}
+
+failure grid_choose(struct kernel *kernel, const struct grid_request *request, const char *location,
+                    struct plugin_launch *launch) {
+  const struct device *device = device_of(kernel);
+  size_t shared =
+      larger(request->dynamic_shared_bytes, tomte_link_settings()->dynamic_shared_bytes);
+  if (shared)
+    TRY(check_shared_memory(kernel, shared));
   *launch = (struct plugin_launch){.kernel = kernel->handle,
                                    .teams = {1, 1, 1},
                                    .threads = {1, 1, 1},
@@ -246,7 +253,6 @@ failure grid_choose(struct kernel *kernel, const struct grid_request *request, c
     kernel->front_end->choose_grid(kernel, request, launch);
     return NULL;
   }
-  return kernel->traits.style == STYLE_BARE
-             ? take_as_given(kernel, request, launch)
-             : choose_for_runtime(kernel, request, limits, location, launch);
+  return kernel->traits.style == STYLE_BARE ? take_as_given(kernel, request, launch)
+                                            : choose_for_runtime(kernel, request, location, launch);
 }

@@ -160,6 +160,8 @@ static void retire(struct completion *completion) {
 }
 
 device_ticket batch_begin_seal(struct batch *batch) {
+  if (!batch->device->plugin->is_asynchronous)
+    return 0;
   if (!batch->deliveries && !batch_pending(batch)) {
     if (batch->queue)
       atomic_fetch_sub_explicit(&batch->queue->users, 1, memory_order_relaxed);

@@ -6,8 +6,12 @@
 enum { SURPRISING_WAIT_NS = 4 * MOST_LEAD_NS };
 
 _Thread_local unsigned lead_queue_users;
+// Keeps omp_get_wtime quick in a program that never has a lead. Ordered like a device's `lead`.
+static atomic_bool has_any_begun;
 
 void lead_extend(struct device *device, device_ticket ticket) {
+  if (!atomic_load_explicit(&has_any_begun, memory_order_seq_cst))
+    atomic_store_explicit(&has_any_begun, true, memory_order_seq_cst);
   atomic_store_explicit(&device->lead, ticket, memory_order_seq_cst);
   progress_watch();
 }
@@ -24,11 +28,16 @@ void lead_wait(struct device *device, device_ticket ticket) {
     atomic_fetch_add_explicit(&device->surprises, 1, memory_order_relaxed);
 }
 
-void lead_wait_for_all(void) {
+static __attribute__((noinline)) void wait_for_each(void) {
   for (int number = 0; number < device_count(); number++) {
     struct device *device = device_at(number);
     device_ticket ticket = lead_ticket(device);
     if (ticket && !device->lost_in_fork && !lead_queue_users)
       lead_wait(device, ticket);
   }
+}
+
+void lead_wait_for_all(void) {
+  if (atomic_load_explicit(&has_any_begun, memory_order_seq_cst))
+    wait_for_each();
 }

@@ -23,10 +23,17 @@ void lead_wait_for_all(void);
 // using a queue. A wait would then never end.
 extern _Thread_local unsigned lead_queue_users;
 
-static inline void lead_end_use(const unsigned *count) { lead_queue_users -= *count; }
+static inline bool lead_begin_use(const struct device *device) {
+  if (device->plugin->is_asynchronous)
+    lead_queue_users++;
+  return device->plugin->is_asynchronous;
+}
+
+static inline void lead_end_use(const bool *has_begun) {
+  if (*has_begun)
+    lead_queue_users--;
+}
 
 // Until the end of the block, if the device has queues.
 #define USING_QUEUES(device)                                                                       \
-  __attribute__((cleanup(lead_end_use))) const unsigned queue_use =                                \
-      (device)->plugin->is_asynchronous;                                                           \
-  lead_queue_users += queue_use
+  __attribute__((cleanup(lead_end_use), unused)) const bool uses_queues = lead_begin_use(device)

@@ -87,6 +87,21 @@ static void add_private(struct gather *gather, const struct item *item) {
                        .fresh = item->private_block == gather->copies.pack};
 }
 
+// Where the host can reach the device's memory, most copies need no segment.
+static void add_plain(struct gather *gather, const struct step *step) {
+  struct bytes extent = step_extent(step);
+  if (gather->copies.batch->device->plugin->has_separate_memory ||
+      has_attachments_in(step, extent)) {
+    add_run(gather, extent, extent.size);
+    return;
+  }
+  char *on_device = mapping_translate(step->mapping, extent.begin);
+  if (step->kind == STEP_UPLOAD)
+    memmove(on_device, extent.begin, extent.size);
+  else
+    memmove(extent.begin, on_device, extent.size);
+}
+
 static void add_step(struct gather *gather, const struct step *step) {
   const struct item *item = step->item;
   gather->step = step;
@@ -100,8 +115,7 @@ static void add_step(struct gather *gather, const struct step *step) {
                        step_goes_in_rows(step, gather->copies.batch->device), add_rows_of_section,
                        gather);
   } else {
-    struct bytes extent = step_extent(step);
-    add_run(gather, extent, extent.size);
+    add_plain(gather, step);
   }
 }
 

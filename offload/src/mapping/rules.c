@@ -39,20 +39,25 @@ static size_t staging_bound(const struct device *device, const struct step *step
   return runs * run_size + segments * SEGMENT_MAX_GAP;
 }
 
-static const struct step *add_copy(struct transaction *transaction, enum copy_direction direction,
-                                   struct item *item, struct mapping *mapping) {
-  assert(mapping->kind != MAPPING_ALIAS);
+static __attribute__((noinline)) void
+choose_route(struct transaction *transaction, enum copy_direction direction, struct step *step) {
   struct device *device = transaction->batch->device;
+  struct bytes extent = step_extent(step);
+  step->copy.route = can_be_direct(device, step, extent) ? ROUTE_DIRECT : ROUTE_STAGED;
+  transaction->staging[direction] += staging_bound(device, step, extent);
+}
+
+static inline const struct step *add_copy(struct transaction *transaction,
+                                          enum copy_direction direction, struct item *item,
+                                          struct mapping *mapping) {
+  assert(mapping->kind != MAPPING_ALIAS);
   struct step *step = plan_add(
       &transaction->plan, direction == COPY_TO_DEVICE ? STEP_UPLOAD : STEP_DOWNLOAD, item, mapping);
   // An entry owns the mapping already, and may be about to attach a pointer in it.
   step->copy.meets_pointers =
       mapping->attachments.count || claim_of(transaction, mapping)->access == ACCESS_OWNED;
-  if (device->plugin->has_separate_memory) {
-    struct bytes extent = step_extent(step);
-    step->copy.route = can_be_direct(device, step, extent) ? ROUTE_DIRECT : ROUTE_STAGED;
-    transaction->staging[direction] += staging_bound(device, step, extent);
-  }
+  if (transaction->batch->device->plugin->has_separate_memory)
+    choose_route(transaction, direction, step);
   return step;
 }
 
