@@ -8,7 +8,7 @@
 #include <omp.h>
 #include <pthread.h>
 
-// Enough for a thread to lead, and to leave its kernel some hundreds of runs until it is timed
+// Enough for a thread to run ahead, and to leave its kernel some hundreds of runs until it is timed
 // again.
 enum { WARM_UP_RUNS = 128 };
 

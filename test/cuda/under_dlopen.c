@@ -4,10 +4,13 @@
 // RUN: %compile -DLIBRARY -shared -fPIC -o %t.so
 // RUN: %clang -I%S/mock %s %build/test/cuda/libcuda.so -o %t
 // RUN: %run %t.so
-// RUN: env IN_CONSTRUCTOR=1 %run %t.so
+// RUN: env IN_CONSTRUCTOR=team %run %t.so
+// RUN: env IN_CONSTRUCTOR=thread %run %t.so
 #include "check.h"
 
 #include <omp.h>
+#include <pthread.h>
+#include <string.h>
 
 #ifdef LIBRARY
 int variable = 1;
@@ -23,8 +26,23 @@ int run_team(int offloads) {
   return variable;
 }
 
+static void *fetch(void *unused) {
+#pragma omp target update from(variable)
+  return unused;
+}
+
+// A thread of the constructor's own may offload once the constructor has done so itself.
+static void run_thread(void) {
+  pthread_t thread;
+  fetch(NULL);
+  CHECK(!pthread_create(&thread, NULL, fetch, NULL) && !pthread_join(thread, NULL));
+}
+
 __attribute__((constructor)) static void construct(void) {
-  if (getenv("IN_CONSTRUCTOR"))
+  const char *who = getenv("IN_CONSTRUCTOR");
+  if (who && strcmp(who, "thread") == 0)
+    run_thread();
+  else if (who)
     CHECK(run_team(1));
 }
 #else

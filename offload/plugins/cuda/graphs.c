@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-// In launches.
+// A shape gets its graph after so many launches; see struct graph_slot for the credit.
 enum { CREDIT_TO_BUILD = 12, MOST_CREDIT = 128 };
-// In launches too. With twice as many, none of 34 faults crashed the driver; with no limit, 33 did.
+// A stream with more unfinished launches gets no graphs. With a limit of twice this, none of 34
+// faults crashed the driver, and with no limit 33 did.
 enum { MOST_UNFINISHED = 512 };
 
 struct node {

@@ -27,7 +27,7 @@ void marks_destroy(struct marks *marks) {
   driver.cuMemFreeHost((void *)marks->written);
 }
 
-// The device fences before it writes.
+// The stream fences before it writes, so the acquire also brings the results of its earlier work.
 static uint64_t last_written(const struct marks *marks) {
   return marks->written ? atomic_load_explicit(marks->written, memory_order_acquire) : 0;
 }
@@ -110,7 +110,8 @@ static plugin_error record(struct marks *marks, uint64_t sequence) {
 static plugin_error record_bare_mark(struct marks *marks) {
   uint64_t sequence = atomic_load_explicit(&marks->bare, memory_order_relaxed);
   plugin_error error = sequence ? record(marks, sequence) : NULL;
-  // Only now, or the submitter could add work ahead of the event. It may have placed a new mark.
+  // Cleared only now, or the submitter could add work ahead of the event. The exchange fails if the
+  // submitter has placed a new mark meanwhile.
   atomic_compare_exchange_strong_explicit(&marks->bare, &sequence, 0, memory_order_release,
                                           memory_order_relaxed);
   return error;

@@ -83,7 +83,7 @@ unsigned cuda_distance(int index, const void *image, size_t size) {
   return measure_distance(index, image, size, &distance) ? UINT_MAX : distance;
 }
 
-// Without the memory for that, shallow kernels still run.
+// A failure for lack of memory is ignored, since kernels that need little stack can still run.
 static void raise_stack_limit(size_t wanted) {
   size_t present;
   if (wanted && driver.cuCtxGetLimit(&present, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS &&

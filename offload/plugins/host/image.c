@@ -43,11 +43,13 @@ static plugin_error write_file(int file, const char *bytes, size_t size) {
   return NULL;
 }
 
-// The loader takes a path that it has seen before for the same library, and descriptors are reused.
-// So each path spells a new number in binary, with "./" and "/", which lead nowhere else.
+// The image is opened by its descriptor's path under /proc. Descriptors are reused, and given a
+// path that it has seen before, the loader returns the old library. So each path is made unique by
+// a counter, spelt in binary with "./" and "/", neither of which changes the file that it names.
 //
 // A debugger that attaches later opens the path too, and would hang if the descriptor were a pipe
-// by then. So the path goes through a second descriptor, of a folder, and then names nothing.
+// by then. So the path goes through a second descriptor, of the folder, and names nothing once that
+// has been closed.
 static plugin_error open_library(const char *folder_path, int folder, int file, void **library) {
   static atomic_ulong loads;
   char path[256];

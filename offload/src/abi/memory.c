@@ -38,8 +38,9 @@ static void *allocate(const char *routine, enum memory_kind kind, size_t size, i
   return address;
 }
 
-// Under unified_shared_memory programs use it on the host too. A GPU that shares all of the host's
-// memory keeps it to itself, since that is then the program's only way to place data there.
+// Under unified_shared_memory programs use omp_target_alloc's memory on the host too, so it is
+// managed memory. On a GPU that can reach all host memory it stays device memory, since the routine
+// is then the program's only way to place data on the GPU.
 static enum memory_kind usual_kind(int number) {
   number = select_resolve_default(number);
   bool is_managed = registry_requires(REQUIRES_SHARED_MEMORY) && number >= 0 &&

@@ -23,8 +23,8 @@ static failure no_such_device(int64_t number, int count) {
 }
 
 static bool fall_back_to_host(const char *location) {
-  static atomic_bool known_harmless;
-  if (!is_mandatory() && atomic_load_explicit(&known_harmless, memory_order_relaxed))
+  static atomic_bool has_fallen_back;
+  if (!is_mandatory() && atomic_load_explicit(&has_fallen_back, memory_order_relaxed))
     return true;
   bool mismatch;
   failure reason = discovery_explain(&mismatch);
@@ -34,7 +34,7 @@ static bool fall_back_to_host(const char *location) {
     return false;
   }
   // One message says it all, however many constructs the program has.
-  if (!atomic_exchange_explicit(&known_harmless, true, memory_order_relaxed) && mismatch)
+  if (!atomic_exchange_explicit(&has_fallen_back, true, memory_order_relaxed) && mismatch)
     tomte_link_warn(location, "running on the host, since %s", reason);
   return true;
 }

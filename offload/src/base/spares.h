@@ -1,7 +1,7 @@
 // Records of one size, kept for reuse where one thread makes them and another ends them.
 //
-// `busy` is a lock that nobody waits for: a thread that finds it taken uses the heap instead. So
-// does a forked child for good, if another thread held it at the fork.
+// `busy` is a lock that nobody waits for: a thread that finds it taken uses the heap instead. If
+// another thread held it at a fork, the child always uses the heap.
 #pragma once
 
 #include "base/basics.h"

@@ -19,7 +19,7 @@
 //    for the lead. The first runs of a kernel are timed, so they wait. Until a later run's fault is
 //    seen the program goes on, but gets no result. Only _exit, exec or a kill can hide it.
 // 7. Overlap. The lead is one chain, which would put the kernels of several threads in a row. So
-//    only a thread that has had the device to itself for a while runs ahead: the leader.
+//    only a thread that has had the device to itself for a while runs ahead: the runner.
 //
 // test/cuda/run_ahead.c tries each of these.
 #include "construct/ahead.h"
@@ -32,18 +32,22 @@
 #include "program/image.h"
 
 enum {
-  CONSTRUCTS_TO_BECOME_LEADER = 8,
-  // More, or the last thread of a team to finish would lead for a moment, and wake the watcher.
+  CONSTRUCTS_TO_START = 8,
+  // From another thread. With fewer, the last thread of a team to finish would run ahead for a
+  // moment, and wake the watcher (device/progress.h) for nothing.
   CONSTRUCTS_TO_TAKE_OVER = 100,
   // Any construct is counted as taking some time, which bounds the records in a lead.
   LEAST_CONSTRUCT_NS = 500,
   COPY_NS = 2 * MICROSECOND,
   BYTES_PER_NS = 20,
-  // The leader then waits for the first half of the lead while the device has the second to do.
+  // With a mark halfway, a runner whose lead is full waits only for the older half, and the device
+  // still has work when it returns.
   NS_BETWEEN_MARKS = MOST_LEAD_NS / 2,
+  // The constructs of a lead share one kinship (device/outbox.h), so that none needs its own mark.
   KIN_OF_THE_LEAD = 1,
 };
 
+// A construct that may return early. It cannot be on the stack, since it outlasts the call.
 struct record {
   struct record *next;
   device_ticket after;       // the lead as the construct began
@@ -54,19 +58,19 @@ struct record {
   struct construct construct;
 };
 
-struct leader {
-  // The last thread to meet a blocking construct, and how many more it must meet to lead. Racing
-  // threads may lose an update, which changes only who leads.
+struct runner {
+  // The last thread to meet a blocking construct, and how many more it must meet before it runs
+  // ahead. Racing threads may lose an update, which changes only who does.
   _Alignas(CACHE_LINE) _Atomic(const void *) thread;
   atomic_uint constructs_left;
 
-  atomic_bool is_busy;            // a lock for the rest, which nobody waits for
+  atomic_bool is_busy;            // guards the rest; who finds it set does not run ahead
   struct record *oldest, *newest; // those that may not have retired
   struct record *spares;
-  int64_t lead_ns, unmarked_ns;
+  int64_t lead_ns, unmarked_ns; // estimates, of the whole lead and of its part since the last mark
 };
 
-static struct leader leaders[MAX_DEVICES];
+static struct runner runners[MAX_DEVICES];
 
 static struct record *record_of(struct construct *construct) {
   return CONTAINER_OF(construct, struct record, construct);
@@ -78,48 +82,48 @@ static uint32_t count_surprises(const struct device *device) {
 
 // ---- Beginning ---------------------------------------------------------------------------------
 
-static bool has_device_to_itself(struct leader *leader) {
+static bool has_device_to_itself(struct runner *runner) {
   const void *self = &lead_queue_users; // any thread-local address will do
-  const void *last = atomic_load_explicit(&leader->thread, memory_order_relaxed);
+  const void *last = atomic_load_explicit(&runner->thread, memory_order_relaxed);
   unsigned left = last == self
-                      ? atomic_load_explicit(&leader->constructs_left, memory_order_relaxed)
+                      ? atomic_load_explicit(&runner->constructs_left, memory_order_relaxed)
                   : last ? CONSTRUCTS_TO_TAKE_OVER
-                         : CONSTRUCTS_TO_BECOME_LEADER;
+                         : CONSTRUCTS_TO_START;
   if (!left)
     return true;
-  atomic_store_explicit(&leader->thread, self, memory_order_relaxed);
-  atomic_store_explicit(&leader->constructs_left, left - 1, memory_order_relaxed);
+  atomic_store_explicit(&runner->thread, self, memory_order_relaxed);
+  atomic_store_explicit(&runner->constructs_left, left - 1, memory_order_relaxed);
   return false;
 }
 
-static void recycle(struct leader *leader, struct record *record) {
-  record->next = leader->spares;
-  leader->spares = record;
+static void recycle(struct runner *runner, struct record *record) {
+  record->next = runner->spares;
+  runner->spares = record;
 }
 
-static void recycle_retired(struct leader *leader) {
-  while (leader->oldest && ticket_complete(leader->oldest->construct.batch.ticket)) {
-    struct record *record = leader->oldest;
-    leader->oldest = record->next;
-    leader->lead_ns -= record->estimate_ns;
-    recycle(leader, record);
+static void recycle_retired(struct runner *runner) {
+  while (runner->oldest && ticket_complete(runner->oldest->construct.batch.ticket)) {
+    struct record *record = runner->oldest;
+    runner->oldest = record->next;
+    runner->lead_ns -= record->estimate_ns;
+    recycle(runner, record);
   }
-  if (!leader->oldest)
-    leader->unmarked_ns = 0;
+  if (!runner->oldest)
+    runner->unmarked_ns = 0;
 }
 
 struct construct *ahead_begin(struct device *device, const struct construct_request *request) {
-  struct leader *leader = &leaders[device->number];
+  struct runner *runner = &runners[device->number];
   // The acquire pairs with the release in ahead_finish.
   if (!device->plugin->may_have_other_users || !tomte_link_settings()->runs_ahead ||
-      !has_device_to_itself(leader) || !privacy_holds(device) || !progress_is_possible() ||
-      atomic_exchange_explicit(&leader->is_busy, true, memory_order_acquire))
+      !has_device_to_itself(runner) || !privacy_holds(device) || !progress_is_possible() ||
+      atomic_exchange_explicit(&runner->is_busy, true, memory_order_acquire))
     return NULL;
-  recycle_retired(leader);
-  if (!leader->spares)
-    recycle(leader, host_allocate(sizeof *leader->spares));
-  struct record *record = leader->spares;
-  leader->spares = record->next;
+  recycle_retired(runner);
+  if (!runner->spares)
+    recycle(runner, host_allocate(sizeof *runner->spares));
+  struct record *record = runner->spares;
+  runner->spares = record->next;
   record->after = lead_ticket(device);
   record->duration = NULL;
   record->is_timed = false;
@@ -150,7 +154,8 @@ static bool passes_foreign_memory(const struct construct *construct) {
   return false;
 }
 
-// After a failure, a fault's message only lists more kernels.
+// Has the kernel note each of its starts, for device/fault.h. If this fails, the message about a
+// fault merely lists more kernels.
 static void request_announcements(struct device *device, struct kernel *kernel) {
   if (kernel->traits.identity &&
       !atomic_load_explicit(&kernel->announces_itself, memory_order_relaxed) &&
@@ -209,7 +214,8 @@ static int64_t estimate(const struct record *record) {
   return ns;
 }
 
-// Deferred regions may take any time.
+// A construct that comes after an unfinished deferred region must wait, since nothing bounds how
+// long that region takes.
 static bool follows_only_the_lead(const struct record *record) {
   const struct ticket_set *after = &record->construct.batch.after.on_this_device;
   FOR_EACH_BIT(index, after->queues) {
@@ -219,7 +225,7 @@ static bool follows_only_the_lead(const struct record *record) {
   return true;
 }
 
-static void finish_late(struct leader *leader, struct record *record, bool has_failed) {
+static void finish_late(struct runner *runner, struct record *record, bool has_failed) {
   struct batch *batch = &record->construct.batch;
   batch->kinship = 0;
   if (stages_seal(&record->construct, NULL)) {
@@ -228,40 +234,40 @@ static void finish_late(struct leader *leader, struct record *record, bool has_f
   }
   if (record->is_timed && !has_failed)
     duration_record(record->duration, now_ns() - record->launch_ns, count_surprises(batch->device));
-  recycle(leader, record);
+  recycle(runner, record);
 }
 
-static void finish_early(struct leader *leader, struct record *record) {
+static void finish_early(struct runner *runner, struct record *record) {
   struct device *device = record->construct.batch.device;
   device_ticket ticket = stages_seal(&record->construct, NULL);
   if (!ticket) {
-    recycle(leader, record);
+    recycle(runner, record);
     return;
   }
   lead_extend(device, ticket);
   record->next = NULL;
-  *(leader->oldest ? &leader->newest->next : &leader->oldest) = record;
-  leader->newest = record;
-  leader->lead_ns += record->estimate_ns;
-  if ((leader->unmarked_ns += record->estimate_ns) >= NS_BETWEEN_MARKS) {
+  *(runner->oldest ? &runner->newest->next : &runner->oldest) = record;
+  runner->newest = record;
+  runner->lead_ns += record->estimate_ns;
+  if ((runner->unmarked_ns += record->estimate_ns) >= NS_BETWEEN_MARKS) {
     ticket_mark_lightly(ticket);
-    leader->unmarked_ns = 0;
+    runner->unmarked_ns = 0;
   }
   if (!privacy_holds(device))
     lead_wait(device, ticket);
-  for (; leader->lead_ns > MOST_LEAD_NS; recycle_retired(leader))
-    lead_wait(device, leader->oldest->construct.batch.ticket);
+  for (; runner->lead_ns > MOST_LEAD_NS; recycle_retired(runner))
+    lead_wait(device, runner->oldest->construct.batch.ticket);
 }
 
 void ahead_finish(struct construct *construct, bool has_failed) {
   struct record *record = record_of(construct);
-  struct leader *leader = &leaders[construct->batch.device->number];
-  assert(atomic_load_explicit(&leader->is_busy, memory_order_relaxed));
+  struct runner *runner = &runners[construct->batch.device->number];
+  assert(atomic_load_explicit(&runner->is_busy, memory_order_relaxed));
   if (!has_failed && construct->batch.kinship && follows_only_the_lead(record) &&
       (record->estimate_ns = estimate(record)) <= MOST_LEAD_NS)
-    finish_early(leader, record);
+    finish_early(runner, record);
   else
-    finish_late(leader, record, has_failed);
+    finish_late(runner, record, has_failed);
   OBSERVE(tool_target_end(&construct->observed));
-  atomic_store_explicit(&leader->is_busy, false, memory_order_release);
+  atomic_store_explicit(&runner->is_busy, false, memory_order_release);
 }

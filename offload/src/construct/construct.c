@@ -24,7 +24,7 @@ struct saved_request {
 struct deferred {
   struct target_task *task;
   struct saved_request *saved; // or NULL
-  // The submitter and the device. The task is complete when both are done with it.
+  // Starts at 2, for the submitter and the device. Whichever is done last completes the task.
   atomic_int parties;
   struct completion unpark;
   struct helper_job resume;

@@ -164,8 +164,8 @@ static uint64_t share_in_long_chunks(struct kernel *kernel, uint64_t trip_count,
   return divide_up(blocks, each);
 }
 
-// Programs that come from CUDA ask for a team for each block of iterations, or for even more. Where
-// they cannot tell, that is only an upper bound.
+// Programs that come from CUDA ask for a team for each block of iterations, or for even more. If
+// the kernel cannot tell how many teams it has, num_teams is taken only as an upper bound.
 static uint64_t choose_teams(struct kernel *kernel, uint32_t asked, uint64_t trip_count,
                              struct plugin_launch *launch) {
   const struct kernel_traits *traits = &kernel->traits;

@@ -79,7 +79,8 @@ static struct obstacle decode(struct construct *construct) {
 }
 
 static failure issue(struct construct *construct) {
-  // Whoever waits for earlier work should not also wait for this copy.
+  // Without a kinship any mark that is owed comes first, so that a thread which waits for earlier
+  // work does not also wait for this copy.
   if (plan_has_unissued(&construct->transaction.plan, STEP_DOWNLOAD))
     construct->batch.kinship = 0;
   return issue_plan(&construct->transaction.plan, &construct->batch);
@@ -133,7 +134,8 @@ static failure issue_launch(void *argument) {
   struct construct *construct = argument;
   struct kernel *kernel = construct->launch.kernel;
   bool is_new = !atomic_load_explicit(&kernel->has_been_launched, memory_order_relaxed);
-  // Output and STOP must not be held up, and a refusal must be an error of this construct.
+  // These launches are not held in the outbox. Output and STOP must not be delayed, and if the
+  // driver refuses a kernel's first launch, that must be an error of this construct.
   if (is_new || kernel->properties.may_print || kernel->image->may_stop_program)
     construct->batch.kinship = 0;
   plan_add(&construct->transaction.plan, STEP_LAUNCH, NULL, NULL);
@@ -177,7 +179,8 @@ static struct obstacle update(struct construct *construct) {
   return obstacle_of_failure(issue(construct));
 }
 
-// Only a copy in which the host takes no part is queued. A tool is told of one that the host times.
+// Only a copy in which the host takes no part is queued, and not under a tool, which is given the
+// host's times for it.
 static struct obstacle copy(struct construct *construct) {
   const struct routine_copy *request = construct->request->arguments;
   struct batch *batch = &construct->batch;

@@ -1,4 +1,6 @@
-// The work of one construct on one queue: any number of steps, and then a seal.
+// The work of one construct on one queue: any number of steps, and then a "seal". That is a last,
+// empty step, whose ticket becomes complete once the host has delivered the batch's results and
+// given back its memory, which is called retiring it.
 //
 // On a device that is not asynchronous every step is complete when it returns, and all tickets are
 // 0.
@@ -16,7 +18,7 @@ struct batch {
   uint32_t step_count;  // with the seal
   bool deferred;
   bool has_kernel;
-  // A batch that is not deferred may have one only if nobody is about to wait for it.
+  // See outbox.h. A batch that is not deferred may have one only if nobody is about to wait for it.
   batch_kinship kinship;
 
   // Given back as the batch retires.
@@ -39,7 +41,7 @@ struct delivery {
   struct parcel parcels[];
 };
 
-// It comes after the device's lead.
+// The batch starts out ordered after the device's lead.
 void batch_init(struct batch *batch, struct device *device, bool deferred);
 // Later steps come after the ticket. If it is another device's, a deferred batch must then wait for
 // batch_foreign_obstacle before it reads host memory or takes a step.

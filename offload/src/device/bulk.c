@@ -145,7 +145,8 @@ static void send(struct bulk *bulk, struct chunk *chunk) {
   if (!bulk->failed)
     bulk->failed = staging_send(&chunk->staging);
   chunk->ticket = bulk->batch.ticket;
-  // A mark delays the next copy. The last one serves for all uploads whose room is not needed.
+  // A mark delays the next copy. An upload needs one only if a later chunk is to take its place, or
+  // if it is the last.
   if (bulk->direction == COPY_TO_HOST || bulk->cutter.next < bulk->cutter.end ||
       bulk->turned == bulk->begun)
     ticket_mark(chunk->ticket);

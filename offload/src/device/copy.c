@@ -7,8 +7,8 @@
 
 enum { SEGMENTS_AT_A_TIME = 16 * KIB, BOUNCE_BYTES = 32 * MIB };
 
-// Rows are gathered into transfers. Between two devices that are not peers they pass through host
-// memory.
+// Rows are gathered into transfers. Between two devices that are not peers they pass through
+// `bounce`, in host memory.
 struct gather {
   struct device *to_device, *from_device; // NULL if the host can use the addresses
   const struct copy *copy;

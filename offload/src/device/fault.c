@@ -74,7 +74,8 @@ static void add_once(struct launch_log *suspects, const struct launch_note *note
   *APPEND(suspects) = (struct launch_note){note->location, note->name, .identity = note->identity};
 }
 
-// Only a prompt mark that has not been reached proves it.
+// Whether the kernel cannot have started, since it waits for another queue. Only a prompt mark that
+// has not been reached proves that, because a light one cannot be read after a fault.
 static bool is_held_back(const struct launch_note *note) {
   if (ticket_complete(note->after))
     return false;
@@ -85,8 +86,8 @@ static bool is_held_back(const struct launch_note *note) {
          atomic_load_explicit(&other->lightly_marked, memory_order_relaxed) <= reached;
 }
 
-// Those between the last mark reached and the next prompt one, up to one that was still held back.
-// False if there are none.
+// Adds the kernels between the last mark reached and the next prompt one, as far as the first that
+// cannot have started. False if there are none.
 static bool add_suspects(struct queue *queue, struct launch_log *suspects) {
   bool has_any = false;
   uint64_t mark = queue_reached(queue);
@@ -104,7 +105,8 @@ static bool add_suspects(struct queue *queue, struct launch_log *suspects) {
   return has_any;
 }
 
-// For suspects that all lie in one queue. Later work cannot overtake a lead and leave its identity.
+// Keeps only the kernel that last announced itself. The suspects must all lie in one queue. While
+// a lead is unfinished no later work has started, so the announcement is from one of its kernels.
 static void narrow_to_latest(const struct device *device, struct launch_log *suspects) {
   const struct block *word = atomic_load_explicit(&device->latest_kernel, memory_order_acquire);
   if (!word || ticket_complete(lead_ticket(device)))

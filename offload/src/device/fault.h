@@ -1,6 +1,8 @@
 // A fault stops the whole device, and the driver does not say in which kernel. So each queue keeps
-// a log of its launches, from which the kernels that can have been running are worked out. In a
-// lead that could be dozens, so its kernels store their identity in `latest_kernel` as they start.
+// a log of its launches, from which the kernels that can have been running are worked out. A lead
+// (lead.h) may hold dozens with no mark between them. So a kernel that runs ahead "announces"
+// itself: as it starts, it stores its `identity`, a device address, in the device's
+// `latest_kernel`.
 #pragma once
 
 #include "device/device.h"

@@ -47,7 +47,7 @@ static void send_run(struct queue *queue, size_t first, size_t end) {
 
 enum share {
   SEND_ALL,
-  // A mark among the last launches may yet turn out to be needless, so it stops at such a one.
+  // Stops at an owed mark in the later half, which kin that is yet to come may make needless.
   SEND_AT_LEAST_HALF,
 };
 
@@ -166,7 +166,8 @@ void outbox_before_mark(struct queue *queue) {
 void outbox_owe_mark(struct queue *queue, batch_kinship kinship, int64_t now) {
   assert(kinship && is_locked(&queue->submit_lock));
   struct outbox *outbox = &queue->outbox;
-  // The batch had no work, or another's came after it. One debt cannot stand for both.
+  // A mark is still owed for a batch that is no kin: either this batch had no work, or the other's
+  // came after it. The outbox can remember only one, so one mark is placed now for both.
   if (outbox->owed && outbox->owed != kinship) {
     queue_mark_lightly(queue);
     return;

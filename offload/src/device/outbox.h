@@ -1,15 +1,16 @@
 // What a queue has accepted but not yet passed to its plugin: launches, and the mark of its last
 // batch. Both have their sequence numbers already, so only a wait can tell, and that sends them.
 //
-// Launches. A plugin with `launch_several` takes many for less than the price of one. So a launch
-// is held if the device cannot yet have finished what it was last sent, which follows from the
-// least time that any launch takes. The first launch to come later sends them all, as does any
-// other work or mark. If the program turns to something else, the watcher in progress.c does, and
-// the outbox notes how many launches came before that pause. Next time it sends the last at once.
+// Launches. `launch_several` takes many launches in less time than `launch` takes one. So a launch
+// is held while the device is sure to be busy, judging by the least time that the launches already
+// sent can take. The first launch to come after that time sends the held ones, as does any other
+// work or mark. If the program pauses instead, the watcher (progress.h) sends them, and the outbox
+// remembers how many launches came in a row. The next row to reach that length is sent at once.
 //
-// Marks. Two batches are kin if nobody can wait for the earlier without also waiting for the later.
-// A batch with a kinship leaves its mark owed. The debt is paid before any other work, which might
-// take long, unless that work is kin or has kin behind it in the outbox.
+// Marks. Two batches are "kin" if nobody can wait for the earlier without also waiting for the
+// later, so that one mark after the later serves both. A batch that may have kin therefore ends
+// without a mark, and the mark is "owed". It is placed before the next work that is no kin, since
+// that work might take long, unless kin follows that work in the outbox.
 #pragma once
 
 #include "base/failure.h"

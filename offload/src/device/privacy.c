@@ -20,7 +20,8 @@ void privacy_end(void) {
   lead_wait_for_all();
 }
 
-// Work in a lead was given none of a new user's memory, so that needs no wait.
+// When another user of the driver appears, the leads need not be waited for: their work was
+// submitted earlier, and so uses none of that user's memory.
 bool privacy_holds(const struct device *device) {
   const struct plugin *plugin = device->plugin;
   if (!plugin->may_have_other_users || device->properties.reads_host_memory ||

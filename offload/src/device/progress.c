@@ -1,7 +1,8 @@
 // Every deferred region ends in a mark or owes one (outbox.h), so that nobody who waits for it has
 // to wait for a later one too. A prompt mark takes a microsecond of the host's time and two of the
-// device's, so in a burst of regions most marks are light. Inquiring about those slows the thread
-// that launches, so while the burst lasts it is done only now and then.
+// device's, so in a burst (regions that follow each other within BURST_GAP_NS) most marks are
+// light. Asking the driver about those slows the thread that launches, so while the burst lasts it
+// is done only now and then.
 #include "device/progress.h"
 
 #include "device/lead.h"
@@ -76,7 +77,8 @@ void progress_mark_deferred(struct queue *queue, batch_kinship kinship, bool wan
     queue_mark_lightly(queue);
 }
 
-// Launches are cheaper on few queues, and if the device keeps up, few will do.
+// Launches cost less when they are spread over few queues. More are used only if the device falls
+// behind, since its kernels are then long enough to gain from overlapping.
 unsigned progress_useful_queues(struct device *device) {
   struct queue *first = &device->queues[1];
   uint64_t mark = queue_promptly_marked(first);

@@ -1,5 +1,6 @@
-// Completes deferred work and leads. Threads that wait for tasks poll; while anything is
-// outstanding one helper also looks now and then, for the times when nobody is waiting.
+// Completes deferred work and leads. Threads that wait for tasks poll the queues. For the times
+// when nobody is waiting there is the "watcher": a job on a hidden helper that naps and polls for
+// as long as anything is outstanding, sends what is left in outboxes, and looks for faults.
 #pragma once
 
 #include "device/queue.h"

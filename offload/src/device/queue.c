@@ -22,7 +22,7 @@ void queues_close(struct device *device) {
   for (unsigned index = 0; index < device->queue_count; index++) {
     struct queue *queue = &device->queues[index];
     assert(queue_idle(queue));
-    // A poll may have looked at the counters just before they met.
+    // A poll that began while the queue was still busy may be about to use its handle.
     while (atomic_exchange_explicit(&queue->retiring, true, memory_order_acquire))
       sched_yield();
     if (queue->handle)
@@ -79,7 +79,7 @@ static void place_mark(struct queue *queue, failure (*mark)(struct plugin_queue 
   failure failed = mark(queue->handle, sequence);
   if (failed)
     fault_report(queue->device, failed);
-  // Brings `handle` to those who poll or follow.
+  // Pairs with the acquires of `marked`, so that whoever polls or follows also sees `handle`.
   atomic_store_explicit(&queue->marked, sequence, memory_order_release);
 }
 

@@ -5,10 +5,11 @@
 //   submitted >= marked >= reached >= retired
 //
 // A mark asks the device to tell when it gets there. Every sealed batch ends in one or owes it
-// (outbox.h), and any step gets one if somebody waits for it. A light mark is cheaper to place, but
-// is seen only by a poll that inquires of the driver. `reached` is the device's answer. A sequence
-// is retired, and its ticket complete, once the host has done its own share of the work up to
-// there, such as copying results out of staging memory.
+// (outbox.h), and any step gets one if somebody waits for it. The host sees a "prompt" mark by
+// reading memory. A "light" mark is cheaper to place, but is seen only by a poll that asks the
+// driver. `reached` is the last mark that has been seen. A sequence is retired, and its ticket
+// complete, once the host has done its own share of the work up to there, such as copying results
+// out of staging memory.
 //
 // That share is a completion. It is added under the submit lock together with its sequence, hence
 // before any mark that covers it. Whichever thread polls runs completions, one thread at a time
@@ -29,8 +30,8 @@ struct completion {
   const struct predecessors *after; // may be NULL
   // Both are optional. `retire` runs just before the ticket becomes complete, and must not wait.
   void (*retire)(struct completion *);
-  // `finish` runs some time after, on a thread that is in the middle of nothing. It may run
-  // program code and free the record.
+  // `finish` runs some time after, on a thread that is in no construct and holds no lock. It may
+  // run program code and free the record.
   void (*finish)(struct completion *);
 };
 
@@ -97,8 +98,11 @@ static inline bool queue_idle(const struct queue *queue) {
   return atomic_load_explicit(&queue->retired, memory_order_relaxed) == queue_submitted(queue);
 }
 
+// Takes the submit lock, which the next four need, and creates the plugin's queue on first use.
 void queue_lock(struct queue *queue);
+// Counts a step.
 device_ticket queue_next_ticket(struct queue *queue);
+// These two send the outbox, and mark all that has been submitted.
 void queue_mark(struct queue *queue);
 void queue_mark_lightly(struct queue *queue);
 // For the outbox, which has sent the steps up to the sequence and no others.

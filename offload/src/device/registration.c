@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-// The bytes of one call to the driver. They serve all the devices of a plugin.
+// The bytes that one call to the driver has registered, for all the devices of its plugin.
 struct stretch {
   struct range range;
   struct device *device;

@@ -63,8 +63,9 @@ static bool suits_kernel(const struct batch *batch, const struct run *run) {
   return !run->first->pinned && (bytes_in(run) <= largest || has_many_short_rows(run));
 }
 
-// An engine's copy that waits for its queue's kernel holds up those of other queues, and each
-// change between engine and kernel costs time.
+// Whether a kernel should make the copy because the batch has a kernel anyway. An engine's copy
+// that waits for that kernel holds up the copies of other queues, and each change between engine
+// and kernel costs time.
 static bool is_best_beside_kernel(const struct staging *staging, const struct run *run) {
   const struct batch *batch = staging->batch;
   return batch->has_kernel && (batch->deferred || (staging->direction == COPY_TO_HOST

@@ -5,8 +5,9 @@
 #include "device/batch.h"
 #include "device/segment.h"
 
-// A kernel copies many pieces in one call. But it needs room on the device, which a copy engine
-// does not, so it could be held up by another queue's long kernel.
+// What may make a transfer's copies. A kernel copies many pieces in one call. But it needs room on
+// the device, which a copy engine does not, so another queue's long kernel could hold it up. The
+// last choice allows a kernel only if staging_has_device_to_itself.
 enum copier { COPIER_ANY, COPIER_ENGINE, COPIER_ANY_IF_ALONE };
 
 // Whether all the work that is in flight on its device comes before the batch's next step.

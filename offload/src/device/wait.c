@@ -31,7 +31,7 @@ void wait_until(bool (*done)(void *), void (*before_nap)(void *), void *argument
     tomte_link_block(nap_until_done, &wait);
 }
 
-// A queue may be held up by any other, whose own waiter may be asleep or absent.
+// A queue's completions may wait for those of any other queue, which perhaps nobody is polling.
 static void look_around(void *unused) {
   (void)unused;
   fault_check_all();

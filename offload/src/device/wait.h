@@ -12,7 +12,7 @@ void wait_for_device(struct device *device);
 void wait_for_staging(struct device *device, size_t bytes);
 
 // Polls `done` for as long as libomp's wait policy allows, and after that between naps, since no
-// device wakes a sleeper. `before_nap` is for looks that are too dear to spin on.
+// device wakes a sleeper. `before_nap` is for checks that are too slow to make while spinning.
 void wait_until(bool (*done)(void *), void (*before_nap)(void *), void *argument);
 // Sleeps for a small part of the time since `since_ns`, so that a long wait costs little CPU and a
 // short one little delay.

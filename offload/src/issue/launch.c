@@ -30,7 +30,7 @@ static bool has_scratch(const struct queue *queue, size_t size) {
   return queue->scratch && queue->scratch->size >= size;
 }
 
-// Begins a step, unless it fails. Allocating may wait, so it is done between steps.
+// Begins a step, unless it fails. Allocating may wait, so the queue is unlocked for that.
 static failure begin_step_with_scratch(struct batch *batch, const struct kernel *kernel,
                                        size_t size) {
   batch_begin_launch(batch);

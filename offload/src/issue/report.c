@@ -101,8 +101,9 @@ void report_maps(const struct transaction *transaction, bool is_exit) {
   free(flags);
 }
 
-// The copies travel together, and their operations share one span. They go to the device during the
-// last operation, when all have been allocated, and come back during the first.
+// The tool sees an operation for each copy, but the copies travel together, in one span. They are
+// made during one of the operations, the `carrier`: for uploads the last, by when the tool has
+// heard of every allocation, and for downloads the first.
 struct reported_copies {
   const struct copies *copies;
   const struct step *step;

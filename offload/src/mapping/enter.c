@@ -63,14 +63,15 @@ static bool needs_attaching(const struct item *item) {
   return !old || old->value != mapping_translate(item->mapping, item->base);
 }
 
-// The batch is already ordered after a revived mapping's arrival.
+// The pointer must not be read while a copy to the host is yet to write it. A revived mapping needs
+// no such wait, since `plan` has ordered the batch after its arrival.
 static struct obstacle plan_attachment(struct transaction *transaction, struct item *item) {
   struct mapping *holder = item->pointer_mapping;
   if (holder->state == MAPPING_PRESENT &&
       mapping_arrives_at(holder, item->pointer, item->pointer_size))
     return obstacle_of_ticket(holder->arrival);
   plan_add(&transaction->plan, STEP_ATTACH, item, holder)->copy.meets_pointers = true;
-  claim_own(claim_of(transaction, holder), STAMP_FILLED);
+  claim_own(claim_of(transaction, holder), SETS_FILLED);
   return NO_OBSTACLE;
 }
 
@@ -93,7 +94,7 @@ static struct obstacle plan_item(struct transaction *transaction, struct item *i
     UNLESS_OBSTRUCTED(plan_attachment(transaction, item));
   if (!has_device_copy || !needs_upload(item))
     return NO_OBSTACLE;
-  claim_own(claim_of(transaction, mapping), STAMP_FILLED);
+  claim_own(claim_of(transaction, mapping), SETS_FILLED);
   return rules_plan_upload(transaction, item, mapping);
 }
 

@@ -58,7 +58,7 @@ static void plan_download(struct transaction *transaction, struct item *item) {
   if (leaves_now(claim))
     mapping_order_after_uses(mapping, transaction->batch);
   bool is_sole_writer = rules_plan_download(transaction, item, mapping);
-  claim_own(claim, STAMP_ARRIVAL);
+  claim_own(claim, SETS_ARRIVAL);
   if (leaves_now(claim) && is_sole_writer && item->size == mapping_size(mapping) &&
       !mapping->attachments.count)
     claim->next_state = MAPPING_MIRRORED;
@@ -99,14 +99,15 @@ struct obstacle transaction_exit(struct transaction *transaction) {
   static const struct rules rules = {claim_items, plan, commit_and_detach};
   if (transaction->plan.launch && !transaction->held)
     return NO_OBSTACLE;
-  // A bulk transfer waits for its turn anyway, and its many parts would be planned twice.
+  // A bulk transfer must wait for the batch's earlier work. Finding that out only after planning
+  // would have a deep copy's many parts planned twice.
   if (transaction->claims.count > MANY_CLAIMS && rules_is_bulk(transaction, transaction->returning))
     UNLESS_OBSTRUCTED(obstacle_of_ticket(batch_pending(transaction->batch)));
   return transaction_decide(transaction, &rules);
 }
 
-// It cannot wait for other owners, since it may be one itself. So it only lowers counts, and the
-// last owner removes what is left unused.
+// The transaction may own mappings, and so must not wait for other owners. It only lowers the
+// counts. A mapping that has an owner is removed when that owner settles.
 void transaction_withdraw(struct transaction *transaction) {
   struct table *table = transaction->table;
   lock(&table->lock);

@@ -22,8 +22,8 @@ struct registrations {
   struct areas areas;
 };
 
-// It is held while a kernel with registrations of its own runs. Those may cover more than the
-// kernel uses, and so memory that is freed meanwhile; nobody else may come to share them.
+// Guards the two below. It is also held while a kernel with registrations of its own runs. Those
+// may cover memory that the program frees meanwhile, so no other construct may come to share them.
 static pthread_mutex_t reach_lock = LOCK_INITIALIZER;
 static struct range_tree kept_ranges;
 static uint64_t construct_number;
@@ -148,7 +148,7 @@ static void add_registration(struct registrations *registrations,
     *APPEND(registrations) = registration;
 }
 
-// A pointer into storage that is mapped is taken to stay there.
+// A pointer into memory that is in reach already is assumed not to be followed out of it.
 static void follow_pointer(struct device *device, const char *pointer,
                            struct registrations *registrations) {
   if (pointer && !device->plugin->is_pinned(device->handle, pointer, 1) &&
@@ -180,8 +180,8 @@ static bool refers_to_host_memory(const struct item *item) {
                             (item->role == ITEM_PRIVATE && item->pointer));
 }
 
-// Storage comes first, so that pointers into it need nothing more. Only storage that the GPU could
-// not reach is searched, since no earlier kernel can be writing that.
+// Storage comes first, so that pointers into it need nothing more. An item is searched for pointers
+// only if it had to be registered, since an earlier kernel may still be writing any other.
 static failure register_for_kernel(struct device *device, const struct items *items,
                                    struct registrations *registrations) {
   LIST(const struct item *) registered = {0};

@@ -18,7 +18,7 @@ static uint64_t count_steps(const struct device *device) {
   return steps;
 }
 
-// A program's variable can also be written by loading its image, which takes no step.
+// A declare target variable is left out, since loading its image writes it without any step.
 static bool is_plain(const struct mapping *mapping, struct bytes range) {
   return mapping && mapping->kind == MAPPING_COPY && !mapping->owner &&
          !mapping->attachments.count && range.size <= LARGEST_RANGE &&

@@ -47,9 +47,9 @@ static inline void claim_count_item(struct claim *claim, const struct item *item
                     (item->modifiers & MAP_DELETE ? MOVE_COUNT_TO_ZERO : 0);
 }
 
-static inline void claim_own(struct claim *claim, enum stamp stamps) {
+static inline void claim_own(struct claim *claim, enum ticket_field sets) {
   claim->access = ACCESS_OWNED;
-  claim->stamps |= stamps;
+  claim->sets |= sets;
 }
 
 // The failure for an item with the present modifier that is not wholly in `mapping`, which may be

@@ -20,7 +20,7 @@ struct obstacle transaction_await_turn(const struct transaction *transaction) {
                                                 : (struct obstacle){.kind = OBSTACLE_BULK};
 }
 
-// A kernel's exit has the claims of its entry already.
+// The exit after a kernel still has its entry's claims, which claim_of must find in this attempt.
 static void begin_attempt(struct transaction *transaction) {
   uint64_t attempt = ++transaction->table->attempt;
   transaction->staging[COPY_TO_DEVICE] = transaction->staging[COPY_TO_HOST] = 0;
@@ -80,7 +80,7 @@ static void take_ownership(struct transaction *transaction, const struct claim *
   mapping->owner = transaction;
   transaction->owned++;
   transaction->table->owned_count++;
-  if (claim->stamps & STAMP_ARRIVAL && !mapping->arrival) {
+  if (claim->sets & SETS_ARRIVAL && !mapping->arrival) {
     mapping->arrival_begin = UINTPTR_MAX;
     mapping->arrival_end = 0;
   }
@@ -107,8 +107,7 @@ static void commit(struct transaction *transaction, const struct rules *rules) {
   }
   if (plan_has_unissued(&transaction->plan, STEP_DOWNLOAD))
     FOR_EACH_UNISSUED(step, &transaction->plan) {
-      if (step->kind == STEP_DOWNLOAD &&
-          claim_of(transaction, step->mapping)->stamps & STAMP_ARRIVAL)
+      if (step->kind == STEP_DOWNLOAD && claim_of(transaction, step->mapping)->sets & SETS_ARRIVAL)
         expect_arrival(step);
     }
 }
@@ -130,14 +129,14 @@ struct obstacle transaction_decide(struct transaction *transaction, const struct
   return obstacle;
 }
 
-static void stamp(struct transaction *transaction, const struct claim *claim,
-                  device_ticket ticket) {
+static void write_ticket(struct transaction *transaction, const struct claim *claim,
+                         device_ticket ticket) {
   struct mapping *mapping = claim->mapping;
-  if (claim->stamps & STAMP_FILLED)
+  if (claim->sets & SETS_FILLED)
     mapping->filled = ticket;
-  if (claim->stamps & STAMP_USE)
+  if (claim->sets & SETS_USE)
     mapping_add_use(mapping, ticket);
-  if (claim->stamps & STAMP_ARRIVAL) {
+  if (claim->sets & SETS_ARRIVAL) {
     mapping->arrival = ticket;
     transaction->arriving++;
   }
@@ -154,9 +153,9 @@ void transaction_settle(struct transaction *transaction, device_ticket ticket) {
       continue;
     assert(mapping->owner == transaction);
     if (ticket)
-      stamp(transaction, claim, ticket);
+      write_ticket(transaction, claim, ticket);
     claim->access = ACCESS_SHARED;
-    claim->stamps = 0;
+    claim->sets = 0;
     mapping->owner = NULL;
     table_remove_if_unused(table, mapping);
   }

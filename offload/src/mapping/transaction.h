@@ -58,15 +58,15 @@ static inline struct obstacle obstacle_of_failure(failure failed) {
 struct claim {
   struct mapping *mapping;
   uint8_t moves;       // enum count_move
-  uint8_t stamps;      // enum stamp
+  uint8_t sets;        // enum ticket_field
   uint8_t access;      // enum access
   uint8_t next_state;  // enum mapping_state, after an exit
   uint32_t first_step; // 1 + the index of its STEP_ALLOCATE or STEP_REVIVE, or 0
 };
 
 enum count_move { MOVE_COUNT = 1, MOVE_HOLD_COUNT = 2, MOVE_COUNT_TO_ZERO = 4 };
-// Which of the mapping's tickets the construct's is to become. Only an owner has any.
-enum stamp { STAMP_FILLED = 1, STAMP_USE = 2, STAMP_ARRIVAL = 4 };
+// Which of the mapping's tickets are set to the construct's as it settles. Only an owner sets any.
+enum ticket_field { SETS_FILLED = 1, SETS_USE = 2, SETS_ARRIVAL = 4 };
 enum access { ACCESS_SHARED, ACCESS_OWNED };
 
 enum memory_model {
@@ -110,6 +110,7 @@ void transaction_end(struct transaction *transaction);
 // mapping that one was making or ending is removed, and any other is given up as it is.
 void transactions_abandon_in_child(struct table *table);
 
-// What stands in the way of work that is complete on return. It starts only when the batch has
-// nothing to wait for, since mappings may be owned meanwhile.
+// What stands in the way of a copy that keeps its thread until it is complete, such as a bulk
+// transfer. Others may be waiting for the mappings that it owns meanwhile, so it starts only when
+// the batch has nothing else to wait for, and only on a thread that may wait.
 struct obstacle transaction_await_turn(const struct transaction *transaction);

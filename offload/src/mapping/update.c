@@ -81,7 +81,7 @@ static struct obstacle plan(struct transaction *transaction) {
   FOR_EACH_UNISSUED(step, &transaction->plan) {
     struct claim *claim = claim_of(transaction, step->mapping);
     if (is_queued)
-      claim_own(claim, step->kind == STEP_UPLOAD ? STAMP_USE : STAMP_ARRIVAL);
+      claim_own(claim, step->kind == STEP_UPLOAD ? SETS_USE : SETS_ARRIVAL);
     else if (step->copy.meets_pointers)
       claim_own(claim, 0);
   }

@@ -19,7 +19,8 @@ static void set_may_be_in_dlopen(bool value) {
 
 void under_dlopen_note_library(void) { set_may_be_in_dlopen(true); }
 
-// The task is about to start the driver anyway, so it does not matter where its creator is.
+// Unlike a team, a target task is sure to start the driver. So its creator does that whether or not
+// it is in dlopen.
 bool under_dlopen_may_be_asynchronous(int number) {
   if (may_be_in_dlopen && discovery_may_be_asynchronous(number)) {
     set_may_be_in_dlopen(false);

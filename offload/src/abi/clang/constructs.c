@@ -10,7 +10,8 @@
 #include "tool/hook.h"
 
 // Clang gives a target task a body of its own for each outcome of an `if` clause. So a body that
-// has come here once always does, and does nothing else unless it is told to run on the host.
+// has come here once comes here on every run, and does nothing else unless it is told to run the
+// region on the host.
 static struct target_task *task_to_hold(const struct device *device, bool nowait) {
   struct target_task *task =
       nowait && device->plugin->is_asynchronous ? tomte_link_target_task() : NULL;

@@ -94,7 +94,7 @@ static uint32_t container_version(const struct library_descriptor *descriptor) {
   return 0;
 }
 
-// Until then nobody needs to search for a caller's release.
+// Set once a library from clang 23 has registered. Until then no caller's release need be found.
 static atomic_bool has_met_byte_offsets;
 
 const struct release *release_of_descriptor(const struct library_descriptor *descriptor) {
