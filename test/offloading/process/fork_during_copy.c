@@ -49,7 +49,7 @@ static void use_in_child(void) {
   char seen = 0;
 #pragma omp target map(to : bytes[ : BYTES]) map(from : seen)
   seen = bytes[BYTES - 1];
-  CHECK_EQUAL(seen, 7);
+  CHECK(seen == 7);
 }
 
 static void fork_during(void *(*construct)(void *)) {
@@ -68,7 +68,7 @@ int main(void) {
   bytes[BYTES - 1] = 7;
   sem_init(&is_copying, 0, 0);
   sem_init(&has_forked, 0, 0);
-  signal(SIGSEGV, wait_for_fork);
+  CHECK(!sigaction(SIGSEGV, &(struct sigaction){.sa_handler = wait_for_fork}, NULL));
   fork_during(enter);
   fork_during(refresh);
   leave(NULL);
