@@ -175,7 +175,7 @@ struct team {
   OWN_LINE struct domain *_Atomic domains[1 << DOMAIN_HASH_BITS];
 
   OWN_LINE struct posted_tasks posted;
-  struct inbox yielded; // tasks that have made way for others; see task/yield.h and taskwait.c
+  struct inbox yielded; // tasks that have made way for others; see task/yield.h and search.c
   OWN_LINE struct gate barrier_root;
   void *copyprivate_data;
   OWN_LINE struct gate join_root;

@@ -76,7 +76,7 @@ static struct task *sleep_in(struct thread *thread, const struct wait *wait,
   // A waker that cleared its bit before the announcement found nobody to wake.
   bool look_again = wait->done(wait->argument) || (would_run_tasks && !sleepers_include(member));
   struct task *task = NULL;
-  *search = (struct search){ancestor, .extent = SEARCH_EVERYWHERE};
+  *search = (struct search){ancestor, wait->only_children, .extent = SEARCH_EVERYWHERE};
   if (!look_again && scheduler_team_has_tasks(member))
     task = search_for_task(thread, search);
   if (look_again || task || search->has_lost_race)
@@ -106,7 +106,7 @@ static bool wait_until_done(struct thread *thread, struct wait *wait) {
   while (!wait->done(wait->argument)) {
     if (UNLIKELY(wait->deadline) && clock_nanoseconds() >= wait->deadline)
       return false;
-    struct search search = {.ancestor = ancestor_for(thread, wait)};
+    struct search search = {ancestor_for(thread, wait), .only_children = wait->only_children};
     struct task *task = NULL;
     if (scheduler_team_has_tasks(thread->member) && !is_resting(wait)) {
       task = search_for_task(thread, &search);

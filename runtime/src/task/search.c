@@ -26,8 +26,14 @@ static bool may_take(const struct task *task, const void *argument) {
          (!taker->search->ancestor || family_descends_from(task, taker->search->ancestor));
 }
 
-static bool may_take_link(const struct inbox_link *link, const void *taker) {
-  return may_take(CONTAINER_OF(link, const struct task, link), taker);
+static bool is_unwanted(const struct task *task, const struct search *search) {
+  return UNLIKELY(search->only_children) && task_parent(task) != search->ancestor;
+}
+
+static bool may_take_yielded(const struct inbox_link *link, const void *argument) {
+  const struct taker *taker = argument;
+  const struct task *task = CONTAINER_OF(link, const struct task, link);
+  return !is_unwanted(task, taker->search) && may_take(task, taker);
 }
 
 // One deque could feed only a few dozen thieves, one transfer of its line after another. So in a
@@ -180,7 +186,7 @@ static struct task *take_posted(const struct taker *taker) {
   return task;
 }
 
-struct task *search_for_task(struct thread *thread, struct search *search) {
+static struct task *take_any(struct thread *thread, struct search *search) {
   struct member *member = thread->member;
   const struct task *ancestor = search->ancestor;
   assert(!ancestor || (ancestor->flags & TASK_HAS_CHILDREN));
@@ -199,8 +205,17 @@ struct task *search_for_task(struct thread *thread, struct search *search) {
   search->has_stolen = task || (task = steal_from_agents(thread, taker));
   if (task)
     return task;
-  struct inbox_link *link = inbox_take(&member->team->yielded, may_take_link, &taker);
+  struct inbox_link *link = inbox_take(&member->team->yielded, may_take_yielded, &taker);
   return link ? CONTAINER_OF(link, struct task, link) : NULL;
+}
+
+// A child may lie beneath other descendants in a deque. Those are set aside with the tasks that have
+// yielded, where teammates find them.
+struct task *search_for_task(struct thread *thread, struct search *search) {
+  struct task *task = NULL;
+  while ((task = take_any(thread, search)) && is_unwanted(task, search))
+    queue_post_yielded(task);
+  return task;
 }
 
 // A guest with no task may not read the team's size, so it looks at every member there has been.

@@ -17,6 +17,7 @@ enum search_extent {
 
 struct search {
   struct task *ancestor; // only its descendants may start; NULL for any task
+  bool only_children;    // of the ancestor
   enum search_extent extent;
   // What happened.
   bool has_stolen;    // the task has come from another thread

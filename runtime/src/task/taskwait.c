@@ -1,6 +1,5 @@
 #include "task/taskwait.h"
 
-#include "os/clock.h"
 #include "task/dependence_table.h"
 #include "task/execute.h"
 #include "task/reduction.h"
@@ -47,33 +46,12 @@ void taskwait_counted_children(struct thread *thread) {
   forget_finished_children(thread, task);
 }
 
-// Other descendants that it meets go where teammates find them, and where this thread looks last.
-// Nobody wakes it for a child that becomes ready, so it sleeps only briefly.
 void taskwait_running_only_children(struct thread *thread) {
   struct task *task = thread->task;
   if (!(task->flags & TASK_HAS_CHILDREN))
     return;
-  const struct inbox *set_aside = &thread->member->team->yielded;
-  struct spinner spinner = {0};
-  while (!none_incomplete(&task->tally)) {
-    uint32_t aside_before = inbox_length(set_aside);
-    struct task *found = search_thoroughly(thread, task);
-    if (found && task_parent(found) == task) {
-      execute_one_queued(thread, found, task);
-      spinner = (struct spinner){0};
-      continue;
-    }
-    if (found)
-      queue_post_yielded(found);
-    if (spinner_again(&spinner) || inbox_length(set_aside) > aside_before)
-      continue;
-    tally_fold(&task->tally, &thread->parker);
-    parker_announce(&thread->parker);
-    if (none_incomplete(&task->tally))
-      parker_cancel(&thread->parker);
-    else
-      parker_sleep(&thread->parker, clock_nanoseconds() + MILLISECOND);
-  }
+  scheduler_wait(thread, &(struct wait){none_incomplete, fold, &task->tally, .ancestor = task,
+                                        .only_children = true});
   forget_finished_children(thread, task);
 }
 
