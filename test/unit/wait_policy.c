@@ -46,7 +46,7 @@ static void the_users_limit_holds_in_any_company(void) {
                             .has_teammate = kind & 2,
                             .yield_ban = kind & 4,
                             .awaits_team = kind / 8 == 1,
-                            .awaits_lock = kind / 8 == 2,
+                            .awaits_running_thread = kind / 8 == 2,
                             .since_parting = SLICE};
     CHECK_EQUAL(policy_decide(&now), ACTION_SLEEP);
     now.spin_limit = NO_SPIN_LIMIT;
@@ -82,13 +82,13 @@ static void crowded_teams_yield_and_dense_ones_sleep(void) {
   now.threads_per_cpu = 8;
   struct course course = wait_with(now, STEP);
   CHECK(course.count[ACTION_SPIN] == 0 && course.end == LIMIT);
-  now.awaits_lock = true;
+  now.awaits_running_thread = true;
   CHECK(wait_with(now, STEP).first_yield > 0);
 
   now.threads_per_cpu = 9;
   course = wait_with(now, STEP);
   CHECK(course.count[ACTION_SPIN] > 0 && course.count[ACTION_YIELD] == 0 && course.end < LIMIT);
-  now.awaits_lock = false;
+  now.awaits_running_thread = false;
   CHECK_EQUAL(policy_decide(&now), ACTION_SLEEP);
   now.awaits_team = true;
   course = wait_with(now, STEP);
@@ -137,7 +137,14 @@ static void lock_waiters_look_often_enough(void) {
   CHECK(!policy_takes_unclaimed_lock(100 * MICROSECOND) && policy_takes_unclaimed_lock(LIMIT));
 }
 
+static void pollers_give_way_seldom_and_not_to_a_busy_process(void) {
+  CHECK(!policy_gives_way(10 * MICROSECOND / TRANSFER, 0));
+  CHECK(policy_gives_way(100 * MICROSECOND / TRANSFER, 0));
+  CHECK(!policy_gives_way(SLICE / TRANSFER, policy_ban_after_yield(0, SLICE)));
+}
+
 int main(void) {
+  pollers_give_way_seldom_and_not_to_a_busy_process();
   alone_it_spins_until_the_limit();
   the_users_limit_holds_in_any_company();
   teammates_part_only_if_the_team_fits();

@@ -7,6 +7,7 @@
 #include "loop/ordered.h"
 
 #include "loop/workshare.h"
+#include "state/tree.h"
 #include "tool/mutexes.h"
 #include "tool/order.h"
 #include "tool/waits.h"
@@ -22,10 +23,25 @@ static bool has_turn(const void *argument) {
          team_is_cancelled(member->team);
 }
 
+// Whether no more chunks of a dynamic loop are unfinished than there are CPUs, so that their
+// threads may all be running. To yield then would let another thread take a chunk, and from there
+// on each turn would need a context switch.
+static bool has_cpu_for_each_chunk(const struct member *member) {
+  const struct loop *loop = &member->loop;
+  uint64_t taken = atomic_load_explicit(loop->progress, memory_order_relaxed);
+  uint64_t first = taken - MIN(taken, (uint64_t)settings.cpu_count);
+  _Atomic uint64_t *turn = workshare_word_of(member, (int)(first % member_team_size(member)));
+  return atomic_load_explicit(turn, memory_order_relaxed) >= saturating_product(first, loop->chunk);
+}
+
 static NOINLINE void await_turn(struct member *member) {
   struct loop *loop = &member->loop;
   loop->turn_state = TURN_HELD;
-  event_wait(loop->turn_from.has_changed, WAKER_FENCES, has_turn, member);
+  struct event *has_changed = loop->turn_from.has_changed;
+  if (UNLIKELY(tree_is_crowded(member_team_size(member))) && loop->method == LOOP_SHARED_COUNTER)
+    event_wait_slowly(has_changed, WAKER_FENCES, has_cpu_for_each_chunk(member), has_turn, member);
+  else
+    event_wait(has_changed, WAKER_FENCES, has_turn, member);
 }
 
 static NOINLINE void pass_turn(struct member *member) {

@@ -6,6 +6,11 @@
 
 #include "state/thread.h"
 #include "wait/mutex.h"
+#include "wait/neighbours.h"
+
+// In a crowded team these also give way to teammates, in case the thread is polling for one.
+void program_lock_unlock_in_crowd(const struct thread *thread, struct mutex *lock);
+void program_lock_missed_in_crowd(const struct thread *thread);
 
 // Taken for updates that the processor cannot do atomically, and for gcc's reductions of several
 // variables. The program cannot name it, so a forked child finds it free whoever held it.
@@ -21,8 +26,11 @@ static inline void program_lock_set(struct thread *thread, struct mutex *lock) {
 }
 
 static inline bool program_lock_test(struct thread *thread, struct mutex *lock) {
-  if (!mutex_try_lock(lock))
+  if (!mutex_try_lock(lock)) {
+    if (neighbours_own_seat.is_crowded)
+      program_lock_missed_in_crowd(thread);
     return false;
+  }
   if (LIKELY(thread))
     thread->locks_held++;
   return true;
@@ -32,5 +40,8 @@ static inline bool program_lock_test(struct thread *thread, struct mutex *lock) 
 static inline void program_lock_unset(struct thread *thread, struct mutex *lock) {
   if (LIKELY(thread && thread->locks_held))
     thread->locks_held--;
-  mutex_unlock(lock);
+  if (UNLIKELY(neighbours_own_seat.is_crowded))
+    program_lock_unlock_in_crowd(thread, lock);
+  else
+    mutex_unlock(lock);
 }

@@ -102,7 +102,8 @@ static bool is_in_the_way(const struct thread *thread) {
 }
 
 static bool wait_until_done(struct thread *thread, struct wait *wait) {
-  struct spinner spinner = {.awaits_team = wait->awaits_team};
+  const struct spinner fresh = {.awaits_team = wait->awaits_team};
+  struct spinner spinner = fresh;
   while (!wait->done(wait->argument)) {
     if (UNLIKELY(wait->deadline) && clock_nanoseconds() >= wait->deadline)
       return false;
@@ -120,11 +121,11 @@ static bool wait_until_done(struct thread *thread, struct wait *wait) {
     if (task) {
       wait->rests_until = 0;
       (search.has_stolen ? run_stolen : run_chain)(thread, wait, task);
-      spinner = (struct spinner){0};
+      spinner = fresh;
     } else if (search.has_lost_race) {
       // There is work about, so it is no time to sleep.
       rest(wait);
-      spinner = (struct spinner){0};
+      spinner = fresh;
     }
   }
   return true;

@@ -13,8 +13,8 @@ struct wait {
   // Only its descendants may start, as the rule for tied tasks demands. NULL in a barrier.
   struct task *ancestor;
   bool only_children; // of the ancestor, and none of its other descendants
-  int64_t deadline; // by clock_nanoseconds, or 0
-  bool awaits_team; // as in a spinner
+  int64_t deadline;   // by clock_nanoseconds, or 0
+  bool awaits_team;   // as in a spinner
   // The scheduler's own.
   struct completions unreported;
   uint64_t rests_until; // by processor_ticks, or 0

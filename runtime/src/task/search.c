@@ -209,8 +209,8 @@ static struct task *take_any(struct thread *thread, struct search *search) {
   return link ? CONTAINER_OF(link, struct task, link) : NULL;
 }
 
-// A child may lie beneath other descendants in a deque. Those are set aside with the tasks that have
-// yielded, where teammates find them.
+// A child may lie beneath other descendants in a deque. Those are set aside with the tasks that
+// have yielded, where teammates find them.
 struct task *search_for_task(struct thread *thread, struct search *search) {
   struct task *task = NULL;
   while ((task = take_any(thread, search)) && is_unwanted(task, search))

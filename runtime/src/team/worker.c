@@ -74,7 +74,8 @@ void worker_enter_region(struct member *member) {
   const struct team *team = member->team;
   member_begin(member, &team->icvs);
   if (member_team_size(member) > 1)
-    neighbours_own_seat = (struct seat){team, member->number, member_team_size(member)};
+    neighbours_own_seat = (struct seat){team, member->number, member_team_size(member),
+                                        tree_is_crowded(member_team_size(member))};
   if (UNLIKELY(team->proc_bind != BIND_FALSE))
     take_place(member);
   else

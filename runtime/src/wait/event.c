@@ -17,9 +17,9 @@ static bool comes_true_soon(bool (*done)(const void *), const void *argument) {
   return false;
 }
 
-void event_wait_slowly(struct event *event, enum waker waker, bool (*done)(const void *),
-                       const void *argument) {
-  struct spinner spinner = {0};
+void event_wait_slowly(struct event *event, enum waker waker, bool awaits_running_thread,
+                       bool (*done)(const void *), const void *argument) {
+  struct spinner spinner = {.awaits_running_thread = awaits_running_thread};
   int64_t patience = FIRST_PATIENCE;
   while (!done(argument)) {
     if (spinner_again(&spinner))

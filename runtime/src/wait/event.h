@@ -25,8 +25,9 @@ enum waker {
   WAKER_MAY_MISS,
 };
 
-void event_wait_slowly(struct event *event, enum waker waker, bool (*done)(const void *),
-                       const void *argument);
+// `awaits_running_thread` is as in wait/policy.h.
+void event_wait_slowly(struct event *event, enum waker waker, bool awaits_running_thread,
+                       bool (*done)(const void *), const void *argument);
 void event_wake_all(struct event *event, uint32_t word);
 
 // Spins, then sleeps, until `done`.
@@ -34,7 +35,7 @@ ALWAYS_INLINE void event_wait(struct event *event, enum waker waker, bool (*done
                               const void *argument) {
   for (int polls = 0; !done(argument); polls++) {
     if (polls == POLLS_PER_CLOCK_READ || spinner_shares_cpu) {
-      event_wait_slowly(event, waker, done, argument);
+      event_wait_slowly(event, waker, false, done, argument);
       return;
     }
     processor_relax();

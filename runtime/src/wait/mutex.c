@@ -55,7 +55,7 @@ static void sleep_on(struct mutex *mutex, struct waiter *waiter, uint32_t found,
 }
 
 void mutex_lock_contended(struct mutex *mutex) {
-  struct waiter waiter = {.spinner.awaits_lock = true, .start = processor_ticks()};
+  struct waiter waiter = {.spinner.awaits_running_thread = true, .start = processor_ticks()};
   for (;;) {
     bool sleeps = !pause_before_look(&waiter);
     uint32_t found = atomic_load_explicit(&mutex->state, memory_order_relaxed);

@@ -81,6 +81,8 @@ void neighbours_survey(struct situation *situation, int64_t now) {
   situation->last_parting = GET(slot->last_parting);
 }
 
+int neighbours_yield_ban(void) { return GET(own_slot()->yield_ban); }
+
 void neighbours_note_presence(void) { sign(own_slot()); }
 
 // On a CPU that the thread has just come to, the signature may be of any age.

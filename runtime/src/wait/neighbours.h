@@ -14,6 +14,7 @@ struct seat {
   const void *team;
   int number;
   int team_size;
+  bool is_crowded; // it has more threads than the process has CPUs
 };
 DECLARE_HOT_THREAD_LOCAL(struct seat, neighbours_own_seat);
 #define neighbours_own_seat HOT_THREAD_LOCAL(neighbours_own_seat)
@@ -23,6 +24,8 @@ void neighbours_note_new_wait(void);
 void neighbours_note_wait(int64_t now);
 // Fills in the facts about its team, and about the CPU where it has just waited or returned.
 void neighbours_survey(struct situation *situation, int64_t now);
+// Of the CPU that it is on; see policy_ban_after_yield.
+int neighbours_yield_ban(void);
 // Before a wake-up of a thread that may take this CPU.
 void neighbours_note_presence(void);
 

@@ -18,6 +18,8 @@ enum {
   // In waits. One lost slice may be chance.
   FIRST_BAN = 64,
   REPEATED_BAN = 1024,
+  // A thread that polls under a lock spends one part in this many on giving way.
+  SWITCHES_BETWEEN_GIVING_WAY = 8,
   // A lock's waiter pauses for this part of its wait so far, so the lock stands idle for less.
   LOCK_PAUSE_DIVISOR = 8,
   TRANSFERS_EARNED_PER_USE = 2,
@@ -37,15 +39,16 @@ static bool parts_by_sleep(const struct situation *now) {
 }
 
 // A teammate needs the CPU at once. A stranger can wait a moment, in which teammates on other CPUs
-// may answer, so that jobs take turns on all their CPUs together (375). A lock's holder is most
-// often running elsewhere, and about to let go (52, 95). A stranger that keeps the CPU for a whole
-// slice has to wait longer, since the team's threads then seldom run at the same time again
-// (two_jobs_with_own_spin).
+// may answer, so that jobs take turns on all their CPUs together (375). To give the CPU away while
+// the awaited thread runs on another only lengthens the queue behind it (52, 95, 31044). A stranger
+// that keeps the CPU for a whole slice has to wait longer, since the team's threads then seldom run
+// at the same time again (two_jobs_with_own_spin).
 static bool should_spin(const struct situation *now) {
   bool is_in_the_way = now->has_teammate || now->threads_per_cpu > 1;
   if (now->yield_ban > 0 && !is_in_the_way && now->waited < SPIN_DURING_BAN)
     return true;
-  return now->transfers_spun < TRANSFERS_PER_SWITCH && (now->awaits_lock || !is_in_the_way);
+  return now->transfers_spun < TRANSFERS_PER_SWITCH &&
+         (now->awaits_running_thread || !is_in_the_way);
 }
 
 // Threads that yield in vain delay the one that has work (165, and ordered loops at 64 threads). In
@@ -56,7 +59,7 @@ static bool is_too_dense_to_yield(const struct situation *now) {
 }
 
 enum action policy_decide(const struct situation *now) {
-  assert(now->threads_per_cpu >= 1 && !(now->awaits_team && now->awaits_lock));
+  assert(now->threads_per_cpu >= 1 && !(now->awaits_team && now->awaits_running_thread));
   bool may_sleep = now->spin_limit != NO_SPIN_LIMIT;
   if (now->waited >= now->spin_limit)
     return ACTION_SLEEP;
@@ -72,6 +75,13 @@ enum action policy_decide(const struct situation *now) {
 // The next wait may be far off, and the kernel takes milliseconds to part two busy threads (20662).
 bool policy_moves_on_return(const struct situation *now) {
   return should_part(now) && now->last_parting != PARTING_COULD_NOT_MOVE;
+}
+
+// A thread that polls under a lock never waits in the runtime, so teammates on its CPU, whose work
+// it is polling for, would stand still until its time slice ends (40260, 40309).
+bool policy_gives_way(uint64_t transfers_since_last, int ban) {
+  return transfers_since_last >= (uint64_t)SWITCHES_BETWEEN_GIVING_WAY * TRANSFERS_PER_SWITCH &&
+         ban <= 0;
 }
 
 // Without bans, work beside a busy process takes over three times as long (324, 335).

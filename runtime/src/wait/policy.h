@@ -26,8 +26,8 @@ struct situation {
   int64_t waited;
   uint64_t transfers_spun; // since its start or its last yield
   uint32_t yields;
-  bool awaits_team; // the whole team takes part, as in a barrier
-  bool awaits_lock;
+  bool awaits_team;           // the whole team takes part, as in a barrier
+  bool awaits_running_thread; // which is about to finish, as a lock's holder most often is
 
   // The thread's team and CPU.
   int threads_per_cpu; // if the team were spread evenly, rounded up
@@ -49,6 +49,9 @@ enum action {
 enum action policy_decide(const struct situation *now);
 // The same after a yield or a sleep, when the wait may be over and only a move is possible.
 bool policy_moves_on_return(const struct situation *now);
+
+// Whether a thread of a crowded team yields between two uses of a lock.
+bool policy_gives_way(uint64_t transfers_since_last, int ban);
 
 // A yield to a busy process costs a whole time slice, whereas a sleeper is let back in
 // when it is woken. So a CPU where that happens bans yields for a number of waits. The ban counts

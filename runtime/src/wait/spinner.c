@@ -17,7 +17,7 @@ static void move_away(int64_t now, int64_t last_time) {
 
 static void come_back(bool shares_cpu) {
   spinner_shares_cpu = shares_cpu;
-  if (!shares_cpu || neighbours_own_seat.team_size > settings.cpu_count)
+  if (!shares_cpu || neighbours_own_seat.is_crowded)
     return;
   int64_t now = clock_nanoseconds();
   struct situation situation = {0};
@@ -35,6 +35,15 @@ static void begin(struct spinner *spinner, int64_t now) {
   spinner->spin_start = processor_ticks();
 }
 
+void spinner_give_way(void) {
+  static FAST_THREAD_LOCAL uint64_t last_time;
+  if (!policy_gives_way(transfers_since(last_time), neighbours_yield_ban()))
+    return;
+  neighbours_note_wait(clock_nanoseconds());
+  come_back(neighbours_yield());
+  last_time = processor_ticks();
+}
+
 bool spinner_consult_policy(struct spinner *spinner) {
   int64_t now = clock_nanoseconds();
   spinner->polls = 0;
@@ -46,7 +55,7 @@ bool spinner_consult_policy(struct spinner *spinner) {
       .transfers_spun = transfers_since(spinner->spin_start),
       .yields = spinner->yields,
       .awaits_team = spinner->awaits_team,
-      .awaits_lock = spinner->awaits_lock};
+      .awaits_running_thread = spinner->awaits_running_thread};
   neighbours_note_wait(now);
   neighbours_survey(&situation, now);
 

@@ -15,8 +15,8 @@
 #include <stdint.h>
 
 struct spinner {
-  bool awaits_team; // the whole team takes part, as in a barrier
-  bool awaits_lock;
+  bool awaits_team; // these two are as in wait/policy.h
+  bool awaits_running_thread;
   uint32_t polls;
   uint32_t yields;
   int64_t start;       // by clock_nanoseconds, or 0 before the first decision
@@ -31,6 +31,9 @@ DECLARE_HOT_THREAD_LOCAL(bool, spinner_shares_cpu);
 enum { POLLS_PER_CLOCK_READ = 64 };
 
 bool spinner_consult_policy(struct spinner *spinner);
+// For a thread of a crowded team that may be polling in a loop of the program's own. Now and then
+// this lets teammates have its CPU.
+void spinner_give_way(void);
 // The thread has just woken.
 void spinner_note_sleep(void);
 
