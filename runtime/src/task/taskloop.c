@@ -22,8 +22,8 @@
 
 #include <stdlib.h>
 
-// The default number of tasks. Enough to even out iterations of unequal cost.
-enum { TASKS_PER_THREAD = 8 };
+// The default number of tasks, which evens out iterations of unequal cost. It is libomp's.
+enum { TASKS_PER_THREAD = 10 };
 // In a loop of so many tasks for each thread, which libgomp would run serially, a claim takes two,
 // and so on. That spares brief tasks an atomic operation each.
 enum { TASKS_PER_THREAD_AND_CLAIM = 64, LARGEST_CLAIM = 8 };
