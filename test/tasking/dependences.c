@@ -3,6 +3,7 @@
 // RUN: %run
 #include "team_sizes.h"
 
+#include <stdbool.h>
 #include <unistd.h>
 
 enum { CELLS = 12 };
@@ -199,7 +200,37 @@ static void parent_ends_before_its_children(int size) {
   CHECK_ALL(next, size, 30);
 }
 
+#ifndef __clang__
+// As in libgomp, so that no chain is left for the end, when the rest of the team is idle.
+static void spare_chain_starts_before_others_end(bool in_taskwait) {
+  enum { THREADS = 2, CHAINS = THREADS + 1, LENGTH = 60 };
+  _Atomic int started = 0;
+  char chains[CHAINS];
+#pragma omp parallel num_threads(THREADS)
+#pragma omp single
+  {
+    for (int step = 0; step < LENGTH; step++)
+      for (int chain = 0; chain < CHAINS; chain++) {
+#pragma omp task depend(inout : chains[chain]) shared(started)
+        {
+          started += step == 0;
+          if (started < CHAINS)
+            usleep(20000);
+          CHECK(step < LENGTH - 1 || started == CHAINS);
+        }
+      }
+    if (in_taskwait) {
+#pragma omp taskwait
+    }
+  }
+}
+#endif
+
 int main(void) {
+#ifndef __clang__
+  spare_chain_starts_before_others_end(false);
+  spare_chain_starts_before_others_end(true);
+#endif
   random_graph(0, 500);
   AT_TEAM_SIZES(random_graphs_match_serial_order, readers_run_together,
                 only_siblings_depend_on_each_other, taskwait_depend_ignores_other_tasks,

@@ -75,7 +75,7 @@ struct contention_group *team_begin_initial(struct thread *thread, const struct 
   team->outer = NULL;
   team->nested_sizes = NULL;
   team->level = team->active_level = 0;
-  team_set_queues_when_alone(team, false);
+  team_set_follows_libgomp(team, false);
   team->own_group = (struct contention_group){
       .device = -1, .league_size = 1, .default_team_size = icvs->team_size};
   team->contention_group = &team->own_group;

@@ -137,7 +137,9 @@ struct team {
   int level;
   int active_level;
   enum proc_bind proc_bind;
-  bool queues_when_alone; // as libgomp does within a region, and libomp never
+  // gcc's code made the region. Its tasks are queued even in a team of one, and chains of dependent
+  // tasks take turns.
+  bool follows_libgomp;
   struct placement primary_placement;
   uint64_t float_mode;         // of the primary at the fork, or NO_FLOAT_MODE if each keeps its own
   const int32_t *nested_sizes; // what is left of a num_threads list for teams inside it, or NULL
@@ -203,12 +205,12 @@ static inline int member_team_size(const struct member *member) {
 
 // Whether the member's ordinary tasks run as they are created, for want of any other thread.
 static inline bool member_runs_tasks_alone(const struct member *member) {
-  return member_team_size(member) == 1 && !member->team->queues_when_alone;
+  return member_team_size(member) == 1 && !member->team->follows_libgomp;
 }
 
-static inline void team_set_queues_when_alone(struct team *team, bool queues) {
-  if (UNLIKELY(team->queues_when_alone != queues)) {
-    team->queues_when_alone = queues;
+static inline void team_set_follows_libgomp(struct team *team, bool follows) {
+  if (UNLIKELY(team->follows_libgomp != follows)) {
+    team->follows_libgomp = follows;
     team->primary->pace = (struct pace){0};
   }
 }

@@ -45,6 +45,7 @@ struct thread {
   struct fork_clauses clauses;  // clang passes them in calls of their own
   struct task *newest_detached; // created, and not yet submitted
   uint64_t task_serial;
+  uint64_t dependent_task_end; // of the latest that it took from a queue, by processor_ticks
   uint32_t deferred_creations;
   uint32_t spare_holds;       // see team/nest_lock.c
   uint32_t locks_held;        // the program's, with critical regions

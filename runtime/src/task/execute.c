@@ -111,8 +111,10 @@ ALWAYS_INLINE struct task *run_queued(struct thread *thread, struct task *task,
     return NULL;
   }
   finish_body(thread, task);
-  if (start)
-    grain_record(task->entry, start, processor_ticks(), true);
+  if (start) {
+    thread->dependent_task_end = processor_ticks();
+    grain_record(task->entry, start, thread->dependent_task_end, true);
+  }
   thread->task = suspended;
   struct releaser releaser = {.member = thread->member, .unreported = unreported};
   end(thread, &releaser, task);

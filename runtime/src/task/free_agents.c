@@ -157,7 +157,7 @@ static bool wake_or_start(struct agent *agent) {
   int error = thread_start(member->thread, agent_main, agent);
   if (error) {
     message_warn(NULL, "cannot start a free-agent thread (%s); going on with fewer",
-                 strerror(error));
+                 strerrordesc_np(error));
     atomic_store_explicit(&agent->assignment, off_duty, memory_order_seq_cst);
   }
   atomic_store_explicit(&agent->is_running, !error, memory_order_release);

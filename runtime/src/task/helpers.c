@@ -120,7 +120,7 @@ static bool start(struct helper *helper) {
   int error = thread_start(helper->thread, helper_main, helper);
   if (error)
     message_warn(NULL, "cannot start a hidden helper thread (%s); going on with fewer",
-                 strerror(error));
+                 strerrordesc_np(error));
   atomic_store_explicit(&helper->state, error ? ABSENT : AWAKE, memory_order_seq_cst);
   return !error;
 }

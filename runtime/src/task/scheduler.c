@@ -9,6 +9,27 @@
 #include "task/search.h"
 #include "task/yield.h"
 
+// A thread that follows a chain of dependent tasks finds their data in its cache, and libomp's
+// follow theirs to the end. But with a few more chains than threads, the last ones then run while
+// most of the team is idle, whereas libgomp advances all of them in turn. So in gcc's regions a
+// thread now and then leaves its chain for an older task. Turns grow as the wait goes on, which
+// bounds the cache misses that they cause. Returns the task to run next.
+static struct task *take_turns(struct thread *thread, struct wait *wait, struct task *successor) {
+  enum { SHORTEST_TURN = 256, TURNS_PER_WAIT_SO_FAR = 16 }; // the first in moves of a task
+  uint64_t now = thread->dependent_task_end;
+  if (!wait->first_turn)
+    wait->first_turn = now;
+  if (now < wait->turn_ends)
+    return successor;
+  struct task *older = wait->turn_ends ? search_for_oldest(thread, wait->ancestor) : NULL;
+  wait->turn_ends = now + MAX((uint64_t)(SHORTEST_TURN * grain_move_cost()),
+                              (now - wait->first_turn) / TURNS_PER_WAIT_SO_FAR);
+  if (!older)
+    return successor;
+  queue_push(thread->member, successor);
+  return older;
+}
+
 // Follows a chain of successors for as long as the wait lasts.
 static void run_chain(struct thread *thread, struct wait *wait, struct task *task) {
   while ((task = execute_in_batch(thread, task, wait->ancestor, &wait->unreported))) {
@@ -16,6 +37,8 @@ static void run_chain(struct thread *thread, struct wait *wait, struct task *tas
       queue_push(thread->member, task);
       return;
     }
+    if (scheduler_chains_take_turns(thread->member) && !wait->only_children)
+      task = take_turns(thread, wait, task);
   }
 }
 

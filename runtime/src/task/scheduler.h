@@ -17,11 +17,17 @@ struct wait {
   bool awaits_team;   // as in a spinner
   // The scheduler's own.
   struct completions unreported;
-  uint64_t rests_until; // by processor_ticks, or 0
+  uint64_t rests_until; // these three are by processor_ticks, or 0
+  uint64_t first_turn;  // of chains of dependent tasks
+  uint64_t turn_ends;
 };
 
 // Returns `done`, which is false only after the deadline.
 bool scheduler_wait(struct thread *thread, struct wait *wait);
+
+static inline bool scheduler_chains_take_turns(const struct member *member) {
+  return member->team->follows_libgomp && member_team_size(member) > 1;
+}
 
 static inline bool scheduler_team_has_tasks(const struct member *member) {
   return atomic_load_explicit(&member->team->task_phase, memory_order_seq_cst) ==

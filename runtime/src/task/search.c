@@ -186,11 +186,15 @@ static struct task *take_posted(const struct taker *taker) {
   return task;
 }
 
+static bool is_always_thorough(const struct member *member) {
+  return member_team_size(member) <= DOMAIN_SIZE || member_is_free_agent(member);
+}
+
 static struct task *take_any(struct thread *thread, struct search *search) {
   struct member *member = thread->member;
   const struct task *ancestor = search->ancestor;
   assert(!ancestor || (ancestor->flags & TASK_HAS_CHILDREN));
-  if (member_team_size(member) <= DOMAIN_SIZE || member_is_free_agent(member))
+  if (is_always_thorough(member))
     search->extent = SEARCH_THOROUGH;
   struct taker taker = {member, search, false};
   struct task *task = take_posted(&taker);
@@ -216,6 +220,15 @@ struct task *search_for_task(struct thread *thread, struct search *search) {
   while ((task = take_any(thread, search)) && is_unwanted(task, search))
     queue_post_yielded(task);
   return task;
+}
+
+struct task *search_for_oldest(struct thread *thread, struct task *ancestor) {
+  struct member *member = thread->member;
+  struct search search = {ancestor,
+                          .extent = is_always_thorough(member) ? SEARCH_THOROUGH : SEARCH_QUICK};
+  struct taker taker = {member, &search, false};
+  struct task *task = steal(thread, &taker);
+  return task ? task : steal_oldest(member, &taker);
 }
 
 // A guest with no task may not read the team's size, so it looks at every member there has been.

@@ -30,6 +30,10 @@ static inline struct task *search_thoroughly(struct thread *thread, struct task 
   return search_for_task(thread, &(struct search){ancestor, .extent = SEARCH_THOROUGH});
 }
 
-// The same for a free agent between tasks, and whether it would find one in a member's deque.
+// The oldest task of a teammate's deque, or else of the thread's own. It may overlook one.
+struct task *search_for_oldest(struct thread *thread, struct task *ancestor);
+
+// A thorough search for a free agent between tasks, and whether it would find one in a member's
+// deque.
 struct task *search_as_guest(struct thread *thread);
 bool search_would_find_pool_task(const struct team *team);

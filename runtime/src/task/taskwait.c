@@ -34,7 +34,8 @@ void taskwait_counted_children(struct thread *thread) {
   struct task *task = thread->task;
   struct member *member = thread->member;
   // Most often the children are still in this thread's deque.
-  while (!none_incomplete(&task->tally) &&
+  bool has_turns = task->table && scheduler_chains_take_turns(member);
+  while (!has_turns && !none_incomplete(&task->tally) &&
          posted_count(&member->team->posted) == task->posts_rejected) {
     struct task *child = queue_pop(member, task->deque_floor);
     if (!child)

@@ -121,7 +121,7 @@ ALWAYS_INLINE void nest(const struct thread *thread, struct team *team, enum pro
                             ? float_mode_get()
                             : NO_FLOAT_MODE;
   UPDATE(team->float_mode, float_mode);
-  team_set_queues_when_alone(team, !thread->clauses.is_from_clang);
+  team_set_follows_libgomp(team, !thread->clauses.is_from_clang);
   if (UNLIKELY(memcmp(&team->primary_placement, &outer->placement, sizeof outer->placement) != 0))
     team->primary_placement = outer->placement;
 }

@@ -6,8 +6,7 @@
 //   SLEEPERS   Set before sleeping. Unlocking clears it and wakes one thread, which sets it again
 //              when it gets the lock or goes back to sleep, since others may still sleep.
 //   HAND_OVER  Set by a waiter that finds the lock held. Unlocking keeps it, and the lock is then
-//   for
-//              threads that have asked or slept, so the last holder cannot take it straight back.
+//              for threads that have asked or slept, so the last holder cannot take it back.
 //
 // Unlocking is a load and a store, which halves the cost of an uncontended lock. The store may wipe
 // out a request that arrived after the load. A waiter simply asks again for a hand-over. One that
