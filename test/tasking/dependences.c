@@ -205,7 +205,7 @@ static void parent_ends_before_its_children(int size) {
 static void spare_chain_starts_before_others_end(bool in_taskwait) {
   enum { THREADS = 2, CHAINS = THREADS + 1, LENGTH = 60 };
   _Atomic int started = 0;
-  char chains[CHAINS];
+  __attribute__((unused)) char chains[CHAINS]; // gcc sees no use in a depend clause
 #pragma omp parallel num_threads(THREADS)
 #pragma omp single
   {
