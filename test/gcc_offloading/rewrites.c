@@ -209,6 +209,59 @@ CASE captures(int n) {
   check_visits(n);
 }
 
+// A compare-and-swap loop is a plain update only if it retries with the value that it has seen.
+// CHECK-DAG: other_retry$_omp_fn$0: gcc's, since it has an atomic operation that is not a simple
+CASE other_retry(int n) {
+  int cell = 1, *count = &cell;
+#pragma omp target map(count[0 : 1])
+  for (int i = 0; i < n % 100; i++) {
+    int old = *count;
+    while (!__atomic_compare_exchange_n(count, &old, old + 3, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
+      old = i;
+    out[i]++;
+  }
+  check_visits(n % 100);
+}
+
+// These two look like the end of a reduction, but their updates must not be merged or delayed.
+// CHECK-DAG: own_addresses$_omp_fn$0: gcc's, since {{.*}} a different address in each thread
+CASE own_addresses(int n) {
+  long counts[BINS] = {0};
+#pragma omp target parallel
+  {
+    int last = 0, count = 0;
+#pragma omp for nowait
+    for (int i = 0; i < n; i++)
+      last = (int)x[i], count++;
+#pragma omp atomic
+    counts[last % BINS] += count;
+  }
+  for (int bin = 1; bin < BINS; bin++)
+    counts[0] += counts[bin];
+  CHECK_EQUAL(counts[0], n > 0 ? n : 0);
+}
+
+// CHECK-DAG: reads_own_update$_omp_fn$0: gcc's, since it accesses memory after an atomic operation
+CASE reads_own_update(int n) {
+  int arrivals = 0, is_stale = false;
+#pragma omp target parallel map(arrivals, is_stale)
+  {
+#pragma omp for nowait
+    for (int i = 0; i < n; i++)
+      out[i]++;
+    int seen;
+#pragma omp atomic
+    arrivals++;
+#pragma omp atomic read
+    seen = arrivals;
+    if (!seen)
+      is_stale = true;
+  }
+  CHECK(!is_stale);
+  check_visits(n);
+}
+
 // CHECK-DAG: shared_by_lanes$_omp_fn$0: gcc's, since the lanes of its simd loop share a private
 CASE shared_by_lanes(int n) {
 #pragma omp LOOP
@@ -317,10 +370,11 @@ CASE deferred_teams(void) {
 
 int main(void) {
   static void (*const cases[])(int) = {
-      plain_loop,    inner_simd,    several_reductions, last_value,     private_array,
-      histograms,    library_calls, team_numbers,       serial,         thread_counts,
-      counted_teams, captures,      shared_by_lanes,    inner_parallel, one_thread,
-      dynamic_sum,   recursion,     large_frame,        team_in_memory};
+      plain_loop,    inner_simd,      several_reductions, last_value,     private_array,
+      histograms,    library_calls,   team_numbers,       serial,         thread_counts,
+      counted_teams, captures,        shared_by_lanes,    inner_parallel, one_thread,
+      dynamic_sum,   recursion,       large_frame,        team_in_memory, other_retry,
+      own_addresses, reads_own_update};
   static const int lengths[] = {-3, 0, 1, 31, 33, 100, 1056, 1057, 33791, 33793, 270337, MOST};
   bool is_gpu = !getenv("TOMTE_GCC_ON_HOST_DEVICE");
   for (int i = 0; i < MOST; i++)

@@ -160,7 +160,7 @@ refusal flatten(struct ptx_program *program, struct ptx_statement *entry,
   struct ptx_kernel made = {kernel->name, region_has_simd(body) ? FORM_ONE_WARP : FORM_ONE_THREAD,
                             .word_count = needs.word_count};
   if (flat.has_team) {
-    TRY(reductions_gather(body, flat.teams.iterations, GATHER_IN_BLOCK));
+    TRY(reductions_gather(body, flat.teams.iterations, NULL, GATHER_IN_BLOCK));
     shares_write_for_teams(body, &flat.teams, flat.has_team, multiprocessors, &made);
   }
   TRY(region_finish(body));

@@ -187,16 +187,11 @@ static refusal find_objects(struct analysis *analysis) {
 
 static bool stores_to_frame_in_simd(const struct analysis *analysis) {
   struct ptx_body *body = analysis->body;
-  walk_begin(body, NULL);
+  lanes_walk_simd(body);
   FOR_EACH_INSTRUCTION(at, body) {
-    if (ptx_does(at, "simd.enter"))
-      walk_add(body, at);
-  }
-  for (struct ptx_instruction *at; (at = walk_next(body));) {
-    if (is_access(at) && at->kind != PTX_LOAD && address_of(analysis, at).kind == ADDRESS)
+    if (walk_has_seen(body, at) && is_access(at) && at->kind != PTX_LOAD &&
+        address_of(analysis, at).kind == ADDRESS)
       return true;
-    if (!ptx_does(at, "simd.exit"))
-      walk_add_successors(body, at);
   }
   return false;
 }

@@ -83,6 +83,17 @@ refusal lanes_read(struct ptx_program *program, const struct ptx_symbol *functio
   return remove_soft_stack(*body);
 }
 
+void lanes_walk_simd(struct ptx_body *body) {
+  walk_begin(body, NULL);
+  FOR_EACH_INSTRUCTION(at, body) {
+    if (ptx_does(at, "simd.enter"))
+      walk_add(body, at);
+  }
+  for (struct ptx_instruction *at; (at = walk_next(body));)
+    if (!ptx_does(at, "simd.exit"))
+      walk_add_successors(body, at);
+}
+
 static bool is_neutral(const struct ptx_body *body, const struct ptx_instruction *instruction,
                        const char *text, bool has_simd) {
   if ((*text >= '0' && *text <= '9') || (has_simd && strcmp(text, "%laneid") == 0))

@@ -22,6 +22,9 @@ struct lane_guards lanes_find_guards(const struct ptx_body *body);
 refusal lanes_read(struct ptx_program *program, const struct ptx_symbol *function,
                    struct ptx_body **body);
 
+// Afterwards walk_has_seen tells whether an instruction may run inside `simd`.
+void lanes_walk_simd(struct ptx_body *body);
+
 // Refuses anything by which the code could tell which thread runs it, or wait for another thread.
 // With `has_simd` the lanes of a warp may still work together.
 refusal lanes_check_independence(const struct ptx_body *body, bool has_simd);

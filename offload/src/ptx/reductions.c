@@ -1,8 +1,9 @@
-// An update that a team makes after its loop, even if it has no iterations, is not the loop's own:
-// it adds the team's result to a reduction's variable. All teams have the same variable, and OpenMP
-// leaves its value unspecified until the construct ends. So a GPU thread may combine the results of
-// its teams in a register, and a block those of its threads, in any order. The update is made once,
-// as the block ends, and only if some thread had reached it.
+// An update that a team makes after its loop, even if it has no iterations, is usually the end of
+// a reduction. A GPU thread combines the values of its teams in a register, and a block those of
+// its threads. The update is then made once, as the block ends, if some thread had reached it.
+//
+// The program may have written such an update itself, as an `atomic` construct. So the kernel is
+// refused unless all teams update the same address, and none can notice the delay.
 //
 // The same goes for the threads of a parallel loop, whose results each warp combines.
 #include "ptx/reductions.h"
@@ -12,7 +13,7 @@
 #include "ptx/translate.h"
 #include "ptx/updates.h"
 
-enum { MOST_REDUCTIONS = 32, BLOCK_WARPS = FLAT_BLOCK / WARP_LANES };
+enum { MOST_REDUCTIONS = 32, LONGEST_CHAIN = 16, BLOCK_WARPS = FLAT_BLOCK / WARP_LANES };
 
 static const char *combine_lanes(struct ptx_body *body, const struct ptx_register *reg,
                                  const char *operation) {
@@ -88,6 +89,53 @@ static void postpone(struct ptx_body *body, struct ptx_instruction *update,
   update_write_out(body, last);
 }
 
+// True only of an address that is reached from an argument or a global variable by adding
+// constants and following pointers. `low`, `high` and `pack` take a pointer through a frame.
+// NOLINTNEXTLINE(misc-no-recursion): at most LONGEST_CHAIN deep
+static bool is_same_for_all(struct ptx_body *body, struct ptx_instruction *use,
+                            const struct ptx_operand *operand, const struct ptx_register *argument,
+                            int depth) {
+  if (!operand->reg)
+    return !operand->text || *operand->text != '%';
+  if (operand->reg == argument)
+    return true;
+  struct ptx_instruction *at = flow_definition(body, use, operand->reg);
+  if (!at || depth == LONGEST_CHAIN || strstr(at->opcode, ".local"))
+    return false;
+  bool is_step = at->kind == PTX_LOAD || ptx_does(at, "mov") || ptx_does(at, "cvta") ||
+                 ptx_does(at, "low") || ptx_does(at, "high") || ptx_does(at, "pack") ||
+                 (ptx_does(at, "add") && ptx_is_number(&at->operands[1]));
+  FOR_EACH_OPERAND(source, at) {
+    is_step = is_step && is_same_for_all(body, at, source, argument, depth + 1);
+  }
+  return is_step;
+}
+
+// Whether the team may go on to read or overwrite what it has updated. A load that only fetches
+// the address of another reduction's variable does not.
+static bool is_followed_by_access(struct ptx_body *body, struct ptx_instruction *update) {
+  walk_begin(body, update);
+  for (struct ptx_instruction *at; (at = walk_next(body));) {
+    if ((at->kind == PTX_STORE && !access_is_private(at)) || access_may_read_updates(body, at))
+      return true;
+    walk_add_successors(body, at);
+  }
+  return false;
+}
+
+static refusal check_postponing(struct ptx_body *body, struct ptx_instruction *update,
+                                const struct ptx_register *argument) {
+  if (flow_reaches_loop(body, update))
+    return "it has an atomic operation before its loop";
+  if (!is_same_for_all(body, update, update->operands, argument, 0))
+    return "an atomic operation after its loop may have a different address in each thread";
+  if (is_followed_by_access(body, update))
+    return "it accesses memory after an atomic operation that follows its loop";
+  // Only the value of a warp's first lane would count.
+  lanes_walk_simd(body);
+  return walk_has_seen(body, update) ? "it has a simd loop beside its parallel one" : NULL;
+}
+
 // Leaves the walk at what is run without iterations.
 static bool walk_overhead(struct ptx_body *body, struct ptx_instruction *iterations) {
   iterations->ends_walks = true;
@@ -107,7 +155,7 @@ static bool walk_overhead(struct ptx_body *body, struct ptx_instruction *iterati
 }
 
 refusal reductions_gather(struct ptx_body *body, struct ptx_instruction *iterations,
-                          enum gathering gathering) {
+                          const struct ptx_register *argument, enum gathering gathering) {
   if (!walk_overhead(body, iterations))
     return "it has another loop around or beside its parallel one, as for the reduction of an "
            "array";
@@ -128,8 +176,8 @@ refusal reductions_gather(struct ptx_body *body, struct ptx_instruction *iterati
       continue;
     bool is_outside = passed < count && at == outside[passed];
     passed += is_outside;
-    if (is_outside && flow_reaches_loop(body, at))
-      return "it has an atomic operation before its loop";
+    if (is_outside)
+      TRY(check_postponing(body, at, argument));
     // One that follows the loop would be made for each iteration, all to one address.
     if (!is_outside && !(update_bears_contention(at) && flow_reaches_loop(body, at)))
       return "its atomic operations would hold each other up";

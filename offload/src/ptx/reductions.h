@@ -7,6 +7,7 @@
 enum gathering { GATHER_IN_BLOCK, GATHER_IN_WARP };
 
 // Each team or thread starts at a mark with `ends_walks`, and passes `iterations` if it has any.
-// Refuses a kernel in which starting and ending one costs much more than a reduction does.
+// `argument` is the register that will hold the parallel region's argument, or NULL. Also refuses
+// a kernel in which starting and ending a team or thread costs much more than a reduction does.
 refusal reductions_gather(struct ptx_body *body, struct ptx_instruction *iterations,
-                          enum gathering gathering);
+                          const struct ptx_register *argument, enum gathering gathering);

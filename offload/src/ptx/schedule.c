@@ -71,7 +71,9 @@ static bool find_shares(struct ptx_body *body, struct division *it) {
   if (!quotient || !remainder || ptx_bits(ptx_type_of(quotient)) < 32 ||
       !comes_from(body, quotient, &quotient->operands[1], it->size_query) ||
       !comes_from(body, remainder, &remainder->operands[1], it->size_query) ||
-      quotient->operands[0].reg != remainder->operands[0].reg || flow_is_in_loop(body, quotient))
+      quotient->operands[0].reg != remainder->operands[0].reg ||
+      quotient->operands[0].number != remainder->operands[0].number ||
+      flow_is_in_loop(body, quotient))
     return false;
   struct ptx_instruction *test = find_reader(body, "setp", it->index_query);
   if (!test || test->count != 2)

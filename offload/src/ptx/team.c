@@ -165,7 +165,7 @@ static refusal rewrite_parallel_region(struct team *team, const struct ptx_symbo
   if (!schedule_take_over(body, AMONG_THREADS, &threads))
     return "a parallel region of it is not one loop with the default schedule";
   TRY(region_make_private(body, &team->needs));
-  TRY(reductions_gather(body, threads.iterations, GATHER_IN_WARP));
+  TRY(reductions_gather(body, threads.iterations, data.reg, GATHER_IN_WARP));
   struct ptx_register *limit = ptx_new_register(body, "u32");
   ptx_insert(body, start, "ld.shared.u64 %s," MAILBOX_DATA "; ld.shared.u32 %s," MAILBOX_LIMIT ";",
              data.reg->name, limit->name);

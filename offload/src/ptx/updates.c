@@ -2,7 +2,8 @@
 //
 // A loop that computes `new = old OP value` and retries until it has swapped `old` for `new` has
 // one effect, which is an atomic OP. The loop is accepted only if it holds nothing else, `value` is
-// the same in each round, and nothing after it reads `old`, `new` or what the swap returned.
+// the same in each round, a retry starts from what the swap returned, and nothing after the loop
+// reads that, `old` or `new`.
 //
 // The lock guards reductions of several variables, and `atomic` on types with no instruction. If
 // each store under it writes back `old OP value`, and nothing else reads memory that others can
@@ -11,7 +12,8 @@
 
 #include "ptx/flow.h"
 
-enum { LONGEST_LOOP = 32 };
+// In instructions: on each side of the swap, and all the way round the loop.
+enum { LONGEST_LOOP = 32, LONGEST_ROUND = 3 * LONGEST_LOOP };
 
 static const struct operation {
   const char *opcode, *identity;
@@ -237,22 +239,40 @@ static bool is_read_afterwards(struct ptx_body *body, const struct swap_loop *lo
   return false;
 }
 
+// Whether a round, given as its instructions in order, leaves the swap's result in `old`. A loop
+// that retries with any other value waits for the variable to have that value.
+static bool retries_with_result(const struct swap_loop *loop,
+                                const struct ptx_instruction *const *round, size_t length) {
+  const struct ptx_register *reg = loop->old;
+  while (length--) {
+    const struct ptx_instruction *at = round[length];
+    if (at->result != reg || is_broadcast(&loop->stretch, at))
+      continue;
+    if (!ptx_is_copy(at))
+      return at == loop->swap;
+    reg = at->operands[0].reg;
+  }
+  return false;
+}
+
 // Goes once around the loop.
 static bool only_updates(struct ptx_body *body, const struct swap_loop *loop) {
-  const struct ptx_instruction *at = loop->stretch.head->next;
+  const struct ptx_instruction *round[LONGEST_ROUND];
+  size_t length = 0;
   bool has_failed = false;
-  for (int length = 0; at != loop->stretch.head; length++) {
-    if (!at || length > 3 * LONGEST_LOOP ||
+  for (const struct ptx_instruction *at = loop->stretch.head->next; at != loop->stretch.head;) {
+    if (!at || length == LONGEST_ROUND ||
         (has_failed && (at->guard || !(ptx_is_copy(at) || at->target || at->kind == PTX_LABEL))))
       return false;
     bool is_harmless = is_broadcast(&loop->stretch, at) || is_constant_move(at);
     if (at->result && (is_input(loop, at->result) ||
                        (!is_harmless && is_read_afterwards(body, loop, at->result))))
       return false;
+    round[length++] = at;
     has_failed |= at == loop->branch;
     at = at == loop->branch ? loop->on_failure : at->target ?: at->next;
   }
-  return !is_read_afterwards(body, loop, loop->old);
+  return retries_with_result(loop, round, length) && !is_read_afterwards(body, loop, loop->old);
 }
 
 static bool find_loop(struct ptx_body *body, struct swap_loop *loop) {
@@ -312,7 +332,7 @@ bool updates_shorten_loops(struct ptx_body *body) {
 
 // ---- The lock ----------------------------------------------------------------------------------
 
-static bool is_private(const struct ptx_instruction *access) {
+bool access_is_private(const struct ptx_instruction *access) {
   return strstr(access->opcode, ".local") || strstr(access->opcode, ".param");
 }
 
@@ -346,15 +366,16 @@ static bool replace_store(struct ptx_body *body, const struct stretch *stretch,
   return false;
 }
 
-// Such a load fetches where a variable is, which no update changes.
-static bool is_used_only_as_address(const struct ptx_body *body, const struct ptx_register *reg) {
+bool access_may_read_updates(const struct ptx_body *body, const struct ptx_instruction *load) {
+  if (load->kind != PTX_LOAD || access_is_private(load))
+    return false;
   FOR_EACH_INSTRUCTION(at, body) {
     FOR_EACH_OPERAND(operand, at) {
-      if (operand->reg == reg && !operand->is_address)
-        return false;
+      if (operand->reg == load->result && !operand->is_address)
+        return true;
     }
   }
-  return true;
+  return false;
 }
 
 static bool replace_locked(struct ptx_body *body, struct ptx_instruction *start) {
@@ -363,12 +384,12 @@ static bool replace_locked(struct ptx_body *body, struct ptx_instruction *start)
   for (; !ptx_calls(end, "GOMP_atomic_end"); end = end->next) {
     bool is_simple = end->kind == PTX_COMPUTE || end->kind == PTX_LOAD || end->kind == PTX_STORE;
     if (!is_simple || end->guard ||
-        (end->kind == PTX_STORE && !is_private(end) && !replace_store(body, &stretch, end)))
+        (end->kind == PTX_STORE && !access_is_private(end) && !replace_store(body, &stretch, end)))
       return false;
   }
   flow_remove_dead_code(body);
   for (const struct ptx_instruction *at = start; at != end; at = at->next)
-    if (at->kind == PTX_LOAD && !is_private(at) && !is_used_only_as_address(body, at->result))
+    if (access_may_read_updates(body, at))
       return false;
   ptx_remove(start);
   ptx_remove(end);

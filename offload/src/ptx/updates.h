@@ -10,6 +10,12 @@ void updates_find(struct ptx_body *body);
 // From the code between GOMP_atomic_start and GOMP_atomic_end. The frames must have been resolved.
 refusal updates_find_locked(struct ptx_body *body);
 
+// Whether the load or store is of the thread's local memory or the kernel's parameters.
+bool access_is_private(const struct ptx_instruction *access);
+// Whether this is a load that could fetch an updated variable. One whose result is used only as an
+// address fetches where a variable is, which no update changes.
+bool access_may_read_updates(const struct ptx_body *body, const struct ptx_instruction *load);
+
 static inline const char *update_operation(const struct ptx_instruction *update) {
   return update->opcode + strlen("update.");
 }
