@@ -1,7 +1,12 @@
 #include "flang/types.h"
 
 // Components of `derivedtype` in flang's module __fortran_type_info.
-enum { SIZE = 2, NO_DESTRUCTION_NEEDED = 12, NO_DEFINED_ASSIGNMENT = 14 };
+enum {
+  SIZE = 2,
+  NO_INITIALIZATION_NEEDED = 11,
+  NO_DESTRUCTION_NEEDED = 12,
+  NO_DEFINED_ASSIGNMENT = 14
+};
 
 static bool is_description(LLVMValueRef global) {
   LLVMTypeRef type = LLVMGlobalGetValueType(global);
@@ -14,9 +19,10 @@ static LLVMValueRef component(LLVMValueRef description, unsigned index) {
   return LLVMGetAggregateElement(LLVMGetInitializer(description), index);
 }
 
-// The answer is yes for the size of each type with allocatable components or defined assignment.
-void types_describe(LLVMModuleRef module) {
-  LLVMValueRef function = LLVMGetNamedFunction(module, "tomte_fortran_may_need_deep_copy");
+// The function takes a size. It returns true if one of the module's types has that size, and needs
+// destruction or has a zero in the component `flag`.
+static void define_test(LLVMModuleRef module, const char *name, unsigned flag) {
+  LLVMValueRef function = LLVMGetNamedFunction(module, name);
   if (!function)
     return;
   LLVMSetLinkage(function, LLVMInternalLinkage);
@@ -29,11 +35,16 @@ void types_describe(LLVMModuleRef module) {
     if (LLVMIsDeclaration(next))
       answer = LLVMConstAllOnes(LLVMTypeOf(answer));
     else if (LLVMIsNull(component(next, NO_DESTRUCTION_NEEDED)) ||
-             LLVMIsNull(component(next, NO_DEFINED_ASSIGNMENT)))
+             LLVMIsNull(component(next, flag)))
       answer = LLVMBuildOr(
           builder, answer,
           LLVMBuildICmp(builder, LLVMIntEQ, LLVMGetFirstParam(function), component(next, SIZE), ""),
           "");
   }
   LLVMBuildRet(builder, answer);
+}
+
+void types_describe(LLVMModuleRef module) {
+  define_test(module, "tomte_fortran_may_need_deep_copy", NO_DEFINED_ASSIGNMENT);
+  define_test(module, "tomte_fortran_may_need_initialization", NO_INITIALIZATION_NEEDED);
 }

@@ -4,5 +4,5 @@
 
 #include "flang/ir.h"
 
-// Defines tomte_fortran_may_need_deep_copy, if the module calls it.
+// Defines tomte_fortran_may_need_deep_copy and ..._initialization, if the module calls them.
 void types_describe(LLVMModuleRef module);

@@ -3,8 +3,9 @@
 #include "fortran/descriptor.h"
 #include "fortran/real_functions.h"
 
-// tools/flang defines it for each file.
+// tools/flang defines these for each file. They know a derived type only by its size.
 bool tomte_fortran_may_need_deep_copy(size_t element_size);
+bool tomte_fortran_may_need_initialization(size_t element_size);
 
 // flang's values for STAT=.
 enum { STATUS_OK = 0, STATUS_NOT_ALLOCATED = 11, STATUS_ALLOCATED = 12, STATUS_NO_MEMORY = 19 };
@@ -153,7 +154,7 @@ void _FortranACopyOutAssign(const struct descriptor *array, struct descriptor *t
   temporary->base = NULL;
 }
 
-// ---- ALLOCATE and DEALLOCATE, which flang does in line unless they have STAT= ------------------
+// ---- ALLOCATE and DEALLOCATE, which flang does in line except with STAT= or a derived type ----
 
 void _FortranAAllocatableSetBounds(struct descriptor *array, int axis, int64_t lower,
                                    int64_t upper) {
@@ -170,6 +171,9 @@ static int report(int status, bool has_stat, const char *text) {
 int _FortranAAllocatableAllocate(struct descriptor *array, int64_t *stream, bool has_stat,
                                  const struct descriptor *message, const char *file, int line,
                                  void *copy_function) {
+  if (array->type == TYPE_DERIVED && tomte_fortran_may_need_initialization(array->element_size))
+    fail_with_text("a target region cannot ALLOCATE a type with default initialization, "
+                   "allocatable components or a final subroutine; allocate it on the host");
   if (array->base)
     return report(STATUS_ALLOCATED, has_stat, "ALLOCATE of an array that is already allocated");
   array->base = malloc(make_strides_contiguous(array) ?: 1);
