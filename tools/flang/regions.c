@@ -2,6 +2,7 @@
 
 #include "flang/accesses.h"
 #include "flang/kernels.h"
+#include "flang/stack_notes.h"
 #include "flang/team_variables.h"
 
 #define PARALLEL "__kmpc_parallel_60"
@@ -271,8 +272,10 @@ void regions_rewrite(LLVMModuleRef module) {
   }
   struct values functions = ir_functions(module);
   FOR_EACH(function, &functions) {
-    if (!LLVMIsDeclaration(*function) && may_run_on_main_thread(*function))
-      team_variables_share(*function);
+    if (LLVMIsDeclaration(*function) || !may_run_on_main_thread(*function))
+      continue;
+    team_variables_share(*function);
+    stack_notes_add(*function);
   }
   calls = ir_calls_of(module, REGION_MARKER);
   FOR_EACH(marker, &calls) { lower_marker(*marker); }

@@ -6,6 +6,7 @@
 #include "link/calls.h"
 #include "link/kernels.h"
 #include "link/registers.h"
+#include "link/stack_warning.h"
 
 #include <ctype.h>
 #include <libgen.h>
@@ -135,6 +136,7 @@ static void link_one_module(const struct job *job, const char *image) {
 static void make_image(const struct words *command, char *ptxas, char *linker) {
   struct job job = {command, find_inputs(command), ptxas, linker};
   const char *image = words_value(command, "-o");
+  FOR_EACH(assembly, &job.inputs.modules) { stack_warning_print(assembly); }
   if (image && job.inputs.modules.count == 1 && !job.inputs.has_more) {
     link_one_module(&job, image);
     return;
