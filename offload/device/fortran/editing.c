@@ -59,6 +59,11 @@ NOINLINE void edit_integer(struct line *line, struct edit edit, int64_t value, s
   uint64_t magnitude = sign == '-' ? -(uint64_t)value : value & UINT64_MAX >> (64 - 8 * size);
   int least = edit.digits == ABSENT || edit.letter == 'G' ? 1 : edit.digits;
   int count = MAX(count_digits(magnitude, base), least);
+  // Iw.0 writes a zero as blanks, and at least one.
+  if (!count) {
+    line_repeat(line, ' ', MAX((int)edit.width, 1));
+    return;
+  }
   if (!start_field(line, edit, (sign != 0) + count))
     return;
   line_repeat(line, sign, sign != 0);
@@ -149,18 +154,21 @@ static void lay_out_exponent(struct layout *layout, struct decimal *number, stru
   layout->exponent = number->count ? number->exponent - point : 0;
   int needed = MAX(count_digits(exponent_magnitude(layout), 10), 1);
   bool is_free = edit.exponent_digits == ABSENT;
+  bool is_g0 = edit.letter == 'G' && edit.width == 0;
   layout->exponent_letter = edit.letter == 'D' ? 'D' : 'E';
-  if (is_free && needed > 2 && edit.width > 0)
+  if (is_free && needed > 2 && edit.width != ABSENT && !is_g0)
     layout->exponent_letter = '\0';
-  layout->exponent_digits = MAX(needed, is_free ? (edit.width == 0 ? 1 : 2) : edit.exponent_digits);
+  layout->exponent_digits = MAX(needed, is_free ? (is_g0 ? 1 : 2) : edit.exponent_digits);
   if (edit.exponent_digits > 0 && needed > edit.exponent_digits)
     layout->trailing_blanks = edit.width; // so that it does not fit
 }
 
 // G is F if the point then falls among the significant digits, and otherwise E.
-static void lay_out_general(struct layout *layout, struct decimal *number, struct edit edit) {
+static void lay_out_general(struct layout *layout, struct decimal *number, struct edit edit,
+                            double value) {
   decimal_round(number, edit.digits);
   if (number->exponent < 0 || number->exponent > edit.digits) {
+    decimal_exact(number, value); // a scale factor changes how many digits E shows
     lay_out_exponent(layout, number, edit);
     return;
   }
@@ -196,7 +204,7 @@ static NOINLINE void lay_out(struct layout *layout, struct decimal *number, stru
     if (edit.letter == 'F')
       lay_out_fixed(layout, number, edit.digits, edit.scale);
     else if (edit.letter == 'G')
-      lay_out_general(layout, number, edit);
+      lay_out_general(layout, number, edit, value);
     else
       lay_out_exponent(layout, number, edit);
   }

@@ -1,0 +1,11 @@
+! Corners of formatted output, in which a kernel writes what flang's library does on the host.
+! UNSUPPORTED: amdgcn, late-device
+! RUN: %compile
+! RUN: env -u OMP_TARGET_OFFLOAD %run >%t.host && %run device >%t.device && diff %t.host %t.device
+program main
+  !$omp target if(command_argument_count() > 0)
+  print '(1p, 2g12.4, -1p, g12.4)', 123456.789d0, 99999.6d0, 123456.789d0
+  print '(2es0.3, e0.3, 2g0.3)', 1.5d0, 1d100, 1d-5, 1d-5, 1d100
+  print '(i0.0, "|", sp, i3.0, "|", i3.0)', 0, 0, 7
+  !$omp end target
+end program
