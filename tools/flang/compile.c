@@ -20,7 +20,7 @@ static void add_words(struct words *command, char **words, size_t count) {
     *APPEND(command) = words[index];
 }
 
-// It is in memory, and the programs that this one runs inherit it.
+// Returns the path of a file in memory, which the programs that this one runs can open too.
 static char *temporary_file(void) {
   int file = memfd_create("flang", 0);
   if (file < 0)

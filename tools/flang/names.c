@@ -32,7 +32,7 @@ static char *text_between(const char *line, const char *start, const char *end) 
   return stop ? strndup(text, stop - text) : new_text("%s", "");
 }
 
-// Each function numbers its values anew, so the latest of a name is the one.
+// Each function numbers its values anew, so the latest entry with that number is the right one.
 static struct map_entry *find_entry(const struct hlfir *hlfir, const char *value) {
   for (size_t index = hlfir->entries.count; index-- > 0;)
     if (strcmp(hlfir->entries.items[index].value, value) == 0)

@@ -221,7 +221,8 @@ static LLVMValueRef make_wrapper(LLVMValueRef body) {
 }
 
 // A routine's caller in another file may have left the arguments on its stack, not knowing of the
-// region. Then the thread that owns that stack has to run the region alone.
+// region. Then the thread that owns that stack has to run the region alone. See stack_notes.h for
+// the warning.
 static LLVMValueRef unless_arguments_are_on_stack(LLVMValueRef is_enabled, LLVMValueRef routine) {
   for (LLVMValueRef next = LLVMGetFirstParam(routine); next; next = LLVMGetNextParam(next))
     if (LLVMTypeOf(next) == pointer_type)

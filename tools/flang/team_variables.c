@@ -67,7 +67,7 @@ static void replace_pointer(LLVMValueRef old, LLVMValueRef new) {
   LLVMInstructionEraseFromParent(old);
 }
 
-// Only the main thread of a kernel runs the part between its start and its end.
+// A function whose variables are being moved. Its exits are where they must be freed.
 struct frame {
   LLVMValueRef function;
   struct values exits;
@@ -170,7 +170,8 @@ void team_variables_share(LLVMValueRef function) {
   }
   uint64_t total = 0;
   FOR_EACH(variable, &variables) { total += variable_size(*variable); }
-  // Thousands of teams could exhaust the heap, which a region that may not exist is not worth.
+  // These would go on the heap, which thousands of teams could exhaust. That risk is taken only for
+  // a region that is known to exist.
   if (total > MOST_SHARED_BYTES && !may_reach_region(function, false))
     return;
   SORT(&variables, compare_sizes);

@@ -15,7 +15,7 @@ static bool is_known(const struct function *function) {
 
 bool calls_are_complete(const struct module *module) {
   FOR_EACH(function, &module->functions) {
-    // An environment may outlive its kernel.
+    // The optimiser may have dropped a kernel and kept its environment, which names it here.
     if (!(*function)->environment.length && !is_known(*function))
       return false;
   }

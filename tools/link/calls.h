@@ -3,8 +3,8 @@
 
 #include "link/ptx.h"
 
-// It uses nothing from elsewhere but the driver's functions. Without -c, ptxas would define a
-// missing variable itself.
+// Whether the module uses nothing from elsewhere but the driver's functions. Without -c, ptxas
+// would define a missing variable itself.
 bool calls_are_complete(const struct module *module);
 
 // No kernel reaches recursion, an indirect call or alloca.

@@ -120,7 +120,7 @@ static void improve_kernel(struct module *module, struct function *kernel, bool 
     move_frame_to_shared(module, kernel, threads);
 }
 
-// Its definition is then the only place where its name occurs.
+// If nothing reads the device environment, its definition is the only place where its name occurs.
 static void say_if_environment_is_unread(struct module *module) {
   const char *first = strstr(module->text, DEVICE_ENVIRONMENT_SYMBOL);
   if (first && !strstr(first + 1, DEVICE_ENVIRONMENT_SYMBOL))

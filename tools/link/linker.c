@@ -147,12 +147,12 @@ static void make_image(const struct words *command, char *ptxas, char *linker) {
   link_with_nvlink(&job);
 }
 
-void linker_run_for_clang_22(const struct words *command) {
+void linker_run_as_nvlink(const struct words *command) {
   struct words wrapper = parent_command();
   make_image(command, toolkit_program(&wrapper, "ptxas"), toolkit_program(&wrapper, "nvlink"));
 }
 
-void linker_run_for_clang_19(const struct words *command) {
+void linker_run_as_wrapper(const struct words *command) {
   make_image(command, toolkit_program(command, "ptxas"),
              new_text("%s/clang-nvlink-wrapper", dirname(parent_program())));
 }

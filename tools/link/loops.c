@@ -111,7 +111,7 @@ struct byte_loop {
   unsigned long count;
 };
 
-// Whether the registers that a loop writes are unlike the bases, which then stay as they are.
+// Whether the loop has no guarded statement, and leaves its two base addresses unchanged.
 static bool keeps_bases(const struct statement *label, const struct statement *branch,
                         const struct byte_loop *loop) {
   for (const struct statement *at = label + 1; at < branch; at++)

@@ -17,9 +17,9 @@ int main(int argc, char **argv) {
   if (strcmp(name, "ptxas") == 0)
     assembly_put_off(&command);
   else if (strcmp(name, "nvlink") == 0)
-    linker_run_for_clang_22(&command);
+    linker_run_as_nvlink(&command);
   else if (strcmp(name, "clang-nvlink-wrapper") == 0)
-    linker_run_for_clang_19(&command);
+    linker_run_as_wrapper(&command);
   else
     give_up("%s is for compilers to run, through Tomte's configuration files", name);
   // Nothing is freed, as the step is short.

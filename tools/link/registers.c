@@ -53,9 +53,10 @@ static unsigned long teams_to_ask_for(const struct function *kernel, struct usag
   return teams <= resident_teams(FEW_ENOUGH, threads) && teams <= MOST_TEAMS ? teams : 0;
 }
 
-// A value that never changes is stored in one place, so the spills are as large as the registers
-// that were taken. More means that a loop's own variables are spilled. Less means that ptxas keeps
-// fewer loads in flight, which made a tiled matrix product up to four times slower.
+// A loop invariant is spilled by one store, so spilling only invariants takes about as many bytes
+// as the registers that were saved. More means that a loop's own variables are spilled. Less means
+// that ptxas keeps fewer loads in flight, which made a tiled matrix product up to four times
+// slower.
 static bool spills_only_constants(struct usage before, struct usage after) {
   unsigned long taken = (before.registers - after.registers) * sizeof(uint32_t);
   return after.registers && after.registers < before.registers &&

@@ -48,16 +48,17 @@ _Static_assert(sizeof(struct kernel_environment) == 48, "the compiler's layout")
 
 // Comments that the runtime leaves in a kernel's PTX, for the link step.
 #define NOTE_TAKES_ANY_SHARE "tomte_takes_any_share" // its `distribute` has left the chunk open
-#define NOTE_NEEDS_ITS_SHARE "tomte_needs_its_share" // that choice would show, or cost time
+#define NOTE_NEEDS_ITS_SHARE "tomte_needs_its_share" // a longer chunk would be visible, or slower
 #define NOTE_REDUCES_ARRAY "tomte_reduces_array"
 
 enum { REDUCTION_MAX_GROUPS = 64 };
 
-// Without a league reduction, a kernel's hidden parameter is NULL. If the kernel takes any
-// share it may be a count instead: a team's chunk then has so many more iterations for each thread.
+// Every kernel has one hidden parameter. Without a reduction over the league it is NULL, or for a
+// kernel with takes_any_share a count: each thread then has that many iterations more than one in
+// each of its team's chunks.
 enum { MOST_EXTRA_ITERATIONS = 255 };
 
-// With one, the parameter is the address of this record in device
+// With a reduction over the league, the hidden parameter is the address of this record in device
 // memory. The host zeroes the counters once, and every kernel leaves them zero. Kernels that run
 // one after another can therefore share a record and its slots; kernels that may overlap cannot.
 struct launch_environment {
@@ -183,8 +184,8 @@ struct device_environment {
 
   // LLVM 19's symbol ends here.
 
-  // malloc, omp_alloc and variables that outgrow shared memory: zeroed device memory, aligned to
-  // 128, the same block for all the images on a device.
+  // For malloc, omp_alloc and variables that outgrow shared memory: device memory, aligned to 128,
+  // the same block for all the images on a device. It starts with device_heap_control_size zeros.
   void *heap;
   uint64_t heap_size;
   struct device_fault *fault;

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-// It starts as zero.
+// An arena that is all zeros is empty and ready for use.
 struct arena {
   LIST(void *) blocks;
   // For arena_print.
@@ -26,7 +26,7 @@ __attribute__((returns_nonnull, format(printf, 2, 3))) char *arena_format(struct
 __attribute__((returns_nonnull, format(printf, 2, 0))) char *
 arena_format_list(struct arena *arena, const char *format, va_list arguments);
 
-// Text that is printed piece by piece. An arena has one such at a time.
+// Builds a string piece by piece, until arena_finish returns it. An arena builds one at a time.
 __attribute__((format(printf, 2, 3))) void arena_print(struct arena *arena, const char *format,
                                                        ...);
 __attribute__((returns_nonnull)) char *arena_finish(struct arena *arena);

@@ -85,9 +85,10 @@ struct ptx_body {
        operand < (instruction)->operands + (instruction)->count; operand++)
 
 struct ptx_body *ptx_body_create(struct ptx_program *program, struct ptx_module *module);
-// NULL if it has anything that this form cannot hold, such as an indirect call. Takes NULL.
+// NULL if the body has anything that this form cannot hold, such as an indirect call, or if
+// `definition` is NULL.
 struct ptx_body *ptx_body_read(struct ptx_program *program, const struct ptx_statement *definition);
-// From brace to brace. NULL if it is spoilt.
+// The body's text, with its braces. NULL if it is spoilt.
 const char *ptx_body_write(const struct ptx_body *body);
 
 // Moves the other body's instructions before `place`. Its `ret` goes to `place`. The other
@@ -112,7 +113,7 @@ void ptx_make_move(struct ptx_body *body, struct ptx_instruction *instruction,
 // and labels for itself, and name the body's registers by their `name`.
 __attribute__((format(printf, 3, 4))) struct ptx_instruction *
 ptx_insert(struct ptx_body *body, struct ptx_instruction *place, const char *format, ...);
-// As PTX has it.
+// The operand in PTX's syntax.
 const char *ptx_operand_text(const struct ptx_body *body, const struct ptx_operand *operand);
 
 // Whether the opcode is this one, or this one with further suffixes.

@@ -1,11 +1,12 @@
 // Without a num_teams clause, OpenMP leaves the number of teams to the runtime, and it may always
-// give a team one thread. Here there are as many teams as iterations, and some more with none.
-// gcc's region already loops over the teams that a block stands for, and each GPU thread now runs
-// that loop for itself. Neighbouring lanes so take neighbouring iterations, and their accesses
-// coalesce. A parallel region of one thread is a plain call, and is inlined.
+// give a team one thread. So this pass makes each iteration a team of one thread. A few more teams
+// may have no iteration. In gcc's code a block runs one team after another, by looping on
+// GOMP_teams4, and now each GPU thread runs that loop for itself. Neighbouring lanes take
+// neighbouring iterations, so their accesses coalesce. A parallel region of one thread is a plain
+// call, and is inlined.
 //
-// A kernel is refused if it could tell, by asking for the number of teams or its own: it may well
-// have sized an array for a few hundred.
+// A kernel that asks for the number of teams or for its team's number is refused, since it may have
+// sized an array for a few hundred teams.
 //
 // With `simd`, gcc's code has the lanes share a thread's iterations. A warp then stays one thread,
 // and its teams have some multiple of 32 iterations, or one if the `simd` loop is an inner one.
@@ -18,7 +19,7 @@
 
 struct flat {
   struct ptx_body *body;
-  struct ptx_register *has_team;    // this thread goes on to stand for another; NULL without teams
+  struct ptx_register *has_team;    // this GPU thread has another team to run; NULL without teams
   struct ptx_instruction *parallel; // a mark before the parallel region, or NULL
   bool has_num_threads;             // the clause, or an `if`
   struct schedule teams;
@@ -70,7 +71,9 @@ static void forget_derived(struct ptx_body *body) {
     reg->is_derived = false;
 }
 
-// Otherwise the parallel region is inside the loop's body, and one thread would be too few for it.
+// Whether the team passes the bounds of its iterations to the parallel region, as in `distribute
+// parallel for`. If not, the region is inside the loop's body, and one thread would be too few for
+// it.
 static bool hands_share_to_threads(const struct flat *flat) {
   struct ptx_body *body = flat->body;
   if (flow_is_in_loop(body, flat->parallel))

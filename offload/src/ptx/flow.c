@@ -68,7 +68,8 @@ static void close_way_in(struct ptx_body *body, struct ptx_instruction *instruct
     walk_add(body, instruction);
 }
 
-// Takes away the instructions to which no other leads. Only loops, and what follows them, remain.
+// A topological sort of what `start` reaches. It leaves some instructions over only if there is a
+// loop.
 bool flow_reaches_loop(struct ptx_body *body, struct ptx_instruction *start) {
   FOR_EACH_INSTRUCTION(at, body) { at->ways_in = 0; }
   size_t remaining = 0;

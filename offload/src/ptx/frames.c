@@ -23,8 +23,8 @@ enum {
   LARGEST_FRAME = 16 * KIB,
 };
 
-// What a register or a word of a frame may hold, anywhere in the body. It only moves down this
-// list.
+// What a register or a word of a frame may hold, anywhere in the body. The kind only ever changes
+// to a later one, so the analysis ends.
 struct value {
   enum { NOTHING_YET, ADDRESS, ANYTHING } kind;
   struct object *object;

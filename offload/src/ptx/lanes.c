@@ -128,7 +128,7 @@ void lanes_declare_frame(struct ptx_body *body, struct ptx_instruction *frame, c
   frame->operands[0] = (struct ptx_operand){.text = name};
 }
 
-// Most of them read the runtime's own variables, which nothing sets in a rewritten kernel.
+// Most of libgomp's routines read its own variables, which nothing sets in a rewritten kernel.
 static bool is_runtime_routine(const char *name) {
   if (ptx_starts(name, "omp_is_initial_device") || ptx_starts(name, "omp_get_device_num"))
     return false;

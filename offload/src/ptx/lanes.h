@@ -4,7 +4,8 @@
 #include "base/failure.h"
 #include "ptx/body.h"
 
-// Why a pass leaves a kernel alone, to follow "since". NULL if it has done its work.
+// Why a pass leaves a kernel alone, worded to follow "since" in a message. NULL if it has done its
+// work.
 typedef failure refusal;
 
 // Outside `simd` loops all lanes repeat the same work. Only one of them does an atomic operation,

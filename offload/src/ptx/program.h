@@ -41,14 +41,14 @@ struct ptx_program {
   void *symbols; // a tsearch tree
 };
 
-// Each module ends in a zero byte. Takes any bytes.
+// Each module ends in a zero byte. Malformed text is safe, and is left for the driver to refuse.
 void ptx_program_read(struct ptx_program *program, const char *modules, size_t size);
 void ptx_program_free(struct ptx_program *program);
 
 // What the name means in the module, or NULL.
 struct ptx_symbol *ptx_find(const struct ptx_program *program, const struct ptx_module *module,
                             struct ptx_token name);
-// The definition of a function that has exactly one, or NULL. Takes NULL.
+// The definition of a function that has exactly one. NULL otherwise, or if `symbol` is NULL.
 struct ptx_statement *ptx_function_definition(const struct ptx_symbol *symbol);
 
 // The text is one statement.
@@ -62,7 +62,7 @@ void ptx_replace(struct ptx_program *program, struct ptx_statement *definition,
 void ptx_require_architecture(struct ptx_program *program, struct ptx_module *module,
                               int architecture);
 
-// Keeps the symbol and all that it names in turn. Takes NULL.
+// Marks the symbol for ptx_program_write, with all that it refers to. `symbol` may be NULL.
 void ptx_keep(struct ptx_program *program, struct ptx_symbol *symbol);
 // The modules with only the kept symbols, in the form that was read. The caller frees the text.
 char *ptx_program_write(const struct ptx_program *program, size_t *size);

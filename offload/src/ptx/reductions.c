@@ -136,7 +136,8 @@ static refusal check_postponing(struct ptx_body *body, struct ptx_instruction *u
   return walk_has_seen(body, update) ? "it has a simd loop beside its parallel one" : NULL;
 }
 
-// Leaves the walk at what is run without iterations.
+// Walks the code that a team or thread runs even if it has no iterations, so that walk_has_seen
+// tells it from the loop's. False if that code has a loop of its own.
 static bool walk_overhead(struct ptx_body *body, struct ptx_instruction *iterations) {
   iterations->ends_walks = true;
   FOR_EACH_INSTRUCTION(at, body) {

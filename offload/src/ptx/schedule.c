@@ -7,7 +7,8 @@
 //
 // The code that follows depends only on `first`, `count` and `end`, and any division into
 // consecutive shares is a valid default schedule. So they can simply be set. If the code should use
-// N or t in any other way, the query stays alive, and the caller sees it.
+// N or t in any other way, the query stays alive, and the caller sees it. A program that divides a
+// loop by hand with exactly these steps cannot be told from gcc's code, and gets other shares too.
 #include "ptx/schedule.h"
 
 #include "ptx/flow.h"
@@ -49,7 +50,7 @@ static bool is_result_of(struct ptx_body *body, struct ptx_instruction *use, siz
   return flow_origin(body, use, &use->operands[index]) == origin;
 }
 
-// Follows the paths on which the predicate has this value.
+// Rewrites the branches and selections that read the test's result, as if it had this value.
 static void assume(struct ptx_body *body, struct ptx_instruction *test, bool value) {
   FOR_EACH_INSTRUCTION(at, body) {
     if (!ptx_reads(at, test->result) || flow_definition(body, at, test->result) != test)

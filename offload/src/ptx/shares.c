@@ -1,5 +1,7 @@
-// The shares are consecutive, and a GPU thread takes every so many. It learns the trip count only
-// as it comes to its first share, and works out its place then.
+// A share is the range of iterations of one OpenMP team or thread. The loop is cut into consecutive
+// shares, which the GPU threads take cyclically. gcc's code computes the trip count only just
+// before it divides the loop, so a GPU thread works out its start and its stride there, the first
+// time that it passes.
 #include "ptx/shares.h"
 
 #include "base/basics.h"
@@ -23,7 +25,8 @@ enum {
   LONGEST_CHAIN = 8,
 };
 
-// Only the size of the grid depends on it, so it need not be right.
+// Traces the trip count back to an argument or a constant, so that the host can size the grid. Any
+// grid gives the right result, so the guess may be wrong.
 static struct trip_guess guess_trips(struct ptx_body *body, struct ptx_instruction *at) {
   struct trip_guess guess = {0};
   for (int length = 0; length < LONGEST_CHAIN; length++) {

@@ -42,7 +42,8 @@ static bool asks_about_teams(const struct ptx_instruction *instruction) {
   return ptx_does(instruction, "omp_get_num_teams") || ptx_does(instruction, "omp_get_team_num");
 }
 
-// Spoils the body.
+// Whether the region asks about its teams although no clause sets their number. This changes the
+// body, which must then be read again.
 static bool would_notice_more_teams(struct ptx_body *body) {
   bool has_teams = false;
   FOR_EACH_INSTRUCTION(at, body) {
@@ -103,7 +104,8 @@ static const char *operand(const struct team *team, const struct ptx_instruction
   return ptx_operand_text(team->main, &at->operands[index]);
 }
 
-// The blocks take the teams in turn. They are as many as the blocks, if the clause allows that.
+// Stands in for GOMP_teams4. The blocks take the teams cyclically, and there are as many teams as
+// blocks unless num_teams rules that out.
 static void write_teams(const struct team *team, struct ptx_instruction *mark) {
   ptx_insert(team->main, mark,
              ".reg .u32 %%blocks,%%word; .reg .pred %%p; mov.u32 %%blocks,%%nctaid.x;"

@@ -59,7 +59,8 @@ struct ptx_translation {
   uint32_t multiprocessors;
 };
 
-// Takes any bytes. Modules each end in a zero byte, in both directions. The caller frees the
+// Returns the modules to load, and fills in the kernels. In the input and the result, each module
+// ends in a zero byte, and `size` is their total. Malformed text is safe. The caller frees the
 // result.
 char *ptx_translate(const char *modules, size_t *size, const struct ptx_translation *translation);
 

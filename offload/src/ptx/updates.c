@@ -127,7 +127,8 @@ static struct ptx_operand value_of(struct ptx_body *body, struct ptx_instruction
   return (struct ptx_operand){.reg = value->result};
 }
 
-// gcc names the state space only if the address is a variable's.
+// Whether the address is generic, or is a global variable's name. Only for the latter does gcc name
+// the state space.
 static bool has_plain_address(const struct ptx_instruction *access) {
   const char *space = strchrnul(access->opcode, '.');
   return access->operands[0].text ? ptx_starts(space, ".global.")
@@ -225,7 +226,8 @@ static bool is_input(const struct swap_loop *loop, const struct ptx_register *re
   return source_of(&loop->stretch, loop->swap, loop->swap->operands[0].reg).reg == reg;
 }
 
-// Another run of the loop takes `old` only as its first guess.
+// Whether code after the loop may read the register. Running the loop again does not count, since
+// `old` is then only its first guess.
 static bool is_read_afterwards(struct ptx_body *body, const struct swap_loop *loop,
                                const struct ptx_register *reg) {
   walk_begin(body, loop->on_success);

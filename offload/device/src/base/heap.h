@@ -13,7 +13,7 @@ void *tomte_heap_allocate(size_t size, size_t alignment);
 void *tomte_heap_require(size_t size);
 void *tomte_heap_require_zeroed(size_t size);
 
-// Takes NULL too.
+// The memory may be NULL.
 void tomte_heap_free(void *memory);
 
 // How many bytes may be used from this address on.

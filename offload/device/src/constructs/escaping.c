@@ -1,5 +1,6 @@
-// The optimiser moves nearly all such variables back to the stack, or to static shared memory.
-// These functions serve the rest, and every one at -O0.
+// Clang asks the runtime for the memory of each local variable that other threads may see. The
+// optimiser moves nearly all of those back to the stack, or to static shared memory. These
+// functions serve the rest, and every one at -O0.
 #include "constructs/escaping.h"
 
 #include "base/heap.h"

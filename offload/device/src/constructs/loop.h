@@ -56,7 +56,7 @@ extern SHARED bool tomte_in_doacross;
 // The region's dispatched loop.
 struct dispatched_loop {
   uint64_t first, count;
-  uint64_t chunk; // 0 for a static loop in balanced blocks
+  uint64_t chunk; // unused by a static loop in balanced blocks
   uint64_t next;  // the first iteration not handed out; in an ordered loop, whose turn it is
   uint8_t schedule;
   bool is_ordered;

@@ -29,10 +29,12 @@ INLINE void call_outlined(outlined_function outlined, int32_t level, void **argu
   bool never = zero_once_inlined != 0;
   if (never)
     tomte_some_region = outlined;
-  // Also never, but that shows only in an optimised caller, which loses the spare arguments too.
+  // This condition is never true either. Only an optimised caller can fold it, and there the spare
+  // arguments are dropped as well. An unoptimised one keeps the call, for nvlink to see.
   if (gpu_block() << (zero_once_inlined + 1) != gpu_block() << 1)
     gpu_admit_spare_arguments();
-  // Zero for every count, but the compiler has to know the count to see that.
+  // Zero for every count, but it folds only where the count is a constant. That hides the callee
+  // until this function has been inlined into a region's caller.
   size_t zero = (count * count * count - count) % 3;
 
   int32_t unused = 0;

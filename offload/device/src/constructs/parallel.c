@@ -14,6 +14,7 @@ INLINE uint32_t choose_size(enum kernel_mode mode, bool is_enabled, int32_t requ
     return 1;
   if (requested <= 0)
     requested = icvs.threads;
+  // This volatile read keeps SIZED_REGIONS_SYMBOL in the image.
   if (requested > 0)
     (void)tomte_has_sized_regions;
   if (requested > 0 && (uint32_t)requested < limit)

@@ -32,7 +32,8 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(const struct ident 
 // Copies or combines, between a list and a slot.
 typedef void (*slot_function)(void *slots, int32_t index, void *list);
 
-// So many slots cost a thread about as much as a further round of counting.
+// A folder is a thread that combines slots. Combining this many takes it about as long as a further
+// round of counting would.
 enum { SLOTS_PER_FOLDER = 32 };
 
 extern SHARED bool tomte_team_is_last;

@@ -75,7 +75,8 @@ INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
   struct share share;
   uint32_t threads = team_size_at(level);
   uint32_t member = member_at(level);
-  // In a long chunk, neighbouring threads would then be far apart in memory.
+  // With a block for each thread, a longer chunk for the team would put neighbouring threads far
+  // apart in memory. So the host must not choose one.
   if (level == LEVEL_REGION && is_in_blocks(loop))
     threads = revealing_share(threads);
   if ((loop.schedule & SCHEDULE_WITHOUT_MODIFIERS) == SCHEDULE_WHOLE_LEAGUE)
@@ -130,7 +131,7 @@ INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
   return share;
 }
 
-// No loop gets to the end of 64 bits.
+// A 64-bit counter never comes near its limit.
 #define HEADROOM(type, maximum, upper)                                                             \
   (sizeof(type) == 8 ? UINT64_MAX : (uint64_t)((maximum) - (upper)))
 

@@ -33,7 +33,8 @@ extern SHARED bool tomte_may_nest;
 enum { WHOLE_BLOCK = 0 };
 extern SHARED uint32_t tomte_region_size;
 
-// For a number that shows the program how its iterations were shared among the teams.
+// Returns the number. Pass through it any value from which the program could tell how iterations
+// are shared among the teams. The note that it leaves keeps the host from choosing other shares.
 INLINE uint32_t revealing_share(uint32_t number) {
   GPU_NOTE(NOTE_NEEDS_ITS_SHARE, number);
   __builtin_assume(number <= INT32_MAX);
@@ -45,9 +46,10 @@ INLINE void thread_set_level(int32_t level) { tomte_levels[gpu_thread()] = (uint
 
 INLINE bool kernel_is_generic(void) { return tomte_mode == KERNEL_MODE_GENERIC; }
 
-// Here each thread has its own copy of the team's variables, and runs no statement of the
-// program's outside a parallel region. In a kernel turned SPMD, all threads run the team's code
-// with the same values, and the optimiser leaves its side effects to thread 0.
+// A kernel is "written as SPMD" if clang's front end made it so, as for a combined loop. Each
+// thread then has its own copy of the team's variables, and runs no statement of the program's
+// outside a parallel region. In a kernel that the optimiser has "turned SPMD", all threads run the
+// team's code with the same values, and its side effects are left to thread 0.
 INLINE bool kernel_is_written_spmd(void) { return tomte_mode == KERNEL_MODE_SPMD; }
 
 INLINE uint32_t generic_main_thread(void) {

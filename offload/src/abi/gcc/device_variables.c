@@ -1,4 +1,4 @@
-// Which of them an image has depends on gcc's release, and on what its kernels use.
+// Which of these variables an image has depends on gcc's release, and on what its kernels use.
 #include "abi/gcc/device_variables.h"
 
 #include "abi/gcc/process_exit.h"

@@ -111,7 +111,8 @@ static struct item *parameter_at(struct items *items, size_t index) {
   return item;
 }
 
-// The task's copies of the descriptor and the data are mapped like any other storage.
+// A firstprivate array with a descriptor. The task has its own copies of the descriptor and the
+// data, and those are mapped and attached like any other storage.
 static failure attach_private_data(struct decoder *decoder, size_t descriptor_index, size_t word) {
   struct item *descriptor = parameter_at(&decoder->decoded->items, descriptor_index);
   struct item *data = parameter_at(&decoder->decoded->items, decoder->index - 1);
@@ -125,6 +126,7 @@ static failure attach_private_data(struct decoder *decoder, size_t descriptor_in
   return add_attachment(decoder, 0, pointer, 0);
 }
 
+// The stack grows down, so an address above this frame may be in a caller's.
 static void note_temporary(struct decoder *decoder, const void *address) {
   decoder->decoded->may_read_temporaries |= address > __builtin_frame_address(0);
 }

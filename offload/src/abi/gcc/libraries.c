@@ -160,7 +160,8 @@ static const char *add_nvidia_image(struct library *library, unsigned version,
   return NULL;
 }
 
-// That of the images that can be used, and that of the one that is expected. Either may be 0.
+// The ELF machine of the usable images, and that of the empty image which stands in until one is
+// registered. Each is 0 if there is no such image.
 static _Atomic uint16_t usable_machine, expected_machine;
 static const char *_Atomic latest_refusal;
 
@@ -173,7 +174,8 @@ const char *gcc_explain_missing_code(const struct device *device) {
              ?: "gcc has compiled no code for that device";
 }
 
-// Devices exist only for code, so an image with nothing in it stands in.
+// A constructor may use a device before gcc's own constructor has registered the image. Devices are
+// looked for only once there is code for them, so an empty image stands in.
 static void register_empty_image(void) {
   static const char text[] = ".version 6.0\n.target sm_30\n";
   static const struct module module = {text, sizeof text};

@@ -22,7 +22,7 @@ enum {
   USUAL_WORKERS = 128,
   MORE_WORKERS = 256,
   LONE_TEAM_WORKERS = 512,
-  // libgomp's default, on which programs that never ask may have come to rely.
+  // Threads of a team on gcc's runtime. It is libgomp's default, on which programs may rely.
   USUAL_THREADS = 8,
   // What libgomp gives from gcc 14 on, for omp_low_lat_mem_space.
   SHARED_POOL_BYTES = 8 * KIB,
@@ -192,7 +192,8 @@ static failure upload_arguments(struct batch *batch, const struct plugin_launch 
   return transfer(batch, COPY_TO_DEVICE, &(struct segments){&segment, 1, 1});
 }
 
-// Takes the lock, unless it fails. Allocating may wait, so it is done without the lock.
+// Orders the batch after the image's previous kernel on gcc's runtime, and returns with `turn_lock`
+// held unless it fails. Allocating the stacks may wait, so it is done without the lock.
 static failure take_turn(struct batch *batch, struct gcc_image *own, size_t stack_bytes) {
   lock(&own->turn_lock);
   if (!own->stacks || own->stacks->size < stack_bytes) {

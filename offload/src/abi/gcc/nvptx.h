@@ -1,4 +1,4 @@
-// Where gcc's front end ends, and the running of gcc's PTX begins.
+// Runs gcc's PTX. This is what it expects from the rest of gcc's front end.
 //
 // Code. A library's device_code has the machine EM_CUDA. Its bytes are the image's PTX modules in
 // gcc's order, the user's first, each ended by one zero byte. Regions and variables have the names

@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 
-// As each image is loaded, since a handler that is installed before main runs too late.
+// Installs the exit handler. Call it as each image is loaded: a handler that was installed before
+// main would run only after the libraries' destructors.
 void gcc_exit_prepare(void);
 bool gcc_exit_has_begun(void);
 // Whether this library has been finalised. As on libgomp, constructs are then left to the host.
