@@ -60,11 +60,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 static void check_kernel(const struct ptx_kernel *kernel) {
   if (kernel->form == FORM_GCC)
     CHECK(kernel->stack_bytes && *kernel->refusal);
-  if (kernel->form != FORM_LOOP)
-    return;
-  void **words = calloc(kernel->word_count, sizeof *words);
-  CHECK(ptx_choose_blocks(kernel, words, MULTIPROCESSORS, RESIDENT_BLOCKS) > 0);
-  free((void *)words);
+  if (kernel->form == FORM_LOOP)
+    CHECK(ptx_choose_blocks(kernel, 0, MULTIPROCESSORS, RESIDENT_BLOCKS) > 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -8,6 +8,9 @@
 // RUN:   TOMTE_GCC_KEEP_KERNELS=true %t 2>&1 | FileCheck %s --check-prefix=KEPT
 // KEPT: fill$_omp_fn$0 runs on gcc's device runtime, since TOMTE_GCC_KEEP_KERNELS is set
 // KEPT-NOT: SPMD
+// The profile has the grid that `fill` was launched with, and not the first guess of one wave.
+// RUN: env LD_LIBRARY_PATH=%build/test/cuda TOMTE_HOST_DEVICES=0 \
+// RUN:   %build/bin/tomte profile --json -o profile %t && grep '"teams": 8448' profile
 #include <omp.h>
 
 static __attribute__((noipa)) void fill(int *values, int n) {

@@ -5,6 +5,7 @@
 #include "issue/launch.h"
 #include "issue/place.h"
 #include "issue/report.h"
+#include "program/image.h"
 #include "tomte_checker.h"
 
 static void attach_pointers(const struct plan *plan, const struct device *device) {
@@ -25,8 +26,13 @@ static failure issue_copies(struct plan *plan, struct batch *batch, enum copy_di
 }
 
 static failure issue_steps(struct plan *plan, struct batch *batch) {
-  if (plan_has_unissued(plan, STEP_LAUNCH))
+  if (plan_has_unissued(plan, STEP_LAUNCH)) {
+    // Before a tool is told of the grid.
+    const struct kernel *kernel = plan->launch->kernel;
+    if (kernel->front_end->fit_to_arguments)
+      kernel->front_end->fit_to_arguments(kernel, &plan->items, &plan->launch->request);
     return OBSERVED ? report_launch(plan, batch) : launch_issue(plan, batch);
+  }
   const struct block *pack = NULL;
   if (plan_has_unissued(plan, STEP_ALLOCATE))
     TRY(place_steps(plan, batch->device, &pack));

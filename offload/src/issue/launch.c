@@ -132,8 +132,6 @@ failure launch_issue(const struct plan *plan, struct batch *batch) {
     // The kernel may call a function pointer without translating it.
     launch->arguments[launch->argument_count++] = image_translate_function(kernel->image, value);
   }
-  if (kernel->front_end->fit_to_arguments)
-    kernel->front_end->fit_to_arguments(kernel, launch);
   if (info_wanted(INFO_LAUNCH))
     print_launch(plan, batch->device);
   failure failed =

@@ -36,6 +36,7 @@ enum { SCRATCH_HEADER_BYTES = 512, MOST_HIDDEN_ARGUMENTS = 1 };
 struct batch;
 struct grid_request;
 struct image;
+struct items;
 struct kernel;
 
 struct front_end {
@@ -58,7 +59,8 @@ struct front_end {
   void (*choose_grid)(struct kernel *kernel, const struct grid_request *request,
                       struct plugin_launch *launch);
   // Changes the grid once the arguments are known.
-  void (*fit_to_arguments)(const struct kernel *kernel, struct plugin_launch *launch);
+  void (*fit_to_arguments)(const struct kernel *kernel, const struct items *items,
+                           struct plugin_launch *launch);
   // Calls launch_submit.
   failure (*launch)(struct batch *batch, const struct kernel *kernel, struct plugin_launch *launch,
                     const char *location);

@@ -70,12 +70,12 @@ static const char *choose_width(struct ptx_body *body, enum ptx_share share, uin
                       is_simd ? WARP_LANES : 1);
 }
 
-uint32_t ptx_choose_blocks(const struct ptx_kernel *kernel, void *const *words,
-                           uint32_t multiprocessors, uint32_t resident_blocks) {
+uint32_t ptx_choose_blocks(const struct ptx_kernel *kernel, uint64_t word, uint32_t multiprocessors,
+                           uint32_t resident_blocks) {
   const struct trip_guess *guess = &kernel->trips;
   if (!guess->is_known)
     return resident_blocks;
-  uint64_t word = guess->word_bits ? (uintptr_t)words[guess->word] : 0;
+  word = guess->word_bits ? word : 0;
   uint64_t trips = guess->addend + (guess->word_bits == 32 ? (uint32_t)word : word);
   size_t width = kernel->share == SHARE_ONE ? 1 : WARP_LANES;
   if (kernel->share == SHARE_LANES)

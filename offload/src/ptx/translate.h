@@ -64,7 +64,7 @@ struct ptx_translation {
 // result.
 char *ptx_translate(const char *modules, size_t *size, const struct ptx_translation *translation);
 
-// For FORM_LOOP, given the words of the argument block and how many blocks the device holds at
+// For FORM_LOOP, given the argument that `trips` names and how many blocks the device holds at
 // once.
-uint32_t ptx_choose_blocks(const struct ptx_kernel *kernel, void *const *words,
-                           uint32_t multiprocessors, uint32_t resident_blocks);
+uint32_t ptx_choose_blocks(const struct ptx_kernel *kernel, uint64_t word, uint32_t multiprocessors,
+                           uint32_t resident_blocks);

@@ -15,7 +15,7 @@ struct Counter {
   }
 };
 Counter counter(40);
-Counter second(7); // clang 19 runs no destructor on NVIDIA if there is just one
+Counter second(7);
 #pragma omp end declare target
 
 struct Scaler {

@@ -12,6 +12,7 @@
 #include "device/memory.h"
 #include "device/transfer.h"
 #include "issue/launch.h"
+#include "mapping/plan.h"
 #include "ptx/soft_stack.h"
 #include "ptx/translate.h"
 
@@ -171,12 +172,20 @@ static void choose_grid(struct kernel *kernel, const struct grid_request *reques
   }
 }
 
-static void fit_to_arguments(const struct kernel *kernel, struct plugin_launch *launch) {
+static void fit_to_arguments(const struct kernel *kernel, const struct items *items,
+                             struct plugin_launch *launch) {
   const struct ptx_kernel *details = kernel->traits.details;
-  if (details->form == FORM_LOOP && launch->argument_count >= details->word_count)
-    launch->teams[0] =
-        ptx_choose_blocks(details, launch->arguments,
-                          kernel->image->device->properties.multiprocessors, launch->teams[0]);
+  if (details->form != FORM_LOOP)
+    return;
+  void *word = NULL;
+  uint32_t index = 0;
+  FOR_EACH(item, items) {
+    if (item->modifiers & MAP_PARAMETER && index++ == details->trips.word)
+      word = item_device_base(item);
+  }
+  launch->teams[0] =
+      ptx_choose_blocks(details, (uintptr_t)word, kernel->image->device->properties.multiprocessors,
+                        launch->teams[0]);
 }
 
 static failure upload_arguments(struct batch *batch, const struct plugin_launch *launch,
