@@ -142,6 +142,28 @@ static void locks_belong_to_tasks(int size) {
   omp_destroy_lock(&simple);
 }
 
+// As in libomp. To wait for the outer task would hang.
+static void inner_tasks_on_the_owners_thread_set_it_again(int size) {
+  omp_nest_lock_t lock;
+  int count = 0;
+  omp_init_nest_lock(&lock);
+#pragma omp parallel
+  {
+    omp_set_nest_lock(&lock);
+#pragma omp task if (0) shared(lock)
+#pragma omp parallel num_threads(1)
+    {
+      omp_set_nest_lock(&lock);
+      increment_slowly(&count);
+      omp_unset_nest_lock(&lock);
+    }
+    increment_slowly(&count);
+    omp_unset_nest_lock(&lock);
+  }
+  CHECK_EQUAL(count, 2 * size);
+  omp_destroy_nest_lock(&lock);
+}
+
 static omp_nest_lock_t foreign_lock;
 static int foreign_counts[2];
 
@@ -170,5 +192,6 @@ static void threads_outside_any_team_exclude_each_other(void) {
 int main(void) {
   threads_outside_any_team_exclude_each_other();
   AT_TEAM_SIZES(critical_sections_exclude, different_names_do_not_exclude, atomics_of_wide_types,
-                locks_exclude, nest_locks_count, locks_belong_to_tasks);
+                locks_exclude, nest_locks_count, locks_belong_to_tasks,
+                inner_tasks_on_the_owners_thread_set_it_again);
 }

@@ -92,19 +92,23 @@ static void grandchildren_need_the_waiters_lock(int size) {
   done = 0;
 #pragma omp parallel num_threads(size)
 #pragma omp single
-  {
+  for (int by_dependence = 0; by_dependence < 2; by_dependence++) {
     omp_set_lock(&lock);
     for (int i = 0; i < 20; i++) {
-#pragma omp task priority(i % 2)
+#pragma omp task priority(i % 2) depend(in : done)
       for (int j = 0; j < 3; j++) {
 #pragma omp task
         guarded(LOCK, consume, 1);
       }
     }
+    if (by_dependence) {
+#pragma omp taskwait depend(out : done)
+    } else {
 #pragma omp taskwait
+    }
     omp_unset_lock(&lock);
   }
-  CHECK_EQUAL(done, 60);
+  CHECK_EQUAL(done, 120);
 }
 #endif
 

@@ -70,7 +70,10 @@ void submit_await(struct thread *thread, struct task *task, struct dependence_li
     return;
   thread->task->children_since_wait = 0;
   OBSERVE(tool_dependence_wait_begin());
-  scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, .ancestor = thread->task});
+  // libgomp starts only children here, so its programs may hold a lock that a grandchild needs.
+  bool only_children = thread->locks_held && thread->member->team->follows_libgomp;
+  scheduler_wait(thread, &(struct wait){graph_is_ready, NULL, task, .ancestor = thread->task,
+                                        .only_children = only_children});
   OBSERVE(tool_dependence_wait_end());
 }
 

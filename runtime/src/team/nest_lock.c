@@ -13,7 +13,8 @@
 #include "tool/order.h"
 
 struct hold {
-  const struct task *_Atomic owner;
+  _Alignas(32) const struct task *_Atomic owner; // a batch's size must be a power of two
+  const struct thread *_Atomic thread;           // the owner's
   int depth;
   uint32_t next_spare;
 };
@@ -47,14 +48,20 @@ static NOINLINE uint32_t make_holds(void) {
   return first;
 }
 
-// The new nesting count, or 0 if the current task is not the owner. The load pairs with begin_hold.
-static int deepen_if_owner(const struct thread *thread, const struct nest_lock *lock) {
+// The new nesting count, or 0 if the caller is not the owner. The load pairs with begin_hold.
+//
+// An owner on the caller's own thread is suspended beneath it, so a caller that `would_wait` would
+// wait for ever. It counts as the owner instead, as in libomp, whose locks belong to threads.
+static int deepen_if_owner(const struct thread *thread, const struct nest_lock *lock,
+                           bool would_wait) {
   uint32_t number = atomic_load_explicit(&lock->hold, memory_order_acquire);
   if (!number)
     return 0;
   struct hold *hold = hold_numbered(number);
-  return atomic_load_explicit(&hold->owner, memory_order_relaxed) == thread->task ? ++hold->depth
-                                                                                  : 0;
+  bool is_owner = would_wait
+                      ? atomic_load_explicit(&hold->thread, memory_order_relaxed) == thread
+                      : atomic_load_explicit(&hold->owner, memory_order_relaxed) == thread->task;
+  return is_owner ? ++hold->depth : 0;
 }
 
 static int begin_hold(struct thread *thread, struct nest_lock *lock) {
@@ -63,6 +70,7 @@ static int begin_hold(struct thread *thread, struct nest_lock *lock) {
   struct hold *hold = hold_numbered(number);
   thread->spare_holds = hold->next_spare;
   atomic_store_explicit(&hold->owner, thread->task, memory_order_relaxed);
+  atomic_store_explicit(&hold->thread, thread, memory_order_relaxed);
   atomic_store_explicit(&lock->hold, number, memory_order_release);
   return hold->depth = 1;
 }
@@ -77,7 +85,7 @@ static void end_hold(struct thread *thread, struct nest_lock *lock, uint32_t num
 
 int nest_lock_set(struct thread *thread, struct nest_lock *lock) {
   OBSERVE(tool_mutex_acquire(ompt_mutex_nest_lock, 0, lock));
-  int depth = deepen_if_owner(thread, lock);
+  int depth = deepen_if_owner(thread, lock, true);
   if (!depth) {
     program_lock_set(thread, &lock->mutex);
     depth = begin_hold(thread, lock);
@@ -88,7 +96,7 @@ int nest_lock_set(struct thread *thread, struct nest_lock *lock) {
 
 int nest_lock_test(struct thread *thread, struct nest_lock *lock) {
   OBSERVE(tool_mutex_acquire(ompt_mutex_test_nest_lock, 0, lock));
-  int depth = deepen_if_owner(thread, lock);
+  int depth = deepen_if_owner(thread, lock, false);
   if (!depth && program_lock_test(thread, &lock->mutex))
     depth = begin_hold(thread, lock);
   OBSERVE(tool_mutex_acquired(ompt_mutex_test_nest_lock, lock, depth));
