@@ -2,8 +2,7 @@
 // ranges of tasks yet to be created. A range's owner claims its tasks from the front, and creates
 // and runs them one by one. Meanwhile one "splitter" task is queued for the range. Whoever runs
 // that cuts off the back half as a range of its own, and queues a new splitter for the rest. So
-// nothing but the tasks just claimed is ever out of an idle thread's reach, however long one of
-// them takes.
+// every task that has not started is within an idle thread's reach, however long another takes.
 //
 // A range is one word: its first task in the low half, and its end in the high half. The owner adds
 // to the first and the splitter subtracts from the end, and each sees from the old value what it
@@ -24,9 +23,6 @@
 
 // The default number of tasks, which evens out iterations of unequal cost. It is libomp's.
 enum { TASKS_PER_THREAD = 10 };
-// In a loop of so many tasks for each thread, which libgomp would run serially, a claim takes two,
-// and so on. That spares brief tasks an atomic operation each.
-enum { TASKS_PER_THREAD_AND_CLAIM = 64, LARGEST_CLAIM = 8 };
 
 struct division {
   uint64_t tasks;
@@ -38,7 +34,6 @@ struct whole {
   struct taskloop loop;
   struct division division;
   struct task *task;
-  uint64_t claim;
 };
 
 struct range {
@@ -113,20 +108,15 @@ static struct span unpack(uint64_t word) { return (struct span){(uint32_t)word, 
 
 static uint64_t length_of(struct span span) { return span.end - MIN(span.begin, span.end); }
 
-// For the owner. Moves `*end` on past the tasks that it has got, and returns whether there are any.
-ALWAYS_INLINE bool claim(struct range *range, uint64_t count, uint64_t *end) {
-  struct span left = unpack(atomic_fetch_add_explicit(&range->word, count, memory_order_relaxed));
-  if (left.begin >= left.end)
-    return false;
-  *end = MIN(left.begin + count, left.end);
-  return true;
+// For the owner. Returns whether it has got the task after its last one.
+ALWAYS_INLINE bool claim(struct range *range) {
+  return length_of(unpack(atomic_fetch_add_explicit(&range->word, 1, memory_order_relaxed))) > 0;
 }
 
-// Runs claimed tasks, and claims more, for as long as they can use one record. Leaves in `claimed`
-// those that it has not run.
-static NOINLINE void run_tasks(struct thread *thread, struct range *range, struct span *claimed) {
+// Runs a claimed task, and claims and runs further ones for as long as they can use its record.
+// Returns the number after the last that it has run.
+static NOINLINE uint64_t run_tasks(struct thread *thread, struct range *range, uint64_t number) {
   const struct whole *whole = range->whole;
-  uint64_t number = claimed->begin, end = claimed->end;
   const struct taskloop *loop = &whole->loop;
   const struct task_pattern *pattern = &loop->pattern;
   struct task *task = create(thread, pattern);
@@ -144,8 +134,7 @@ static NOINLINE void run_tasks(struct thread *thread, struct range *range, struc
   for (uint64_t value = *first_word;;) {
     execute_begin(thread, task, flags);
     number++;
-    if (UNLIKELY(number == limit || (task->flags & TASK_NEEDS_ENDING)) ||
-        (number == end && !claim(range, whole->claim, &end)))
+    if (UNLIKELY(number == limit || (task->flags & TASK_NEEDS_ENDING)) || !claim(range))
       break;
     task->icvs = icvs;
     if (renewed)
@@ -155,7 +144,7 @@ static NOINLINE void run_tasks(struct thread *thread, struct range *range, struc
     *bound_word = value + span;
   }
   execute_end_undeferred(thread, task);
-  *claimed = (struct span){number, end};
+  return number;
 }
 
 static void destroy_pattern(struct thread *thread, const struct task_pattern *pattern) {
@@ -197,20 +186,21 @@ static void count_finished(struct thread *thread, struct range *range, uint32_t 
 
 static void run_range(struct thread *thread, struct whole *whole, struct range *source,
                       struct span tasks) {
-  struct span claimed = {tasks.begin, tasks.begin + 1};
-  bool is_shared = claimed.end < tasks.end;
+  bool is_shared = length_of(tasks) > 1;
   struct range *range = heap_allocate(sizeof *range, _Alignof(struct range));
   range->whole = whole;
   range->source = source;
   range->length = length_of(tasks);
   atomic_init(&range->tasks_left, range->length);
-  atomic_init(&range->word, claimed.end | tasks.end << 32);
+  atomic_init(&range->word, (tasks.begin + 1) | tasks.end << 32);
   atomic_init(&range->users, 1 + is_shared);
   if (is_shared)
     queue_splitter(thread, range);
-  while (claimed.begin < claimed.end || claim(range, whole->claim, &claimed.end))
-    run_tasks(thread, range, &claimed);
-  count_finished(thread, range, claimed.end - tasks.begin);
+  uint64_t next = tasks.begin;
+  do
+    next = run_tasks(thread, range, next);
+  while (claim(range));
+  count_finished(thread, range, next - tasks.begin);
 }
 
 static void split_range(void *data) {
@@ -240,9 +230,7 @@ static void submit_whole(struct thread *thread, const struct taskloop *loop,
                          struct division division) {
   struct task *task = task_create(thread, 0, (union task_entry){.plain = run_whole},
                                   sizeof(struct whole), _Alignof(struct whole));
-  uint64_t claim = division.tasks / member_team_size(thread->member) / TASKS_PER_THREAD_AND_CLAIM;
-  *(struct whole *)task->data =
-      (struct whole){*loop, division, task, MIN(MAX(claim, 1), LARGEST_CLAIM)};
+  *(struct whole *)task->data = (struct whole){*loop, division, task};
   execute_add_hold(task);
   submit_general(thread, task, (struct dependence_list){0}, loop->is_awaited);
 }
