@@ -10,6 +10,7 @@
 #include "working_team.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 
 static int generations_left, pause_first, stop;
 
@@ -50,13 +51,19 @@ static void while_another_thread_uses_the_runtime(void) {
 
 // gcc's code makes these calls around a reduction of several variables.
 void GOMP_atomic_start(void), GOMP_atomic_end(void);
+// gfortran's code makes these for a scalar from an allocator.
+void GOMP_add_alloc(void *memory);
+bool GOMP_is_alloc(void *memory);
 
 static void use_locks_of_runtime(void) {
   GOMP_atomic_start();
   sched_yield();
   GOMP_atomic_end();
-  for (int i = 0; i < 100; i++)
+  for (int i = 0; i < 100; i++) {
     CHECK(omp_get_affinity_format(NULL, 0) > 0);
+    GOMP_add_alloc(&i);
+    CHECK(GOMP_is_alloc(&i));
+  }
 }
 
 static void *keep_using_locks_of_runtime(void *is_done) {

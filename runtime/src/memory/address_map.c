@@ -2,10 +2,19 @@
 
 #include "base/heap.h"
 #include "base/message.h"
+#include "wait/mutex.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+
+// For all maps, which are few and seldom used.
+static struct mutex lock;
+
+void address_maps_before_fork(void) { mutex_lock(&lock); }
+void address_maps_after_fork_in_parent(void) { mutex_unlock(&lock); }
+// Unlocking could hand the lock over to a waiter that the child does not have.
+void address_maps_after_fork_in_child(void) { lock = (struct mutex){0}; }
 
 static int compare_addresses(const void *left, const void *right) {
   uintptr_t left_address = (uintptr_t)*(void *const *)left;
@@ -15,7 +24,7 @@ static int compare_addresses(const void *left, const void *right) {
 
 void address_map_put(struct address_map *map, const void *record, size_t bytes) {
   void *copy = memcpy(heap_allocate(bytes, _Alignof(max_align_t)), record, bytes);
-  mutex_lock(&map->lock);
+  mutex_lock(&lock);
   void **node = tsearch(copy, &map->root, compare_addresses);
   if (!node)
     message_fatal(NULL, "out of memory for the record of an allocation");
@@ -25,11 +34,11 @@ void address_map_put(struct address_map *map, const void *record, size_t bytes) 
     memcpy(*node, record, bytes);
     free(copy);
   }
-  mutex_unlock(&map->lock);
+  mutex_unlock(&lock);
 }
 
 static bool look_up(struct address_map *map, void *record, size_t bytes, bool remove) {
-  mutex_lock(&map->lock);
+  mutex_lock(&lock);
   void **node = tfind(record, &map->root, compare_addresses);
   void *stored = node ? *node : NULL;
   bool found = stored != NULL;
@@ -40,7 +49,7 @@ static bool look_up(struct address_map *map, void *record, size_t bytes, bool re
     atomic_fetch_sub_explicit(&map->count, 1, memory_order_relaxed);
     free(stored);
   }
-  mutex_unlock(&map->lock);
+  mutex_unlock(&lock);
   return found;
 }
 

@@ -1,13 +1,12 @@
 // Records found by an address, for memory that cannot carry a header. Any thread may use a map.
 #pragma once
 
-#include "wait/mutex.h"
-
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 // All zero is an empty map. A record is any struct whose first member is its address.
 struct address_map {
-  struct mutex lock;
   _Atomic size_t count;
   void *root;
 };
@@ -23,3 +22,8 @@ void address_map_put(struct address_map *map, const void *record, size_t bytes);
 bool address_map_get(struct address_map *map, void *record, size_t bytes);
 // Likewise, and removes it.
 bool address_map_take(struct address_map *map, void *record, size_t bytes);
+
+// Fork handlers. The child needs the records, so fork waits until no map is being changed.
+void address_maps_before_fork(void);
+void address_maps_after_fork_in_parent(void);
+void address_maps_after_fork_in_child(void);

@@ -1,6 +1,7 @@
 #include "team/lifecycle.h"
 
 #include "base/message.h"
+#include "memory/address_map.h"
 #include "memory/threadprivate.h"
 #include "os/keep_running.h"
 #include "os/loaded_objects.h"
@@ -123,6 +124,17 @@ static void on_thread_end(void *record) {
     let_go_of_threads();
 }
 
+// In this order, since a map's user calls malloc, which may be the program's and call the runtime.
+static void before_fork(void) {
+  address_maps_before_fork();
+  loaded_objects_before_fork();
+}
+
+static void on_fork_in_parent(void) {
+  loaded_objects_after_fork_in_parent();
+  address_maps_after_fork_in_parent();
+}
+
 // Only the forking thread goes on in the child. What the others were doing to the records is
 // unknown, so those are abandoned, as are the tasks that they would have completed.
 static void on_fork_in_child(void) {
@@ -132,6 +144,7 @@ static void on_fork_in_child(void) {
   atomic_store_explicit(&process.main_thread_has_ended, false, memory_order_relaxed);
   process.late_tool_lock = (struct mutex){0};
   loaded_objects_after_fork_in_child();
+  address_maps_after_fork_in_child();
   thread_forget_others();
   late_threads_forget();
   pool_forget();
@@ -173,9 +186,8 @@ static void install_hooks(void) {
   static const struct reaper_job job = {reap, on_exit_begin};
   reaper_set_job(&job);
   process.id = getpid();
-  process_hooks_install(&(struct process_hooks){loaded_objects_before_fork,
-                                                loaded_objects_after_fork_in_parent,
-                                                on_fork_in_child, on_thread_end});
+  process_hooks_install(
+      &(struct process_hooks){before_fork, on_fork_in_parent, on_fork_in_child, on_thread_end});
 }
 
 // Another library's constructor may use the runtime before ours has run.
