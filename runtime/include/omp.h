@@ -67,7 +67,7 @@ enum { omp_initial_device = -1, omp_invalid_device = -4, omp_default_device = -5
 #define TOMTE_DEFAULT_MEM_SPACE 0
 #define TOMTE_ATV_ALL 7
 /* For routines that, under their plain names, take clang's depend objects or return its
- * omp_invalid_device. */
+ * omp_invalid_device or its UID for the host. */
 #ifdef TOMTE_BUILDING_LIBRARY
 #define TOMTE_GCC_VARIANT(name)
 #else
@@ -231,7 +231,7 @@ int omp_get_device_num(void);
 int omp_get_initial_device(void);
 int omp_is_initial_device(void);
 int omp_get_device_from_uid(const char *uid) TOMTE_GCC_VARIANT(get_device_from_uid);
-const char *omp_get_uid_from_device(int device_num);
+const char *omp_get_uid_from_device(int device_num) TOMTE_GCC_VARIANT(get_uid_from_device);
 
 #if defined(__clang__) && defined(_OPENMP) && _OPENMP >= 201811
 #pragma omp begin declare variant match(device = {kind(host)})

@@ -54,6 +54,9 @@ void tomte_link_league_defaults(int device, int *teams, int *team_threads);
 // The default-device-var with which a region starts there.
 int tomte_link_default_device(int device);
 
+// What omp_get_uid_from_device calls the host, as LLVM's libraries do.
+#define HOST_UID "HOST"
+
 // Waiting.
 
 // Polls `done` for as long as the wait policy allows. False means that it is time to block.

@@ -19,6 +19,14 @@ static void identity(void) {
   // The version that a program linked against libgomp asks for.
   int (*of_libgomp)(const char *) = dlvsym(RTLD_DEFAULT, "omp_get_device_from_uid", "GOMP_6.0");
   CHECK_EQUAL(of_libgomp("none"), -4);
+  const char *(*uid_of_libgomp)(int) = dlvsym(RTLD_DEFAULT, "omp_get_uid_from_device", "GOMP_6.0");
+  CHECK(strcmp(uid_of_libgomp(HOST), "OMP_INITIAL_DEVICE") == 0 && !uid_of_libgomp(1));
+  CHECK_EQUAL(of_libgomp("OMP_INITIAL_DEVICE"), HOST);
+#ifdef __clang__
+  CHECK(strcmp(omp_get_uid_from_device(HOST), "HOST") == 0);
+#else
+  CHECK(omp_get_uid_from_device(HOST) == uid_of_libgomp(HOST));
+#endif
   CHECK(!omp_get_uid_from_device(1));
   CHECK_EQUAL(omp_get_max_progress_width(HOST), 1);
   CHECK(!omp_get_interop_ptr(omp_interop_none, omp_ipr_device, NULL));

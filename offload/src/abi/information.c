@@ -9,13 +9,11 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char host_uid[] = "initial";
-
 EXPORT const char *omp_get_uid_from_device(int device_num) {
   int count = discovery_count_devices();
   device_num = select_resolve_default(device_num);
   if (device_num == count || device_num == omp_initial_device)
-    return host_uid;
+    return HOST_UID;
   return device_num >= 0 && device_num < count ? device_at(device_num)->properties.uid : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "check.h"
 
 #include <omp.h>
+#include <string.h>
 
 int counter = 10;
 int table[2] = {1, 2};
@@ -56,6 +57,8 @@ int main(void) {
     use(device);
     CHECK_EQUAL(omp_get_device_from_uid(omp_get_uid_from_device(device)), device);
   }
+  CHECK(strcmp(omp_get_uid_from_device(devices), "HOST") == 0);
+  CHECK_EQUAL(omp_get_device_from_uid("HOST"), devices);
 #pragma omp target device(devices) map(from : where)
   where = omp_is_initial_device();
   CHECK(where);

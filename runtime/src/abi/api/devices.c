@@ -46,22 +46,27 @@ EXPORT int omp_get_max_progress_width(int device_num) {
   return 1;
 }
 
-static const char host_uid[] = "OMP_INITIAL_DEVICE";
-
 EXPORT const char *omp_get_uid_from_device(int device_num) {
   device_num = device_resolve(device_num);
   DEFER_TO_OFFLOAD(omp_get_uid_from_device, device_num);
-  return device_is_host(device_num) ? host_uid : NULL;
+  return device_is_host(device_num) ? HOST_UID : NULL;
 }
 
 // An unknown identifier gives omp_invalid_device, for which each compiler has its own value.
 EXPORT int omp_get_device_from_uid(const char *uid) {
   DEFER_TO_OFFLOAD(omp_get_device_from_uid, uid);
-  return uid && strcmp(uid, host_uid) == 0 ? devices_count() : INVALID_DEVICE_OF_LLVM;
+  return uid && strcmp(uid, HOST_UID) == 0 ? devices_count() : INVALID_DEVICE_OF_LLVM;
+}
+
+static const char host_uid_of_gcc[] = "OMP_INITIAL_DEVICE";
+
+const char *gomp_get_uid_from_device(int device_num) {
+  const char *uid = omp_get_uid_from_device(device_num);
+  return uid && strcmp(uid, HOST_UID) == 0 ? host_uid_of_gcc : uid;
 }
 
 int gomp_get_device_from_uid(const char *uid) {
-  int device = omp_get_device_from_uid(uid);
+  int device = omp_get_device_from_uid(uid && strcmp(uid, host_uid_of_gcc) == 0 ? HOST_UID : uid);
   return device == INVALID_DEVICE_OF_LLVM ? INVALID_DEVICE_OF_GCC : device;
 }
 

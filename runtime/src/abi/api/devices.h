@@ -31,7 +31,8 @@ static inline bool device_exists(int device) {
 // Whether a memory routine can go on. If not, reports the errors that the specification asks for.
 bool device_check(int device, const char *routine);
 
-// libgomp's version of omp_get_device_from_uid.
+// libgomp's versions, which have another UID for the host and another omp_invalid_device.
+EXPORT const char *gomp_get_uid_from_device(int device_num);
 EXPORT int gomp_get_device_from_uid(const char *uid);
 
 // Whether the program or its environment has ever set the default device.

@@ -60,11 +60,12 @@ static void give(const char **result, size_t *length, const char *text) {
 }
 
 EXPORT void omp_get_uid_from_device_(const char **result, size_t *length, int32_t device) {
-  give(result, length, omp_get_uid_from_device(device));
+  give(result, length, gomp_get_uid_from_device(device));
 }
 
 EXPORT void omp_get_uid_from_device_8_(const char **result, size_t *length, int64_t device) {
-  give(result, length, device == (int32_t)device ? omp_get_uid_from_device((int32_t)device) : NULL);
+  give(result, length,
+       device == (int32_t)device ? gomp_get_uid_from_device((int32_t)device) : NULL);
 }
 
 EXPORT void omp_get_interop_str_(const char **result, size_t *length, omp_interop_t interop,
