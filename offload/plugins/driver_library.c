@@ -1,7 +1,6 @@
 #include "driver_library.h"
 
 #include "base/basics.h"
-#include "base/loaded_file.h"
 #include "tomte_link.h"
 
 #include <dlfcn.h>
@@ -86,7 +85,7 @@ static plugin_error redirect_in_table(struct driver_library *library, const stru
       return "it imports __cxa_atexit in too many places";
     void **slot = (void **)(map->l_addr + imports[index].r_offset);
     struct page_search search = {(uintptr_t)slot, false};
-    loaded_files_visit(find_protection, &search);
+    tomte_link_iterate_phdr(find_protection, &search);
     struct redirection *redirection = &library->redirections[library->redirection_count++];
     *redirection = (struct redirection){slot, *slot, search.is_read_only};
     TRY(write_slot(redirection, (void *)keep_handler));

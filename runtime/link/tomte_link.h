@@ -57,6 +57,11 @@ int tomte_link_default_device(int device);
 // What omp_get_uid_from_device calls the host, as LLVM's libraries do.
 #define HOST_UID "HOST"
 
+// Use this in place of dl_iterate_phdr. A child that was forked during that call would inherit the
+// loader's lock and hang, so this one makes fork wait. `visit` must take no lock.
+struct dl_phdr_info;
+int tomte_link_iterate_phdr(int (*visit)(struct dl_phdr_info *, size_t, void *), void *argument);
+
 // Waiting.
 
 // Polls `done` for as long as the wait policy allows. False means that it is time to block.

@@ -4,6 +4,7 @@
 #include "check/stale.h"
 #include "support/module.h"
 #include "support/table.h"
+#include "tomte_link.h"
 
 #include <link.h>
 #include <stdatomic.h>
@@ -58,7 +59,7 @@ static int find_allocator(struct dl_phdr_info *file, UNUSED size_t size, void *m
 
 static bool may_allocate(const struct plugin_kernel *kernel) {
   struct module image;
-  return module_find((uintptr_t)kernel, &image) && dl_iterate_phdr(find_allocator, &image);
+  return module_find((uintptr_t)kernel, &image) && tomte_link_iterate_phdr(find_allocator, &image);
 }
 
 // Kernels that share a counter are rehearsed less often, which is harmless.

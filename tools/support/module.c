@@ -1,12 +1,16 @@
 #include "support/module.h"
 
 #include "support/basics.h"
+#include "tomte_link.h"
 
 #include <limits.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
+
+// The command has no runtime, and a tool may have been loaded by another.
+#pragma weak tomte_link_iterate_phdr
 
 static char program_path[PATH_MAX];
 
@@ -40,7 +44,9 @@ static int try_file(struct dl_phdr_info *file, UNUSED size_t size, void *argumen
 bool module_find(uintptr_t address, struct module *module) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_program);
-  return dl_iterate_phdr(try_file, &(struct search){address, module});
+  struct search search = {address, module};
+  return tomte_link_iterate_phdr ? tomte_link_iterate_phdr(try_file, &search)
+                                 : dl_iterate_phdr(try_file, &search);
 }
 
 bool module_is_runtime(const struct module *module) {

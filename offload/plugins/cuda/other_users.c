@@ -1,14 +1,15 @@
 #include "cuda/other_users.h"
 
-#include "base/loaded_file.h"
+#include "tomte_link.h"
 
+#include <link.h>
 #include <stdatomic.h>
 #include <string.h>
 
 static const char driver_name[] = "libcuda.";
 _Static_assert(sizeof driver_name - 1 == sizeof(uint64_t), "it is compared as one word");
 
-// Only visitors of the loaded files use these, and those run one at a time.
+// Only visitors of the loaded files use these, which the loader's lock keeps to one at a time.
 static struct {
   unsigned long long added, removed; // the loader's counts of files, at the last search
   size_t files;                      // how many have been searched, from the first on
@@ -73,6 +74,6 @@ static int search_file(struct dl_phdr_info *file, size_t size, void *argument) {
 }
 
 bool cuda_may_have_other_users(void) {
-  loaded_files_visit(search_file, &(size_t){0});
+  tomte_link_iterate_phdr(search_file, &(size_t){0});
   return atomic_load_explicit(&is_found, memory_order_relaxed);
 }

@@ -53,11 +53,9 @@ static void before_fork(void) {
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
       pool_lock(device->pools[kind]);
   }
-  loaded_files_before_fork();
 }
 
-static void after_fork(bool is_child) {
-  loaded_files_after_fork(is_child);
+static void unlock_after_fork(void) {
   for (int number = 0; number < locked_devices; number++) {
     struct device *device = device_at(number);
     for (int kind = 0; kind < MEMORY_KINDS; kind++)
@@ -68,10 +66,8 @@ static void after_fork(bool is_child) {
   unlock(&registry.lock);
 }
 
-static void after_fork_in_parent(void) { after_fork(false); }
-
 static void after_fork_in_child(void) {
-  after_fork(true);
+  unlock_after_fork();
   discovery_reset_in_child();
   progress_reset_in_child();
   registry.load_ended = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -98,7 +94,7 @@ static void start(void) {
                                              lead_wait_for_all,
                                              under_dlopen_before_team};
   atomic_fetch_or_explicit(&info_mask, tomte_link_settings()->info, memory_order_relaxed);
-  pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+  pthread_atfork(before_fork, unlock_after_fork, after_fork_in_child);
   tomte_link_set_hooks(&hooks);
 }
 

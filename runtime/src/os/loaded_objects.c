@@ -27,12 +27,16 @@ static void unlock(void) {
   holds--;
 }
 
-bool loaded_objects_visit(bool (*visit)(const loaded_object *, void *), void *argument) {
+int loaded_objects_iterate(int (*visit)(loaded_object *, size_t, void *), void *argument) {
   if (holds++ == 0)
     pthread_rwlock_rdlock(&fork_lock);
-  bool stopped = dl_iterate_phdr(call_visitor, &(struct visitor){visit, argument});
+  int result = dl_iterate_phdr(visit, argument);
   unlock();
-  return stopped;
+  return result;
+}
+
+bool loaded_objects_visit(bool (*visit)(const loaded_object *, void *), void *argument) {
+  return loaded_objects_iterate(call_visitor, &(struct visitor){visit, argument});
 }
 
 void loaded_objects_before_fork(void) {

@@ -10,6 +10,8 @@
 
 typedef struct dl_phdr_info loaded_object;
 
+// dl_iterate_phdr, except that fork waits for it.
+int loaded_objects_iterate(int (*visit)(loaded_object *, size_t, void *), void *argument);
 // Calls `visit` in the order of loading, until it returns true. Returns whether it did. No object
 // goes away meanwhile, but another thread may be yet to relocate or initialise the last ones.
 bool loaded_objects_visit(bool (*visit)(const loaded_object *object, void *argument),

@@ -1,5 +1,6 @@
 // libomptarget's way into this library; tomte_link.h has the contracts.
 #include "base/message.h"
+#include "os/loaded_objects.h"
 #include "settings/device_settings.h"
 #include "state/devices.h"
 #include "task/helpers.h"
@@ -44,6 +45,10 @@ void tomte_link_league_defaults(int device, int *teams, int *team_threads) {
 int tomte_link_default_device(int device) {
   settings_load();
   return device_settings(device)->initial_icvs.default_device;
+}
+
+int tomte_link_iterate_phdr(int (*visit)(loaded_object *, size_t, void *), void *argument) {
+  return loaded_objects_iterate(visit, argument);
 }
 
 void tomte_link_watch_teams(bool begins) {
