@@ -95,6 +95,13 @@ static plugin_error load_copy(const void *image, size_t size, const struct devic
 
 // ---- Copies that are loaded beforehand ---------------------------------------------------------
 
+static void lock_preloaded(void) { lock(&preloaded_lock); }
+static void unlock_preloaded(void) { unlock(&preloaded_lock); }
+
+__attribute__((constructor)) static void survive_fork(void) {
+  pthread_atfork(lock_preloaded, unlock_preloaded, unlock_preloaded);
+}
+
 // A failure shows when a device loads the image.
 void host_preload_image(const void *image, size_t size, const struct device_options *options) {
   if (resident_image_is(image, size))
