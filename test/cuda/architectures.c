@@ -1,6 +1,6 @@
 // A cubin runs on later GPUs of its major version, and its PTX on all later ones, unless it has
 // instructions of one architecture alone. A cubin that runs goes before any PTX, and newer PTX
-// before older. Recursion gets its stack either way.
+// before older. Recursion gets its stack either way. "PTX of sm_0" means that a cubin ran.
 // RUN: %compile -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_100 -o family
 // RUN: %compile -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_100a -o exact -DRECURSION
 // RUN: %compile -Xopenmp-target=nvptx64-nvidia-cuda -march=sm_90a -o special -DSPECIAL

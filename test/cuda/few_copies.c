@@ -159,17 +159,6 @@ static void pieces(void) {
   CHECK_EQUAL(cuda_mock_counts().host_copies - before, 1);
 }
 
-int main(int count, char **arguments) {
-  return run_named_case(arguments[count - 1], (struct named_case[]){CASE(series),
-                                                                    CASE(changed_by_kernel),
-                                                                    CASE(changed_by_update),
-                                                                    CASE(changed_by_other_thread),
-                                                                    CASE(beside_deferred_region),
-                                                                    CASE(unmapped),
-                                                                    CASE(shorter),
-                                                                    CASE(large),
-                                                                    CASE(exposed),
-                                                                    CASE(switched_off),
-                                                                    CASE(pieces),
-                                                                    {NULL, NULL}});
-}
+MAIN_OF_CASES(CASE(series), CASE(changed_by_kernel), CASE(changed_by_update),
+              CASE(changed_by_other_thread), CASE(beside_deferred_region), CASE(unmapped),
+              CASE(shorter), CASE(large), CASE(exposed), CASE(switched_off), CASE(pieces))

@@ -154,6 +154,7 @@ static void many_shapes(void) {
   for (pattern = 100; pattern < 250; pattern++)
     repeat_row(follow_pattern);
   struct cuda_mock_counts counts = cuda_mock_counts();
+  // A graph that is kept is two of the driver's objects: its source, and the executable one.
   CHECK(counts.graphs_built > built + 100 && counts.graphs < 2 * counts.graphs_built);
 }
 

@@ -8,8 +8,8 @@
 #include <omp.h>
 #include <pthread.h>
 
-// Enough for a thread to run ahead, and to leave its kernel some hundreds of runs until it is timed
-// again.
+// Enough for a thread to start running ahead. The runtime then does not time that kernel again,
+// which would make the thread wait, for some hundreds of runs.
 enum { WARM_UP_RUNS = 128 };
 
 static atomic_bool is_released;
@@ -47,5 +47,5 @@ static inline void warm_up(void (*region)(void)) {
   catch_up();
 }
 
-// Otherwise the watcher would see no reason to leave.
+// With the clock stopped, the job that polls the queues would never find them idle, and end.
 __attribute__((destructor(101))) static void restart_clock(void) { clock_step_ns = CLOCK_HURRIES; }

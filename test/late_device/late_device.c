@@ -29,7 +29,8 @@ plugin_error late_sabotage(void) {
   return "the late device was told to fail this call";
 }
 
-// With these, regions run ahead and launches are held under the sanitizers too.
+// Only a plugin with these functions has its launches collected and its regions run ahead. The CUDA
+// plugin's suites do not run under the sanitizers, so this is how those see that code.
 static plugin_error launch_several(struct plugin_queue *queue, const struct plugin_launch *launches,
                                    size_t count) {
   late_require(count > 0, "a row of launches is not empty");

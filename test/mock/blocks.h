@@ -26,7 +26,7 @@ static inline struct block *block_at(const void *address) { return block_overlap
 struct block *block_holding(const void *address, size_t size, const char *what);
 struct block *blocks_alive(void);
 
-// Fresh memory, hidden but still revealed.
+// Fresh memory of a GPU's. The host can still touch it, until block_reveal first protects it.
 struct block *block_map(uint32_t agents, size_t size);
 // Fills it with a pattern, so that nobody counts on zeros.
 void block_spoil(struct block *block);
@@ -36,6 +36,7 @@ void block_free(struct block *block);
 // Frees an adopted block whose addresses may come again.
 void block_forget(struct block *block);
 
+// Lets the host touch a hidden block, or makes it fault again.
 void block_reveal(struct block *block, bool revealed);
 void blocks_reveal_all(uint32_t agents);
 // Hiding costs far more than most work, so late in a long run it is done only now and then.

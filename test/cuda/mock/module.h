@@ -18,6 +18,7 @@ struct CUfunc_st {
   const struct symbol *symbol;
   void *twin; // may be NULL
   int max_dynamic_shared_bytes;
-  // What a kernel with Tomte's device runtime does first is to store the one through the other.
+  // Tomte's device runtime begins a kernel with `**latest_kernel = environment`, so that a fault
+  // can be traced to it. The mock does the same.
   void *environment, ***latest_kernel; // may be NULL
 };

@@ -22,8 +22,8 @@ struct CUstream_st {
   CUcontext gpu; // also once the stream is destroyed, which lets its work finish
   struct operation *first, **last;
   uint64_t added, done;
-  uint64_t printed,
-      flushed; // counts up to the last kernel that may print, and that has been flushed
+  uint64_t printed; // the count of operations up to the last kernel that may print
+  uint64_t flushed; // the value of `printed` when a call last waited for that kernel
 };
 
 static inline bool position_is_passed(struct position position) {

@@ -116,7 +116,7 @@ TEST(other_operators_in_league_and_region) {
   EXPECT(sum_of_largest == 4 * 6);
 }
 
-// So all teams share a stretch of costly iterations.
+// Consecutive chunks go to different teams, so that a stretch of costly iterations is shared out.
 TEST(iterations_go_round_the_league) {
   int misplaced = 0;
 #pragma omp target teams distribute parallel for num_teams(4) thread_limit(64)                     \

@@ -1,5 +1,5 @@
-// The tests of this folder at -O0, where nothing is inlined and every escaping variable is on the
-// runtime's hands. clang 18 and 19 crash on AMD GPUs below -O2.
+// The tests of this folder at -O0, where nothing is inlined and the runtime allocates every
+// variable that another thread might see. clang 18 and 19 crash on AMD GPUs below -O2.
 // REQUIRES: gpu
 // UNSUPPORTED: amdgcn && (clang-18 || clang-19)
 // RUN: %compile -O0 %S/regions.c %S/loops.c %S/reductions.c %S/synchronization.c %S/tasks.c \

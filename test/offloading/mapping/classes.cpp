@@ -61,6 +61,15 @@ int main() {
   }
   CHECK(total == 10 && v[0] == 11);
 
+#if __clang_major__ >= 22 // it attaches a mapped pointer, which a capture by reference needs
+#pragma omp target data map(p) map(p[ : 3])
+  {
+    run_mapped([&p] { p[2]++; });
+    CHECK_EQUAL(v[2], 15);
+  }
+  CHECK(v[2] == 16 && p == v);
+#endif
+
   Shape on_host;
   int corners = 0;
 #pragma omp target map(corners) map(to : on_host)

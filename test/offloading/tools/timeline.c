@@ -9,6 +9,9 @@
 // RUN: %{tomte} dump %run | FileCheck %s --check-prefix=DUMP
 // RUN: %{tomte} profile --json -o profile.json %run
 // RUN: python3 read_profile.py profile.json | FileCheck %s --check-prefix=PROFILE
+// A device that cannot note times still gets a trace, with the host's times in their place.
+// RUN: %if late-device %{ env LATE_NO_STAMPS=1 %{tomte} trace %run && \
+// RUN:   python3 read_trace.py trace.json.gz | FileCheck %s --check-prefixes=TRACE,STREAM %}
 // RUN: %{tomte} trace %run && python3 read_trace.py trace.json.gz | \
 // RUN:   FileCheck %s --check-prefixes=TRACE%if !host-device %{,STREAM%}%if !host-device && !late-device %{,SHAPE%}
 
