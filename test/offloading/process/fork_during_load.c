@@ -37,6 +37,9 @@ int memcmp(const void *left, const void *right, size_t size) {
   return 0;
 }
 
+// What a library that clang has built calls instead.
+int bcmp(const void *left, const void *right, size_t size) __attribute__((alias("memcmp")));
+
 static void *launch(void *unused) {
   lingers = true;
   run_first();
