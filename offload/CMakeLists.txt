@@ -15,6 +15,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_6
   target_compile_options(omptarget_common INTERFACE
     -mmemset-strategy=vector_loop:256:noalign,libcall:-1:noalign)
 endif()
+target_compile_definitions(omptarget_common INTERFACE TOMTE_BUILDING_LIBRARY)
 target_link_libraries(omptarget_common INTERFACE omp)
 target_link_options(omptarget_common INTERFACE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
