@@ -125,7 +125,10 @@ static bool is_in_the_way(const struct thread *thread) {
 }
 
 static bool wait_until_done(struct thread *thread, struct wait *wait) {
-  const struct spinner fresh = {.awaits_team = wait->awaits_team};
+  // A task that waits, and finds none of its descendants to run, waits for their thieves. If they
+  // are brief, giving the CPU away would cost more than they do (seed 42288).
+  const struct spinner fresh = {.awaits_team = wait->awaits_team,
+                                .awaits_running_thread = wait->ancestor != NULL};
   struct spinner spinner = fresh;
   while (!wait->done(wait->argument)) {
     if (UNLIKELY(wait->deadline) && clock_nanoseconds() >= wait->deadline)
