@@ -2,6 +2,16 @@
 // DEFINE: %{host} = env TOMTE_GCC_ON_HOST_DEVICE=true
 // DEFINE: %{optional} = env -u OMP_TARGET_OFFLOAD TOMTE_GCC_ON_HOST_DEVICE=true
 // RUN: %compile -foffload=disable
+
+// As on libgomp, unified memory needs a GPU that can reach all of it, unless the user insists.
+// DEFINE: %{mock} = env -u OMP_TARGET_OFFLOAD LD_LIBRARY_PATH=%build/test/cuda TOMTE_HOST_DEVICES=0
+// RUN: %if has-cuda-mock %{ %{mock} %t unified 2>&1 | FileCheck %s --check-prefix=UNIFIED %}
+// UNIFIED: warning: {{.*}} host instead of device 0: the program requires unified_shared_memory
+// UNIFIED-NEXT: ran on the host
+// RUN: %if has-cuda-mock %{ for setting in OMP_TARGET_OFFLOAD=mandatory \
+// RUN:   CUDA_MOCK_GPUS=sm_90:pageable; do %{mock} $setting %t unified_data 2> said; \
+// RUN:   count 0 < said; done %}
+
 // RUN: %{host} %run kinds
 // RUN: not %{host} %run absent 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: error: {{.*}}(4 bytes at {{.*}}) has the present modifier but is not mapped on device 0
@@ -44,7 +54,8 @@ void GOMP_interop(int device, int init_count, void ***init, const int *types,
                   const char **preferences, int use_count, void **use, int destroy_count,
                   void ***destroy, unsigned flags, void **depend);
 
-enum { GCC_16 = 0x30001, NVIDIA = 5, AMD = 8, REVERSE_OFFLOAD = 0x80, NOWAIT = 1, EXIT = 2 };
+enum { GCC_16 = 0x30001, NVIDIA = 5, AMD = 8, NOWAIT = 1, EXIT = 2 };
+enum { SHARED_MEMORY = 0x20, REVERSE_OFFLOAD = 0x80 };
 enum {
   ALLOC = 0x00,
   TO = 0x01,
@@ -204,7 +215,9 @@ int main(int count, char **arguments) {
   if (IS("amd") || IS("both"))
     register_image(0x30003, AMD, 0, "");
   // Requiring reverse offload is harmless to a program that does not use it.
-  if (!IS("amd"))
+  if (IS("unified") || IS("unified_data"))
+    register_image(GCC_16, NVIDIA, SHARED_MEMORY, ".version 6.0\n.target sm_30\n");
+  else if (!IS("amd"))
     register_image(IS("future") ? 0x40001 : GCC_16, NVIDIA, REVERSE_OFFLOAD,
                    IS("reverse") ? "call GOMP_target_ext" : "");
   if (IS("kinds")) {
@@ -218,6 +231,9 @@ int main(int count, char **arguments) {
     CHECK(is_offload_library_loaded());
   } else if (IS("absent") || IS("openacc_kind")) {
     TARGET(increment, (&value), (sizeof value), (IS("absent") ? PRESENT : OPENACC_DEVICEPTR));
+  } else if (IS("unified_data")) {
+#pragma omp target enter data map(to : value)
+#pragma omp target exit data map(from : value)
   } else if (IS("unregistered")) {
     GOMP_target_ext(-1, unregistered_region, 0, NULL, NULL, NULL, 0, NULL, NULL);
   } else {

@@ -139,23 +139,39 @@ static void run_on_device(struct device *device, const struct gcc_construct *con
   }
 }
 
-// As in select_for_construct. Like libgomp, this leaves to the host what gcc has not compiled for
-// the device, but it says so. `region` is NULL for a construct that has none.
+static bool is_mandatory(void) { return tomte_link_settings()->policy == OFFLOAD_MANDATORY; }
+
+// Returns NULL if the device will do. `region` is NULL for a construct that has none.
+static const char *explain_unfit_device(const struct device *device, void (*region)(void *)) {
+  const char *reason = gcc_explain_missing_code(device);
+  if (reason)
+    return reason;
+  if (region && !registry_find_region((void *)region))
+    return "the region's program or library has no usable code for NVIDIA GPUs, or is running "
+           "its constructors or destructors";
+  // Registered memory (mapping/reach.h) serves only some of the programs that work on libgomp.
+  if (registry_requires(REQUIRES_SHARED_MEMORY) && !device->properties.reads_host_memory &&
+      !is_mandatory())
+    return "the program requires unified_shared_memory, and the GPU cannot reach pageable host "
+           "memory. With OMP_TARGET_OFFLOAD=mandatory it runs there all the same, and can use "
+           "the memory that its constructs name";
+  return NULL;
+}
+
+// As in select_for_construct. Like libgomp, this leaves to the host what the device cannot run, but
+// it says so.
 static bool select_device(int number, void (*region)(void *), struct device **device) {
   *device = NULL;
   if (number == GCC_HOST_DEVICE || gcc_exit_has_ended_devices())
     return true;
   if (!select_for_construct(NULL, number, device))
     return false;
-  const char *reason = *device ? gcc_explain_missing_code(*device) : NULL;
-  if (*device && !reason && region && !registry_find_region((void *)region))
-    reason = "the region's program or library has no usable code for NVIDIA GPUs, or is running "
-             "its constructors or destructors";
+  const char *reason = *device ? explain_unfit_device(*device, region) : NULL;
   if (!reason)
     return true;
   number = (*device)->number;
   *device = NULL;
-  if (tomte_link_settings()->policy == OFFLOAD_MANDATORY) {
+  if (is_mandatory()) {
     tomte_link_error(
         NULL, "OMP_TARGET_OFFLOAD is mandatory, but a construct from gcc cannot use device %d: %s",
         number, reason);
