@@ -158,8 +158,33 @@ static void neighbours_run_at_once(int size) {
       MEET(&met, parties);
 }
 
+// While the first task is held up, the other thread works backwards from the last.
+#define FROM_BOTH_ENDS(directive, trips, trips_of_last_task)                                       \
+  do {                                                                                             \
+    int begun = 0, visits[trips] = {0};                                                            \
+    _Pragma(directive) for (int i = 0; i < (trips); i++) {                                         \
+      if (i == 0)                                                                                  \
+        AWAIT(&begun, (trips) / 3);                                                                \
+      else if (__atomic_fetch_add(&begun, 1, __ATOMIC_RELAXED) == 0)                               \
+        CHECK_EQUAL(i, (trips) - (trips_of_last_task));                                            \
+      visits[i]++;                                                                                 \
+    }                                                                                              \
+    CHECK_ALL(visits, trips, 1);                                                                   \
+  } while (0)
+
+static void both_ends_start_first(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+  {
+    FROM_BOTH_ENDS("omp taskloop default(shared) grainsize(1)", 100, 1);
+    FROM_BOTH_ENDS("omp taskloop default(shared) num_tasks(20)", 117, 5);
+    FROM_BOTH_ENDS("omp taskloop default(shared) grainsize(strict : 7)", 100, 2);
+  }
+}
+
 int main(void) {
   check_clauses(100, 7);
+  both_ends_start_first();
   AT_TEAM_SIZES(neighbours_run_at_once, clauses_size_the_tasks, bounds_of_every_type,
                 nogroup_does_not_wait_and_taskwait_does, tasks_spread_over_the_team,
                 nested_loops_wait_for_descendants);

@@ -4,6 +4,10 @@
 // that cuts off the back half as a range of its own, and queues a new splitter for the rest. So
 // every task that has not started is within an idle thread's reach, however long another takes.
 //
+// The half that is cut off is run in the opposite direction to its source. So both ends of the loop
+// start early, as in libomp and libgomp, and if the cost rises or falls steadily, the longest tasks
+// do not come last. A reversed range numbers the loop's tasks from the last.
+//
 // A range is one word: its first task in the low half, and its end in the high half. The owner adds
 // to the first and the splitter subtracts from the end, and each sees from the old value what it
 // has got. No data passes through the word, so both are relaxed.
@@ -41,8 +45,9 @@ struct range {
   _Atomic int users;           // one while it has tasks left, and the splitter
   _Atomic uint32_t tasks_left; // with those that were cut off
   uint32_t length;             // at first
-  struct range *source;        // that it was cut from, or NULL
-  struct whole *whole;         // valid only for a thread that has got tasks from the word
+  bool is_reversed;
+  struct range *source; // that it was cut from, or NULL
+  struct whole *whole;  // valid only for a thread that has got tasks from the word
   char padding[CACHE_LINE];
 };
 
@@ -95,13 +100,24 @@ static void fill(struct task *task, const struct taskloop *loop, uint64_t first,
     pattern->complete_copy(words, pattern->data, end == loop->trips);
 }
 
-// The end of the run of tasks that are as long as task `number`, or fewer.
-static uint64_t end_of_equal_tasks(const struct whole *whole, uint64_t number) {
+// The run of neighbouring tasks that are as long as task `number`, or a part of that run.
+static struct span equal_tasks(const struct whole *whole, uint64_t number) {
   struct division division = whole->division;
+  uint64_t end_of_regular = division.tasks - whole->loop.strict; // the last may be short
   if (number < division.larger_tasks)
-    return division.larger_tasks;
-  bool last_is_short = whole->loop.strict && number + 1 < division.tasks;
-  return division.tasks - last_is_short;
+    return (struct span){0, division.larger_tasks};
+  return number < end_of_regular ? (struct span){division.larger_tasks, end_of_regular}
+                                 : (struct span){number, number + 1};
+}
+
+// The same tasks, numbered from the loop's other end.
+static struct span mirror(const struct whole *whole, struct span tasks) {
+  return (struct span){whole->division.tasks - tasks.end, whole->division.tasks - tasks.begin};
+}
+
+// Converts between the numbers of a range and those of the loop.
+static struct span orient(const struct range *range, struct span tasks) {
+  return range->is_reversed ? mirror(range->whole, tasks) : tasks;
 }
 
 static struct span unpack(uint64_t word) { return (struct span){(uint32_t)word, word >> 32}; }
@@ -120,16 +136,19 @@ static NOINLINE uint64_t run_tasks(struct thread *thread, struct range *range, u
   const struct taskloop *loop = &whole->loop;
   const struct task_pattern *pattern = &loop->pattern;
   struct task *task = create(thread, pattern);
-  uint64_t first = first_of(loop, whole->division, number);
-  uint64_t trips = first_of(loop, whole->division, number + 1) - first;
+  struct span in_loop = orient(range, (struct span){number, number + 1});
+  uint64_t first = first_of(loop, whole->division, in_loop.begin);
+  uint64_t trips = first_of(loop, whole->division, in_loop.end) - first;
   fill(task, loop, first, first + trips);
-  const uint64_t limit = pattern->complete_copy ? number + 1 : end_of_equal_tasks(whole, number);
+  const uint64_t limit =
+      pattern->complete_copy ? number + 1 : orient(range, equal_tasks(whole, in_loop.begin)).end;
 
   const struct icvs icvs = task->icvs;
   const uint32_t flags = task->flags & TASK_TAKES_GTID;
   uint64_t *first_word = (uint64_t *)task->data + pattern->first_word;
   uint64_t *bound_word = (uint64_t *)task->data + pattern->bound_word;
-  const uint64_t stride = trips * loop->step, span = *bound_word - *first_word;
+  const uint64_t stride = (range->is_reversed ? -trips : trips) * loop->step;
+  const uint64_t span = *bound_word - *first_word;
   const size_t kept = pattern->changeable_begin, renewed = pattern->changeable_end - kept;
   for (uint64_t value = *first_word;;) {
     execute_begin(thread, task, flags);
@@ -190,6 +209,7 @@ static void run_range(struct thread *thread, struct whole *whole, struct range *
   struct range *range = heap_allocate(sizeof *range, _Alignof(struct range));
   range->whole = whole;
   range->source = source;
+  range->is_reversed = source && !source->is_reversed;
   range->length = length_of(tasks);
   atomic_init(&range->tasks_left, range->length);
   atomic_init(&range->word, (tasks.begin + 1) | tasks.end << 32);
@@ -218,7 +238,7 @@ static void split_range(void *data) {
   else
     leave_range(range);
   if (taken.begin < taken.end)
-    run_range(thread, whole, range, taken);
+    run_range(thread, whole, range, mirror(whole, taken));
 }
 
 static void run_whole(void *data) {
