@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Tomte VERSION 0.1.1 DESCRIPTION "An OpenMP runtime for hosts and GPUs" LANGUAGES C ASM)
+project(Tomte VERSION 0.2.0 DESCRIPTION "An OpenMP runtime for hosts and GPUs" LANGUAGES C ASM)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
