@@ -131,6 +131,28 @@ static void large_team_queues_more(int size) {
   CHECK_EQUAL(done, count);
 }
 
+// So it does after another thread has made many, and while that one still has a task queued.
+static void second_creator_queues_as_many(int size) {
+  int count = 60 * size, step = 0;
+  done = 0;
+#pragma omp parallel num_threads(size + (size == 1))
+  {
+    if (omp_get_thread_num() == 0) {
+      produce(FOREIGN_MUTEX, 1000);
+#pragma omp taskwait
+#pragma omp task
+      guarded(FOREIGN_MUTEX, consume, 1);
+      count_up(&step);
+    } else if (omp_get_thread_num() == 1) {
+      AWAIT(&step, 1);
+      guarded(FOREIGN_MUTEX, produce, count);
+      count_up(&step);
+    }
+    AWAIT(&step, 2);
+  }
+  CHECK_EQUAL(done, 1001 + count);
+}
+
 // The tasks are brief, since they seldom find the mutex taken, but none could run at its creation.
 static void stream_of_tasks_needs_creators_mutex(int size) {
   done = 0;
@@ -243,8 +265,8 @@ int main(void) {
   omp_init_nest_lock(&nest_lock);
   team_of_one_keeps_the_order();
   AT_TEAM_SIZES(tasks_need_their_creators_lock, large_team_queues_more,
-                stream_of_tasks_needs_creators_mutex, brief_construct_turns_to_waiting,
-                tasks_commit_in_order);
+                second_creator_queues_as_many, stream_of_tasks_needs_creators_mutex,
+                brief_construct_turns_to_waiting, tasks_commit_in_order);
 #ifdef __clang__
   AT_TEAM_SIZES(untied_tasks_poll_for_a_sibling, untied_tasks_take_turns);
 #else

@@ -39,12 +39,13 @@ static int64_t queue_limit(const struct member *member) {
   return is_main_producer ? MAX(limit, team_queue_limit(member)) : limit;
 }
 
-// libgomp's limit is for the whole team. One member at a time may have that many, and not all.
+// libgomp's limit is for the whole team. One member at a time may have that many, and not all. It
+// loses that right to another as soon as the ordinary limit would do for it.
 static void try_to_be_main_producer(struct member *member) {
   const struct member *_Atomic *role = &member->team->main_producer;
   const struct member *holder = atomic_load_explicit(role, memory_order_relaxed);
   if (holder != member && team_queue_limit(member) > QUEUE_LIMIT &&
-      (!holder || deque_length(&holder->deque) <= 0))
+      (!holder || deque_length(&holder->deque) < QUEUE_LIMIT / 2))
     atomic_compare_exchange_strong_explicit(role, &holder, member, memory_order_relaxed,
                                             memory_order_relaxed);
 }
