@@ -1,8 +1,8 @@
 // Up the tree, a thread combines its children's values into its own and then offers those to its
-// parent: it stores their address in its member, and waits until the parent has cleared that. Both
-// stores are sequentially consistent, as the parkers need. The order of combination depends only
-// on the size of the team, so floating-point results repeat. The waits run tasks, as a barrier
-// does.
+// parent: it stores their address in its member, and waits until the parent has cleared that. A
+// full fence comes between either store and its wake-up, as the parkers need. The order of
+// combination depends only on the size of the team, so floating-point results repeat. The waits
+// run tasks, as a barrier does.
 //
 // A cancelled thread never offers its values. So a thread that sees a cancellation takes no more
 // offers, withdraws its own, and combines what it has under the team's lock. Where cancellation is
@@ -66,8 +66,21 @@ static void take_from(struct thread *thread, struct member *child,
   OBSERVE(tool_reduction_begin(child));
   reduction->combine(reduction->values, values);
   OBSERVE(tool_reduction_end(child));
-  atomic_store_explicit(&child->reduction_data, NULL, memory_order_seq_cst);
-  parker_wake(&child->thread->parker);
+  atomic_store_explicit(&child->reduction_data, NULL, memory_order_release);
+}
+
+// One fence serves all the children, so that the thread does not wait for each store in turn.
+static void take_from_level(struct thread *thread, int stride, const struct reduction *reduction) {
+  const struct member *member = thread->member;
+  struct member *children[TREE_RADIX];
+  int count = tree_sibling_count(member->number, stride, member_team_size(member)) - 1;
+  for (int i = 0; i < count; i++) {
+    children[i] = team_member(member->team, member->number + (i + 1) * stride);
+    take_from(thread, children[i], reduction);
+  }
+  atomic_thread_fence(memory_order_seq_cst);
+  for (int i = 0; i < count; i++)
+    parker_wake(&children[i]->thread->parker);
 }
 
 // Returns whether the parent has taken the values.
@@ -94,8 +107,7 @@ static bool reduce_up_tree(struct thread *thread, const struct reduction *reduct
   int size = member_team_size(member);
   int own_stride = tree_own_stride(member->number, size);
   for (int stride = 1; stride < own_stride; stride *= TREE_RADIX)
-    for (int i = 1; i < tree_sibling_count(member->number, stride, size); i++)
-      take_from(thread, team_member(member->team, member->number + i * stride), reduction);
+    take_from_level(thread, stride, reduction);
   return member->number != 0 &&
          offer_to(thread, team_member(member->team, tree_first_sibling(member->number, own_stride)),
                   reduction->values);
