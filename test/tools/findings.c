@@ -21,6 +21,7 @@
 // RUN: OMP_MAX_ACTIVE_LEVELS=2 %{profile} nested 2>&1 | grep -x 'No findings.'
 // RUN: %build/bin/tomte profile %run crowded 2>&1 | FileCheck %s --check-prefix=CROWDED
 // RUN: %{profile} crowded 2>cure && not grep oversub cure
+// RUN: %build/bin/tomte profile %run crowded-at-work 2>&1 | FileCheck %s --check-prefix=AT-WORK
 
 #include "pretend_cpus.h"
 
@@ -175,17 +176,37 @@ static void crowded(void) {
   }
 }
 // CROWDED: 1. findings.c:60{{[0-2]}}: oversubscription
+// CROWDED-NOT: CPUs busy
 // CROWDED: Lower OMP_NUM_THREADS
+
+// Half the threads wait, but the others have work for every CPU, so fewer would be no faster.
+static void crowded_at_work(void) {
+#pragma omp parallel num_threads(8 * omp_get_num_procs())
+  usleep(omp_get_thread_num() % 2 * STEPS * STEP);
+}
+// AT-WORK: : oversubscription
+// AT-WORK: CPUs busy
 
 int main(int count, char **arguments) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } programs[] = {{"healthy", healthy}, {"static", uneven_static},  {"dynamic", uneven_dynamic},
-                  {"single", single},   {"small", small},           {"merged", merged},
-                  {"lock", lock},       {"short-lock", short_lock}, {"nested", nested},
-                  {"crowded", crowded}, {"chain", chain},           {"producer", slow_producer},
-                  {"league", league},   {"many-teams", many_teams}, {"sizes", sizes}};
+  } programs[] = {{"healthy", healthy},
+                  {"static", uneven_static},
+                  {"dynamic", uneven_dynamic},
+                  {"single", single},
+                  {"small", small},
+                  {"merged", merged},
+                  {"lock", lock},
+                  {"short-lock", short_lock},
+                  {"nested", nested},
+                  {"crowded", crowded},
+                  {"chain", chain},
+                  {"producer", slow_producer},
+                  {"league", league},
+                  {"many-teams", many_teams},
+                  {"sizes", sizes},
+                  {"crowded-at-work", crowded_at_work}};
   for (size_t index = 0; index < sizeof programs / sizeof *programs; index++)
     if (strcmp(arguments[count - 1], programs[index].name) == 0) {
       programs[index].run();

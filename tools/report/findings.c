@@ -122,25 +122,37 @@ static void find_contended_lock(struct profile *profile, const struct row *wait)
                                 new_text("%s", advice)});
 }
 
+// The share of a region's crowded time that would go if the region took only `needed`.
+static int64_t crowded_time_beyond(const struct row *region, int64_t needed) {
+  return (int64_t)((double)region->crowded_time *
+                   MAX(1 - (double)needed / (double)region->time, 0));
+}
+
 // Returns whether there is such a finding. It would explain long waits and costly regions too.
 static bool find_oversubscription(struct profile *profile) {
+  const struct process_times *times = profile->process->times;
   const struct row *worst = NULL;
-  int64_t lost = 0;
+  int64_t lost = 0, lost_by_cpus = 0;
   FOR_EACH(row, &profile->rows) {
     if (!row->crowded_time)
       continue;
-    lost += (int64_t)((double)row->crowded_time * (1 - (double)row->work_time / (double)row->time));
+    lost += crowded_time_beyond(row, row->work_time);
+    lost_by_cpus += crowded_time_beyond(row, MAX(row->work_time, row->work / times->cpus));
     worst = worst && worst->crowded_time >= row->crowded_time ? worst : row;
   }
   if (!worst)
     return false;
-  const struct process_times *times = profile->process->times;
+  // A program's own spin loops look like work, so the profile cannot tell which case this is.
+  const char *doubt = 2 * lost_by_cpus > lost
+                          ? ""
+                          : " The program's code kept the CPUs busy meanwhile, so the gain is "
+                            "small unless that code has spin loops of its own, as MKL does.";
   size_t before = profile->findings.count;
   add(profile,
       (struct finding){
           "oversubscription", worst->place, lost,
-          new_text("Up to %d threads took turns on %d CPU%s, and waited for each other.",
-                   times->most_threads, times->cpus, plural(times->cpus)),
+          new_text("Up to %d threads took turns on %d CPU%s, and waited for each other.%s",
+                   times->most_threads, times->cpus, plural(times->cpus), doubt),
           new_text("Lower OMP_NUM_THREADS or num_threads until all the teams that run at once "
                    "have %d thread%s between them.",
                    times->cpus, plural(times->cpus))});
