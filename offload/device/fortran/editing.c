@@ -178,8 +178,14 @@ static void lay_out_general(struct layout *layout, struct decimal *number, struc
 }
 
 static void lay_out_shortest(struct layout *layout, struct decimal *number, struct edit edit,
-                             size_t size) {
-  if (number->exponent >= 0 && number->exponent <= (size == sizeof(float) ? FLT_DIG : DBL_DIG)) {
+                             double value, size_t size) {
+  // flang chooses the form of a list-directed item by its value rounded to one digit.
+  decimal_exact(number, value);
+  decimal_round(number, 1);
+  int rounded_exponent = number->exponent;
+  decimal_shortest(number, value, size);
+  int exponent = edit.letter == LIST_DIRECTED ? rounded_exponent : number->exponent;
+  if (exponent >= 0 && exponent <= (size == sizeof(float) ? FLT_DIG : DBL_DIG)) {
     lay_out_fixed(layout, number, MAX(number->count - number->exponent, 0), 0);
     return;
   }
@@ -197,8 +203,7 @@ static NOINLINE void lay_out(struct layout *layout, struct decimal *number, stru
     return;
   }
   if (edit.digits == ABSENT) {
-    decimal_shortest(number, value, size);
-    lay_out_shortest(layout, number, edit, size);
+    lay_out_shortest(layout, number, edit, value, size);
   } else {
     decimal_exact(number, value);
     if (edit.letter == 'F')
