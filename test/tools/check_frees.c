@@ -3,8 +3,9 @@
 // RUN: %compile -O0 -w
 // RUN: set +x; for name in twice to_libc from_libc other_allocator in_region; do \
 // RUN:   %build/bin/tomte check %run $name; echo "status $?"; done 2>&1 | FileCheck %s
-// RUN: %if gcc && !valgrind %{ %compile -O0 -w -fsanitize=address && \
-// RUN:   not %build/bin/tomte check %run twice 2>&1 | grep 'omp_free is called at check_frees.c' %}
+// RUN: %if gcc && !valgrind %{ %compile -O0 -w -fsanitize=address %}
+// RUN: %if gcc && !valgrind %{ not %build/bin/tomte check %run twice 2>&1 | \
+// RUN:   grep 'omp_free is called at check_frees.c' %}
 
 #include "cases.h"
 
@@ -41,7 +42,7 @@ static void other_allocator(void) {
 
 static void in_region(void) {
   omp_free(omp_alloc(8, omp_default_mem_alloc), omp_default_mem_alloc);
-  // CHECK-NEXT: tomte: check: note: inside the parallel region at check_frees.c:{{4[6-8]}}
+  // CHECK-NEXT: tomte: check: note: inside the parallel region at check_frees.c:{{49|5[01]}}
   // CHECK-NEXT: 3 allocations at check_frees.c:[[# @LINE + 5]]
   // CHECK-NEXT: 3 frees at check_frees.c:[[# @LINE + 5]]
   // CHECK-NEXT: status 0

@@ -14,7 +14,8 @@
 // RUN: %{profile} %run rival 2>&1 | grep 'kept the main thread from its CPU'
 // RUN: %if !valgrind %{ %{profile} %run many_threads %}
 // RUN: %if !valgrind %{ %build/bin/tomte trace %run many_threads %}
-// RUN: strip --strip-debug %t && %{profile} %run library 2>&1 | FileCheck %s --check-prefix=BARE
+// RUN: %compile -O0 -Wl,--strip-debug
+// RUN: %{profile} %run library 2>&1 | FileCheck %s --check-prefix=BARE
 
 #include "cases.h"
 #include "check.h"

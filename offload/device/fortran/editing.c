@@ -237,7 +237,7 @@ NOINLINE void edit_list_complex(struct line *line, double real, double imaginary
   line_put(line, ',');
   lay_out(&layout, &number, edit, imaginary, size);
   if (line->column + length_of(&layout) + 1 > LIST_LINE_LENGTH)
-    start_list_item(line, LIST_LINE_LENGTH);
+    line_end(line); // flang starts this line with no blank
   put_real(line, &layout, &number);
   line_put(line, ')');
 }

@@ -9,5 +9,8 @@ program main
   print '(i0.0, "|", sp, i3.0, "|", i3.0)', 0, 0, 7
   print *, 0.094d0, 0.095d0, 0.095, 0.096d0, 0.0999d0, 9.4999e5, 9.5e5, 9.6d14, (0.096d0, 9.4d14)
   print '(*(g0, 1x))', 0.096d0, 9.6e5, 9.6d14
+  do i = 30, 38
+    print *, (1, j = 1, i), (1.25d0, -2.5d0), 1
+  end do
   !$omp end target
 end program
