@@ -187,11 +187,7 @@ void fault_report(struct device *device, failure cause) {
 
 void fault_check(struct device *device) {
   for (unsigned index = 0; index < device->queue_count; index++) {
-    struct queue *queue = &device->queues[index];
-    if (queue_idle(queue) || pthread_mutex_trylock(&queue->submit_lock) != 0)
-      continue;
-    failure cause = queue->handle ? device->plugin->check(queue->handle) : NULL;
-    unlock(&queue->submit_lock);
+    failure cause = queue_check(&device->queues[index]);
     if (cause)
       fault_report(device, cause);
   }

@@ -18,17 +18,25 @@ void queues_create(struct device *device) {
   }
 }
 
+static void stop_retiring(struct queue *queue) {
+  while (atomic_exchange_explicit(&queue->retiring, true, memory_order_acquire))
+    sched_yield();
+}
+
+static void allow_retiring(struct queue *queue) {
+  atomic_store_explicit(&queue->retiring, false, memory_order_release);
+}
+
 void queues_close(struct device *device) {
   for (unsigned index = 0; index < device->queue_count; index++) {
     struct queue *queue = &device->queues[index];
     assert(queue_idle(queue));
     // A poll that began while the queue was still busy may be about to use its handle.
-    while (atomic_exchange_explicit(&queue->retiring, true, memory_order_acquire))
-      sched_yield();
+    stop_retiring(queue);
     if (queue->handle)
       device->plugin->destroy_queue(queue->handle);
     queue->handle = NULL;
-    atomic_store_explicit(&queue->retiring, false, memory_order_release);
+    allow_retiring(queue);
     block_drop(queue->scratch);
     queue->scratch = NULL;
   }
@@ -250,7 +258,22 @@ void queue_poll(struct queue *queue, enum poll_effort effort) {
     if (reached > atomic_load_explicit(&queue->retired, memory_order_relaxed))
       retire_reached(queue, reached);
   }
-  atomic_store_explicit(&queue->retiring, false, memory_order_release);
+  allow_retiring(queue);
+}
+
+// Nothing may retire meanwhile. Otherwise the program could finish, and shut the driver down while
+// this thread is in it.
+failure queue_check(struct queue *queue) {
+  if (queue_idle(queue))
+    return NULL;
+  failure cause = NULL;
+  stop_retiring(queue);
+  if (!queue_idle(queue) && pthread_mutex_trylock(&queue->submit_lock) == 0) {
+    cause = queue->handle ? queue->device->plugin->check(queue->handle) : NULL;
+    unlock(&queue->submit_lock);
+  }
+  allow_retiring(queue);
+  return cause;
 }
 
 void queues_poll(struct device *device, enum poll_effort effort) {

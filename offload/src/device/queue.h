@@ -125,5 +125,7 @@ void queue_poll(struct queue *queue, enum poll_effort effort);
 void queues_poll(struct device *device, enum poll_effort effort);
 // Those of every device, thoroughly.
 void queues_poll_all(void);
+// Asks the driver whether pending work has faulted, unless another thread is submitting.
+failure queue_check(struct queue *queue);
 // Takes all the completions that are due to be finished, oldest first.
 struct completion *queues_take_finished(struct device *device);

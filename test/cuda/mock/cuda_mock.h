@@ -33,6 +33,9 @@
 // While held, the mock starts no work.
 void cuda_mock_hold(bool held);
 
+// The next cuStreamQuery first calls the function, while other threads can still use the mock.
+void cuda_mock_before_next_stream_query(void (*function)(void));
+
 // The Nth call from now that builds, changes or launches a graph fails. 0 is none.
 void cuda_mock_refuse_graph_call(int number);
 

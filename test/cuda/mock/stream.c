@@ -98,7 +98,14 @@ CUresult cuStreamDestroy(CUstream hStream) {
   return object_destroy(&hStream->object, context, "stream", &counts.streams);
 }
 
+static void (*_Atomic before_next_query)(void);
+
+void cuda_mock_before_next_stream_query(void (*function)(void)) { before_next_query = function; }
+
 CUresult cuStreamQuery(CUstream hStream) {
+  void (*before)(void) = atomic_exchange(&before_next_query, NULL);
+  if (before)
+    before();
   ENTER_CONTEXT();
   UNSAFE_IN_CAPTURE();
   MAY_FAIL(CUDA_ERROR_UNKNOWN);
