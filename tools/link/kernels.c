@@ -120,11 +120,34 @@ static void improve_kernel(struct module *module, struct function *kernel, bool 
     move_frame_to_shared(module, kernel, threads);
 }
 
-// If nothing reads the device environment, its definition is the only place where its name occurs.
+// LLVM 18 and 23 keep some of these even if nothing calls them.
+static bool belongs_to_heap(const struct function *function) {
+  return ptx_is(function->name, "malloc") || ptx_is(function->name, "calloc") ||
+         ptx_is(function->name, "free") || ptx_begins(function->name, "tomte_heap_");
+}
+
+static bool may_read_environment(const struct module *module) {
+  bool heap_reads_it = false;
+  bool may_use_heap = false;
+  FOR_EACH(function, &module->functions) {
+    bool reads_it = ptx_find((*function)->body, DEVICE_ENVIRONMENT_SYMBOL).length;
+    if (belongs_to_heap(*function)) {
+      heap_reads_it |= reads_it;
+      continue;
+    }
+    if (reads_it)
+      return true;
+    FOR_EACH(callee, &(*function)->callees) {
+      may_use_heap |= !*callee || belongs_to_heap(*callee);
+    }
+  }
+  return heap_reads_it && may_use_heap;
+}
+
 static void say_if_environment_is_unread(struct module *module) {
-  const char *first = strstr(module->text, DEVICE_ENVIRONMENT_SYMBOL);
-  if (first && !strstr(first + 1, DEVICE_ENVIRONMENT_SYMBOL))
-    ptx_insert_after(module, (struct ptx_token){strchrnul(first, '\n'), 0},
+  const char *definition = strstr(module->text, DEVICE_ENVIRONMENT_SYMBOL);
+  if (definition && !may_read_environment(module))
+    ptx_insert_after(module, (struct ptx_token){strchrnul(definition, '\n'), 0},
                      "\n.visible .global .u8 " UNREAD_ENVIRONMENT_SYMBOL ";");
 }
 

@@ -2,7 +2,8 @@
 // into each file; if the state came along, the other file would read a copy that nothing writes,
 // and its functions would compile to nothing.
 // REQUIRES: gpu
-// RUN: %compile -fno-offload-lto %S/Inputs/other_file.c -Wl,--save-temps
+// Clang 23 needs LTO for AMD GPUs.
+// RUN: %compile %if !(amdgcn && clang-23) %{-fno-offload-lto%} %S/Inputs/other_file.c -Wl,--save-temps
 // RUN: %if nvptx %{ llvm-readelf -sW other_file*sm_*.%if clang-18 %{cubin%} %else %{o%} | FileCheck %s %}
 // RUN: %run
 // RUN: %compile %S/Inputs/other_file.c

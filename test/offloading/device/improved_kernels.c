@@ -7,14 +7,23 @@
 // RUN: test $(changes histogram '\.local') = 0 && test $(changes histogram '_words:') -ge 1
 // RUN: test $(changes many_bins tomte_frames) = 0
 // RUN: test $(changes rows nounroll) -ge 1
-// Clang 18 keeps calloc, and with it the heap.
-// RUN: %if !clang-18 %{ grep -q tomte_leaves_environment_unread program.*.s %}
+// RUN: grep -q tomte_leaves_environment_unread program.*.s
+// RUN: %compile -O3 -Wl,--save-temps -DALLOCATES -o allocates
+// RUN: test $(grep -c tomte_leaves_environment_unread allocates.*.s) = 0
 
 // The environment's first word has the mode in its third byte, and then the flag.
 // RUN: flag() { echo $(($(grep -o "_$1_l[0-9]*_kernel_environment.*= {[0-9]*" program.*.s | grep -o '[0-9]*$') >> 24 & 255)); }
 // RUN: test $(flag collapsed)$(flag histogram) = 11
 // RUN: test $(flag by_team_number)$(flag in_blocks)$(flag in_given_chunks)$(flag rows) = 0000
 #include <omp.h>
+#include <stdlib.h>
+
+#ifdef ALLOCATES
+void allocate(void **block) {
+#pragma omp target map(block[ : 1])
+  *block = malloc(1);
+}
+#endif
 
 void collapsed(int nx, int ny, int nz, int *out) {
 #pragma omp target teams distribute parallel for collapse(3)
