@@ -21,15 +21,19 @@ function(tomte_add_fortran compiler program)
   endif()
   set(source ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/omp_lib.f90)
   set(modules ${folder}/omp_lib.mod ${folder}/omp_lib_kinds.mod)
+  set(finish ${CMAKE_COMMAND} -E touch)
+  if(compiler STREQUAL "flang")
+    set(finish ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/unpin-modules)
+  endif()
   add_custom_command(OUTPUT ${modules}
     COMMAND ${program} -fsyntax-only -I${scratch} -J${folder} ${source}
-    COMMAND ${CMAKE_COMMAND} -E touch ${modules}
+    COMMAND ${finish} ${modules}
     DEPENDS ${source} ${scratch}/constants.inc ${scratch}/interfaces.inc
     COMMENT "Building the omp_lib module for ${compiler}")
   add_custom_target(omp_lib_${compiler} ALL DEPENDS ${modules})
 endfunction()
 
 find_program(TOMTE_GFORTRAN gfortran)
-find_program(TOMTE_FLANG NAMES flang-22 flang)
+find_program(TOMTE_FLANG NAMES flang-22 flang-23 flang)
 tomte_add_fortran(gfortran ${TOMTE_GFORTRAN})
 tomte_add_fortran(flang ${TOMTE_FLANG})
