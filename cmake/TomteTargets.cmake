@@ -14,6 +14,7 @@ file(MAKE_DIRECTORY ${TOMTE_BUILD_INCLUDE_DIR})
 # The clang releases that Tomte offloads for, each of which has a descriptor.
 set(descriptors ${PROJECT_SOURCE_DIR}/offload/device/releases)
 file(GLOB TOMTE_CLANG_RELEASES RELATIVE ${descriptors} CONFIGURE_DEPENDS ${descriptors}/*)
+set(TOMTE_FLANG_RELEASES 22 23)
 
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 

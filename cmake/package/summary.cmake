@@ -27,7 +27,9 @@ endif()
 message(STATUS "  GPU runtime: ${built}; `tomte flags` builds it for any other clang")
 tomte_summarize("omp_lib module for gfortran" gfortran TOMTE_GFORTRAN)
 tomte_summarize("omp_lib module for flang" flang TOMTE_FLANG)
-tomte_summarize("Offloading with flang" "flang-22, clang-22 and llvm-22-dev"
-  TOMTE_LLVM_C_INCLUDE_DIR)
+foreach(release ${TOMTE_FLANG_RELEASES})
+  tomte_summarize("Offloading with flang ${release}"
+    "flang-${release}, clang-${release} and llvm-${release}-dev" TOMTE_LLVM_${release}_INCLUDE_DIR)
+endforeach()
 tomte_summarize("Source lines in the tools" "libdw (libdw-dev)" TOMTE_LIBDW TOMTE_LIBDW_INCLUDE_DIR)
 tomte_summarize("tomte trace" "YAJL (libyajl-dev)" TOMTE_YAJL TOMTE_YAJL_INCLUDE_DIR)

@@ -245,8 +245,10 @@ def offload_suites(build: Build, version: int) -> dict[str, Suite]:
     )
 
     def flang(device: str) -> dict[str, str]:
-        command = f"flang-22 --config={build.lib}/flang-22.cfg -O2 {device}"
-        return {".f90": command} if version == 22 and not build.sanitize else {}
+        config = build.lib / f"flang-{version}.cfg"
+        is_used = version == 22 or config.exists()
+        command = f"flang-{version} --config={config} -O2 {device}"
+        return {".f90": command} if is_used and not build.sanitize else {}
 
     x86 |= flang("-fopenmp-targets=x86_64-pc-linux-gnu")
 

@@ -1,11 +1,13 @@
 #include "flang/compile.h"
 
+#include "flang/attachments.h"
 #include "flang/descriptors.h"
 #include "flang/kernels.h"
 #include "flang/library.h"
 #include "flang/names.h"
 #include "flang/regions.h"
 #include "flang/types.h"
+#include "flang/unshare.h"
 #include "flang/unused.h"
 
 #include <fcntl.h>
@@ -83,6 +85,7 @@ static void compile_for_host(const struct words *command) {
         "--mlir-print-local-scope");
     hlfir = file_read(run_front_end(command, options)).bytes;
   }
+  attachments_fold(module);
   unused_maps_drop(module);
   descriptors_mark_in_host(module);
   names_rewrite(module, hlfir);
@@ -149,6 +152,7 @@ static LLVMModuleRef lower_for_device(const struct words *command, enum target t
 static void rewrite_for_device(LLVMModuleRef module, const struct words *command,
                                enum target target, const char *library) {
   const char *host = words_value(command, "-fopenmp-host-ir-file-path");
+  unshare_variables(module);
   if (host)
     descriptors_take_as_parameters(module, ir_read(host, true));
   if (target == HOST_DEVICE)
@@ -157,6 +161,8 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
   library_link(module, library);
   types_describe(module);
   ir_flatten(module);
+  if (target == HOST_DEVICE && LLVM_VERSION_MAJOR >= 23)
+    kernels_take_addresses(module);
   if (target != HOST_DEVICE) {
     kernels_hide_routines(module);
     regions_rewrite(module);

@@ -2,16 +2,16 @@
 
 #include "abi/clang/compiler.h"
 #include "flang/kernels.h"
-#include "flang/map_lists.h"
 
 #include <assert.h>
-#include <llvm-c/DebugInfo.h>
 
 // Each note is a kernel's name, the index of a parameter, and the number of words.
 #define NOTES "tomte.descriptors"
 
 // A kernel's parameters may take 4 KiB.
-enum { MOST_PARAMETERS = 4096 / WORD_SIZE - 1, HIDDEN_PARAMETERS = 1 };
+enum { MOST_PARAMETERS = 4096 / WORD_SIZE - 1 };
+// The hidden parameter is the last from release 23 on.
+enum { FIRST_PARAMETER = LLVM_VERSION_MAJOR < 23 };
 
 // {address, element size, version, rank, type, attribute, flags, ...}
 static bool is_descriptor(LLVMTypeRef type) {
@@ -34,15 +34,19 @@ static LLVMTypeRef type_of_item(const struct map_list *list, size_t index) {
     return LLVMGlobalGetValueType(value);
   if (value && LLVMIsAAllocaInst(value))
     return LLVMGetAllocatedType(value);
-  static const LLVMOpcode steps[] = {LLVMSDiv, LLVMSub, LLVMPtrToInt};
+  static const LLVMOpcode steps[] = 
+#if LLVM_VERSION_MAJOR >= 23
+      {LLVMSub, LLVMPtrToAddr};
+#else
+      {LLVMSDiv, LLVMSub, LLVMPtrToInt};
+#endif
   value = map_size_at(list, index);
   for (size_t step = 0; value && step < COUNT_OF(steps); step++)
     value = LLVMGetInstructionOpcode(value) == steps[step] ? LLVMGetOperand(value, 0) : NULL;
   return value && LLVMIsAGetElementPtrInst(value) ? LLVMGetGEPSourceElementType(value) : NULL;
 }
 
-// 0 unless the item is a descriptor.
-static size_t words_of_descriptor(const struct map_list *list, size_t index) {
+size_t descriptor_words(const struct map_list *list, size_t index) {
   LLVMTypeRef type = type_of_item(list, index);
   return type && is_descriptor(type)
              ? ir_size_of(LLVMGetGlobalParent(list->types), type) / WORD_SIZE
@@ -67,14 +71,6 @@ static void note_parameter(const struct map_list *list, size_t parameter, size_t
   LLVMAddNamedMetadataOperand(
       LLVMGetGlobalParent(list->types), NOTES,
       LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, fields, COUNT_OF(fields))));
-}
-
-static void set_type(const struct map_list *list, size_t index, uint64_t type) {
-  map_set_element(list->types, index, ir_int64(type));
-  // The end of `target data` has an array of its own if a `present` modifier must not apply there.
-  LLVMValueRef next = LLVMGetNextGlobal(list->names);
-  if (!list->kernel && next && after_prefix(ir_name(next), ".offload_maptypes"))
-    map_set_element(next, index, ir_int64(type & ~TYPE_PRESENT));
 }
 
 static LLVMValueRef load_pointer(LLVMValueRef address) {
@@ -119,7 +115,7 @@ static void mark_use_device_addr(const struct map_list *list, size_t first, size
     return;
   if (end == first + 1)
     map_set_element(list->sizes, first, ir_int64(0));
-  set_type(list, end - 1, (end == first + 1 ? 0 : map_type_at(list, end - 1)) | TYPE_RETURN);
+  map_set_type(list, end - 1, (end == first + 1 ? 0 : map_type_at(list, end - 1)) | TYPE_RETURN);
   return_copy(list, first, end, words);
 }
 
@@ -136,7 +132,7 @@ static void copy_for_task(const struct map_list *list, size_t first, size_t word
   LLVMValueRef copy = IR_CALL(pointer_type, "malloc", size);
   LLVMBuildMemCpy(builder, copy, WORD_SIZE, LLVMGetOperand(store, 0), WORD_SIZE, size);
   LLVMSetOperand(store, 0, copy);
-  set_type(list, first, map_type_at(list, first) | TYPE_ON_HEAP);
+  map_set_type(list, first, map_type_at(list, first) | TYPE_ON_HEAP);
   LLVMPositionBuilderBefore(builder, LLVMGetNextInstruction(list->call));
   LLVMValueRef begins =
       load_pointer(ir_word_at(LLVMGetOperand(list->call, KERNEL_ARGUMENTS),
@@ -148,19 +144,19 @@ static void copy_for_task(const struct map_list *list, size_t first, size_t word
 }
 
 static void mark_list(const struct map_list *list) {
-  size_t parameter = HIDDEN_PARAMETERS;
+  size_t parameter = FIRST_PARAMETER;
   size_t most_parameters = list->count;
   for (size_t first = 0, end; first < list->count; first = end) {
     for (end = first + 1; map_is_member(list, end);)
       end++;
     uint64_t type = map_type_at(list, first);
     bool is_parameter = type & TYPE_PARAMETER;
-    size_t words = words_of_descriptor(list, first);
+    size_t words = descriptor_words(list, first);
     bool fits = !list->kernel || (is_parameter && most_parameters + words <= MOST_PARAMETERS);
     if (words && end == first + 1) {
       mark_use_device_addr(list, first, end, words);
     } else if (words && fits && is_plain_group(list, first, end)) {
-      set_type(list, first, type | TYPE_DESCRIPTOR);
+      map_set_type(list, first, type | TYPE_DESCRIPTOR);
       mark_use_device_addr(list, first, end, words);
       most_parameters += words - (end - first);
       if (list->kernel) {
@@ -170,7 +166,7 @@ static void mark_list(const struct map_list *list) {
     } else if (words) {
       // An earlier construct may have mapped the array without its descriptor.
       for (size_t index = first; index < end - 1; index++)
-        set_type(list, index, map_type_at(list, index) & ~TYPE_PRESENT);
+        map_set_type(list, index, map_type_at(list, index) & ~TYPE_PRESENT);
     }
     parameter += is_parameter;
   }
@@ -179,26 +175,6 @@ static void mark_list(const struct map_list *list) {
 void descriptors_mark_in_host(LLVMModuleRef host) {
   struct map_lists lists = map_lists_in(host);
   FOR_EACH(list, &lists) { mark_list(list); }
-}
-
-// Returns a kernel that has the old one's name and body, and these parameters.
-static LLVMValueRef with_parameters(LLVMValueRef old, LLVMTypeRef *types, size_t count) {
-  char *name = new_text("%s", ir_name(old));
-  ir_rename(old, "");
-  LLVMValueRef kernel = LLVMAddFunction(LLVMGetGlobalParent(old), name,
-                                        LLVMFunctionType(void_type, types, count, false));
-  ir_copy_attributes(kernel, old);
-  LLVMSetLinkage(kernel, LLVMGetLinkage(old));
-  LLVMSetVisibility(kernel, LLVMGetVisibility(old));
-  LLVMSetFunctionCallConv(kernel, LLVMGetFunctionCallConv(old));
-  if (LLVMGetSubprogram(old))
-    LLVMSetSubprogram(kernel, LLVMGetSubprogram(old));
-  for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(old));) {
-    LLVMRemoveBasicBlockFromParent(block);
-    LLVMAppendExistingBasicBlock(kernel, block);
-  }
-  LLVMReplaceAllUsesWith(old, kernel);
-  return kernel;
 }
 
 // `words` is 0 for a parameter that stays as it is.
@@ -210,7 +186,7 @@ static void expand_parameters(LLVMValueRef old, const size_t *words) {
       *APPEND(&types) = int64_type;
   }
   assert(types.items);
-  LLVMValueRef kernel = with_parameters(old, types.items, types.count);
+  LLVMValueRef kernel = kernel_with_parameters(old, types.items, types.count);
   LLVMPositionBuilderBefore(builder, kernel_start(kernel));
   for (unsigned index = 0, next = 0; index < LLVMCountParams(old); index++) {
     LLVMValueRef value =

@@ -5,7 +5,10 @@
 // kernel takes the descriptor's words as parameters, the first being the array's device address.
 #pragma once
 
-#include "flang/ir.h"
+#include "flang/map_lists.h"
+
+// 0 unless the item is a descriptor.
+size_t descriptor_words(const struct map_list *list, size_t index);
 
 // Also notes in the module which parameters have changed.
 void descriptors_mark_in_host(LLVMModuleRef host);

@@ -3,6 +3,7 @@
 #include "device_abi.h"
 
 #include <assert.h>
+#include <llvm-c/DebugInfo.h>
 
 static LLVMValueRef environment_of(LLVMValueRef function) {
   return LLVMGetNamedGlobal(LLVMGetGlobalParent(function),
@@ -24,6 +25,25 @@ LLVMValueRef kernel_start(LLVMValueRef kernel) {
   LLVMValueRef branch = LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(kernel));
   assert(LLVMGetNumSuccessors(branch) == 2);
   return LLVMGetFirstInstruction(LLVMGetSuccessor(branch, 0));
+}
+
+LLVMValueRef kernel_with_parameters(LLVMValueRef old, LLVMTypeRef *types, size_t count) {
+  char *name = new_text("%s", ir_name(old));
+  ir_rename(old, "");
+  LLVMValueRef kernel = LLVMAddFunction(LLVMGetGlobalParent(old), name,
+                                        LLVMFunctionType(void_type, types, count, false));
+  ir_copy_attributes(kernel, old);
+  LLVMSetLinkage(kernel, LLVMGetLinkage(old));
+  LLVMSetVisibility(kernel, LLVMGetVisibility(old));
+  LLVMSetFunctionCallConv(kernel, LLVMGetFunctionCallConv(old));
+  if (LLVMGetSubprogram(old))
+    LLVMSetSubprogram(kernel, LLVMGetSubprogram(old));
+  for (LLVMBasicBlockRef block; (block = LLVMGetFirstBasicBlock(old));) {
+    LLVMRemoveBasicBlockFromParent(block);
+    LLVMAppendExistingBasicBlock(kernel, block);
+  }
+  LLVMReplaceAllUsesWith(old, kernel);
+  return kernel;
 }
 
 // flang leaves a variable where its construct begins. LLVM keeps such a one out of registers, and
@@ -78,5 +98,25 @@ void kernels_fork_teams(LLVMModuleRef module) {
               LLVMCountParams(*body) > 2 ? LLVMGetOperand(*call, 2) : LLVMConstNull(pointer_type));
       LLVMInstructionEraseFromParent(*call);
     }
+  }
+}
+
+static void take_addresses(LLVMValueRef old) {
+  LLVMValueRef kernel = kernel_with_parameters(old, &pointer_type, 1);
+  LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(kernel)));
+  for (unsigned index = 0; index < LLVMCountParams(old); index++) {
+    LLVMValueRef parameter = LLVMGetParam(old, index);
+    LLVMValueRef address =
+        LLVMBuildLoad2(builder, pointer_type, ir_word_at(LLVMGetFirstParam(kernel), index), "");
+    LLVMReplaceAllUsesWith(parameter, LLVMBuildLoad2(builder, LLVMTypeOf(parameter), address, ""));
+  }
+  LLVMDeleteFunction(old);
+}
+
+void kernels_take_addresses(LLVMModuleRef module) {
+  struct values functions = ir_functions(module);
+  FOR_EACH(function, &functions) {
+    if (is_kernel(*function))
+      take_addresses(*function);
   }
 }

@@ -10,6 +10,9 @@ bool is_outlined(LLVMValueRef function);
 bool kernel_is_generic(LLVMValueRef kernel);
 // The first instruction of the region, which a generic kernel's workers do not reach.
 LLVMValueRef kernel_start(LLVMValueRef kernel);
+// Returns a kernel that has the old one's name and body, and these parameters. The caller replaces
+// the uses of the old parameters, and deletes the old kernel.
+LLVMValueRef kernel_with_parameters(LLVMValueRef old, LLVMTypeRef *types, size_t count);
 
 // Marks the outlined functions to be inlined, and moves variables of a fixed size out of loops.
 void kernels_prepare_for_inlining(LLVMModuleRef module);
@@ -19,3 +22,7 @@ void kernels_hide_routines(LLVMModuleRef module);
 
 // On the host device, a kernel is called once, and has to start its own teams.
 void kernels_fork_teams(LLVMModuleRef module);
+
+// From release 23 on, the host device passes a kernel one array, of its arguments' addresses. Clang
+// compiles kernels for that, and flang does not.
+void kernels_take_addresses(LLVMModuleRef module);

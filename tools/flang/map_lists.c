@@ -83,14 +83,23 @@ LLVMValueRef map_size_at(const struct map_list *list, size_t index) {
 
 // A deferred construct's call gets a copy of the array, but the original is made just before the
 // one for the sizes.
-LLVMValueRef map_store_of_begin(const struct map_list *list, size_t index) {
+static LLVMValueRef array_on_stack(const struct map_list *list, const char *name,
+                                   unsigned operand) {
   LLVMValueRef array = sizes_on_stack(list);
-  while (array && !after_prefix(ir_name(array), ".offload_ptrs"))
+  while (array && !after_prefix(ir_name(array), name))
     array = LLVMGetPreviousInstruction(array);
-  LLVMValueRef passed = list->kernel ? NULL : LLVMGetOperand(list->call, DATA_CALL_BEGINS);
-  if (!array && passed && LLVMIsAGetElementPtrInst(passed))
-    array = LLVMGetOperand(passed, 0);
-  return store_into(array, index);
+  LLVMValueRef passed = list->kernel ? NULL : LLVMGetOperand(list->call, operand);
+  return !array && passed && LLVMIsAGetElementPtrInst(passed) ? LLVMGetOperand(passed, 0) : array;
+}
+
+LLVMValueRef map_store_of_begin(const struct map_list *list, size_t index) {
+  return store_into(array_on_stack(list, ".offload_ptrs", DATA_CALL_BEGINS), index);
+}
+
+LLVMValueRef map_base_at(const struct map_list *list, size_t index) {
+  LLVMValueRef store =
+      store_into(array_on_stack(list, ".offload_baseptrs", DATA_CALL_BASES), index);
+  return store ? LLVMGetOperand(store, 0) : NULL;
 }
 
 void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value) {
@@ -99,4 +108,12 @@ void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value) {
   for (size_t other = 0; other < count; other++)
     elements[other] = other == index ? value : element_of(array, other);
   LLVMSetInitializer(array, LLVMConstArray2(LLVMTypeOf(value), elements, count));
+}
+
+void map_set_type(const struct map_list *list, size_t index, uint64_t type) {
+  map_set_element(list->types, index, ir_int64(type));
+  // The end of `target data` has an array of its own if a `present` modifier must not apply there.
+  LLVMValueRef next = LLVMGetNextGlobal(list->names);
+  if (!list->kernel && next && after_prefix(ir_name(next), ".offload_maptypes"))
+    map_set_element(next, index, ir_int64(type & ~TYPE_PRESENT));
 }

@@ -27,6 +27,9 @@ bool map_is_member(const struct map_list *list, size_t index);
 LLVMValueRef map_size_at(const struct map_list *list, size_t index);
 // The instruction that stores the item's address, or NULL if that cannot be found.
 LLVMValueRef map_store_of_begin(const struct map_list *list, size_t index);
+// Likewise NULL.
+LLVMValueRef map_base_at(const struct map_list *list, size_t index);
 
+void map_set_type(const struct map_list *list, size_t index, uint64_t type);
 // For any of the three arrays.
 void map_set_element(LLVMValueRef array, size_t index, LLVMValueRef value);

@@ -1,5 +1,6 @@
 #include "flang/names.h"
 
+#include "abi/clang/compiler.h"
 #include "flang/map_lists.h"
 
 #define UNKNOWN "unknown"
@@ -12,7 +13,7 @@
 
 struct map_entry {
   char *value, *name;
-  bool is_member;
+  bool is_member; // or an attachment
 };
 
 struct target {
@@ -45,8 +46,10 @@ static void read_entry(struct hlfir *hlfir, const char *line) {
   for (char *value; (value = strsep(&members, ", "));)
     if (find_entry(hlfir, value))
       find_entry(hlfir, value)->is_member = true;
-  *APPEND(&hlfir->entries) = (struct map_entry){.value = strndup(line, strcspn(line, " ")),
-                                                .name = text_between(line, "name = \"", "\"")};
+  *APPEND(&hlfir->entries) =
+      (struct map_entry){.value = strndup(line, strcspn(line, " ")),
+                         .name = text_between(line, "name = \"", "\""),
+                         .is_member = strstr(line, " map_clauses(attach") != NULL};
 }
 
 static void read_target(struct hlfir *hlfir, const char *line) {
@@ -77,12 +80,22 @@ static struct hlfir read_hlfir(char *text) {
   return hlfir;
 }
 
+static LLVMValueRef name_at(const struct map_list *list, size_t index) {
+  return LLVMGetAggregateElement(LLVMGetInitializer(list->names), index);
+}
+
+// flang 23 adds items for attachments, for the arrays of components and for the hidden parameter.
+static bool is_whole_variable(const struct map_list *list, size_t index) {
+  return !map_is_member(list, index) && !LLVMIsNull(name_at(list, index)) &&
+         (LLVM_VERSION_MAJOR < 23 || map_type_at(list, index) & TYPE_PARAMETER);
+}
+
 // A kernel's name ends in _l and its line. Lines of included files may coincide, and then nothing
 // says which region is meant.
 static const struct target *find_target(const struct hlfir *hlfir, const struct map_list *list) {
   size_t parents = 0;
   for (size_t index = 0; index < list->count; index++)
-    parents += !map_is_member(list, index);
+    parents += is_whole_variable(list, index);
   const struct target *found = NULL;
   FOR_EACH(target, &hlfir->targets) {
     if (target->names.count != parents ||
@@ -111,14 +124,18 @@ static LLVMValueRef new_string(LLVMModuleRef module, const char *text) {
 static void rewrite_list(const struct map_list *list, const struct target *target) {
   const char *name = UNKNOWN;
   for (size_t index = 0, parent = 0; index < list->count; index++) {
-    LLVMValueRef old = LLVMGetAggregateElement(LLVMGetInitializer(list->names), index);
+    LLVMValueRef old = name_at(list, index);
+    if (LLVMIsNull(old))
+      continue;
     size_t size;
     const char *text = LLVMGetAsString(LLVMGetInitializer(old), &size);
     // A place in an included file has another form, without the name.
     char *rest = new_text("%s", after_prefix(text, ";") ?: UNKNOWN ";" UNKNOWN ";0;0;;");
-    const char *file = strsep(&rest, ";");
-    const char *given = strsep(&rest, ";");
-    if (!map_is_member(list, index)) {
+    const char *first = strsep(&rest, ";");
+    const char *second = strsep(&rest, ";");
+    const char *file = LLVM_VERSION_MAJOR < 23 ? first : second;
+    const char *given = LLVM_VERSION_MAJOR < 23 ? second : first;
+    if (is_whole_variable(list, index)) {
       name = target && *target->names.items[parent] ? target->names.items[parent] : UNKNOWN;
       parent++;
     }

@@ -5,10 +5,7 @@
 #include "flang/stack_notes.h"
 #include "flang/team_variables.h"
 
-#define PARALLEL "__kmpc_parallel_60"
-
-// The operands of __kmpc_parallel_60. A marker has those up to the body, and then the arguments.
-enum { IS_ENABLED = 2, BODY = 5, WRAPPER, ARGUMENT_LIST, ARGUMENT_COUNT, IS_STRICT, OPERAND_COUNT };
+// A marker has the operands of PARALLEL up to the body, and then the arguments.
 enum { FIRST_ARGUMENT = BODY + 1 };
 // A body's first two parameters point to thread numbers.
 enum { FIRST_PARAMETER = 2 };

@@ -8,6 +8,10 @@
 
 #include "flang/ir.h"
 
+// The runtime's entry point for a region, and its operands.
+#define PARALLEL "__kmpc_parallel_60"
+enum { IS_ENABLED = 2, BODY = 5, WRAPPER, ARGUMENT_LIST, ARGUMENT_COUNT, IS_STRICT, OPERAND_COUNT };
+
 void regions_rewrite(LLVMModuleRef module);
 
 // While that works, a call of this function stands for each region.

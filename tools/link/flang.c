@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LLVM "libLLVM.so.22.1"
-
 // The host's code is made first, as bitcode, and later put into an object file with the device's.
 static bool makes_offloading_code(const struct words *command) {
   bool makes_bitcode = words_contain(command, "-emit-llvm-bc");
@@ -27,17 +25,18 @@ void flang_run_front_end(const struct words *command) {
   // The driver and the front end are one program.
   if (!makes_offloading_code(command))
     become_tool(parent_program(), command);
-  const char *resources = words_value(command, "-resource-dir");
-  const char *release = resources ? strrchr(resources, '/') : NULL;
-  if (release && strcmp(release, "/22") != 0)
-    give_up("offloading needs flang 22, and this is flang %s", release + 1);
-  char *folder = new_text("%s/../flang-22", dirname(own_program()));
+  const char *release = basename(new_text("%s", words_value(command, "-resource-dir") ?: ""));
+  char *folder = new_text("%s/../flang-%s", dirname(own_program()), release);
   char *path = new_text("%s/tomte-flang.so", folder);
+  if (strcmp(release, "22") != 0 && strcmp(release, "23") != 0)
+    give_up("offloading needs flang 22 or 23, and this is flang %s", release);
   if (access(path, F_OK) != 0)
-    give_up("this Tomte cannot offload Fortran, since it was built without LLVM's headers; install "
-            "llvm-22-dev and build it again");
-  if (!dlopen(new_text("%s/../lib/" LLVM, dirname(parent_program())), RTLD_LAZY | RTLD_GLOBAL) &&
-      !dlopen(LLVM, RTLD_LAZY | RTLD_GLOBAL))
+    give_up("this Tomte was built without offloading for flang %s; install flang-%s, clang-%s and "
+            "llvm-%s-dev, and build it again",
+            release, release, release, release);
+  char *llvm = new_text("libLLVM.so.%s.1", release);
+  if (!dlopen(new_text("%s/../lib/%s", dirname(parent_program()), llvm), RTLD_LAZY | RTLD_GLOBAL) &&
+      !dlopen(llvm, RTLD_LAZY | RTLD_GLOBAL))
     give_up("offloading Fortran needs flang's LLVM as a shared library: %s", dlerror());
   void *module = dlopen(path, RTLD_NOW);
   __typeof__(&tomte_flang_compile) compile = module ? dlsym(module, "tomte_flang_compile") : NULL;

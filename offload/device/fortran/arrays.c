@@ -211,7 +211,7 @@ double _FortranANorm2_8(const struct descriptor *array, const char *file, int li
   size_t count = element_count(array);
   double largest = 0;
   for (size_t index = 0; index < count; index++)
-    largest = MAX(largest, fabs(real_at(element_at(array, index), array->element_size)));
+    largest = fmax(largest, fabs(real_at(element_at(array, index), array->element_size)));
   double unit = largest > 0 && isfinite(largest) ? largest : 1;
   double sum = 0;
   for (size_t index = 0; index < count; index++) {

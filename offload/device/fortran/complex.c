@@ -38,8 +38,8 @@ NOINLINE complex tomte_complex_cexp(double x, double y) {
 }
 
 NOINLINE complex tomte_complex_clog(double x, double y) {
-  double larger = MAX(fabs(x), fabs(y));
-  double smaller = MIN(fabs(x), fabs(y));
+  double larger = fmax(fabs(x), fabs(y));
+  double smaller = fmin(fabs(x), fabs(y));
   // Near the unit circle, the logarithm of a rounded modulus has few correct digits.
   double real = larger > 0.5 && larger < 2
                     ? log1p((larger - 1) * (larger + 1) + smaller * smaller) / 2
@@ -50,7 +50,7 @@ NOINLINE complex tomte_complex_clog(double x, double y) {
 NOINLINE complex tomte_complex_csqrt(double x, double y) {
   if (x == 0 && y == 0)
     return (complex){0, y};
-  double root = MAX(fabs(x), fabs(y)) > 1 ? 2 * sqrt(fabs(x) / 8 + hypot(x / 8, y / 8))
+  double root = fmax(fabs(x), fabs(y)) > 1 ? 2 * sqrt(fabs(x) / 8 + hypot(x / 8, y / 8))
                                           : sqrt(2 * (fabs(x) + hypot(x, y))) / 2;
   double other = fabs(y) / root / 2;
   return x >= 0 ? (complex){root, copysign(other, y)} : (complex){other, copysign(root, y)};

@@ -18,7 +18,7 @@ static double scaled(double x, int64_t exponent) {
 static double spacing_of(double x, int digits, double tiny) {
   if (!isfinite(x))
     return __builtin_nan("");
-  return x == 0 ? tiny : MAX(ldexp(1, exponent_of(x) - digits), tiny);
+  return x == 0 ? tiny : fmax(ldexp(1, exponent_of(x) - digits), tiny);
 }
 
 static NOINLINE double scaled_erfc(double x) {
@@ -73,7 +73,7 @@ NOINLINE double yn(int order, double x) { return recur_upwards(order, x, y0(x), 
 // Upwards is unstable once the order passes x. There, the ratios J(n) / J(n - 1) come from a
 // continued fraction, which starts far enough up for its first guess not to matter.
 NOINLINE double jn(int order, double x) {
-  int stable = (int)MIN((double)order, fabs(x));
+  int stable = (int)fmin((double)order, fabs(x));
   double result = recur_upwards(stable, x, j0(x), j1(x));
   double ratio = 0;
   for (int n = order + 20 + (int)sqrt(40.0 * order); stable < order && n > stable; n--) {

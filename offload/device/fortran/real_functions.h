@@ -12,6 +12,8 @@ int ilogb(double x);
 
 #define sqrt(x) __builtin_elementwise_sqrt(x)
 #define fabs(x) __builtin_fabs(x)
+#define fmin(x, y) __builtin_fmin(x, y)
+#define fmax(x, y) __builtin_fmax(x, y)
 #define copysign(x, sign) __builtin_copysign(x, sign)
 #define isfinite(x) __builtin_isfinite(x)
 
