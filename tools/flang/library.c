@@ -72,7 +72,30 @@ static void define_adapter(LLVMValueRef adapter, LLVMValueRef target) {
 
 // ---- Linking ----------------------------------------------------------------------------------
 
+// LLVM 23 inlines a function only into one for the same processor.
+static void take_target_from(LLVMValueRef function, LLVMValueRef model) {
+  static const char *const keys[] = {"target-cpu", "target-features"};
+  for (size_t index = 0; index < COUNT_OF(keys); index++) {
+    unsigned length = strlen(keys[index]);
+    LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, keys[index], length);
+    LLVMAttributeRef wanted =
+        LLVMGetStringAttributeAtIndex(model, LLVMAttributeFunctionIndex, keys[index], length);
+    if (wanted)
+      LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, wanted);
+  }
+}
+
+static LLVMValueRef first_definition(LLVMModuleRef module) {
+  LLVMValueRef function = LLVMGetFirstFunction(module);
+  while (function && LLVMIsDeclaration(function))
+    function = LLVMGetNextFunction(function);
+  return function;
+}
+
 void library_link(LLVMModuleRef module, const char *path) {
+  LLVMValueRef model = first_definition(module);
+  if (!model)
+    return;
   LLVMModuleRef library = ir_read(path, true);
   LLVMSetTarget(library, LLVMGetTarget(module));
   LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
@@ -91,6 +114,7 @@ void library_link(LLVMModuleRef module, const char *path) {
     if (LLVMIsDeclaration(*function) || LLVMGetLinkage(*function) != LLVMExternalLinkage)
       continue;
     LLVMSetLinkage(*function, LLVMLinkOnceAnyLinkage);
+    take_target_from(*function, model);
     if (!own || LLVMIsDeclaration(own))
       *APPEND(&names) = new_text("%s", ir_name(*function));
   }

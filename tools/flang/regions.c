@@ -256,7 +256,15 @@ static bool may_run_on_main_thread(LLVMValueRef function) {
   return is_kernel(function) ? kernel_is_generic(function) : !is_outlined(function);
 }
 
+// A region in such a loop's body would be overlooked, and get pointers to the main thread's stack.
+static void require_distribute_inlined(LLVMModuleRef module) {
+  if (ir_calls_of(module, "__kmpc_distribute_static_loop_4u").count ||
+      ir_calls_of(module, "__kmpc_distribute_static_loop_8u").count)
+    give_up("LLVM has not inlined a distribute loop, which is a bug in Tomte");
+}
+
 void regions_rewrite(LLVMModuleRef module) {
+  require_distribute_inlined(module);
   struct values calls = ir_calls_of(module, PARALLEL);
   FOR_EACH(call, &calls) {
     if (LLVMIsNull(LLVMGetOperand(*call, WRAPPER)) && may_run_on_main_thread(ir_function_of(*call)))
