@@ -189,7 +189,7 @@ static _Noreturn void compile_for_device(const struct words *command, enum targe
       add_words(&options, command->items + index, 2);
     else if (is_action(command->items[index]) && target != NVPTX)
       ADD(&options, command->items[index]);
-  // flang 22 has no -foffload-lto. Bitcode in place of PTX lets the link fold the runtime in.
+  // flang has no -foffload-lto. Bitcode in place of PTX lets the link fold the runtime in.
   if (target == NVPTX)
     ADD(&options, "-emit-llvm-bc");
   if (target != HOST_DEVICE)

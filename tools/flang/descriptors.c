@@ -34,7 +34,7 @@ static LLVMTypeRef type_of_item(const struct map_list *list, size_t index) {
     return LLVMGlobalGetValueType(value);
   if (value && LLVMIsAAllocaInst(value))
     return LLVMGetAllocatedType(value);
-  static const LLVMOpcode steps[] = 
+  static const LLVMOpcode steps[] =
 #if LLVM_VERSION_MAJOR >= 23
       {LLVMSub, LLVMPtrToAddr};
 #else

@@ -51,7 +51,7 @@ NOINLINE complex tomte_complex_csqrt(double x, double y) {
   if (x == 0 && y == 0)
     return (complex){0, y};
   double root = fmax(fabs(x), fabs(y)) > 1 ? 2 * sqrt(fabs(x) / 8 + hypot(x / 8, y / 8))
-                                          : sqrt(2 * (fabs(x) + hypot(x, y))) / 2;
+                                           : sqrt(2 * (fabs(x) + hypot(x, y))) / 2;
   double other = fabs(y) / root / 2;
   return x >= 0 ? (complex){root, copysign(other, y)} : (complex){other, copysign(root, y)};
 }

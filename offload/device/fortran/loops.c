@@ -1,4 +1,4 @@
-// flang outlines a loop's body and has the runtime call it for each iteration. flang 22 passes no
+// flang outlines a loop's body and has the runtime call it for each iteration. flang passes no
 // chunk size but 0, so those parameters go unread. It also leaves out the barrier after a `do`
 // construct, so here every one has it, `nowait` or not.
 #include "fortran/platform.h"
