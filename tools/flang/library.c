@@ -72,33 +72,33 @@ static void define_adapter(LLVMValueRef adapter, LLVMValueRef target) {
 
 // ---- Linking ----------------------------------------------------------------------------------
 
+// The program's value of an attribute that names the processor, or NULL. flang's helpers lack it.
+static LLVMAttributeRef target_attribute(LLVMModuleRef module, const char *key) {
+  LLVMAttributeRef found = NULL;
+  for (LLVMValueRef next = LLVMGetFirstFunction(module); next && !found;
+       next = LLVMGetNextFunction(next))
+    if (!LLVMIsDeclaration(next))
+      found = LLVMGetStringAttributeAtIndex(next, LLVMAttributeFunctionIndex, key, strlen(key));
+  return found;
+}
+
 // LLVM 23 inlines a function only into one for the same processor.
-static void take_target_from(LLVMValueRef function, LLVMValueRef model) {
-  static const char *const keys[] = {"target-cpu", "target-features"};
-  for (size_t index = 0; index < COUNT_OF(keys); index++) {
-    unsigned length = strlen(keys[index]);
-    LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, keys[index], length);
-    LLVMAttributeRef wanted =
-        LLVMGetStringAttributeAtIndex(model, LLVMAttributeFunctionIndex, keys[index], length);
+static void retarget(LLVMModuleRef library, LLVMModuleRef module, const char *key) {
+  LLVMAttributeRef wanted = target_attribute(module, key);
+  struct values functions = ir_functions(library);
+  FOR_EACH(function, &functions) {
+    LLVMRemoveStringAttributeAtIndex(*function, LLVMAttributeFunctionIndex, key, strlen(key));
     if (wanted)
-      LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, wanted);
+      LLVMAddAttributeAtIndex(*function, LLVMAttributeFunctionIndex, wanted);
   }
 }
 
-static LLVMValueRef first_definition(LLVMModuleRef module) {
-  LLVMValueRef function = LLVMGetFirstFunction(module);
-  while (function && LLVMIsDeclaration(function))
-    function = LLVMGetNextFunction(function);
-  return function;
-}
-
 void library_link(LLVMModuleRef module, const char *path) {
-  LLVMValueRef model = first_definition(module);
-  if (!model)
-    return;
   LLVMModuleRef library = ir_read(path, true);
   LLVMSetTarget(library, LLVMGetTarget(module));
   LLVMSetDataLayout(library, LLVMGetDataLayoutStr(module));
+  retarget(library, module, "target-cpu");
+  retarget(library, module, "target-features");
   struct values functions = ir_functions(module);
   FOR_EACH(function, &functions) {
     LLVMValueRef complex =
@@ -114,7 +114,6 @@ void library_link(LLVMModuleRef module, const char *path) {
     if (LLVMIsDeclaration(*function) || LLVMGetLinkage(*function) != LLVMExternalLinkage)
       continue;
     LLVMSetLinkage(*function, LLVMLinkOnceAnyLinkage);
-    take_target_from(*function, model);
     if (!own || LLVMIsDeclaration(own))
       *APPEND(&names) = new_text("%s", ir_name(*function));
   }

@@ -86,7 +86,7 @@ contains
 
     !$omp target teams distribute private(row, offset, total) thread_limit(64) map(from: threads)
     do j = 1, n
-      offset = 2 * j
+      offset = 2 * j * (-1)**(2 * j) ! an integer power adds a function of flang's own
       !$omp parallel do num_threads(3)
       do i = 1, n
         row(i) = a(i, j) + offset
