@@ -75,6 +75,7 @@ contains
   subroutine regions_in_teams()
     integer :: i, j, row(n), offset, total, threads(n), sums(n)
     integer(8) :: wide
+    a = -2**omp_get_team_num() ! an integer power puts a helper of flang's first in the device code
     !$omp target teams distribute
     do wide = 1, n
       !$omp parallel do
@@ -86,7 +87,7 @@ contains
 
     !$omp target teams distribute private(row, offset, total) thread_limit(64) map(from: threads)
     do j = 1, n
-      offset = 2 * j * (-1)**(2 * j) ! an integer power adds a function of flang's own
+      offset = 2 * j
       !$omp parallel do num_threads(3)
       do i = 1, n
         row(i) = a(i, j) + offset
