@@ -2,7 +2,7 @@
 
 if(TARGET mock_common)
   find_package(PkgConfig)
-  pkg_check_modules(TOMTE_MSGPACK IMPORTED_TARGET msgpack)
+  pkg_search_module(TOMTE_MSGPACK IMPORTED_TARGET msgpack-c msgpack)
 endif()
 if(NOT EXISTS ${TOMTE_HSA_INCLUDE_DIR}/hsa/hsa_ext_amd.h OR NOT TOMTE_MSGPACK_FOUND)
   message(STATUS "AMDGPU plugin tests: left out, since they need the plugin, pkg-config, libelf, "

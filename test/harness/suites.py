@@ -138,7 +138,7 @@ def fortran(compiler: str, build: Build) -> dict[str, str]:
 
 def host_suites(build: Build) -> dict[str, Suite]:
     llvm = clang(22, build.clang_flags) | fortran("flang-22", build)
-    gnu_flags = f"{build.openmp_flags} {build.sanitizer_flags}"
+    gnu_flags = f"{build.openmp_flags} {build.sanitizer_flags} -Wno-deprecated-openmp"
     gnu = c_and_cxx(f"{build.gnu_prefix}gcc", f"{build.gnu_prefix}g++", gnu_flags)
     gnu |= fortran("gfortran", build)
     return {"clang": Suite(".", ["clang", "clang-22"], llvm), "gcc": Suite(".", ["gcc"], gnu)}
@@ -307,6 +307,7 @@ def mpi_suite(build: Build) -> Suite:
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
         "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",  # the same for Open MPI 5
         "OMPI_MCA_plm": "isolated",
         "OMPI_MCA_pml": "ob1",
         "OMPI_MCA_btl": "self,vader",

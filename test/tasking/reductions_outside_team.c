@@ -47,6 +47,7 @@ void reduce_in_target(void) {
 #pragma omp taskgroup task_reduction(+ : sum)
 #pragma omp target in_reduction(+ : sum)
   sum++;
+  CHECK_EQUAL(sum, 1);
 }
 #else
 static void on_an_agent(void (*body)(long *sum), long *sum, int is_final) {

@@ -13,7 +13,7 @@
 static void start_team(void) {
   static volatile int members;
 #pragma omp parallel num_threads(1)
-  members++;
+  members = members + 1;
 }
 
 static void *meet_new_construct(void *unused) {
