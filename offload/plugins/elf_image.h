@@ -1,4 +1,4 @@
-// Reads device images, which are 64-bit little-endian ELF files in memory. Every offset is checked
+// Reads 64-bit little-endian ELF files in memory, such as device images. Every offset is checked
 // against the size, and nothing is assumed of the image's alignment.
 #pragma once
 

@@ -1,6 +1,7 @@
 #include "openblas.h"
 
 #include "blas_jobs.h"
+#include "hidden_names.h"
 #include "native.h"
 #include "os/loaded_objects.h"
 #include "runtime.h"
@@ -53,8 +54,6 @@ static void *public_function(const struct openblas *library, const char *functio
 
 static bool collect(const loaded_object *object, void *argument) {
   openblas_list *found = argument;
-  if (!loaded_object_symbol(object, "exec_blas"))
-    return false;
   for (const struct spelling *each = spellings; each < spellings + COUNT_OF(spellings); each++)
     if (loaded_object_symbol(object, spell(each, "get_parallel").text)) {
       *APPEND(found) = (struct openblas){new_text("%s", object->dlpi_name), .spelling = each};
@@ -63,29 +62,48 @@ static bool collect(const loaded_object *object, void *argument) {
   return false;
 }
 
-// Beside the public functions, this needs three exported names that no header promises.
+// 0.3.28 has the callback, but no buffers for the slots that blas_jobs.c uses.
+static bool is_new_enough(const char *config) {
+  const char *version = after_prefix(config, "OpenBLAS ");
+  return version && strverscmp(version, "0.3.29") >= 0;
+}
+
+// No header promises these three names.
+static void find_internals(const struct openblas *library, struct blas_interface *interface) {
+  static const char *const names[] = {"exec_blas_async", "exec_blas_async_wait",
+                                      "blas_num_threads"};
+  void *found[COUNT_OF(names)];
+  for (size_t index = 0; index < COUNT_OF(names); index++)
+    found[index] = dlsym(library->handle, names[index]);
+  if (!found[0])
+    hidden_names_find(library->get_threads, names, found, COUNT_OF(names));
+  interface->start_own = found[0];
+  interface->await_own = found[1];
+  interface->thread_count = found[2];
+}
+
 static void prepare(struct openblas *library) {
   const char *(*get_config)(void) = public_function(library, "get_config");
-  const char *most = get_config ? strstr(get_config(), "MAX_THREADS=") : NULL;
+  const char *config = get_config ? get_config() : "";
+  if (!is_new_enough(config)) {
+    library->obstacle = "it is older than OpenBLAS 0.3.29";
+    return;
+  }
+  const char *most = strstr(config, "MAX_THREADS=");
   library->get_threads = public_function(library, "get_num_threads");
   library->set_threads = public_function(library, "set_num_threads");
-  // SciPy's wheels leave the prefix off this one.
-  void *set_callback = public_function(library, "set_threads_callback_function");
+  // Some wheels leave the prefix off this one.
   struct blas_interface interface = {
-      .set_callback = set_callback
-                          ? set_callback
-                          : dlsym(library->handle, "openblas_set_threads_callback_function"),
-      .start_own = dlsym(library->handle, "exec_blas_async"),
-      .await_own = dlsym(library->handle, "exec_blas_async_wait"),
-      .thread_count = dlsym(library->handle, "blas_num_threads"),
+      .set_callback = public_function(library, "set_threads_callback_function")
+                          ?: dlsym(library->handle, "openblas_set_threads_callback_function"),
       .slot_count = most ? (int)strtol(strchr(most, '=') + 1, NULL, 10) : 0};
-  if (!interface.set_callback)
-    library->obstacle = "OpenBLAS has no thread callback before 0.3.28";
-  else if (!interface.start_own || !interface.await_own || !interface.thread_count ||
-           interface.slot_count < 1 || !library->get_threads || !library->set_threads)
-    library->obstacle = "this build of OpenBLAS lacks a name that Tomte needs";
-  else
+  find_internals(library, &interface);
+  if (interface.set_callback && interface.start_own && interface.await_own &&
+      interface.thread_count && interface.slot_count > 0 && library->get_threads &&
+      library->set_threads)
     library->jobs = blas_jobs_take_over(&interface);
+  else
+    library->obstacle = "this build of OpenBLAS lacks a name that Tomte needs";
 }
 
 static void apply_limit(struct openblas *library) {

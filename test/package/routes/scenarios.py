@@ -173,6 +173,17 @@ def blas_without_a_full_team():
 
 
 @scenario
+def older_blas():
+    """SciPy 1.15 has OpenBLAS 0.3.28, which would crash on our threads. NumPy 2.2.6 has 0.3.29."""
+    tomte_openmp = import_in_time()
+    linear_algebra(0)
+    assert {each.path.parent.name: each.obstacle for each in tomte_openmp.libraries()} == {
+        "numpy.libs": None,
+        "scipy.libs": "it is older than OpenBLAS 0.3.29",
+    }
+
+
+@scenario
 def fork_beside_blas():
     """A fork frees OpenBLAS's buffers, so it waits for the jobs that use them."""
     import_in_time()
