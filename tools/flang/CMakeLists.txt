@@ -1,6 +1,6 @@
-# The module that rewrites the code of flang ${release} for offloading. It uses LLVM's C API, but is
-# not linked with libLLVM: tools/link/flang.c loads flang's own, and so Tomte's packages do not depend
-# on one.
+# The module that rewrites flang's code for offloading, built once for each `release`. It uses LLVM's
+# C API, but is not linked with libLLVM: tools/link/flang.c loads flang's own, and so Tomte's packages
+# do not depend on one.
 
 set(module tomte-flang-${release})
 file(GLOB sources CONFIGURE_DEPENDS *.c)

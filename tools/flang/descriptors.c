@@ -11,7 +11,7 @@
 // A kernel's parameters may take 4 KiB.
 enum { MOST_PARAMETERS = 4096 / WORD_SIZE - 1 };
 // The hidden parameter is the last from release 23 on.
-enum { FIRST_PARAMETER = LLVM_VERSION_MAJOR < 23 };
+enum { FIRST_PARAMETER = LLVM_VERSION_MAJOR < 23 ? 1 : 0 };
 
 // {address, element size, version, rank, type, attribute, flags, ...}
 static bool is_descriptor(LLVMTypeRef type) {

@@ -87,6 +87,8 @@ static void retarget(LLVMModuleRef library, LLVMModuleRef module, const char *ke
   LLVMAttributeRef wanted = target_attribute(module, key);
   struct values functions = ir_functions(library);
   FOR_EACH(function, &functions) {
+    if (LLVMIsDeclaration(*function))
+      continue;
     LLVMRemoveStringAttributeAtIndex(*function, LLVMAttributeFunctionIndex, key, strlen(key));
     if (wanted)
       LLVMAddAttributeAtIndex(*function, LLVMAttributeFunctionIndex, wanted);
