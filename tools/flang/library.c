@@ -95,6 +95,12 @@ static void retarget(LLVMModuleRef library, LLVMModuleRef module, const char *ke
   }
 }
 
+// A name such as line_put is shared by the library's files only, and the program may use it too.
+// Entry points are named like _FortranAAssign, tomte_fortran_fork_teams or jn.
+static bool is_name_of_helper(const char *name) {
+  return name[0] != '_' && strchr(name, '_') && !after_prefix(name, "tomte_");
+}
+
 void library_link(LLVMModuleRef module, const char *path) {
   LLVMModuleRef library = ir_read(path, true);
   LLVMSetTarget(library, LLVMGetTarget(module));
@@ -115,6 +121,10 @@ void library_link(LLVMModuleRef module, const char *path) {
     LLVMValueRef own = LLVMGetNamedFunction(module, ir_name(*function));
     if (LLVMIsDeclaration(*function) || LLVMGetLinkage(*function) != LLVMExternalLinkage)
       continue;
+    if (is_name_of_helper(ir_name(*function))) {
+      LLVMSetLinkage(*function, LLVMInternalLinkage);
+      continue;
+    }
     LLVMSetLinkage(*function, LLVMLinkOnceAnyLinkage);
     if (!own || LLVMIsDeclaration(own))
       *APPEND(&names) = new_text("%s", ir_name(*function));

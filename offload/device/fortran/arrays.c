@@ -1,14 +1,10 @@
-// Assignment, temporary copies and allocation, and the few array and character intrinsics that
-// flang does not expand in line.
-#include "fortran/descriptor.h"
+// Assignment, copies for arguments, and a few questions about arrays.
+#include "fortran/arrays.h"
+
 #include "fortran/real_functions.h"
 
-// tools/flang defines these for each file. They know a derived type only by its size.
+// tools/flang defines this for each file. It knows a derived type only by its size.
 bool tomte_fortran_may_need_deep_copy(size_t element_size);
-bool tomte_fortran_may_need_initialization(size_t element_size);
-
-// flang's values for STAT=.
-enum { STATUS_OK = 0, STATUS_NOT_ALLOCATED = 11, STATUS_ALLOCATED = 12, STATUS_NO_MEMORY = 19 };
 
 bool _FortranAIsContiguous(const struct descriptor *array) {
   int64_t stride = (int64_t)array->element_size;
@@ -25,8 +21,7 @@ int64_t _FortranASize(const struct descriptor *array, const char *file, int line
   return (int64_t)element_count(array);
 }
 
-// Returns the size of the whole.
-static size_t make_strides_contiguous(struct descriptor *array) {
+size_t make_strides_contiguous(struct descriptor *array) {
   size_t size = array->element_size;
   for (int axis = 0; axis < array->rank; axis++) {
     array->dimensions[axis].stride = (int64_t)size;
@@ -35,8 +30,7 @@ static size_t make_strides_contiguous(struct descriptor *array) {
   return size;
 }
 
-// Only characters can differ in size, and they are padded with blanks.
-static void copy_element(char *to, size_t to_size, const char *from, size_t from_size) {
+void copy_element(char *to, size_t to_size, const char *from, size_t from_size) {
   if (to_size == from_size && ((uintptr_t)to | (uintptr_t)from | to_size) % sizeof(uint32_t) == 0) {
     for (size_t at = 0; at < to_size / sizeof(uint32_t); at++)
       ((uint32_t *)to)[at] = ((const uint32_t *)from)[at];
@@ -53,8 +47,29 @@ void _FortranAShallowCopyDirect(const struct descriptor *to, const struct descri
                  from->element_size);
 }
 
-static void copy(const struct descriptor *to, const struct descriptor *from) {
+void copy_elements(const struct descriptor *to, const struct descriptor *from) {
   _FortranAShallowCopyDirect(to, from, NULL, 0);
+}
+
+void copy_descriptor(struct descriptor *to, const struct descriptor *from) {
+  copy_element((char *)to, descriptor_size(from), (const char *)from, descriptor_size(from));
+}
+
+void require_plain_elements(const struct descriptor *array) {
+  if (array->type == TYPE_DERIVED && tomte_fortran_may_need_deep_copy(array->element_size))
+    fail_with_text("a target region cannot assign whole variables of a type with allocatable "
+                   "components or defined assignment; assign the components instead");
+}
+
+void give_memory(struct descriptor *array) {
+  array->base = require_memory(make_strides_contiguous(array));
+}
+
+void make_copy(struct descriptor *copy, const struct descriptor *array) {
+  copy_descriptor(copy, array);
+  copy->attribute = ATTRIBUTE_ALLOCATABLE;
+  give_memory(copy);
+  copy_elements(copy, array);
 }
 
 struct bytes {
@@ -74,7 +89,7 @@ static void copy_overlapping(const struct descriptor *to, const struct descripto
   struct bytes target = bytes_spanned(to);
   struct bytes source = bytes_spanned(from);
   if (target.end <= source.begin || source.end <= target.begin) {
-    copy(to, from);
+    copy_elements(to, from);
     return;
   }
   size_t count = element_count(to);
@@ -95,9 +110,7 @@ static bool has_other_shape(const struct descriptor *to, const struct descriptor
 }
 
 static void assign(struct descriptor *to, const struct descriptor *from, bool takes_length) {
-  if (to->type == TYPE_DERIVED && tomte_fortran_may_need_deep_copy(to->element_size))
-    fail_with_text("a target region cannot assign whole variables of a type with allocatable "
-                   "components or defined assignment; assign the components instead");
+  require_plain_elements(to);
   takes_length &= to->type == TYPE_CHARACTER && to->element_size != from->element_size;
   if (to->attribute != ATTRIBUTE_ALLOCATABLE ||
       (to->base && !takes_length && !has_other_shape(to, from))) {
@@ -114,8 +127,8 @@ static void assign(struct descriptor *to, const struct descriptor *from, bool ta
     to->element_size = from->element_size;
   for (int axis = 0; axis < from->rank; axis++)
     to->dimensions[axis] = from->dimensions[axis];
-  to->base = require_memory(make_strides_contiguous(to));
-  copy(to, from);
+  give_memory(to);
+  copy_elements(to, from);
   free(old);
 }
 
@@ -137,56 +150,16 @@ void _FortranAAssignExplicitLengthCharacter(struct descriptor *to, const struct 
 // A contiguous copy of an array, for the time of a call.
 void _FortranACopyInAssign(struct descriptor *temporary, const struct descriptor *array,
                            const char *file, int line) {
-  size_t size = sizeof *array + array->rank * sizeof *array->dimensions +
-                (array->extra & EXTRA_HAS_ADDENDUM ? sizeof(void *) : 0);
-  copy_element((char *)temporary, size, (const char *)array, size);
-  temporary->attribute = ATTRIBUTE_ALLOCATABLE;
-  temporary->base = require_memory(make_strides_contiguous(temporary));
-  copy(temporary, array);
+  make_copy(temporary, array);
 }
 
 // `array` is NULL for an INTENT(IN) argument.
 void _FortranACopyOutAssign(const struct descriptor *array, struct descriptor *temporary,
                             const char *file, int line) {
   if (array)
-    copy(array, temporary);
+    copy_elements(array, temporary);
   free(temporary->base);
   temporary->base = NULL;
-}
-
-// ---- ALLOCATE and DEALLOCATE, which flang does in line except with STAT= or a derived type ----
-
-void _FortranAAllocatableSetBounds(struct descriptor *array, int axis, int64_t lower,
-                                   int64_t upper) {
-  if (!array->base)
-    array->dimensions[axis] = (struct dimension){lower, MAX(upper - lower + 1, (int64_t)0), 0};
-}
-
-static int report(int status, bool has_stat, const char *text) {
-  if (!has_stat)
-    fail_with_text(text);
-  return status;
-}
-
-int _FortranAAllocatableAllocate(struct descriptor *array, int64_t *stream, bool has_stat,
-                                 const struct descriptor *message, const char *file, int line,
-                                 void *copy_function) {
-  if (array->type == TYPE_DERIVED && tomte_fortran_may_need_initialization(array->element_size))
-    fail_with_text("a target region cannot ALLOCATE a type with default initialization, "
-                   "allocatable components or a final subroutine; allocate it on the host");
-  if (array->base)
-    return report(STATUS_ALLOCATED, has_stat, "ALLOCATE of an array that is already allocated");
-  array->base = malloc(make_strides_contiguous(array) ?: 1);
-  return array->base ? STATUS_OK : report(STATUS_NO_MEMORY, has_stat, "ALLOCATE found no memory");
-}
-
-int _FortranAAllocatableDeallocate(struct descriptor *array, bool has_stat,
-                                   const struct descriptor *message, const char *file, int line) {
-  if (!array->base)
-    return report(STATUS_NOT_ALLOCATED, has_stat, "DEALLOCATE of an array that is not allocated");
-  free(array->base);
-  array->base = NULL;
-  return STATUS_OK;
 }
 
 // ---- Intrinsics -------------------------------------------------------------------------------
@@ -223,14 +196,4 @@ double _FortranANorm2_8(const struct descriptor *array, const char *file, int li
 
 float _FortranANorm2_4(const struct descriptor *array, const char *file, int line, int axis) {
   return (float)_FortranANorm2_8(array, file, line, axis);
-}
-
-void _FortranATrim(struct descriptor *result, const struct descriptor *text, const char *file,
-                   int line) {
-  size_t length = text->element_size;
-  while (length && text->base[length - 1] == ' ')
-    length--;
-  result->base = require_memory(length);
-  result->element_size = length;
-  copy(result, text);
 }

@@ -35,6 +35,19 @@ enum type_code {
   TYPE_DERIVED = 42,
 };
 
+static inline bool type_is_integer(int type) {
+  return type >= TYPE_INTEGER_1 && type <= TYPE_INTEGER_8;
+}
+
+static inline bool type_is_logical(int type) {
+  return type == TYPE_LOGICAL_1 || (type >= TYPE_LOGICAL_2 && type <= TYPE_LOGICAL_8);
+}
+
+static inline size_t descriptor_size(const struct descriptor *array) {
+  return sizeof *array + array->rank * sizeof *array->dimensions +
+         (array->extra & EXTRA_HAS_ADDENDUM ? sizeof(void *) : 0);
+}
+
 static inline size_t element_count(const struct descriptor *array) {
   size_t count = 1;
   for (int axis = 0; axis < array->rank; axis++)
@@ -52,6 +65,14 @@ static inline char *element_at(const struct descriptor *array, size_t index) {
     index = is_last ? 0 : index / extent;
   }
   return element;
+}
+
+// All targets are little-endian.
+static inline int64_t integer_at(const char *address, size_t size) {
+  int64_t value = address[size - 1] & 0x80 ? -1 : 0;
+  while (size--)
+    value = value * 256 + (uint8_t)address[size];
+  return value;
 }
 
 static inline double real_at(const void *address, size_t size) {

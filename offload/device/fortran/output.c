@@ -109,18 +109,10 @@ NOINLINE bool _FortranAioOutputAscii(struct statement *statement, const char *te
   return true;
 }
 
-// All targets are little-endian.
-static int64_t integer_at(const char *address, size_t size) {
-  int64_t value = address[size - 1] & 0x80 ? -1 : 0;
-  while (size--)
-    value = value * 256 + (uint8_t)address[size];
-  return value;
-}
-
 static void put_element(struct statement *statement, const char *at, int type, size_t size) {
-  if (type >= TYPE_INTEGER_1 && type <= TYPE_INTEGER_8)
+  if (type_is_integer(type))
     put_integer(statement, integer_at(at, size), size);
-  else if (type == TYPE_LOGICAL_1 || (type >= TYPE_LOGICAL_2 && type <= TYPE_LOGICAL_8))
+  else if (type_is_logical(type))
     _FortranAioOutputLogical(statement, integer_at(at, size));
   else if (type == TYPE_REAL_4 || type == TYPE_REAL_8)
     put_real_item(statement, real_at(at, size), size);
