@@ -113,7 +113,7 @@ contains
   end subroutine
 
   ! Tomte's library has a function of this name too.
-  subroutine run_all(list) bind(c, name='copy_descriptor')
+  subroutine run_all(list) bind(c, name='make_copy')
     type(results) :: list
     real(8), target :: a(6), m(3, 4)
     integer, target :: order(6)
