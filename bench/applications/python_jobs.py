@@ -22,7 +22,8 @@ def table(rows: int, columns: int) -> "np.ndarray":
 
 def project() -> "np.ndarray":
     """NumPy's part of a step: 4,000 rows of 200 features become rows of 20."""
-    return table(4000, 200) @ table(200, 200) @ table(200, 20) / 200
+    rows: np.ndarray = table(4000, 200) @ table(200, 200) @ table(200, 20) / 200
+    return rows
 
 
 def numpy_step(rows: "np.ndarray") -> float:
