@@ -1,5 +1,5 @@
-// From NumPy 2.6 on, its OpenBLAS exports only the documented functions. The others are still in
-// the file's own table of symbols.
+// The OpenBLAS of recent NumPy wheels exports only the documented functions. The others are still
+// in the file's own table of symbols.
 #pragma once
 
 #include <stddef.h>
