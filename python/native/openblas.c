@@ -52,14 +52,28 @@ static void *public_function(const struct openblas *library, const char *functio
   return dlsym(library->handle, spell(library->spelling, function).text);
 }
 
+struct scan {
+  struct name marks[COUNT_OF(spellings)]; // a function that every OpenBLAS has, in each spelling
+  openblas_list found;
+};
+
 static bool collect(const loaded_object *object, void *argument) {
-  openblas_list *found = argument;
-  for (const struct spelling *each = spellings; each < spellings + COUNT_OF(spellings); each++)
-    if (loaded_object_symbol(object, spell(each, "get_parallel").text)) {
-      *APPEND(found) = (struct openblas){new_text("%s", object->dlpi_name), .spelling = each};
+  struct scan *scan = argument;
+  for (size_t index = 0; index < COUNT_OF(spellings); index++)
+    if (loaded_object_symbol(object, scan->marks[index].text)) {
+      *APPEND(&scan->found) =
+          (struct openblas){new_text("%s", object->dlpi_name), .spelling = &spellings[index]};
       break;
     }
   return false;
+}
+
+static openblas_list find_loaded(void) {
+  struct scan scan = {0};
+  for (size_t index = 0; index < COUNT_OF(spellings); index++)
+    scan.marks[index] = spell(&spellings[index], "get_parallel");
+  loaded_objects_visit(collect, &scan);
+  return scan.found;
 }
 
 // 0.3.28 has the callback, but no buffers for the slots that blas_jobs.c uses.
@@ -156,8 +170,7 @@ static void add_new(const char *obstacle) {
   unsigned long long loads = loaded_objects_first().dlpi_adds;
   if (atomic_load_explicit(&loads_seen, memory_order_relaxed) == loads)
     return;
-  openblas_list found = {0};
-  loaded_objects_visit(collect, &found);
+  openblas_list found = find_loaded();
   FOR_EACH(library, &found) {
     if (!add_if_new(library, obstacle))
       free(library->path);
