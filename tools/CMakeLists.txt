@@ -8,7 +8,8 @@ function(tomte_configure_tool target)
 endfunction()
 
 add_library(tomte_tool_support STATIC ${PROJECT_SOURCE_DIR}/runtime/src/os/launcher.c activity/kind.c
-  support/basics.c support/digest.c support/module.c support/rank.c support/source.c support/table.c)
+  support/basics.c support/digest.c support/mapped_file.c support/module.c support/rank.c
+  support/source.c support/table.c)
 tomte_configure_tool(tomte_tool_support)
 set_target_properties(tomte_tool_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
 

@@ -1,12 +1,13 @@
 #include "command/program_file.h"
 
+#include "support/mapped_file.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
@@ -131,17 +132,10 @@ static void read_image(struct image image, const char *path, const struct stat *
 
 struct program_file program_file_read(const char *path) {
   struct program_file file = {0};
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0)
-    return file;
-  struct stat status;
-  void *bytes = fstat(descriptor, &status) == 0
-                    ? mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0)
-                    : MAP_FAILED;
-  close(descriptor);
-  if (bytes != MAP_FAILED) {
-    read_image((struct image){bytes, status.st_size}, path, &status, &file);
-    munmap(bytes, status.st_size);
+  struct mapped_file mapped;
+  if (mapped_file_open(&mapped, path)) {
+    read_image((struct image){mapped.bytes, mapped.status.st_size}, path, &mapped.status, &file);
+    mapped_file_close(&mapped);
   }
   return file;
 }
