@@ -40,15 +40,20 @@ void copy_element(char *to, size_t to_size, const char *from, size_t from_size) 
     to[at] = at < from_size ? from[at] : ' ';
 }
 
-void _FortranAShallowCopyDirect(const struct descriptor *to, const struct descriptor *from,
-                                const char *file, int line) {
-  for (size_t index = 0, count = element_count(to); index < count; index++)
-    copy_element(element_at(to, index), to->element_size, element_at(from, index),
-                 from->element_size);
+ALWAYS_INLINE void copy_one(const struct descriptor *to, size_t to_index,
+                            const struct descriptor *from, size_t from_index) {
+  copy_element(element_at(to, to_index), to->element_size, element_at(from, from_index),
+               from->element_size);
 }
 
 void copy_elements(const struct descriptor *to, const struct descriptor *from) {
-  _FortranAShallowCopyDirect(to, from, NULL, 0);
+  for (size_t index = 0, count = element_count(to); index < count; index++)
+    copy_one(to, index, from, index);
+}
+
+void _FortranAShallowCopyDirect(const struct descriptor *to, const struct descriptor *from,
+                                const char *file, int line) {
+  copy_elements(to, from);
 }
 
 void copy_descriptor(struct descriptor *to, const struct descriptor *from) {

@@ -11,8 +11,7 @@ static void make_result(struct descriptor *result, const struct descriptor *text
   if (text->type != TYPE_CHARACTER)
     fail_with_text("a target region can use only characters of the default kind");
   result->element_size = length;
-  for (int axis = 0; axis < text->rank; axis++)
-    set_extent(result, axis, text->dimensions[axis].extent);
+  take_shape(result, text);
   give_memory(result);
 }
 

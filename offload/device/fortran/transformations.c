@@ -2,24 +2,18 @@
 // result its rank and type, and frees its memory.
 #include "fortran/arrays.h"
 
-static bool is_true_at(const struct descriptor *mask, size_t index) {
-  return !mask || integer_at(element_at(mask, index), mask->element_size) != 0;
-}
-
 static int64_t number_at(const struct descriptor *numbers, size_t index) {
   return integer_at(element_at(numbers, index), numbers->element_size);
+}
+
+static bool is_true_at(const struct descriptor *mask, size_t index) {
+  return !mask || number_at(mask, index) != 0;
 }
 
 static void make_like(struct descriptor *result, const struct descriptor *source) {
   require_plain_elements(source);
   result->element_size = source->element_size;
   give_memory(result);
-}
-
-static void copy_one(const struct descriptor *to, size_t to_index, const struct descriptor *from,
-                     size_t from_index) {
-  copy_element(element_at(to, to_index), to->element_size, element_at(from, from_index),
-               from->element_size);
 }
 
 // How far apart two neighbours along the axis are, in Fortran's order of elements.
@@ -68,8 +62,7 @@ void _FortranAPack(struct descriptor *result, const struct descriptor *source,
 void _FortranAUnpack(struct descriptor *result, const struct descriptor *values,
                      const struct descriptor *mask, const struct descriptor *others,
                      const char *file, int line) {
-  for (int axis = 0; axis < mask->rank; axis++)
-    set_extent(result, axis, mask->dimensions[axis].extent);
+  take_shape(result, mask);
   make_like(result, values);
   copy_elements(result, others);
   for (size_t index = 0, used = 0; index < element_count(result); index++) {
