@@ -27,7 +27,7 @@ bool map_is_member(const struct map_list *list, size_t index);
 LLVMValueRef map_size_at(const struct map_list *list, size_t index);
 // The instruction that stores the item's address, or NULL if that cannot be found.
 LLVMValueRef map_store_of_begin(const struct map_list *list, size_t index);
-// Likewise NULL.
+// What the host code stores as the item's base, or NULL if that cannot be found.
 LLVMValueRef map_base_at(const struct map_list *list, size_t index);
 
 void map_set_type(const struct map_list *list, size_t index, uint64_t type);

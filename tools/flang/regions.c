@@ -267,7 +267,7 @@ void regions_rewrite(LLVMModuleRef module) {
   require_distribute_inlined(module);
   struct values calls = ir_calls_of(module, PARALLEL);
   FOR_EACH(call, &calls) {
-    if (LLVMIsNull(LLVMGetOperand(*call, WRAPPER)) && may_run_on_main_thread(ir_function_of(*call)))
+    if (may_run_on_main_thread(ir_function_of(*call)))
       mark_region(*call);
   }
   for (bool has_changed = LLVMGetNamedFunction(module, REGION_MARKER); has_changed;) {

@@ -66,8 +66,7 @@ void unused_maps_drop(LLVMModuleRef host) {
         continue;
       flat = flat ?: flatten_kernels(host);
       if (!is_used(LLVMGetNamedFunction(flat, list->kernel), list, index))
-        map_set_element(list->types, index,
-                        ir_int64(TYPE_LITERAL | TYPE_PARAMETER | TYPE_IMPLICIT));
+        map_set_type(list, index, TYPE_LITERAL | TYPE_PARAMETER | TYPE_IMPLICIT);
     }
   }
 }
