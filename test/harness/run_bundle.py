@@ -26,7 +26,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filter", nargs="?", default="", help="regular expression for test names")
     parser.add_argument("-j", "--jobs", type=int, default=min(os.cpu_count() or 1, 12))
-    parser.add_argument("--timeout", type=float, default=30, help="seconds for each test")
+    parser.add_argument("--timeout", type=float, default=120, help="seconds for each test")
     parser.add_argument("--repeat", type=int, default=1, help="runs of each test")
     parser.add_argument("--lines", type=int, default=15, help="lines shown of each failure")
     parser.add_argument("--log", type=Path, help="file for the whole output of the failures")

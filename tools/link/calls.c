@@ -47,6 +47,14 @@ bool calls_have_bounded_stack(const struct module *module) {
   return true;
 }
 
+bool calls_use_alloca(const struct module *module) {
+  FOR_EACH(function, &module->functions) {
+    if ((*function)->has_alloca)
+      return true;
+  }
+  return false;
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): likewise
 static bool may_reach(struct function *function, const char *text, unsigned seen) {
   if (!is_known(function))

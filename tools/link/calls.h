@@ -9,6 +9,7 @@ bool calls_are_complete(const struct module *module);
 
 // No kernel reaches recursion, an indirect call or alloca.
 bool calls_have_bounded_stack(const struct module *module);
+bool calls_use_alloca(const struct module *module);
 
 // Whether the text is in the function or in one that it may call. Unknown code may hold anything.
 bool calls_may_reach(struct function *function, const char *text);

@@ -67,14 +67,13 @@ static void link_with_nvlink(const struct job *job) {
   run_tool(job->linker, job->command);
 }
 
-// A whole program's cubin does not show that a kernel recurses, but nvlink's does.
-static size_t ask_nvlink_about_stack(const struct job *job, const char *image) {
-  link_with_nvlink(job);
+// The image must be nvlink's, since a whole program's cubin does not show that a kernel recurses.
+static size_t stack_to_reserve(const char *image, bool has_alloca) {
   struct contents linked = file_read(image);
   struct elf_image elf;
   if (!elf_open(&elf, linked.bytes, linked.size))
     give_up("nvlink has not made a cubin");
-  return stack_bytes_to_reserve(&elf);
+  return stack_bytes_to_reserve(&elf, has_alloca);
 }
 
 // Unoptimised regions are called with spare arguments. Without -c, ptxas leaves their frames out of
@@ -117,14 +116,17 @@ static void link_one_module(const struct job *job, const char *image) {
   struct module *module = ptx_read(file_read(assembly->ptx).bytes);
   bool is_whole = can_be_whole(module);
   struct appendix_footer footer = {.needs_linking = !is_whole, .magic = APPENDIX_MAGIC};
-  if (is_whole && !calls_have_bounded_stack(module))
-    footer.stack_bytes = ask_nvlink_about_stack(job, image);
+  if (is_whole && !calls_have_bounded_stack(module)) {
+    link_with_nvlink(job);
+    footer.stack_bytes = stack_to_reserve(image, calls_use_alloca(module));
+  }
   char *ptx = kernels_improve(module->text, is_whole);
   if (is_whole) {
     ptx = link_whole(job, image, ptx);
   } else {
     assembly_replace_ptx(assembly, ptx);
     link_with_nvlink(job);
+    footer.stack_bytes = stack_to_reserve(image, calls_use_alloca(module));
   }
   const char *kept = ptx_for_later_gpus(job, ptx);
   footer.ptx_size = kept ? strlen(kept) + 1 : 0;
@@ -133,18 +135,29 @@ static void link_one_module(const struct job *job, const char *image) {
   assembly_replace_ptx(assembly, ptx); // for --save-temps
 }
 
+static void link_several_inputs(const struct job *job, const char *image) {
+  bool has_alloca = false;
+  FOR_EACH(assembly, &job->inputs.modules) {
+    const char *ptx = file_read(assembly->ptx).bytes;
+    has_alloca |= calls_use_alloca(ptx_read(ptx));
+    assembly_replace_ptx(assembly, kernels_improve(ptx, false));
+  }
+  link_with_nvlink(job);
+  if (!image || !has_alloca)
+    return;
+  struct appendix_footer footer = {.stack_bytes = stack_to_reserve(image, true),
+                                   .magic = APPENDIX_MAGIC};
+  file_write(image, "a", &footer, sizeof footer);
+}
+
 static void make_image(const struct words *command, char *ptxas, char *linker) {
   struct job job = {command, find_inputs(command), ptxas, linker};
   const char *image = words_value(command, "-o");
   FOR_EACH(assembly, &job.inputs.modules) { stack_warning_print(assembly); }
-  if (image && job.inputs.modules.count == 1 && !job.inputs.has_more) {
+  if (image && job.inputs.modules.count == 1 && !job.inputs.has_more)
     link_one_module(&job, image);
-    return;
-  }
-  FOR_EACH(assembly, &job.inputs.modules) {
-    assembly_replace_ptx(assembly, kernels_improve(file_read(assembly->ptx).bytes, false));
-  }
-  link_with_nvlink(&job);
+  else
+    link_several_inputs(&job, image);
 }
 
 void linker_run_as_nvlink(const struct words *command) {

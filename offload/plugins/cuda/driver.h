@@ -62,6 +62,8 @@ struct cuda_device {
   bool has_chosen_stack;  // by LIBOMPTARGET_STACK_SIZE
   bool has_prompt_marks;  // see marks.h
   uint64_t opening;       // counts the openings of all devices, from 1
+  // The size of a thread's stack, or 0 if the driver knows what every kernel needs.
+  _Atomic size_t growing_stack_bytes;
   // For each peer, its `opening` when this device was last given access to it.
   _Atomic uint64_t connected[MOST_PEERS];
   struct cuda_anchor {

@@ -84,11 +84,14 @@ unsigned cuda_distance(int index, const void *image, size_t size) {
 }
 
 // A failure for lack of memory is ignored, since kernels that need little stack can still run.
-static void raise_stack_limit(size_t wanted) {
+static void make_room_on_stacks(struct cuda_device *device, size_t wanted) {
   size_t present;
-  if (wanted && driver.cuCtxGetLimit(&present, CU_LIMIT_STACK_SIZE) == CUDA_SUCCESS &&
-      present < wanted)
-    driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, wanted);
+  if (driver.cuCtxGetLimit(&present, CU_LIMIT_STACK_SIZE) != CUDA_SUCCESS)
+    return;
+  if (!device->has_chosen_stack && present < wanted &&
+      driver.cuCtxSetLimit(CU_LIMIT_STACK_SIZE, wanted) == CUDA_SUCCESS)
+    present = wanted;
+  atomic_store_explicit(&device->growing_stack_bytes, present, memory_order_relaxed);
 }
 
 void cuda_unload_image(struct plugin_device *device, struct plugin_image *image) {
@@ -132,8 +135,9 @@ plugin_error cuda_load_image(struct plugin_device *device, const void *image, si
           ? ptx_link_load(appendix.ptx, strlen(appendix.ptx) + 1, &handle)
           : CUDA(cuModuleLoadData, &handle, runs ? image : appendix.ptx));
   struct cuda_module *module = new_module(handle, image, size);
-  if (!((struct cuda_device *)device)->has_chosen_stack)
-    raise_stack_limit(appendix.stack_bytes ?: stack_bytes_to_reserve(&elf));
+  size_t stack_bytes = appendix.stack_bytes ?: stack_bytes_to_reserve(&elf, false);
+  if (stack_bytes)
+    make_room_on_stacks((struct cuda_device *)device, stack_bytes);
   plugin_error error = structors_list(module->handle, &elf, "init", &module->constructors);
   if (error || (error = structors_list(module->handle, &elf, "fini", &module->destructors))) {
     cuda_unload_image(device, (struct plugin_image *)module);

@@ -176,7 +176,13 @@ plugin_error cuda_check(struct plugin_queue *queue) {
     return NULL;
   // Returns at once now, with what the kernel printed before it failed.
   driver.cuStreamSynchronize(stream->handle);
-  return driver_error("cuStreamQuery", result);
+  plugin_error error = driver_error("cuStreamQuery", result);
+  size_t stack = atomic_load_explicit(&stream->device->growing_stack_bytes, memory_order_relaxed);
+  if (result != CUDA_ERROR_ILLEGAL_ADDRESS || !stack)
+    return error;
+  return plugin_fail("%s, perhaps because recursion or automatic arrays have outgrown a thread's "
+                     "stack of %zu bytes (see LIBOMPTARGET_STACK_SIZE)",
+                     error, stack);
 }
 
 void *cuda_native_queue(struct plugin_queue *queue) { return stream_of(queue)->handle; }
