@@ -1,5 +1,6 @@
 #include "flang/compile.h"
 
+#include "flang/aliases.h"
 #include "flang/attachments.h"
 #include "flang/descriptors.h"
 #include "flang/kernels.h"
@@ -67,6 +68,12 @@ static LLVMModuleRef lower(const struct words *command, struct words options) {
   return module;
 }
 
+static struct target_regions read_targets(const struct words *command, struct words options) {
+  ADD(&options, "-w", "-emit-hlfir", "-mmlir", "--mlir-print-debuginfo", "-mmlir",
+      "--mlir-print-local-scope");
+  return hlfir_read_targets(file_read(run_front_end(command, options)).bytes);
+}
+
 static bool has_debug_information(const struct words *command) {
   FOR_EACH(word, command) {
     if (after_prefix(*word, "-debug-info-kind="))
@@ -78,17 +85,13 @@ static bool has_debug_information(const struct words *command) {
 // The driver optimises the result later, when it has the device code to put into the object file.
 static void compile_for_host(const struct words *command) {
   LLVMModuleRef module = lower(command, options_of(command));
-  char *hlfir = NULL;
-  if (has_debug_information(command) && LLVMGetNamedFunction(module, "__tgt_target_kernel")) {
-    struct words options = options_of(command);
-    ADD(&options, "-w", "-emit-hlfir", "-mmlir", "--mlir-print-debuginfo", "-mmlir",
-        "--mlir-print-local-scope");
-    hlfir = file_read(run_front_end(command, options)).bytes;
-  }
+  struct target_regions targets = {0};
+  if (has_debug_information(command) && LLVMGetNamedFunction(module, "__tgt_target_kernel"))
+    targets = read_targets(command, options_of(command));
   attachments_fold(module);
   unused_maps_drop(module);
   descriptors_mark_in_host(module);
-  names_rewrite(module, hlfir);
+  names_rewrite(module, &targets);
   ir_write(module, words_value(command, "-o"));
 }
 
@@ -153,6 +156,10 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
                                enum target target, const char *library) {
   const char *host = words_value(command, "-fopenmp-host-ir-file-path");
   unshare_variables(module);
+  if (target != HOST_DEVICE && LLVMGetNamedFunction(module, "__kmpc_target_init")) {
+    struct target_regions targets = read_targets(command, device_options(command, target));
+    aliases_label_parameters(module, &targets);
+  }
   if (host)
     descriptors_take_as_parameters(module, ir_read(host, true));
   if (target == HOST_DEVICE)
@@ -164,6 +171,7 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
   if (target == HOST_DEVICE && LLVM_VERSION_MAJOR >= 23)
     kernels_take_addresses(module);
   if (target != HOST_DEVICE) {
+    aliases_mark_accesses(module);
     kernels_hide_routines(module);
     regions_rewrite(module);
     library_link(module, library);

@@ -10,8 +10,6 @@
 
 // A kernel's parameters may take 4 KiB.
 enum { MOST_PARAMETERS = 4096 / WORD_SIZE - 1 };
-// The hidden parameter is the last from release 23 on.
-enum { FIRST_PARAMETER = LLVM_VERSION_MAJOR < 23 ? 1 : 0 };
 
 // {address, element size, version, rank, type, attribute, flags, ...}
 static bool is_descriptor(LLVMTypeRef type) {
@@ -144,7 +142,7 @@ static void copy_for_task(const struct map_list *list, size_t first, size_t word
 }
 
 static void mark_list(const struct map_list *list) {
-  size_t parameter = FIRST_PARAMETER;
+  size_t parameter = KERNEL_FIRST_PARAMETER;
   size_t most_parameters = list->count;
   for (size_t first = 0, end; first < list->count; first = end) {
     for (end = first + 1; map_is_member(list, end);)

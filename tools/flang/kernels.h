@@ -3,6 +3,9 @@
 
 #include "flang/ir.h"
 
+// Of those for the region's variables. The hidden parameter is the last from release 23 on.
+enum { KERNEL_FIRST_PARAMETER = LLVM_VERSION_MAJOR < 23 ? 1 : 0 };
+
 bool is_kernel(LLVMValueRef function);
 // The function is the body of a construct within a kernel or a routine.
 bool is_outlined(LLVMValueRef function);
