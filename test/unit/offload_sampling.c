@@ -3,7 +3,7 @@
 #include "check.h"
 #include "tool/sampling.h"
 
-enum { KINDS = 5, ROUNDS = 200000, LONGEST_GAP = 509 };
+enum { KINDS = 5, ROUNDS = 200000, LONGEST_GAP = 4093 };
 
 // Returns the number of samples.
 static int count_samples(int64_t ns_apart) {
@@ -16,7 +16,7 @@ static int count_samples(int64_t ns_apart) {
       weights[kind] += (int)weight;
       samples += weight != 0;
       CHECK(weight == 0 || weights[kind] == round);
-      CHECK(round - weights[kind] <= round / 4 && round - weights[kind] < LONGEST_GAP);
+      CHECK(round - weights[kind] <= round / 2 && round - weights[kind] < LONGEST_GAP);
     }
   free(sampler);
   return samples;
@@ -24,5 +24,5 @@ static int count_samples(int64_t ns_apart) {
 
 int main(void) {
   CHECK_EQUAL(count_samples(3000000), KINDS * ROUNDS);
-  CHECK(count_samples(2000) < KINDS * ROUNDS / 200);
+  CHECK(count_samples(2000) < KINDS * ROUNDS / 1000);
 }

@@ -87,6 +87,11 @@ void devices_attach(ompt_function_lookup_t lookup, bool for_totals) {
   ATTACH(device_initialize);
 }
 
+bool devices_launch_is_for_gpu(void) {
+  struct tool_kernel launch;
+  return get_kernel && get_kernel(&launch) && launch.mode;
+}
+
 ompt_id_t devices_describe_kernel(struct recorder *recorder, struct record *span) {
   struct tool_kernel launch;
   if (!get_kernel || !get_kernel(&launch))

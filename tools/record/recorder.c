@@ -72,14 +72,14 @@ void recorder_begin_thread(ompt_thread_t type) {
 // Also stores the name or the kernel in OMPT's id for the operation. The device's own record of it
 // brings that id back.
 static struct record span_of(struct recorder *recorder, const struct activity *activity,
-                             const struct frame *frame) {
+                             const void *code, int64_t begin) {
   struct record span = {
       RECORD_SPAN,
       .kind = activity->kind,
       .construct = activity->construct,
       .thread = recorder->id,
-      .begin = frame->begin,
-      .code = (uintptr_t)frame->code,
+      .begin = begin,
+      .code = (uintptr_t)code,
       .name = activity->variable ? log_know_name(&recorder->log, activity->variable) : 0,
       .span = {.subject = activity->subject,
                .bytes = activity->bytes,
@@ -97,13 +97,19 @@ void activity_on_begin(const struct activity *activity) {
   // After a tail call the enclosing construct is the nearest thing known.
   if (!log_know_code(&recorder->log, code))
     code = recorder->frames.count ? recorder->frames.items[recorder->frames.count - 1].code : NULL;
+  if (activity->kind == ACTIVITY_KERNEL && style->count_launch && !process_is_paused() &&
+      devices_launch_is_for_gpu()) {
+    struct record span = span_of(recorder, activity, code, 0);
+    style->count_launch(recorder, &span);
+    return;
+  }
   struct frame *frame = APPEND(&recorder->frames);
   *frame = (struct frame){activity->kind, activity->subject, code, .begin = now_ns()};
   if (activity->kind == ACTIVITY_INITIAL || process_is_paused()) {
     style->open(recorder, frame, activity, NULL);
     return;
   }
-  struct record span = span_of(recorder, activity, frame);
+  struct record span = span_of(recorder, activity, code, frame->begin);
   style->open(recorder, frame, activity, &span);
 }
 
@@ -113,7 +119,9 @@ void activity_on_end(enum activity_kind kind, uintptr_t subject) {
   size_t depth = recorder->frames.count;
   while (depth && !activity_ends(frames[depth - 1].kind, frames[depth - 1].subject, kind, subject))
     depth--;
-  for (int64_t now = now_ns(); depth && recorder->frames.count >= depth;)
+  if (!depth)
+    return;
+  for (int64_t now = now_ns(); recorder->frames.count >= depth;)
     style->close(recorder, &frames[--recorder->frames.count], now);
 }
 

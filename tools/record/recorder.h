@@ -55,6 +55,8 @@ struct recording_style {
   // It has been taken off the list.
   void (*close)(struct recorder *recorder, const struct frame *frame, int64_t now);
   void (*add_device_span)(struct recorder *recorder, const struct record *span, uint32_t weight);
+  // If there is one, it takes the place of a frame for a launch on a GPU, which has its own times.
+  void (*count_launch)(struct recorder *recorder, const struct record *span);
   bool has_forks;
 };
 extern const struct recording_style style_of_spans, style_of_totals;

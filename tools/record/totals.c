@@ -171,5 +171,11 @@ static void add_device_span(struct recorder *recorder, const struct record *span
   total->copy.bytes += weight * span->span.bytes;
 }
 
+static void count_launch(struct recorder *recorder, const struct record *span) {
+  struct record *record = find_total(recorder, span);
+  if (record)
+    ((struct total *)record_appendix(record))->count++;
+}
+
 const struct recording_style style_of_totals = {begin_thread, open_frame, close_frame,
-                                                add_device_span, .has_forks = true};
+                                                add_device_span, count_launch, .has_forks = true};

@@ -1,8 +1,8 @@
 // Open addressing with linear probing, at most half full.
 #include "support/table.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 uint64_t table_hash(struct key key) {
   const uint64_t golden = 0x9e3779b97f4a7c15U;
@@ -17,9 +17,13 @@ static size_t after(const struct table *table, size_t index) {
   return (index + 1) & (table->capacity - 1);
 }
 
-static struct table_entry *locate(const struct table *table, struct key key) {
+static bool are_equal(struct key left, struct key right) {
+  return left.first == right.first && left.second == right.second && left.third == right.third;
+}
+
+static inline struct table_entry *locate(const struct table *table, struct key key) {
   size_t index = home_of(table, key);
-  while (table->entries[index].value && memcmp(&table->entries[index].key, &key, sizeof key) != 0)
+  while (table->entries[index].value && !are_equal(table->entries[index].key, key))
     index = after(table, index);
   return &table->entries[index];
 }

@@ -3,12 +3,13 @@
 #include "base/basics.h"
 
 enum {
-  // A sample costs about 25 µs of the host's time and of the device's.
+  // A sample costs about 25 µs of the host's time and of the device's, and as much again where it
+  // cuts a graph in two.
   NS_FOR_EACH_SAMPLE = 3 * MILLISECOND,
   MOST_SAMPLES_SAVED = 32,
   // A kind's gap is this part of its count. The longest is a prime, and so in step with no cycle.
-  GAP_DIVISOR = 4,
-  LONGEST_GAP = 509,
+  GAP_DIVISOR = 2,
+  LONGEST_GAP = 4093,
 };
 
 uint32_t sampler_choose(struct sampler *sampler, uint64_t key, int64_t now) {
