@@ -216,7 +216,8 @@ int main(int count, char **arguments) {
     register_image(0x30003, AMD, 0, "");
   // Requiring reverse offload is harmless to a program that does not use it.
   if (IS("unified") || IS("unified_data"))
-    register_image(GCC_16, NVIDIA, SHARED_MEMORY, ".version 6.0\n.target sm_30\n");
+    register_image(GCC_16, NVIDIA, SHARED_MEMORY,
+                   ".version 6.0\n.target sm_30\n.visible .entry dispatch() { ret; }\n");
   else if (!IS("amd"))
     register_image(IS("future") ? 0x40001 : GCC_16, NVIDIA, REVERSE_OFFLOAD,
                    IS("reverse") ? "call GOMP_target_ext" : "");

@@ -125,6 +125,15 @@ static void empty(struct graph_slot *slot) {
   free(graph);
 }
 
+// A shape can be in either slot of a pair. With only one, two shapes that take turns could keep
+// each other from ever getting a graph.
+static struct graph_slot *slot_for(struct graphs *graphs, uint64_t shape) {
+  struct graph_slot *pair = &graphs->slots[shape >> (64 - GRAPH_SLOT_BITS) & ~1UL];
+  if (pair[0].shape == shape)
+    return &pair[0];
+  return &pair[pair[1].shape == shape || pair[1].credit < pair[0].credit];
+}
+
 // Returns whether the shape has the slot, and is worth a graph.
 static bool vote(struct graph_slot *slot, uint64_t shape, size_t length) {
   if (slot->shape != shape || slot->length != length) {
@@ -163,7 +172,7 @@ bool graphs_launch(struct graphs *graphs, CUstream stream, const struct plugin_l
                    size_t length) {
   BESIDE_CAPTURES();
   uint64_t shape = shape_of(launches, length);
-  struct graph_slot *slot = &graphs->slots[shape >> (64 - GRAPH_SLOT_BITS)];
+  struct graph_slot *slot = slot_for(graphs, shape);
   if (!vote(slot, shape, length))
     return false;
   if ((slot->graph ? update(slot->graph, launches) : build(&slot->graph, launches, length)) &&

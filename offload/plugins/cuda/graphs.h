@@ -16,8 +16,8 @@ enum { GRAPH_SLOT_BITS = 8 };
 
 // Those of one stream. Empty when zeroed.
 struct graphs {
-  // A shape has one possible slot. Its launches add to the slot's credit, and those of other shapes
-  // take from it. So a graph is built only once that pays, and stays while it is the most used.
+  // A shape's launches add to its slot's credit, and those of other shapes that want the slot take
+  // from it. So a graph is built only once that pays, and stays while it is the most used.
   struct graph_slot {
     uint64_t shape; // a hash
     size_t length, credit;

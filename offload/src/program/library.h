@@ -42,6 +42,7 @@ struct library {
   LIST(struct region) regions;
   LIST(struct variable) variables;
   LIST(void *) indirect_functions; // gcc's, in the order of the image's table
+  bool is_program;                 // and not a shared library
   bool is_unregistered_late;       // at exit, perhaps after the driver has shut down
   uint32_t requirements;           // enum requirement
 

@@ -101,7 +101,7 @@ static void start(void) {
 void lifecycle_register(struct library *library) {
   static pthread_once_t started = PTHREAD_ONCE_INIT;
   pthread_once(&started, start);
-  bool is_program = loaded_file_of(library->key).is_program;
+  bool is_program = library->is_program = loaded_file_of(library->key).is_program;
   if (is_program)
     privacy_begin();
   discovery_expect_library(library, is_program);

@@ -62,6 +62,8 @@ static failure prepare(struct device *device, bool loads_all) {
     library->owners++;
     if (library->variables.count || loads_all)
       failed = load(device, library);
+    else if (library->is_program && library->regions.count)
+      (void)load(device, library); // a launch will meet any failure again
     next = library->unregistered ? registry.libraries : library->next;
     registry_drop(library);
   }

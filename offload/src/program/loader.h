@@ -1,5 +1,6 @@
 // Decides when libraries are loaded onto devices: one with variables before the device's table is
-// first used, and any other at its first launch there.
+// first used, and any other at its first launch there. The program's own code comes at the first
+// use too, as on LLVM's runtime, since programs time their first kernel and not their first map.
 #pragma once
 
 #include "program/discovery.h"
