@@ -232,11 +232,11 @@ struct plugin {
   // Optional, for tracing. Has the queue note the time once all its earlier work is complete.
   plugin_error (*stamp)(struct plugin_queue *queue, struct plugin_stamp **stamp);
   // Optional, as a pair. The first must have succeeded, and does not overlap `read_stamps`. The
-  // second keeps the queue busy for as long as the host needs to add two stamps and a launch, so
-  // that the device never waits for the host between them. Gives what the stamps still add to the
-  // time of the work.
-  plugin_error (*prepare_delay)(struct plugin_device *device);
-  plugin_error (*delay)(struct plugin_queue *queue, int64_t *excess_ns);
+  // second is a `stamp` for timing brief work exactly: it is noted just before the queue's next
+  // copy or launch, which does not have to wait for the host in between. If a `stamp` comes first,
+  // it cannot be read.
+  plugin_error (*prepare_close_stamps)(struct plugin_device *device);
+  plugin_error (*stamp_closely)(struct plugin_queue *queue, struct plugin_stamp **stamp);
   // Their times on CLOCK_MONOTONIC, once a later mark has been reached. Frees them, even if it
   // fails. Calls for one device never overlap.
   plugin_error (*read_stamps)(struct plugin_device *device, struct plugin_stamp *const *stamps,

@@ -4,6 +4,11 @@
 // RUN: for case in series changed_by_kernel changed_by_update changed_by_other_thread \
 // RUN:   beside_deferred_region unmapped shorter large exposed pieces; do %run $case || exit; done
 // RUN: env TOMTE_RUN_AHEAD=0 %run switched_off
+
+// The profile leaves a series in one copy, and counts each of its updates.
+// RUN: %build/bin/tomte profile --json -o profile.json %run series
+// RUN: python3 -c 'import json; rows = json.load(open("profile.json"))["processes"][0]["rows"]; \
+// RUN:   assert [r["count"] for r in rows if r["construct"] == "copy to host"] == [3 * (4 + 16 + 17)], rows'
 #include "cases.h"
 #include "check.h"
 #include "cuda_mock.h"

@@ -22,7 +22,20 @@ static int count_samples(int64_t ns_apart) {
   return samples;
 }
 
+// So many that some are bound to hash to one slot.
+static void many_kinds_keep_their_counts(void) {
+  enum { MANY = 500, TURNS = 1000 };
+  struct sampler *sampler = calloc(1, sizeof *sampler);
+  int samples = 0;
+  for (int turn = 0; turn < TURNS; turn++)
+    for (uint64_t kind = 1; kind <= MANY; kind++)
+      samples += sampler_choose(sampler, kind * kind * kind, 0) != 0;
+  CHECK(samples < 15 * MANY);
+  free(sampler);
+}
+
 int main(void) {
+  many_kinds_keep_their_counts();
   CHECK_EQUAL(count_samples(3000000), KINDS * ROUNDS);
   CHECK(count_samples(2000) < KINDS * ROUNDS / 1000);
 }

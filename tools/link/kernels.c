@@ -79,8 +79,9 @@ static void move_frame_to_shared(struct module *module, const struct function *k
   size_t stride = ((size + alignment - 1) / alignment | 1) * alignment;
   if (stride * threads + kernel->shared_bytes + module->shared_bytes > MOST_STATIC_SHARED_BYTES)
     return;
-  ptx_replace(module, frame->whole,
-              new_text(".shared .align %zu .b8 tomte_frames[%zu];", alignment, stride * threads));
+  ptx_replace(
+      module, frame->whole,
+      new_text(".shared .align %zu .b8 " SHARED_FRAMES "[%zu];", alignment, stride * threads));
   FOR_EACH(statement, &kernel->statements) {
     struct ptx_token space = ptx_find(statement->operation, ".local");
     if (statement != frame && space.length)
@@ -88,7 +89,7 @@ static void move_frame_to_shared(struct module *module, const struct function *k
     if (ptx_begins(statement->operands[1], "__local_depot"))
       ptx_replace(module, statement->whole,
                   new_text("{ .reg .b32 thread; .reg .b64 first;\n"
-                           "\tmov.u32 thread, %%tid.x; mov.u64 first, tomte_frames;\n"
+                           "\tmov.u32 thread, %%tid.x; mov.u64 first, " SHARED_FRAMES ";\n"
                            "\tmad.wide.u32 %.*s, thread, %zu, first; }",
                            SHOW(statement->operands[0]), stride));
   }

@@ -86,9 +86,8 @@ struct access {
   struct ptx_token operation; // without its type
 };
 
-static bool read_access(const struct statement *sum, struct ptx_token index, bool is_load,
-                        struct access *access) {
-  const struct statement *move = sum + 1;
+static bool read_access(const struct statement *sum, const struct statement *move,
+                        struct ptx_token index, bool is_load, struct access *access) {
   struct ptx_token address = move->operands[is_load];
   struct ptx_token type = ptx_find(move->operation, ".b8");
   if (!type.length)
@@ -121,13 +120,20 @@ static bool keeps_bases(const struct statement *label, const struct statement *b
   return true;
 }
 
+static bool clears(const struct statement *statement, struct ptx_token name) {
+  return ptx_begins(statement->operation, "mov.") && ptx_match(statement->operands[0], name) &&
+         ptx_is(statement->operands[1], "0");
+}
+
 // The loop is "INDEX = 0; do { accesses; INDEX++ } while (INDEX < COUNT)".
 static bool read_byte_loop(const struct function *function, const struct statement *branch,
                            struct byte_loop *loop) {
-  enum { IN_FILL = 5, IN_COPY = 7 }; // statements after the label
+  // Statements after the label. LLVM 20 clears a register for each byte that it fills.
+  enum { IN_FILL = 5, IN_FILL_FROM_REGISTER = 6, IN_COPY = 7 };
   const struct statement *label = branch->guard.length ? flow_target(function, branch) : NULL;
-  if (!label || (branch - label != IN_FILL && branch - label != IN_COPY))
+  if (!label || branch - label < IN_FILL || branch - label > IN_COPY)
     return false;
+  bool copies = branch - label == IN_COPY;
   const struct statement *step = branch - 2;
   const struct statement *test = branch - 1;
   *loop = (struct byte_loop){.label = label->operation, .index = step->operands[0]};
@@ -135,14 +141,15 @@ static bool read_byte_loop(const struct function *function, const struct stateme
       !ptx_is(step->operands[2], "1") || !ptx_is(test->operation, "setp.lt.u64") ||
       !ptx_match(test->operands[0], branch->guard) || branch->guard.text[-1] == '!' ||
       !ptx_match(test->operands[1], loop->index) ||
-      !read_access(step - 2, loop->index, false, &loop->to))
+      !read_access(copies ? step - 2 : label + 1, step - 1, loop->index, false, &loop->to))
     return false;
   loop->count = strtoul(test->operands[2].text, NULL, 10);
-  bool moves_bytes = branch - label == IN_FILL
-                         ? ptx_is(loop->to.byte, "0")
-                         : read_access(label + 1, loop->index, true, &loop->from) &&
-                               ptx_match(loop->from.byte, loop->to.byte);
-  return moves_bytes && keeps_bases(label, branch, loop);
+  if (copies && !read_access(label + 1, label + 2, loop->index, true, &loop->from))
+    return false;
+  bool is_zero = branch - label == IN_FILL_FROM_REGISTER ? clears(label + 2, loop->to.byte)
+                                                         : ptx_is(loop->to.byte, "0");
+  return (copies ? ptx_match(loop->from.byte, loop->to.byte) : is_zero) &&
+         keeps_bases(label, branch, loop);
 }
 
 // The new loop goes in front, and leaves the last word to the old one, so every register ends up as

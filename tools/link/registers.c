@@ -1,6 +1,7 @@
 #include "link/registers.h"
 
 #include "cuda/records.h"
+#include "link/kernels.h"
 #include "link/ptx.h"
 
 enum {
@@ -45,6 +46,9 @@ static unsigned long resident_teams(unsigned long registers, unsigned long threa
 
 // One more team than fits now, or 0 if that is not worth asking for.
 static unsigned long teams_to_ask_for(const struct function *kernel, struct usage usage) {
+  // Those frames leave little of the cache for spills.
+  if (ptx_find(kernel->body, SHARED_FRAMES).length)
+    return 0;
   if (!kernel->max_threads.length || kernel->has_register_limit || kernel->least_teams.length ||
       usage.spilled_bytes || usage.registers <= FEW_ENOUGH)
     return 0;

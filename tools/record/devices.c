@@ -19,6 +19,7 @@ static struct device {
   ompt_advance_buffer_cursor_t advance;
   tomte_get_record_queue_t get_queue;
   tomte_get_record_weight_t get_weight;
+  bool is_sampled;
 } devices[MOST_DEVICES];
 
 static bool (*get_kernel)(struct tool_kernel *kernel);
@@ -27,6 +28,9 @@ static bool needs_only_totals;
 // Tomte's devices give times on the host's monotonic clock.
 static void add_record(int number, const ompt_record_ompt_t *record) {
   int queue = devices[number].get_queue(record);
+  // A sample on no stream is of a copy that took none of the device's time.
+  if (queue < 0 && devices[number].is_sampled)
+    queue = 0;
   struct record span = {RECORD_SPAN, .thread = record_stream(number, queue),
                         .begin = (int64_t)record->time};
   if (record->type == ompt_callback_target_submit ||
@@ -71,11 +75,13 @@ static void on_device_initialize(int number, UNUSED const char *type, ompt_devic
                                  ompt_function_lookup_t lookup, UNUSED const char *documentation) {
   if (number >= MOST_DEVICES || !lookup || !LOOK_UP(lookup, tomte_get_record_queue))
     return;
-  devices[number] = (struct device){
-      handle, LOOK_UP(lookup, ompt_get_record_ompt), LOOK_UP(lookup, ompt_advance_buffer_cursor),
-      LOOK_UP(lookup, tomte_get_record_queue), LOOK_UP(lookup, tomte_get_record_weight)};
-  if (needs_only_totals)
-    LOOK_UP(lookup, tomte_sample_trace)(handle);
+  devices[number] =
+      (struct device){handle,
+                      LOOK_UP(lookup, ompt_get_record_ompt),
+                      LOOK_UP(lookup, ompt_advance_buffer_cursor),
+                      LOOK_UP(lookup, tomte_get_record_queue),
+                      LOOK_UP(lookup, tomte_get_record_weight),
+                      needs_only_totals && LOOK_UP(lookup, tomte_sample_trace)(handle)};
   LOOK_UP(lookup, ompt_set_trace_ompt)(handle, true, ompt_callback_target_submit_emi);
   LOOK_UP(lookup, ompt_set_trace_ompt)(handle, true, ompt_callback_target_data_op_emi);
   LOOK_UP(lookup, ompt_start_trace)(handle, on_buffer_request, on_buffer_complete);

@@ -1,6 +1,7 @@
-// Two events around a kernel are further apart than its start and its end. The difference is
-// measured once for each device, as the time between two around a kernel that returns at once. On
-// an H200, what is then left agrees with CUPTI's times.
+// A delay keeps the stream busy while the host adds an event, the work and another event. The two
+// events are still further apart than the work's start and end. The difference is measured once for
+// each device: around a kernel that returns at once, and for a copy engine around nothing. On an
+// H100, what is then left agrees with CUPTI's times.
 #include "cuda/delay.h"
 
 #include "base/basics.h"
@@ -10,6 +11,9 @@
 
 enum {
   DELAY_CYCLES = 30000, // 15 to 20 µs
+  // The driver sends a smaller upload among the commands, with no copy engine.
+  SMALLEST_UPLOAD_BY_ENGINE = 2 * KIB,
+  LEAD_IN_BYTES = 32 * KIB,
   TRIALS = 5,
 };
 
@@ -36,16 +40,16 @@ static plugin_error spin(struct plugin_queue *queue, uint64_t cycles) {
                                                     .teams = {1, 1, 1}, .threads = {1, 1, 1}});
 }
 
-static plugin_error time_empty_kernel(struct plugin_queue *queue, int64_t *ns) {
+static plugin_error time_nothing(struct plugin_queue *queue, bool in_kernel, int64_t *shortest_ns) {
   struct plugin_stamp *stamps[2];
   int64_t times_ns[2] = {0};
   TRY(spin(queue, DELAY_CYCLES));
   TRY(cuda_stamp(queue, &stamps[0]));
-  plugin_error error = spin(queue, 0) ?: cuda_stamp(queue, &stamps[1]);
+  plugin_error error = (in_kernel ? spin(queue, 0) : NULL) ?: cuda_stamp(queue, &stamps[1]);
   error = cuda_read_stamps((struct plugin_device *)cuda_queue_device(queue), stamps, error ? 1 : 2,
                            times_ns)
               ?: error;
-  *ns = times_ns[1] - times_ns[0];
+  *shortest_ns = (int64_t)smaller(*shortest_ns, times_ns[1] - times_ns[0]);
   return error;
 }
 
@@ -53,15 +57,13 @@ static plugin_error time_empty_kernel(struct plugin_queue *queue, int64_t *ns) {
 static plugin_error calibrate(struct cuda_device *device) {
   struct plugin_queue *queue;
   TRY(cuda_create_queue((struct plugin_device *)device, &queue));
-  size_t shortest_ns = SIZE_MAX;
+  struct cuda_delay *delay = &device->delay;
+  delay->kernel_excess_ns = delay->engine_excess_ns = INT64_MAX;
   plugin_error error = NULL;
-  for (int trial = 0; trial < TRIALS && !error; trial++) {
-    int64_t ns = 0;
-    error = time_empty_kernel(queue, &ns);
-    shortest_ns = smaller(shortest_ns, ns);
-  }
+  for (int trial = 0; trial < TRIALS && !error; trial++)
+    error = time_nothing(queue, true, &delay->kernel_excess_ns)
+                ?: time_nothing(queue, false, &delay->engine_excess_ns);
   cuda_destroy_queue(queue);
-  device->delay.excess_ns = (int64_t)shortest_ns;
   return error;
 }
 
@@ -80,9 +82,27 @@ plugin_error cuda_prepare_delay(struct plugin_device *handle) {
   return calibrate(device);
 }
 
-plugin_error cuda_delay(struct plugin_queue *queue, int64_t *excess_ns) {
-  *excess_ns = cuda_queue_device(queue)->delay.excess_ns;
-  return spin(queue, DELAY_CYCLES);
+static bool goes_by_engine(const struct plugin_copy *copy) {
+  return copy && copy->rows <= 1 &&
+         (copy->direction == COPY_TO_HOST ||
+          (copy->direction == COPY_TO_DEVICE && copy->size >= SMALLEST_UPLOAD_BY_ENGINE));
+}
+
+// A stream takes 2 to 9 µs to pass from kernels to a copy engine. So the start of the copy is made
+// once more beforehand, which changes nothing, and the event follows that on the engine.
+void delay_and_note(struct plugin_queue *queue, struct plugin_stamp *stamp,
+                    const struct plugin_copy *copy) {
+  const struct cuda_delay *delay = &cuda_queue_device(queue)->delay;
+  if (spin(queue, DELAY_CYCLES))
+    return;
+  if (!goes_by_engine(copy)) {
+    stamp_note(queue, stamp, delay->kernel_excess_ns);
+    return;
+  }
+  struct plugin_copy lead_in = *copy;
+  lead_in.size = smaller(copy->size, copy->direction == COPY_TO_HOST ? 1 : LEAD_IN_BYTES);
+  if (!cuda_copy(queue, &lead_in))
+    stamp_note(queue, stamp, delay->engine_excess_ns);
 }
 
 void cuda_release_delay(struct cuda_device *device) {

@@ -74,7 +74,7 @@ struct cuda_device {
   struct cuda_delay {
     CUmodule module;
     CUfunction kernel;
-    int64_t excess_ns;
+    int64_t kernel_excess_ns, engine_excess_ns;
   } delay; // see delay.c
 };
 

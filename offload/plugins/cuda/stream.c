@@ -2,6 +2,7 @@
 
 #include "base/basics.h"
 #include "cuda/copy_kernel.h"
+#include "cuda/delay.h"
 #include "cuda/graphs.h"
 #include "cuda/marks.h"
 #include "cuda/module.h"
@@ -14,10 +15,25 @@ struct cuda_stream {
   CUstream handle;
   struct marks marks;
   struct graphs graphs;
+  struct plugin_stamp *awaiting_work; // or NULL
 };
 
 static struct cuda_stream *stream_of(struct plugin_queue *queue) {
   return (struct cuda_stream *)queue;
+}
+
+void cuda_await_work(struct plugin_queue *queue, struct plugin_stamp *stamp) {
+  stream_of(queue)->awaiting_work = stamp;
+}
+
+// `copy` is NULL for a kernel.
+static void before_copy_or_launch(struct cuda_stream *stream, const struct plugin_copy *copy) {
+  struct plugin_stamp *stamp = stream->awaiting_work;
+  marks_before_work(&stream->marks);
+  if (!stamp)
+    return;
+  stream->awaiting_work = NULL;
+  delay_and_note((struct plugin_queue *)stream, stamp, copy);
 }
 
 plugin_error cuda_create_queue(struct plugin_device *device, struct plugin_queue **queue) {
@@ -72,7 +88,7 @@ static plugin_error copy_rows(struct cuda_stream *stream, const struct plugin_co
 plugin_error cuda_copy(struct plugin_queue *queue, const struct plugin_copy *copy) {
   struct cuda_stream *stream = stream_of(queue);
   IN_CONTEXT(stream->device);
-  marks_before_work(&stream->marks);
+  before_copy_or_launch(stream, copy);
   CUdeviceptr to = (CUdeviceptr)copy->to;
   CUdeviceptr from = (CUdeviceptr)copy->from;
   if (copy->rows > 1)
@@ -99,7 +115,7 @@ plugin_error cuda_copy_list(struct plugin_queue *queue, enum copy_direction dire
     return NULL;
   }
   IN_CONTEXT(stream->device);
-  marks_before_work(&stream->marks);
+  before_copy_or_launch(stream, NULL);
   return copy_kernel_launch(stream->device, stream->handle, pieces, count);
 }
 
@@ -114,7 +130,7 @@ plugin_error cuda_launch(struct plugin_queue *queue, const struct plugin_launch 
   struct cuda_stream *stream = stream_of(queue);
   const struct cuda_kernel *kernel = (struct cuda_kernel *)launch->kernel;
   IN_CONTEXT(stream->device);
-  marks_before_work(&stream->marks);
+  before_copy_or_launch(stream, NULL);
   size_t size = launch->argument_count * sizeof *launch->arguments;
   void *arguments[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, launch->arguments,
                        CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};

@@ -22,3 +22,5 @@ plugin_error cuda_check(struct plugin_queue *queue);
 void *cuda_native_queue(struct plugin_queue *queue);
 
 struct cuda_device *cuda_queue_device(struct plugin_queue *queue);
+// The stamp, unless it is NULL, is to be noted just before the next copy or launch.
+void cuda_await_work(struct plugin_queue *queue, struct plugin_stamp *stamp);

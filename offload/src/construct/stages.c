@@ -176,6 +176,8 @@ static struct obstacle end_reach(struct construct *construct) {
 
 static struct obstacle update(struct construct *construct) {
   UNLESS_OBSTRUCTED(transaction_update(&construct->transaction));
+  if (construct->transaction.plan.copying == COPIES_SERVED)
+    OBSERVE(report_served_items(&construct->transaction.plan, construct->batch.device));
   return obstacle_of_failure(issue(construct));
 }
 

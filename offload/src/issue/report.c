@@ -108,6 +108,7 @@ struct reported_copies {
   const struct copies *copies;
   const struct step *step;
   size_t done, carrier; // count operations
+  size_t staged_bytes;
   struct span *span;
   failure failed;
 };
@@ -139,7 +140,7 @@ static void report_run(struct bytes run, void *argument) {
                storage);
   tool_operation_begin(&operation);
   if (reported->done++ == reported->carrier) {
-    trace_open(reported->span, copies->batch);
+    trace_open(reported->span, copies->batch, reported->staged_bytes);
     reported->failed = copies_issue(copies);
     trace_close(reported->span);
   }
@@ -149,6 +150,22 @@ static void report_run(struct bytes run, void *argument) {
 // For trace_sample_span: work at one place, and of one magnitude.
 static uint64_t kind_of(const void *place, unsigned magnitude) {
   return (uintptr_t)place << 16 | magnitude;
+}
+
+// Their trip was part of an earlier update's, and was timed with that. Samples of no time keep a
+// profile from counting it again for each of these.
+void report_served_items(const struct plan *plan, struct device *device) {
+  enum { OWN_MAGNITUDE = UINT16_MAX };
+  struct span *span = trace_sample_span(device, kind_of(tool_return_address(), OWN_MAGNITUDE));
+  FOR_EACH(item, &plan->items) {
+    struct storage storage = {item->begin, mapping_translate(item->mapping, item->begin),
+                              item->size, item->name};
+    struct tool_operation operation =
+        describe(device, ompt_target_data_transfer_from_device, storage);
+    tool_operation_begin(&operation);
+    tool_operation_end(&operation, span);
+  }
+  trace_submit(span);
 }
 
 failure report_copies(const struct copies *copies) {
@@ -164,9 +181,10 @@ failure report_copies(const struct copies *copies) {
   uint64_t work = bytes >= ALWAYS_TIMED_BYTES
                       ? 0
                       : kind_of(tool_return_address(), 2 * __builtin_clzl(bytes | 1) + is_upload);
-  struct reported_copies reported = {copies, .carrier = is_upload ? runs - 1 : 0,
-                                     .span = runs ? trace_sample_span(copies->batch->device, work)
-                                                  : NULL};
+  struct reported_copies reported = {
+      copies, .carrier = is_upload ? runs - 1 : 0,
+      .staged_bytes = is_upload && bytes <= STAGING_LIMIT ? bytes : 0,
+      .span = runs ? trace_sample_span(copies->batch->device, work) : NULL};
   FOR_EACH_UNISSUED(step, copies->plan) {
     reported.step = step;
     if (step->kind == kind)
@@ -190,7 +208,7 @@ failure report_launch(const struct plan *plan, struct batch *batch) {
   struct span *span = trace_sample_span(
       batch->device,
       kind_of(plan->launch->kernel, durations_magnitude(&plan->items, description.teams)));
-  trace_open(span, batch);
+  trace_open(span, batch, 0);
   // A launch that is timed goes by itself, and not as a graph that may have to be built first.
   batch_kinship kinship = batch->kinship;
   batch->kinship = span ? 0 : kinship;

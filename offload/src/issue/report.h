@@ -9,6 +9,9 @@
 // These do what copies_issue and launch_issue do. The first reports allocations too.
 HOOK failure report_copies(const struct copies *copies);
 HOOK failure report_launch(const struct plan *plan, struct batch *batch);
+// For an update that mapping/read_ahead.h has served, which it does only under the profile or no
+// tool.
+HOOK void report_served_items(const struct plan *plan, struct device *device);
 // After an exit or a withdrawal, for every mapping that has left and every private item.
 HOOK void report_deletions(const struct plan *plan, const struct device *device);
 HOOK void report_maps(const struct transaction *transaction, bool is_exit);

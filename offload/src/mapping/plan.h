@@ -52,6 +52,7 @@ struct plan {
   enum {
     COPIES_QUEUED,  // in the construct's batch
     COPIES_AT_ONCE, // outside it, and complete on return
+    COPIES_SERVED,  // already made, from a snapshot
   } copying;
   struct planned_launch *launch; // NULL unless the construct has one
   struct snapshot *snapshot;     // NULL, or more to be fetched with an update's downloads

@@ -4,7 +4,6 @@
 #include "device/privacy.h"
 #include "device/staging.h"
 #include "mapping/rules.h"
-#include "tool/hook.h"
 
 #include <string.h>
 
@@ -118,7 +117,7 @@ void read_ahead_plan(struct transaction *transaction) {
   // Threads that take turns spoil each other's snapshots, and need not look at each other's queues.
   bool is_same_thread = pthread_equal(ahead->thread, pthread_self());
   ahead->thread = pthread_self();
-  if (!is_same_thread || OBSERVED || !privacy_holds(batch->device))
+  if (!is_same_thread || !privacy_holds(batch->device))
     return;
   uint64_t steps = count_steps(batch->device);
   const struct items *items = &transaction->plan.items;

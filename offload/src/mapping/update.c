@@ -68,8 +68,10 @@ static struct obstacle plan_copies(struct transaction *transaction, struct item 
 // A copy that is complete on return leaves no ticket, so kernels that use other parts of the
 // mapping need not wait for it. It needs ownership only to read the attachments.
 static struct obstacle plan(struct transaction *transaction) {
-  if (read_ahead_serve(transaction))
+  if (read_ahead_serve(transaction)) {
+    transaction->plan.copying = COPIES_SERVED;
     return NO_OBSTACLE;
+  }
   FOR_EACH_ITEM(item, transaction) {
     FOR_EACH_MAPPING_OF(mapping, item, transaction->table) {
       UNLESS_OBSTRUCTED(plan_copies(transaction, item, mapping));

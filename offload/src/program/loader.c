@@ -1,5 +1,8 @@
 #include "program/loader.h"
 
+#include "device/memory.h"
+#include "device/privacy.h"
+
 // Constructors on the host device run on the loading thread, and may call back in.
 static _Thread_local bool is_loading;
 
@@ -50,6 +53,14 @@ static failure load(struct device *device, struct library *library) {
   return load_chosen(device, library, chosen);
 }
 
+// Launches need these, and each takes about a millisecond the first time.
+static void warm_up(struct device *device) {
+  struct block *block = NULL;
+  if (!memory_take(device, MEMORY_PINNED, 1, 1, &block))
+    block_drop(block);
+  (void)privacy_holds(device);
+}
+
 static failure prepare(struct device *device, bool loads_all) {
   failure failed = discovery_open(device);
   if (failed || is_loading)
@@ -58,18 +69,22 @@ static failure prepare(struct device *device, bool loads_all) {
   uint64_t version = registry_version();
   if (registry_requires(REQUIRES_SHARED_MEMORY) && !device->properties.reads_host_memory)
     atomic_store_explicit(&device->lacks_shared_memory, true, memory_order_relaxed);
+  bool has_program = false;
   for (struct library *library = registry.libraries, *next; library && !failed; library = next) {
     library->owners++;
     if (library->variables.count || loads_all)
       failed = load(device, library);
     else if (library->is_program && library->regions.count)
       (void)load(device, library); // a launch will meet any failure again
+    has_program |= library->is_program;
     next = library->unregistered ? registry.libraries : library->next;
     registry_drop(library);
   }
   if (!failed)
     atomic_store_explicit(&device->loaded_version, version, memory_order_release);
   unlock(&registry.lock);
+  if (!failed && has_program && device->plugin->is_asynchronous)
+    warm_up(device);
   return failed;
 }
 

@@ -155,7 +155,7 @@ void tool_routine_begin(struct tool_routine *routine, struct device *device,
   routine->operation = operation;
   tool_operation_begin(&routine->operation);
   routine->span = create_span();
-  trace_open(routine->span, NULL);
+  trace_open(routine->span, NULL, 0);
 }
 
 void tool_routine_end(struct tool_routine *routine) {

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-// The plugin's delay covers about this much.
-enum { SLOWEST_SUBMISSION_NS = 30 * MICROSECOND };
+// After a close stamp the device is kept busy for about the first. Staging comes before that.
+enum { SLOWEST_SUBMISSION_NS = 35 * MICROSECOND, BYTES_STAGED_IN_NS = 4 };
 
 struct span {
   struct completion completion; // of its last step
@@ -17,7 +17,7 @@ struct span {
   struct plugin_stamp *stamps[2];
   int stamp_count;
   uint32_t weight;     // 0 unless the trace is a sample
-  int64_t excess_ns;   // that the stamps add
+  int64_t staging_ns;  // that the host may need before it submits
   int64_t times_ns[2]; // as the host sees them, which is all there is without stamps
   LIST(ompt_record_ompt_t) records;
 };
@@ -55,9 +55,10 @@ void trace_create(struct device *device) {
   atomic_store_explicit(&traces[device->number], trace, memory_order_release);
 }
 
-static void add_stamp(struct span *span, struct plugin_queue *queue) {
+static void add_stamp(struct span *span, struct plugin_queue *queue, bool is_close) {
   const struct plugin *plugin = span->trace->device->plugin;
-  if (plugin->stamp && !plugin->stamp(queue, &span->stamps[span->stamp_count]))
+  __auto_type stamp = is_close ? plugin->stamp_closely : plugin->stamp;
+  if (stamp && !stamp(queue, &span->stamps[span->stamp_count]))
     span->stamp_count++;
 }
 
@@ -91,18 +92,17 @@ struct span *trace_sample_span(struct device *device, uint64_t kind) {
   return span;
 }
 
-void trace_open(struct span *span, struct batch *batch) {
+void trace_open(struct span *span, struct batch *batch, size_t staged_bytes) {
   if (!span)
     return;
   span->times_ns[0] = now_ns();
   if (batch && span->trace->device->plugin->is_asynchronous) {
     span->batch = batch;
     struct plugin_queue *queue = batch_begin_step(batch);
-    if (span->weight && batch->device->plugin->delay(queue, &span->excess_ns))
-      span->excess_ns = 0;
+    span->staging_ns = (int64_t)staged_bytes / BYTES_STAGED_IN_NS;
     if (span->weight)
       span->times_ns[0] = now_ns();
-    add_stamp(span, queue);
+    add_stamp(span, queue, span->weight != 0);
     batch_end_step(batch);
   }
 }
@@ -119,9 +119,9 @@ void trace_close(struct span *span) {
     note_end(&span->completion);
     return;
   }
-  add_stamp(span, batch_begin_step(batch));
+  add_stamp(span, batch_begin_step(batch), false);
   // The device has waited for the host, which says nothing about other operations of this kind.
-  if (span->weight && now_ns() - span->times_ns[0] > SLOWEST_SUBMISSION_NS)
+  if (span->weight && now_ns() - span->times_ns[0] > SLOWEST_SUBMISSION_NS + span->staging_ns)
     span->weight = 1;
   span->completion =
       (struct completion){.sequence = queue_submitted(batch->queue) + 1, .retire = note_end};
@@ -195,8 +195,9 @@ static void settle_times(struct span *span, struct span_list *list) {
       !device->plugin->read_stamps(device->handle, span->stamps, span->stamp_count, stamped) &&
       span->stamp_count == 2) {
     span->times_ns[0] = stamped[0];
-    span->times_ns[1] = (int64_t)larger(stamped[1] - span->excess_ns, stamped[0] + 1);
+    span->times_ns[1] = (int64_t)larger(stamped[1], stamped[0] + 1);
   } else if (span->ticket) {
+    span->weight = span->weight != 0; // the host's times are too long to stand for others
     span->times_ns[0] =
         (int64_t)smaller(larger(span->times_ns[0], list->latest_end_ns), span->times_ns[1]);
   }

@@ -25,8 +25,8 @@ struct span *trace_create_span(struct device *device);
 // out.
 struct span *trace_sample_span(struct device *device, uint64_t kind);
 // The span covers the steps that are added to `batch` until it is closed, or with no batch, the
-// host's time.
-void trace_open(struct span *span, struct batch *batch);
+// host's time. The host is to copy `staged_bytes` before it can add the first step.
+void trace_open(struct span *span, struct batch *batch, size_t staged_bytes);
 void trace_close(struct span *span);
 // The record has a plain type, and no times.
 void trace_add(struct span *span, const ompt_record_ompt_t *record);

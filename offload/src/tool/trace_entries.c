@@ -65,7 +65,8 @@ static int tomte_sample_trace(ompt_device_t *handle) {
   struct device *device = handle;
   struct trace *trace = trace_of(device);
   lock(&trace->lock);
-  bool samples = device->plugin->prepare_delay && !device->plugin->prepare_delay(device->handle);
+  bool samples =
+      device->plugin->stamp_closely && !device->plugin->prepare_close_stamps(device->handle);
   if (samples && !trace->sampler)
     trace->sampler = host_allocate_zeroed(1, sizeof *trace->sampler);
   unlock(&trace->lock);
