@@ -73,6 +73,11 @@ static bool is_best_beside_kernel(const struct staging *staging, const struct ru
                                                        : batch_pending(batch) != 0));
 }
 
+// Unfinished work is mostly a kernel, after which an engine takes up to 7 µs to start.
+static bool follows_kernel(const struct batch *batch) {
+  return batch->has_kernel || batch_pending(batch) != 0;
+}
+
 bool staging_has_device_to_itself(const struct batch *batch) {
   const struct ticket_set *after = &batch->after.on_this_device;
   for (unsigned index = 0; index < batch->device->queue_count; index++) {
@@ -91,7 +96,8 @@ static size_t count_listed(const struct staging *staging, enum copier copier) {
   if (!batch->device->plugin->copy_list)
     return 0;
   size_t count = 0;
-  bool is_beside_kernel = false, is_faster = false;
+  bool is_beside_kernel = false;
+  bool is_faster = staging->direction == COPY_TO_HOST && follows_kernel(batch);
   FOR_EACH(run, &staging->runs) {
     if (!suits_kernel(batch, run))
       continue;
