@@ -4,6 +4,7 @@
 // RUN: %compile -O3 -Wl,--save-temps -o program
 // RUN: changes() { sed -n "/^.*\.entry .*_$1_l[0-9]*(/,/^}/p" program.*.s | grep -c -e "$2" || true; }
 // RUN: test $(changes collapsed 'mul.hi.u32 quotient') = 2
+// RUN: test $(changes collapsed 'bar.*sync') = 0
 // RUN: test $(changes histogram '\.local') = 0 && test $(changes histogram '_words:') -ge 1
 // RUN: test $(changes many_bins tomte_frames) = 0
 // RUN: test $(changes rows nounroll) -ge 1

@@ -59,8 +59,6 @@ INLINE void serve_main_thread(void) {
 }
 
 INLINE void start_team(const struct kernel_environment *kernel, struct launch_environment *launch) {
-  if (tomte_latest_kernel && gpu_block() == 0)
-    *tomte_latest_kernel = kernel;
   tomte_mode = kernel->mode;
   tomte_may_nest = kernel->may_nest_parallelism;
   tomte_region_size = kernel->mode == KERNEL_MODE_GENERIC ? 1 : WHOLE_BLOCK;
@@ -85,6 +83,9 @@ ALWAYS_INLINE int32_t __kmpc_target_init(const struct kernel_environment *kernel
     start_team(kernel, launch);
   if (!is_generic)
     gpu_aligned_barrier();
+  // Before the barrier, this store would keep that in every kernel.
+  if (is_main & (gpu_block() == 0) & (tomte_latest_kernel != NULL))
+    *tomte_latest_kernel = kernel;
   if (!is_generic || is_main) {
     thread_set_level(LEVEL_TEAM);
     return RUN_KERNEL;
