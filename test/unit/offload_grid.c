@@ -49,9 +49,15 @@ static void check_kernel_that_takes_any_share(void) {
   CHECK(gives_chunks(0, 94, 47 * WAVE, 2) && gives_chunks(0, 96, 24 * WAVE, 4));
   CHECK(gives_chunks(600 * WAVE, 32, 16 * WAVE, 2) && gives_chunks(7, 32, 7, 1));
   CHECK(gives(50000, 128, 0, 50000, 128));
+  CHECK(gives(0, 256, 4000, 16, 256));
+  kernel.traits.takes_any_team_size = true;
+  CHECK(gives(0, 256, 4000, 63, 64) && gives(0, 256, 3200, 100, 32) && gives(0, 7, 700, 100, 7));
+  CHECK(gives(0, 256, 25500, 100, 256) && gives(16, 256, 4000, 16, 256));
   kernel.traits.slot_bytes = 8;
+  CHECK(gives(0, 256, 4000, 16, 256));
   CHECK(gives_chunks(64 * WAVE, 64, WAVE, 1) && gives_chunks(7, 64, 7, 1));
   kernel.properties.registers = 168;
+  kernel.traits.takes_any_team_size = false;
 }
 
 int main(void) {

@@ -32,7 +32,7 @@ struct kernel_environment {
   uint8_t may_nest_parallelism;
   uint8_t mode; // enum kernel_mode
   // Padding to the compiler. The link step sets it in a kernel that is one `distribute parallel
-  // for` and cannot tell which team runs an iteration, or how many teams there are.
+  // for` and cannot tell which team runs an iteration, or how many teams or threads there are.
   uint8_t takes_any_share;
   int32_t min_threads;
   int32_t max_threads;

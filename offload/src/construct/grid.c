@@ -150,6 +150,18 @@ static void halve_teams_if_it_pays(struct kernel *kernel, uint64_t trip_count,
     *launch = halved;
 }
 
+// A short loop would fill a few multiprocessors and leave the others idle. A kernel that cannot
+// tell gets smaller teams, one for each.
+static void spread_short_loop(const struct kernel *kernel, uint64_t trip_count,
+                              struct plugin_launch *launch) {
+  const struct kernel_traits *traits = &kernel->traits;
+  const struct device_properties *properties = &device_of(kernel)->properties;
+  if (!trip_count || !traits->takes_any_share || !traits->takes_any_team_size || traits->slot_bytes)
+    return;
+  uint64_t even_share = divide_up(trip_count, properties->multiprocessors);
+  launch->threads[0] = smaller(launch->threads[0], round_up(even_share, properties->warp_size));
+}
+
 // The iterations of a team are neighbours, which share cache lines and the cost of starting the
 // team. So earlier iterations also start first, which a program that spins on them relies on.
 static uint64_t share_in_long_chunks(struct kernel *kernel, uint64_t trip_count,
@@ -198,6 +210,8 @@ static failure choose_for_runtime(struct kernel *kernel, const struct grid_reque
   if (!asked && !request->threads[0] && !device_of(kernel)->default_team_threads &&
       !device_of(kernel)->default_teams)
     halve_teams_if_it_pays(kernel, request->trip_count, launch);
+  if (!asked && !device_of(kernel)->default_teams)
+    spread_short_loop(kernel, request->trip_count, launch);
   launch->teams[0] = smaller(choose_teams(kernel, asked, request->trip_count, launch), most);
   return NULL;
 }

@@ -6,8 +6,12 @@
 #include "team/record.h"
 
 ALWAYS_INLINE int omp_get_thread_num(void) { return (int)member_at(thread_level()); }
-ALWAYS_INLINE int omp_get_num_threads(void) { return (int)team_size_at(thread_level()); }
-ALWAYS_INLINE int omp_get_thread_limit(void) { return (int)thread_limit_in(tomte_mode); }
+ALWAYS_INLINE int omp_get_num_threads(void) {
+  return (int)revealing_share(team_size_at(thread_level()));
+}
+ALWAYS_INLINE int omp_get_thread_limit(void) {
+  return (int)revealing_share(thread_limit_in(tomte_mode));
+}
 ALWAYS_INLINE int omp_get_team_num(void) { return (int)revealing_share(gpu_block()); }
 ALWAYS_INLINE int omp_get_num_teams(void) { return (int)revealing_share(gpu_block_count()); }
 ALWAYS_INLINE int omp_get_level(void) { return thread_level(); }
@@ -23,7 +27,7 @@ ALWAYS_INLINE int omp_get_ancestor_thread_num(int level) {
 }
 
 ALWAYS_INLINE int omp_get_team_size(int level) {
-  return level < 0 || level > thread_level() ? -1 : (int)team_size_at(level);
+  return level < 0 || level > thread_level() ? -1 : (int)revealing_share(team_size_at(level));
 }
 
 ALWAYS_INLINE void omp_set_num_threads(int num_threads) {
