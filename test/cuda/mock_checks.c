@@ -41,8 +41,10 @@ static volatile char *await_kernel_on_managed_memory(void) {
   OK(cuMemAllocManaged(&managed, 64, CU_MEM_ATTACH_GLOBAL));
   OK(cuModuleLoadData(&module, ".entry tomte_copy("));
   OK(cuModuleGetFunction(&kernel, module, "tomte_copy"));
-  void *parameters[] = {&(void *){NULL}, (CUdeviceptr[]){managed, managed, 1, 1, 0, 0}};
-  OK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, parameters, NULL));
+  CUdeviceptr words[1 + 8 * 6] = {0, managed, managed, 1, 1}; // no list, and then eight pieces
+  void *parameters[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, words, CU_LAUNCH_PARAM_BUFFER_SIZE,
+                        &(size_t){sizeof words}, CU_LAUNCH_PARAM_END};
+  OK(cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, stream, NULL, parameters));
   static _Atomic int is_over;
   OK(cuLaunchHostFunc(stream, raise_flag, (void *)&is_over));
   while (!is_over)

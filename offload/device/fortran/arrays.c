@@ -1,8 +1,6 @@
 // Assignment, copies for arguments, and a few questions about arrays.
 #include "fortran/arrays.h"
 
-#include "fortran/real_functions.h"
-
 // tools/flang defines this for each file. It knows a derived type only by its size.
 bool tomte_fortran_may_need_deep_copy(size_t element_size);
 
@@ -167,8 +165,6 @@ void _FortranACopyOutAssign(const struct descriptor *array, struct descriptor *t
   temporary->base = NULL;
 }
 
-// ---- Intrinsics -------------------------------------------------------------------------------
-
 // ASSOCIATED with a target. Nothing is associated with an array that has no elements.
 bool _FortranAPointerIsAssociatedWith(const struct descriptor *pointer,
                                       const struct descriptor *target) {
@@ -182,23 +178,4 @@ bool _FortranAPointerIsAssociatedWith(const struct descriptor *pointer,
         pointer->dimensions[axis].extent != 1)
       return false;
   return element_count(pointer) > 0;
-}
-
-// The largest element scales the others, whose squares could overflow.
-double _FortranANorm2_8(const struct descriptor *array, const char *file, int line, int axis) {
-  size_t count = element_count(array);
-  double largest = 0;
-  for (size_t index = 0; index < count; index++)
-    largest = fmax(largest, fabs(real_at(element_at(array, index), array->element_size)));
-  double unit = largest > 0 && isfinite(largest) ? largest : 1;
-  double sum = 0;
-  for (size_t index = 0; index < count; index++) {
-    double part = real_at(element_at(array, index), array->element_size) / unit;
-    sum += part * part;
-  }
-  return unit * sqrt(sum);
-}
-
-float _FortranANorm2_4(const struct descriptor *array, const char *file, int line, int axis) {
-  return (float)_FortranANorm2_8(array, file, line, axis);
 }

@@ -30,4 +30,26 @@ static inline void take_shape(struct descriptor *array, const struct descriptor 
     set_extent(array, axis, model->dimensions[axis].extent);
 }
 
+static inline int64_t number_at(const struct descriptor *numbers, size_t index) {
+  return integer_at(element_at(numbers, index), numbers->element_size);
+}
+
+static inline bool is_true_at(const struct descriptor *mask, size_t index) {
+  return !mask || number_at(mask, index) != 0;
+}
+
+// How far apart two neighbours along the axis are, in Fortran's order of elements.
+static inline size_t step_along(const struct descriptor *array, int axis) {
+  size_t step = 1;
+  while (axis-- > 0)
+    step *= array->dimensions[axis].extent;
+  return step;
+}
+
+static inline int axis_of(int dim, int rank) {
+  if (dim < 1 || dim > rank)
+    fail_with_text("DIM is not a dimension of the array");
+  return dim - 1;
+}
+
 #endif

@@ -10,8 +10,6 @@ enum {
   WARP_THREADS = 32,
   BLOCK_THREADS = 256,
   MOST_BLOCKS_FOR_PIECE = 256,
-  // So many travel as parameters, which saves the kernel a trip over the link to read its list.
-  NEAR_PIECES = 8,
 };
 
 _Static_assert(sizeof(struct plugin_piece[NEAR_PIECES]) == 384, "the kernel spells out the sizes");
@@ -112,7 +110,7 @@ void copy_kernel_load(struct cuda_device *device) {
     return;
   device->copy_module = module;
   if (driver.cuModuleGetFunction(&kernel, module, "tomte_copy") == CUDA_SUCCESS)
-    device->copy_kernel = kernel;
+    device->copy_kernel.function = kernel;
 }
 
 void copy_kernel_unload(struct cuda_device *device) {
@@ -129,20 +127,21 @@ static size_t units_in(const struct plugin_piece *piece) {
 }
 
 // Every piece gets the threads that an average one can use.
-plugin_error copy_kernel_launch(const struct cuda_device *device, CUstream stream,
-                                const struct plugin_piece *pieces, size_t count) {
+void copy_kernel_prepare(const struct cuda_device *device, const struct plugin_piece *pieces,
+                         size_t count, struct copy_launch *copy) {
   assert(count > 0);
   size_t units = 0;
   for (size_t index = 0; index < count; index++)
     units += units_in(&pieces[index]);
   size_t threads = round_up(divide_up(units, count), WARP_THREADS);
-  struct plugin_piece near[NEAR_PIECES] = {0};
-  if (count <= NEAR_PIECES) {
-    memcpy(near, pieces, count * sizeof *pieces);
-    pieces = NULL;
-  }
-  void *arguments[] = {(void *)&pieces, near};
-  return CUDA(cuLaunchKernel, device->copy_kernel, count,
-              smaller(divide_up(threads, BLOCK_THREADS), MOST_BLOCKS_FOR_PIECE), 1,
-              smaller(threads, BLOCK_THREADS), 1, 1, 0, stream, arguments, NULL);
+  *copy = (struct copy_launch){
+      .launch = {
+          (struct plugin_kernel *)&device->copy_kernel, (void **)&copy->parameters,
+          sizeof copy->parameters / sizeof(void *),
+          .teams = {count, smaller(divide_up(threads, BLOCK_THREADS), MOST_BLOCKS_FOR_PIECE), 1},
+          .threads = {smaller(threads, BLOCK_THREADS), 1, 1}}};
+  if (count <= NEAR_PIECES)
+    memcpy(copy->parameters.near, pieces, count * sizeof *pieces);
+  else
+    copy->parameters.list = pieces;
 }

@@ -54,14 +54,20 @@ static inline plugin_error driver_check(const char *call, CUresult result) {
 
 enum { MOST_PEERS = 64 };
 
+struct cuda_kernel {
+  CUfunction function;
+  bool prints; // its module may
+  struct cuda_kernel *next;
+};
+
 struct cuda_device {
   CUdevice handle;
   CUcontext context; // the primary one, which the program's own CUDA code uses too
   CUmodule copy_module;
-  CUfunction copy_kernel; // may be NULL
-  bool has_chosen_stack;  // by LIBOMPTARGET_STACK_SIZE
-  bool has_prompt_marks;  // see marks.h
-  uint64_t opening;       // counts the openings of all devices, from 1
+  struct cuda_kernel copy_kernel; // its function may be NULL
+  bool has_chosen_stack;          // by LIBOMPTARGET_STACK_SIZE
+  bool has_prompt_marks;          // see marks.h
+  uint64_t opening;               // counts the openings of all devices, from 1
   // The size of a thread's stack, or 0 if the driver knows what every kernel needs.
   _Atomic size_t growing_stack_bytes;
   // For each peer, its `opening` when this device was last given access to it.

@@ -8,12 +8,6 @@
 #define CUDA_CONSTRUCTOR_KERNEL "nvptx$device$init"
 #define CUDA_DESTRUCTOR_KERNEL "nvptx$device$fini"
 
-struct cuda_kernel {
-  CUfunction function;
-  bool prints; // its module may
-  struct cuda_kernel *next;
-};
-
 plugin_error cuda_accepts(int index, const void *image, size_t size);
 unsigned cuda_distance(int index, const void *image, size_t size);
 plugin_error cuda_load_image(struct plugin_device *device, const void *image, size_t size,

@@ -6,6 +6,7 @@
 #include "cuda/graphs.h"
 #include "cuda/marks.h"
 #include "cuda/module.h"
+#include "tomte_link.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -107,16 +108,20 @@ plugin_error cuda_copy_list(struct plugin_queue *queue, enum copy_direction dire
                             const struct plugin_piece *pieces, size_t count) {
   assert(direction != COPY_FROM_PEER);
   struct cuda_stream *stream = stream_of(queue);
-  if (!stream->device->copy_kernel) {
+  if (!stream->device->copy_kernel.function) {
     for (size_t index = 0; index < count; index++) {
       struct plugin_copy copy = plugin_copy_of(direction, &pieces[index]);
       TRY(cuda_copy(queue, &copy));
     }
     return NULL;
   }
-  IN_CONTEXT(stream->device);
-  before_copy_or_launch(stream, NULL);
-  return copy_kernel_launch(stream->device, stream->handle, pieces, count);
+  struct copy_launch copy;
+  copy_kernel_prepare(stream->device, pieces, count, &copy);
+  // As a graph it takes half the time to launch. A graph may have to be built first, which a stamp
+  // would count.
+  return tomte_link_settings()->runs_ahead && !stream->awaiting_work
+             ? cuda_launch_several(queue, &copy.launch, 1)
+             : cuda_launch(queue, &copy.launch);
 }
 
 plugin_error cuda_fill(struct plugin_queue *queue, void *address, uint8_t value, size_t size) {

@@ -41,8 +41,8 @@ void cuda_mock_refuse_graph_call(int number);
 
 struct cuda_mock_counts {
   int contexts, allocations, registrations, streams, events, modules, graphs; // now alive
-  int kernels; // the program's, ever launched
-  int graphs_built, node_updates, graph_launches, kernels_in_graphs;
+  int kernels;                                                       // the program's, ever launched
+  int graphs_built, node_updates, graph_launches, kernels_in_graphs; // of the program's kernels
   int event_records;
   int host_copies;                // to or from the host
   int peer_copies, direct_copies; // between two GPUs, and those of them with peer access

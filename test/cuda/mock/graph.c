@@ -11,6 +11,7 @@ enum { MAX_NODES = 256 };
 struct kernel_node {
   CUfunction function;
   void *parameters;
+  unsigned blocks;
 };
 
 struct row {
@@ -46,21 +47,27 @@ static bool is_to_refuse(void) {
     return result;                                                                                 \
   MAY_FAIL(result)
 
-static void set_node(struct kernel_node *node, CUfunction function, const void *parameters) {
+static void set_node(struct kernel_node *node, CUfunction function, const void *parameters,
+                     unsigned blocks) {
   size_t size = function->symbol->parameter_bytes;
   free(node->parameters);
-  *node = (struct kernel_node){function, size ? memcpy(malloc(size), parameters, size) : NULL};
+  *node =
+      (struct kernel_node){function, size ? memcpy(malloc(size), parameters, size) : NULL, blocks};
 }
 
 static CUresult read_node(CUcontext context, struct kernel_node *node,
                           const CUDA_KERNEL_NODE_PARAMS *launch) {
-  REQUIRE(launch->func && !launch->kern && !launch->ctx && !launch->func->module->is_copy_kernel,
-          "a node is modelled only as a function of the program's");
+  REQUIRE(launch->func && !launch->kern && !launch->ctx, "a node is modelled only as a function");
   if (!launch_is_valid(context, launch))
     return CUDA_ERROR_INVALID_VALUE;
   set_node(node, launch->func,
-           launch_parameter_bytes(launch->func, launch->extra) ? launch->extra[1] : NULL);
+           launch_parameter_bytes(launch->func, launch->extra) ? launch->extra[1] : NULL,
+           launch->gridDimX);
   return CUDA_SUCCESS;
+}
+
+static bool is_programs(const struct row *row) {
+  return row->count && !row->nodes->function->module->is_copy_kernel;
 }
 
 static void require_row(const struct row *row, CUcontext context, const char *kind) {
@@ -120,8 +127,8 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *phGraphExec, CUgraph hGraph,
   made->row.count = hGraph->row.count;
   for (size_t index = 0; index < made->row.count; index++)
     set_node(&made->row.nodes[index], hGraph->row.nodes[index].function,
-             hGraph->row.nodes[index].parameters);
-  counts.graphs_built++;
+             hGraph->row.nodes[index].parameters, hGraph->row.nodes[index].blocks);
+  counts.graphs_built += is_programs(&made->row);
   return CUDA_SUCCESS;
 }
 
@@ -140,7 +147,7 @@ CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNod
   object_require(&source->object, context, "graph");
   size_t index = ((uintptr_t)hNode - (uintptr_t)source->nodes) / sizeof *source->nodes;
   REQUIRE(index < hGraphExec->row.count, "the node is not one that the graph was made from");
-  counts.node_updates++;
+  counts.node_updates += is_programs(source);
   return read_node(context, &hGraphExec->row.nodes[index], nodeParams);
 }
 
@@ -150,9 +157,12 @@ CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream) {
   const struct row *row = &hGraphExec->row;
   require_row(row, context, "executable graph");
   memory_note_launch(context);
-  counts.graph_launches++;
-  counts.kernels_in_graphs += (int)row->count;
+  if (is_programs(row)) {
+    counts.graph_launches++;
+    counts.kernels_in_graphs += (int)row->count;
+  }
   for (size_t index = 0; index < row->count; index++)
-    launch_twin(context, hStream, row->nodes[index].function, row->nodes[index].parameters);
+    launch_kernel(context, hStream, row->nodes[index].function, row->nodes[index].blocks,
+                  row->nodes[index].parameters);
   return CUDA_SUCCESS;
 }

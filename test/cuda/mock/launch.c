@@ -39,15 +39,14 @@ static void run_kernel(struct operation *operation) {
 
 // Its parameters are a list in memory, or NULL and then the list itself. Block x copies piece x.
 static void launch_copy_kernel(CUcontext context, CUstream stream, size_t count,
-                               void **parameters) {
+                               const void *const *parameters) {
   enum { NEAR_PIECES = 8 };
-  REQUIRE(parameters, "the copy kernel's parameters are modelled only as a list");
-  const struct kernel_piece *list = *(const struct kernel_piece **)parameters[0];
+  const struct kernel_piece *list = parameters[0];
   REQUIRE(list || count <= NEAR_PIECES, "the copy kernel has too many pieces among its parameters");
   REQUIRE((uintptr_t)list % 16 == 0, "the copy kernel's list is unaligned");
   if (list)
     memory_for(context, list, count * sizeof *list, "the copy kernel's list");
-  copy_add_for_kernel(context, stream, list ? list : parameters[1], count);
+  copy_add_for_kernel(context, stream, list ? list : (const void *)&parameters[1], count);
 }
 
 size_t launch_parameter_bytes(CUfunction function, void **extra) {
@@ -64,7 +63,8 @@ size_t launch_parameter_bytes(CUfunction function, void **extra) {
   return size;
 }
 
-void launch_twin(CUcontext context, CUstream stream, CUfunction function, const void *parameters) {
+static void launch_twin(CUcontext context, CUstream stream, CUfunction function,
+                        const void *parameters) {
   size_t size = function->symbol->parameter_bytes;
   struct launch *launch = __builtin_alloca(sizeof *launch + size);
   *launch = (struct launch){{.run = run_kernel}, function};
@@ -75,6 +75,14 @@ void launch_twin(CUcontext context, CUstream stream, CUfunction function, const 
   if (stream && function->module->cubin.prints)
     stream->printed = stream->added + 1;
   stream_add(context, stream, &launch->operation, sizeof *launch + size);
+}
+
+void launch_kernel(CUcontext context, CUstream stream, CUfunction function, unsigned blocks,
+                   const void *parameters) {
+  if (function->module->is_copy_kernel)
+    launch_copy_kernel(context, stream, blocks, (const void *const *)parameters);
+  else
+    launch_twin(context, stream, function, parameters);
 }
 
 static size_t threads_in_block(const CUDA_KERNEL_NODE_PARAMS *launch) {
@@ -108,9 +116,6 @@ CUresult cuLaunchKernel(CUfunction f, unsigned gridDimX, unsigned gridDimY, unsi
   if (!launch_is_valid(context, &launch))
     return CUDA_ERROR_INVALID_VALUE;
   memory_note_launch(context);
-  if (f->module->is_copy_kernel)
-    launch_copy_kernel(context, hStream, gridDimX, kernelParams);
-  else
-    launch_twin(context, hStream, f, launch_parameter_bytes(f, extra) ? extra[1] : NULL);
+  launch_kernel(context, hStream, f, gridDimX, launch_parameter_bytes(f, extra) ? extra[1] : NULL);
   return CUDA_SUCCESS;
 }

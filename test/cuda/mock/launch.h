@@ -7,5 +7,6 @@
 bool launch_is_valid(CUcontext context, const CUDA_KERNEL_NODE_PARAMS *launch);
 // The size of the parameters that `extra` gives, which may be NULL.
 size_t launch_parameter_bytes(CUfunction function, void **extra);
-// For one of the program's kernels.
-void launch_twin(CUcontext context, CUstream stream, CUfunction function, const void *parameters);
+// `blocks` is the grid's size in x.
+void launch_kernel(CUcontext context, CUstream stream, CUfunction function, unsigned blocks,
+                   const void *parameters);

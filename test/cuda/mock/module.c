@@ -27,7 +27,8 @@ static bool runs_on(const struct cubin *cubin, CUcontext gpu) {
 }
 
 static CUmodule load_copy_kernel(CUcontext context) {
-  static struct symbol kernel = {"tomte_copy", true, .max_threads = MAX_THREADS};
+  static struct symbol kernel = {"tomte_copy", true, .max_threads = MAX_THREADS,
+                                 .parameter_bytes = 392};
   CUmodule module = object_create(context, sizeof *module, &counts.modules);
   module->is_copy_kernel = true;
   module->cubin = (struct cubin){.symbols = &kernel, .symbol_count = 1};

@@ -74,8 +74,12 @@ contains
     call add(list, real(findloc(int(m), n + 3_8, mask=m > 4, kind=2), 8))
     do dim = 1, 2
       call add(list, real(findloc(mod(m, 3d0), real(n - 1), dim, back=n > 2), 8))
+      call add(list, real([iall(int(m) + 16, dim, m > n), iany(int(m(:, n + 1:), 2), dim) + 0, iparity(int(m), dim)], 8))
+      call add(list, [merge(1d0, 0d0, parity(m > n, dim)), anint(1d3 * norm2(m(:, n + 1:), dim))])
+      call add(list, real(anint(1d2 * norm2(real(m), dim)), 8))
     end do
-    call add(list, [real(findloc(a(:n), 2d0, 1), 8)])
+    call add(list, [real(findloc(a(:n), 2d0, 1), 8), merge(1d0, 0d0, parity(m > n))])
+    call add(list, [real(8) :: iall(int(a(:n), 1)), iany(int(m, 8), m < n), iparity(int(-a(:n)))])
   end subroutine
 
   subroutine allocations(list, a, n)
