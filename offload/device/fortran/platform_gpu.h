@@ -9,7 +9,7 @@
 #include "libc/print.h"
 
 // Neighbouring threads take neighbouring iterations, whose memory accesses then coalesce.
-enum { THREADS_INTERLEAVE = true };
+#define THREADS_INTERLEAVE 1
 
 void *malloc(size_t size);
 void free(void *memory);
