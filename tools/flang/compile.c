@@ -82,6 +82,15 @@ static bool has_debug_information(const struct words *command) {
   return false;
 }
 
+static void drop_unused_maps(LLVMModuleRef host, const struct words *command) {
+  struct unused_maps maps = unused_maps_find(host);
+  if (!maps.count)
+    return;
+  struct words options = options_of(command);
+  ADD(&options, "-w", "-fopenmp-is-target-device");
+  unused_maps_drop(&maps, lower(command, options));
+}
+
 // The driver optimises the result later, when it has the device code to put into the object file.
 static void compile_for_host(const struct words *command) {
   LLVMModuleRef module = lower(command, options_of(command));
@@ -89,7 +98,7 @@ static void compile_for_host(const struct words *command) {
   if (has_debug_information(command) && LLVMGetNamedFunction(module, "__tgt_target_kernel"))
     targets = read_targets(command, options_of(command));
   attachments_fold(module);
-  unused_maps_drop(module);
+  drop_unused_maps(module, command);
   descriptors_mark_in_host(module);
   names_rewrite(module, &targets);
   ir_write(module, words_value(command, "-o"));

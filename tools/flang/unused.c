@@ -2,7 +2,7 @@
 
 #include "abi/clang/compiler.h"
 #include "flang/kernels.h"
-#include "flang/map_lists.h"
+#include "flang/unshare.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -29,9 +29,9 @@ static void call_bodies_directly(LLVMModuleRef module, const char *fork) {
   }
 }
 
-// A copy of the module with only the host's versions of the kernels, each as one function.
-static LLVMModuleRef flatten_kernels(LLVMModuleRef host) {
-  LLVMModuleRef copy = LLVMCloneModule(host);
+// A copy of the module with only the kernels, each as one function.
+static LLVMModuleRef flatten_kernels(LLVMModuleRef module) {
+  LLVMModuleRef copy = LLVMCloneModule(module);
   LLVMStripModuleDebugInfo(copy);
   struct values functions = ir_functions(copy);
   FOR_EACH(function, &functions) {
@@ -48,8 +48,9 @@ static LLVMModuleRef flatten_kernels(LLVMModuleRef host) {
   return copy;
 }
 
-// The mapped variables are the last parameters of the host's version.
-static bool is_used(LLVMValueRef kernel, const struct map_list *list, size_t index) {
+// The mapped variables are the last parameters of either version.
+static bool is_used(LLVMModuleRef flat, const struct map_list *list, size_t index) {
+  LLVMValueRef kernel = LLVMGetNamedFunction(flat, list->kernel);
   LLVMValueRef parameter = kernel ? LLVMGetLastParam(kernel) : NULL;
   for (size_t later = index + 1; parameter && later < list->count; later++)
     if (map_type_at(list, later) & TYPE_PARAMETER)
@@ -57,7 +58,8 @@ static bool is_used(LLVMValueRef kernel, const struct map_list *list, size_t ind
   return !parameter || LLVMGetFirstUse(parameter);
 }
 
-void unused_maps_drop(LLVMModuleRef host) {
+struct unused_maps unused_maps_find(LLVMModuleRef host) {
+  struct unused_maps maps = {0};
   LLVMModuleRef flat = NULL;
   struct map_lists lists = map_lists_in(host);
   FOR_EACH(list, &lists) {
@@ -65,8 +67,18 @@ void unused_maps_drop(LLVMModuleRef host) {
       if (!is_droppable(list, index))
         continue;
       flat = flat ?: flatten_kernels(host);
-      if (!is_used(LLVMGetNamedFunction(flat, list->kernel), list, index))
-        map_set_type(list, index, TYPE_LITERAL | TYPE_PARAMETER | TYPE_IMPLICIT);
+      if (!is_used(flat, list, index))
+        *APPEND(&maps) = (struct unused_map){*list, index};
     }
+  }
+  return maps;
+}
+
+void unused_maps_drop(const struct unused_maps *maps, LLVMModuleRef device) {
+  unshare_variables(device);
+  LLVMModuleRef flat = flatten_kernels(device);
+  FOR_EACH(map, maps) {
+    if (!is_used(flat, &map->list, map->index))
+      map_set_type(&map->list, map->index, TYPE_LITERAL | TYPE_PARAMETER | TYPE_IMPLICIT);
   }
 }
