@@ -2,6 +2,7 @@
 
 #include "abi/clang/compiler.h"
 #include "flang/kernels.h"
+#include "flang/regions.h"
 #include "flang/unshare.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -13,19 +14,62 @@ static bool is_droppable(const struct map_list *list, size_t index) {
 }
 
 // fork(place, count, body, variables...) becomes body(&thread, &thread, variables...).
-static void call_bodies_directly(LLVMModuleRef module, const char *fork) {
-  enum { BODY = 2 };
+static void call_forked_bodies(LLVMModuleRef module, const char *fork) {
+  enum { FORKED_BODY = 2 };
   struct values calls = ir_calls_of(module, fork);
   FOR_EACH(call, &calls) {
-    LLVMValueRef body = LLVMGetOperand(*call, BODY);
+    LLVMValueRef body = LLVMGetOperand(*call, FORKED_BODY);
     LLVMPositionBuilderBefore(builder, *call);
     struct values arguments = {0};
     for (unsigned index = 1; index < LLVMGetNumArgOperands(*call); index++)
-      *APPEND(&arguments) = index <= BODY ? ir_local(int32_type) : LLVMGetOperand(*call, index);
+      *APPEND(&arguments) =
+          index <= FORKED_BODY ? ir_local(int32_type) : LLVMGetOperand(*call, index);
     if (!LLVMIsAFunction(body) || LLVMCountParams(body) != arguments.count)
       continue;
     ir_call(body, arguments.items, arguments.count);
     LLVMInstructionEraseFromParent(*call);
+  }
+}
+
+// The runtime's call stays without the variables, because its other operands are the clauses.
+static void call_region_bodies(LLVMModuleRef module) {
+  struct values calls = ir_calls_of(module, PARALLEL);
+  FOR_EACH(call, &calls) {
+    LLVMValueRef body = LLVMGetOperand(*call, BODY);
+    LLVMValueRef list = LLVMGetOperand(*call, ARGUMENT_LIST);
+    LLVMPositionBuilderBefore(builder, *call);
+    struct values arguments = {0};
+    *APPEND(&arguments) = ir_local(int32_type);
+    *APPEND(&arguments) = ir_local(int32_type);
+    for (size_t index = 0; arguments.count < LLVMCountParams(body); index++)
+      *APPEND(&arguments) = LLVMBuildLoad2(builder, pointer_type, ir_word_at(list, index), "");
+    ir_call(body, arguments.items, arguments.count);
+    LLVMSetOperand(*call, ARGUMENT_LIST, LLVMConstNull(pointer_type));
+  }
+}
+
+// loop(place, body, variables, count, ...) gains body(count, variables), and loses the variables.
+static void call_loop_bodies(LLVMModuleRef module, const char *loop) {
+  enum { LOOP_BODY = 1, VARIABLES, COUNT };
+  struct values calls = ir_calls_of(module, loop);
+  FOR_EACH(call, &calls) {
+    LLVMValueRef body = LLVMGetOperand(*call, LOOP_BODY);
+    LLVMValueRef arguments[] = {LLVMGetOperand(*call, COUNT), LLVMGetOperand(*call, VARIABLES)};
+    LLVMPositionBuilderBefore(builder, *call);
+    ir_call(body, arguments, LLVMCountParams(body)); // it has one if it uses no variable
+    LLVMSetOperand(*call, VARIABLES, LLVMConstNull(pointer_type));
+  }
+}
+
+// An array that is handed to the runtime looks used, even if the body that gets it ignores it.
+static void call_bodies_directly(LLVMModuleRef module) {
+  static const char *const loops[] = {"for", "distribute", "distribute_for"};
+  call_forked_bodies(module, "__kmpc_fork_teams");
+  call_forked_bodies(module, "__kmpc_fork_call");
+  call_region_bodies(module);
+  for (size_t index = 0; index < COUNT_OF(loops); index++) {
+    call_loop_bodies(module, new_text("__kmpc_%s_static_loop_4u", loops[index]));
+    call_loop_bodies(module, new_text("__kmpc_%s_static_loop_8u", loops[index]));
   }
 }
 
@@ -41,8 +85,7 @@ static LLVMModuleRef flatten_kernels(LLVMModuleRef module) {
                                     : LLVMInternalLinkage);
   }
   ir_run_passes(copy, "globaldce");
-  call_bodies_directly(copy, "__kmpc_fork_teams");
-  call_bodies_directly(copy, "__kmpc_fork_call");
+  call_bodies_directly(copy);
   kernels_prepare_for_inlining(copy);
   ir_flatten(copy);
   return copy;

@@ -18,5 +18,21 @@ program clause_arrays
       values(i) = values(i) + scratch(mod(i, 4) + 1)
     end do
   end do
-  if (any(values(:40) /= 1) .or. any(values(41:) /= 2)) error stop
+  if (any(values(:40) /= 1) .or. any(values(41:) /= 2)) error stop 'clauses'
+
+  ! In these two, flang hands the original to the loop's body as well as the private copy.
+  !$omp target teams distribute parallel do simd private(scratch)
+  do i = 1, 100
+    scratch = i
+    values(i) = scratch(mod(i, 4) + 1)
+  end do
+  !$omp target teams distribute
+  do part = 0, 1
+    !$omp parallel do simd private(scratch)
+    do i = 50 * part + 1, 50 * part + 50
+      scratch = i
+      values(i) = values(i) + scratch(mod(i, 4) + 1)
+    end do
+  end do
+  if (any(values /= [(2 * i, i = 1, 100)])) error stop 'private'
 end program
