@@ -5,7 +5,7 @@ import argparse
 import json
 import os
 import re
-import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -49,7 +49,9 @@ def run_phase(phase: Path, options: argparse.Namespace) -> Outcome:
     for variable, folder in ("PATH", "bin"), ("LD_LIBRARY_PATH", "lib"):
         env[variable] = os.pathsep.join(filter(None, [str(BUNDLE / folder), env.get(variable)]))
     with tempfile.TemporaryDirectory() as scratch:
-        shutil.copytree(phase, scratch, symlinks=True, dirs_exist_ok=True)
+        # Not in this process: another thread's child would inherit a program that is open for
+        # writing, which then cannot be run.
+        subprocess.run(["cp", "-a", f"{phase}/.", scratch], check=True)
         passed, log = run_commands(plan["commands"], Path(scratch), env, options.timeout)
         reports = [report.read_text() for report in Path(scratch).glob("*.report")]
     return Outcome(passed, log + "".join(reports))

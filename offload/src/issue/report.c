@@ -108,7 +108,7 @@ struct reported_copies {
   const struct copies *copies;
   const struct step *step;
   size_t done, carrier; // count operations
-  size_t staged_bytes;
+  size_t bytes;
   struct span *span;
   failure failed;
 };
@@ -123,6 +123,15 @@ static void visit_runs(const struct step *step, run_visitor *visit, void *argume
 static void count_run(struct bytes run, void *count) {
   (void)run;
   ++*(size_t *)count;
+}
+
+static void open_span(const struct reported_copies *reported) {
+  const struct copies *copies = reported->copies;
+  if (reported->bytes > STAGING_LIMIT || copies->plan->copying != COPIES_QUEUED)
+    trace_open_around(reported->span, copies->batch);
+  else
+    trace_open(reported->span, copies->batch,
+               copies->direction == COPY_TO_DEVICE ? reported->bytes : 0);
 }
 
 static void report_run(struct bytes run, void *argument) {
@@ -140,7 +149,7 @@ static void report_run(struct bytes run, void *argument) {
                storage);
   tool_operation_begin(&operation);
   if (reported->done++ == reported->carrier) {
-    trace_open(reported->span, copies->batch, reported->staged_bytes);
+    open_span(reported);
     reported->failed = copies_issue(copies);
     trace_close(reported->span);
   }
@@ -173,18 +182,19 @@ failure report_copies(const struct copies *copies) {
   enum step_kind kind = is_upload ? STEP_UPLOAD : STEP_DOWNLOAD;
   size_t runs = 0, bytes = 0;
   FOR_EACH_UNISSUED(step, copies->plan) {
-    if (step->kind != kind)
-      continue;
-    visit_runs(step, count_run, &runs);
-    bytes += step_extent(step).size;
+    if (step->kind == kind) {
+      visit_runs(step, count_run, &runs);
+      bytes += step_extent(step).size;
+    } else if (is_upload && step->kind == STEP_ATTACH) {
+      bytes += step->item->pointer_size;
+    }
   }
   uint64_t work = bytes >= ALWAYS_TIMED_BYTES
                       ? 0
                       : kind_of(tool_return_address(), 2 * __builtin_clzl(bytes | 1) + is_upload);
-  struct reported_copies reported = {
-      copies, .carrier = is_upload ? runs - 1 : 0,
-      .staged_bytes = is_upload && bytes <= STAGING_LIMIT ? bytes : 0,
-      .span = runs ? trace_sample_span(copies->batch->device, work) : NULL};
+  struct reported_copies reported = {copies, .carrier = is_upload ? runs - 1 : 0, .bytes = bytes,
+                                     .span = runs ? trace_sample_span(copies->batch->device, work)
+                                                  : NULL};
   FOR_EACH_UNISSUED(step, copies->plan) {
     reported.step = step;
     if (step->kind == kind)

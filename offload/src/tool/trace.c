@@ -16,9 +16,9 @@ struct span {
   device_ticket ticket;
   struct plugin_stamp *stamps[2];
   int stamp_count;
-  uint32_t weight;     // 0 unless the trace is a sample
-  int64_t staging_ns;  // that the host may need before it submits
-  int64_t times_ns[2]; // as the host sees them, which is all there is without stamps
+  uint32_t weight;       // 0 unless the trace is a sample
+  int64_t submission_ns; // that the host may take without keeping the device waiting
+  int64_t times_ns[2];   // as the host sees them, which is all there is without stamps
   LIST(ompt_record_ompt_t) records;
 };
 
@@ -92,19 +92,31 @@ struct span *trace_sample_span(struct device *device, uint64_t kind) {
   return span;
 }
 
-void trace_open(struct span *span, struct batch *batch, size_t staged_bytes) {
-  if (!span)
-    return;
+static void open_span(struct span *span, struct batch *batch, bool is_close) {
   span->times_ns[0] = now_ns();
   if (batch && span->trace->device->plugin->is_asynchronous) {
     span->batch = batch;
     struct plugin_queue *queue = batch_begin_step(batch);
-    span->staging_ns = (int64_t)staged_bytes / BYTES_STAGED_IN_NS;
-    if (span->weight)
+    if (is_close)
       span->times_ns[0] = now_ns();
-    add_stamp(span, queue, span->weight != 0);
+    add_stamp(span, queue, is_close);
     batch_end_step(batch);
   }
+}
+
+void trace_open(struct span *span, struct batch *batch, size_t staged_bytes) {
+  if (!span)
+    return;
+  span->submission_ns = SLOWEST_SUBMISSION_NS + (int64_t)staged_bytes / BYTES_STAGED_IN_NS;
+  open_span(span, batch, span->weight != 0);
+}
+
+// A close stamp would wait for the batch's next step, which comes only after this work.
+void trace_open_around(struct span *span, struct batch *batch) {
+  if (!span)
+    return;
+  span->submission_ns = INT64_MAX;
+  open_span(span, batch, false);
 }
 
 static void note_end(struct completion *completion) {
@@ -121,7 +133,7 @@ void trace_close(struct span *span) {
   }
   add_stamp(span, batch_begin_step(batch), false);
   // The device has waited for the host, which says nothing about other operations of this kind.
-  if (span->weight && now_ns() - span->times_ns[0] > SLOWEST_SUBMISSION_NS + span->staging_ns)
+  if (span->weight && now_ns() - span->times_ns[0] > span->submission_ns)
     span->weight = 1;
   span->completion =
       (struct completion){.sequence = queue_submitted(batch->queue) + 1, .retire = note_end};
