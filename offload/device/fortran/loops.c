@@ -16,29 +16,6 @@ INLINE struct share share_of(uint64_t count, uint64_t callers, uint64_t caller) 
   return (struct share){first, first + least + (caller < count % callers), 1};
 }
 
-#if THREADS_INTERLEAVE
-#include "constructs/loop.h"
-
-// `threads` goes unread, since flang's call of omp_get_num_threads would keep the host from
-// choosing the grid.
-INLINE struct share share_in_league(uint64_t count, uint64_t threads) {
-  uint64_t size = team_size_at(thread_level());
-  uint64_t teams = any_number_of_teams();
-  uint64_t chunk = size * (tomte_slot_size ? 1 : iterations_each());
-  uint64_t start = gpu_block() * chunk;
-  if (teams * chunk < count)
-    return share_of(count, teams * size, gpu_block() * size + omp_get_thread_num());
-  return (struct share){start + omp_get_thread_num(), MIN(start + chunk, count), size};
-}
-#else
-// The host's teams may differ in size.
-INLINE struct share share_in_league(uint64_t count, uint64_t threads) {
-  struct share team = share_of(count, team_count(), team_number());
-  struct share own = share_of(team.end - team.first, threads, omp_get_thread_num());
-  return (struct share){team.first + own.first, team.first + own.end, 1};
-}
-#endif
-
 #define DEFINE_LOOPS(suffix, type)                                                                 \
   typedef void (*loop_body_##suffix)(type iteration, void *argument);                              \
                                                                                                    \
@@ -50,7 +27,17 @@ INLINE struct share share_in_league(uint64_t count, uint64_t threads) {
   ALWAYS_INLINE void __kmpc_distribute_for_static_loop_##suffix(                                   \
       const void *place, loop_body_##suffix body, void *argument, type count, type threads,        \
       type team_chunk, type thread_chunk, uint8_t has_thread_for_each) {                           \
-    run_##suffix(body, argument, share_in_league(count, threads));                                 \
+    uint32_t thread = omp_get_thread_num();                                                        \
+    if (THREADS_INTERLEAVE) {                                                                      \
+      run_##suffix(body, argument,                                                                 \
+                   share_of(count, (uint64_t)team_count() * threads,                               \
+                            (uint64_t)team_number() * threads + thread));                          \
+      return;                                                                                      \
+    }                                                                                              \
+    /* The host's teams may differ in size. */                                                     \
+    struct share team = share_of(count, team_count(), team_number());                              \
+    struct share own = share_of(team.end - team.first, threads, thread);                           \
+    run_##suffix(body, argument, (struct share){team.first + own.first, team.first + own.end, 1}); \
   }                                                                                                \
                                                                                                    \
   ALWAYS_INLINE void __kmpc_distribute_static_loop_##suffix(                                       \

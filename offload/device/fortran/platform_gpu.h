@@ -9,7 +9,7 @@
 #include "libc/print.h"
 
 // Neighbouring threads take neighbouring iterations, whose memory accesses then coalesce.
-#define THREADS_INTERLEAVE 1
+enum { THREADS_INTERLEAVE = true };
 
 void *malloc(size_t size);
 void free(void *memory);

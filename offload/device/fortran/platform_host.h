@@ -11,7 +11,7 @@
 #define MIN(a, b) __builtin_elementwise_min(a, b)
 #define MAX(a, b) __builtin_elementwise_max(a, b)
 
-#define THREADS_INTERLEAVE 0
+enum { THREADS_INTERLEAVE = false };
 
 int omp_get_team_num(void);
 int omp_get_num_teams(void);

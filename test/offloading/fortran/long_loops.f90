@@ -1,5 +1,5 @@
-! A combined loop runs each iteration once, whether the host makes its teams smaller, gives each
-! thread one iteration or several, or has to keep to num_teams.
+! A combined loop runs each iteration once, whether it is shorter than a team or far longer than the
+! grid, and under num_teams.
 ! UNSUPPORTED: late-device
 ! RUN: %compile -w -fopenmp-version=52
 ! RUN: %run

@@ -33,19 +33,6 @@ INLINE bool loop_spans_league(int32_t level) {
   return level == LEVEL_REGION && tomte_slot_size && tomte_loop_spans_league;
 }
 
-// For a loop that keeps to what device_abi.h says of a kernel that takes any share.
-INLINE uint32_t any_number_of_teams(void) {
-  uint32_t teams = gpu_block_count();
-  GPU_NOTE(NOTE_TAKES_ANY_SHARE, teams);
-  __builtin_assume(teams > 0 && teams <= INT32_MAX);
-  return teams;
-}
-
-// Of each thread in a chunk of such a loop, if the kernel has no reduction over the league.
-INLINE uint32_t iterations_each(void) {
-  return ((uint32_t)(uintptr_t)tomte_launch & MOST_EXTRA_ITERATIONS) + 1;
-}
-
 // Iterations, counted from the loop's first.
 struct span {
   uint64_t start, count;

@@ -53,6 +53,14 @@ INLINE struct share share_of(struct static_loop loop, uint32_t parts, uint32_t i
       {index * chunk, chunk}, chunk * parts, (loop.count - 1) / chunk % parts == index};
 }
 
+// For a loop that keeps to what device_abi.h says of a kernel that takes any share.
+INLINE uint32_t any_number_of_teams(void) {
+  uint32_t teams = gpu_block_count();
+  GPU_NOTE(NOTE_TAKES_ANY_SHARE, teams);
+  __builtin_assume(teams > 0 && teams <= INT32_MAX);
+  return teams;
+}
+
 // Clang 23 makes one such loop of a `distribute parallel for` that has a reduction. Only as many
 // teams take part as keep the count of their threads within 32 bits.
 INLINE struct share share_in_league(struct static_loop loop, uint32_t threads, uint32_t member) {
@@ -104,7 +112,8 @@ INLINE struct share default_share(struct static_loop loop) {
   uint32_t teams = any_number_of_teams();
   if (tomte_slot_size)
     return single_chunk(loop, teams);
-  loop.chunk = (int64_t)gpu_block_size() * iterations_each();
+  uint32_t iterations_each = ((uint32_t)(uintptr_t)tomte_launch & MOST_EXTRA_ITERATIONS) + 1;
+  loop.chunk = (int64_t)gpu_block_size() * iterations_each;
   return share_of(loop, teams, gpu_block());
 }
 
