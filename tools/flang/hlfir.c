@@ -42,10 +42,12 @@ static struct fact *fact_about(struct reader *reader, const char *key) {
 static char *text_between(const char *line, const char *start, const char *end) {
   const char *text = strstr(line, start);
   const char *stop = text ? strstr(text += strlen(start), end) : NULL;
-  return stop ? strndup(text, stop - text) : new_text("%s", "");
+  return new_text("%.*s", stop ? (int)(stop - text) : 0, stop ? text : "");
 }
 
-static char *first_word(const char *text) { return strndup(text, strcspn(text, " (")); }
+static char *first_word(const char *text) {
+  return new_text("%.*s", (int)strcspn(text, " ("), text);
+}
 
 static void read_map_entry(struct reader *reader, struct fact *entry, const char *line) {
   char *members = text_between(line, " members(", " :");

@@ -177,5 +177,5 @@ static void count_launch(struct recorder *recorder, const struct record *span) {
     ((struct total *)record_appendix(record))->count++;
 }
 
-const struct recording_style style_of_totals = {begin_thread, open_frame, close_frame,
+const struct recording_style style_of_totals = {begin_thread,    open_frame,   close_frame,
                                                 add_device_span, count_launch, .has_forks = true};

@@ -14,7 +14,7 @@
 
 int main(int argc, char **argv) {
   size_t size = strtoul(argv[argc - 1], NULL, 10) * 1024;
-  char *bytes = calloc(size, 1);
+  unsigned char *bytes = calloc(size, 1);
 #pragma omp target // starts the device, which would otherwise count towards the next region
   {
   }
