@@ -5,7 +5,6 @@
 #include "cuda/delay.h"
 
 #include "base/basics.h"
-#include "cuda/module.h"
 #include "cuda/stamp.h"
 #include "cuda/stream.h"
 

@@ -1,7 +1,6 @@
 #include "cuda/graphs.h"
 
 #include "base/basics.h"
-#include "cuda/module.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,6 @@
 #include "cuda/delay.h"
 #include "cuda/graphs.h"
 #include "cuda/marks.h"
-#include "cuda/module.h"
 #include "tomte_link.h"
 
 #include <assert.h>

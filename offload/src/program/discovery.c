@@ -148,7 +148,7 @@ static struct device_options choose_options(void) {
                                  OBSERVED || tomte_link_checker};
 }
 
-void discovery_expect_library(const struct library *library, bool is_program) {
+void discovery_expect_library(const struct library *library) {
   if (tomte_link_settings()->policy == OFFLOAD_DISABLED)
     return;
   for (const struct plugin *const *plugin = plugins; *plugin; plugin++) {
@@ -157,7 +157,7 @@ void discovery_expect_library(const struct library *library, bool is_program) {
     if ((*plugin)->expect_use)
       (*plugin)->expect_use();
     const struct device_code *code;
-    if ((*plugin)->preload_image && !is_program &&
+    if ((*plugin)->preload_image && !library->is_program &&
         !library_choose_image(library, *plugin, 0, &code)) {
       struct device_options options = choose_options();
       (*plugin)->preload_image(code->bytes, code->size, &options);

@@ -6,7 +6,7 @@
 
 // Tell the plugins of a library as it is registered, and as it is unregistered.
 struct library;
-void discovery_expect_library(const struct library *library, bool is_program);
+void discovery_expect_library(const struct library *library);
 void discovery_forget_library(const struct library *library);
 
 // Brings the list up to date with the registry, and returns its length.

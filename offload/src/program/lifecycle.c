@@ -101,12 +101,12 @@ static void start(void) {
 void lifecycle_register(struct library *library) {
   static pthread_once_t started = PTHREAD_ONCE_INIT;
   pthread_once(&started, start);
-  bool is_program = library->is_program = loaded_file_of(library->key).is_program;
-  if (is_program)
+  library->is_program = loaded_file_of(library->key).is_program;
+  if (library->is_program)
     privacy_begin();
-  discovery_expect_library(library, is_program);
+  discovery_expect_library(library);
   registry_add(library);
-  if (!is_program)
+  if (!library->is_program)
     under_dlopen_note_library();
 }
 
