@@ -147,7 +147,7 @@ GPU_ROWS = [
     *rows("kernels", "stencil_3d local_array", Goal(over_floor=1.15)),
     Row("kernels", "histogram", Goal(over_floor=1.5)),
     *rows("kernels", "stencil sparse generic_mode short_rows", NOT_SLOWER),
-    *rows("kernels", "uneven_sum sum_many_teams", NOT_SLOWER),
+    *rows("kernels", "uneven_sum sum_many_teams stencil_across structures", NOT_SLOWER),
     Row("soak", "memory_after_million_regions", Goal(limit=1.05), "x"),
 ]
 

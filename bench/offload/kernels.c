@@ -182,6 +182,23 @@ KERNEL(stencil_kernel) {
     }
 }
 
+// The loops are in the wrong order for a GPU. CUDA's version has them right.
+KERNEL(stencil_across_kernel) {
+  int size = at_run_time(GRID);
+#pragma omp target teams distribute parallel for collapse(2)
+  for (int c = 1; c < size - 1; c++)
+    for (int r = 1; r < size - 1; r++) {
+      int i = r * size + c;
+      results[i] = xs[i - size] + xs[i - 1] + xs[i + 1] + xs[i + size] - 3 * xs[i];
+    }
+}
+
+KERNEL(structures_kernel) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < PARTICLES; i++)
+    results[i] = pull_on((const struct particle *)xs, i);
+}
+
 KERNEL(sparse_kernel) {
   const int *cols = columns, *starts = row_starts;
 #pragma omp target teams distribute parallel for
@@ -211,6 +228,10 @@ static double triad_simd(void) { return time_kernel(triad_simd_kernel, LARGE, tr
 static double dot_simd(void) { return time_kernel(dot_simd_kernel, 0, NULL); }
 static double row_sums(void) { return time_kernel(row_sums_kernel, ROW_COUNT, row_sum_at); }
 static double stencil(void) { return time_kernel(stencil_kernel, GRID * GRID, stencil_at); }
+static double stencil_across(void) {
+  return time_kernel(stencil_across_kernel, GRID * GRID, stencil_at);
+}
+static double structures(void) { return time_kernel(structures_kernel, PARTICLES, pull_at); }
 static double sparse(void) { return time_kernel(sparse_kernel, SPARSE_ROWS, sparse_product_at); }
 static double generic_mode(void) { return time_kernel(generic_kernel, LARGE, weighted_at); }
 static double histogram(void) { return time_kernel(histogram_kernel, 0, NULL); }
@@ -236,4 +257,4 @@ static double uneven_sum(void) { return time_sum(uneven_kernel, MEDIUM_SUM); }
 ROWS(MEASURED(triad), MEASURED(dot), MEASURED(row_sums), MEASURED(small_sum), MEASURED(stencil),
      MEASURED(sparse), MEASURED(generic_mode), MEASURED(stencil_3d), MEASURED(short_rows),
      MEASURED(local_array), MEASURED(uneven_sum), MEASURED(sum_many_teams), MEASURED(histogram),
-     MEASURED(triad_simd), MEASURED(dot_simd))
+     MEASURED(stencil_across), MEASURED(structures), MEASURED(triad_simd), MEASURED(dot_simd))

@@ -137,6 +137,10 @@ __global__ static void local_array_kernel(const double *xs, double *results) {
   results[global_index()] = row[c] + 2 * row[LOCAL_ROW - 1 - c];
 }
 
+__global__ static void structures_kernel(const double *xs, double *results) {
+  results[global_index()] = pull_on((const particle *)xs, global_index());
+}
+
 __global__ static void sparse_kernel(const double *xs, const double *ys, const int *cols,
                                      const int *starts, double *results) {
   int r = global_index();
@@ -166,6 +170,7 @@ static void run_stencil_3d() {
   RUN(stencil_3d_kernel, grid, block, x, out, CUBE, CUBE, CUBE);
 }
 static void run_stencil() { RUN(stencil_kernel, GRID * GRID / THREADS, THREADS, x, out); }
+static void run_structures() { RUN(structures_kernel, PARTICLES / THREADS, THREADS, x, out); }
 static void run_generic() { RUN(generic_kernel, ROW_COUNT, ROW_THREADS, x, out); }
 static void run_sparse() {
   RUN(sparse_kernel, SPARSE_ROWS / THREADS, THREADS, x, y, columns, row_starts, out);
@@ -195,6 +200,7 @@ static double dot() { return time_kernel(run_dot, 0, NULL); }
 static double row_sums() { return time_kernel(run_row_sums, ROW_COUNT, row_sum_at); }
 static double small_sum() { return time_kernel(run_small_sum, 0, NULL); }
 static double stencil() { return time_kernel(run_stencil, GRID * GRID, stencil_at); }
+static double structures() { return time_kernel(run_structures, PARTICLES, pull_at); }
 static double sparse() { return time_kernel(run_sparse, SPARSE_ROWS, sparse_product_at); }
 static double generic_mode() { return time_kernel(run_generic, LARGE, weighted_at); }
 static double stencil_3d() {
@@ -213,4 +219,5 @@ static double histogram() { return time_kernel(run_histogram, 0, NULL); }
 ROWS(MEASURED(triad), MEASURED(dot), MEASURED(row_sums), MEASURED(small_sum), MEASURED(stencil),
      MEASURED(sparse), MEASURED(generic_mode), MEASURED(stencil_3d), MEASURED(short_rows),
      MEASURED(local_array), MEASURED(uneven_sum), MEASURED(sum_many_teams), MEASURED(histogram),
+     MEASURED(structures), {"stencil_across", NULL, 0, stencil},
      {"triad_simd", NULL, 0, triad}, {"dot_simd", NULL, 0, dot})

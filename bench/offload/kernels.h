@@ -14,6 +14,34 @@ enum {
   LOCAL_ROW_COUNT = 1 << 16,
 };
 
+struct particle {
+  double x, y, z, mass;
+};
+enum { PARTICLES = LARGE / 4, NEIGHBOURS = 8 };
+
+// Each is in another cache line.
+ANYWHERE int neighbour_of(int i, int which) {
+  return (i * 33 + which * 129) & (PARTICLES / 16 - 1);
+}
+
+ANYWHERE double pull_on(const struct particle *particles, int i) {
+  double sum = 0;
+  for (int which = 0; which < NEIGHBOURS; which++) {
+    const struct particle *other = &particles[neighbour_of(i, which)];
+    sum += other->mass * (other->x + other->y + other->z);
+  }
+  return sum;
+}
+
+static inline double pull_at(long i) {
+  double sum = 0;
+  for (int which = 0; which < NEIGHBOURS; which++) {
+    long first = 4L * neighbour_of((int)i, which);
+    sum += x_at(first + 3) * sum_of_x(first, 3);
+  }
+  return sum;
+}
+
 // A size that the compiler cannot know.
 static inline int at_run_time(int size) {
   volatile int hidden = size;

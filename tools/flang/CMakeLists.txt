@@ -4,7 +4,8 @@
 
 set(module tomte-flang-${release})
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(${module} MODULE ${sources} ../link/system.c ../support/basics.c)
+add_library(${module} MODULE ${sources} ../link/system.c ../support/basics.c
+  ../support/table.c)
 tomte_configure_target(${module})
 target_include_directories(${module} PRIVATE
   .. ${PROJECT_SOURCE_DIR}/offload/src ${PROJECT_SOURCE_DIR}/offload/device/include)

@@ -88,17 +88,61 @@ static LLVMValueRef passed_at(LLVMValueRef address) {
   return given ? stored_in(ir_base_of(given), field_of(address)) : NULL;
 }
 
-// A variable of intrinsic type holds no address but that of its own elements, in its descriptor.
-static LLVMValueRef label_of(LLVMValueRef pointer) {
+// An address is in `root`, or is reached from there by loading so many pointers.
+struct origin {
+  LLVMValueRef root;
+  unsigned loads;
+};
+
+static struct origin origin_of(LLVMValueRef pointer) {
+  unsigned loads = 0;
   while (LLVMIsALoadInst(pointer = ir_base_of(pointer))) {
     LLVMValueRef address = LLVMGetOperand(pointer, 0);
-    pointer = passed_at(address) ?: address;
+    LLVMValueRef passed = passed_at(address);
+    loads += !passed;
+    pointer = passed ?: address;
   }
-  return ir_is_call_of(pointer, LABEL) ? pointer : NULL;
+  return (struct origin){pointer, loads};
+}
+
+// A variable of intrinsic type holds no address but that of its own elements, in its descriptor.
+static LLVMValueRef label_of(LLVMValueRef pointer) {
+  LLVMValueRef root = origin_of(pointer).root;
+  return ir_is_call_of(root, LABEL) ? root : NULL;
 }
 
 static size_t variable_of(LLVMValueRef label) {
   return LLVMConstIntGetZExtValue(LLVMGetOperand(label, 1));
+}
+
+bool aliases_is_separate(LLVMValueRef pointer) { return label_of(pointer) != NULL; }
+
+// A variable on a stack, or a region's struct of arguments.
+static bool is_local(struct origin origin) {
+  return !origin.loads &&
+         (LLVMIsAAllocaInst(origin.root) ||
+          (LLVMIsAArgument(origin.root) && is_outlined(LLVMGetParamParent(origin.root))));
+}
+
+// A stack may hold a copy of any address, but other variables cannot point to a separate one.
+static bool is_traced(struct origin origin) {
+  return is_local(origin) || LLVMIsAGlobalVariable(origin.root) ||
+         ir_is_call_of(origin.root, LABEL) ||
+         (LLVMIsAArgument(origin.root) && is_kernel(LLVMGetParamParent(origin.root)));
+}
+
+bool aliases_may_overlap(LLVMValueRef first, LLVMValueRef second) {
+  struct origin left = origin_of(first);
+  struct origin right = origin_of(second);
+  if (!is_traced(left) || !is_traced(right))
+    return true;
+  if (label_of(first) && label_of(second))
+    return variable_of(left.root) == variable_of(right.root) && left.loads == right.loads;
+  if (label_of(first) || label_of(second))
+    return false;
+  if (is_local(left) || is_local(right))
+    return left.root == right.root || left.loads || right.loads;
+  return true;
 }
 
 static LLVMMetadataRef named_node(const char *name, LLVMMetadataRef domain) {

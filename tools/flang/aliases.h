@@ -12,5 +12,10 @@
 // it. The kernels must have the parameters that flang gave them.
 void aliases_label_parameters(LLVMModuleRef module, const struct target_regions *targets);
 
-// After ir_flatten: turns those calls into alias scopes on the loads and stores.
+// After ir_flatten, these tell whether an address is in such a variable, and whether two accesses
+// might touch the same memory.
+bool aliases_is_separate(LLVMValueRef pointer);
+bool aliases_may_overlap(LLVMValueRef first, LLVMValueRef second);
+
+// Turns those calls into alias scopes on the loads and stores.
 void aliases_mark_accesses(LLVMModuleRef module);

@@ -3,6 +3,7 @@
 #include "flang/aliases.h"
 #include "flang/attachments.h"
 #include "flang/descriptors.h"
+#include "flang/elements.h"
 #include "flang/kernels.h"
 #include "flang/library.h"
 #include "flang/names.h"
@@ -173,6 +174,8 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
     descriptors_take_as_parameters(module, ir_read(host, true));
   if (target == HOST_DEVICE)
     kernels_fork_teams(module);
+  if (target != HOST_DEVICE)
+    elements_mark_iterations(module);
   kernels_prepare_for_inlining(module);
   library_link(module, library);
   types_describe(module);
@@ -180,6 +183,7 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
   if (target == HOST_DEVICE && LLVM_VERSION_MAJOR >= 23)
     kernels_take_addresses(module);
   if (target != HOST_DEVICE) {
+    elements_keep_in_registers(module);
     aliases_mark_accesses(module);
     kernels_hide_routines(module);
     regions_rewrite(module);
@@ -207,8 +211,9 @@ static _Noreturn void compile_for_device(const struct words *command, enum targe
     else if (is_action(command->items[index]) && target != NVPTX)
       ADD(&options, command->items[index]);
   // flang has no -foffload-lto. Bitcode in place of PTX lets the link fold the runtime in.
+  // Only the link sees that a region's variables are fixed, and so it unrolls loops better.
   if (target == NVPTX)
-    ADD(&options, "-emit-llvm-bc");
+    ADD(&options, "-emit-llvm-bc", "-mllvm", "-unroll-runtime=false");
   if (target != HOST_DEVICE)
     ADD(&options, "-flto=full", "-mllvm", "-openmp-opt-disable-folding");
   ADD(&options, "-w", "-o", words_value(command, "-o"), "-x", "ir", input);

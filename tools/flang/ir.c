@@ -149,6 +149,27 @@ void ir_copy_attributes(LLVMValueRef to, LLVMValueRef from) {
     LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, attributes[index]);
 }
 
+LLVMBasicBlockRef ir_split_before(LLVMValueRef place) {
+  LLVMBasicBlockRef rest = LLVMGetInstructionParent(place);
+  LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(context, rest, "");
+  struct values branches = ir_users(LLVMBasicBlockAsValue(rest));
+  FOR_EACH(branch, &branches) {
+    for (unsigned index = 0; index < LLVMGetNumSuccessors(*branch); index++)
+      if (LLVMGetSuccessor(*branch, index) == rest)
+        LLVMSetSuccessor(*branch, index, head);
+  }
+  LLVMPositionBuilderAtEnd(builder, head);
+  for (LLVMValueRef next; (next = LLVMGetFirstInstruction(rest)) != place;)
+    ir_move_here(next);
+  return head;
+}
+
+void ir_move_here(LLVMValueRef instruction) {
+  char *name = new_text("%s", ir_name(instruction));
+  LLVMInstructionRemoveFromParent(instruction);
+  LLVMInsertIntoBuilderWithName(builder, instruction, name);
+}
+
 LLVMValueRef ir_begin_function(LLVMModuleRef module, const char *name, LLVMTypeRef *parameters,
                                size_t count) {
   LLVMValueRef function =

@@ -50,11 +50,16 @@ LLVMValueRef ir_int64(uint64_t number);
 void ir_add_attribute(LLVMValueRef function, const char *name);
 void ir_copy_attributes(LLVMValueRef to, LLVMValueRef from);
 
+// Moves the instructions before `place` to a new block, which takes over the branches to the old
+// one and has yet to be ended.
+LLVMBasicBlockRef ir_split_before(LLVMValueRef place);
+
 // An internal function that returns nothing. The builder is left in its first block.
 LLVMValueRef ir_begin_function(LLVMModuleRef module, const char *name, LLVMTypeRef *parameters,
                                size_t count);
 
 // These add instructions where the builder is.
+void ir_move_here(LLVMValueRef instruction);
 LLVMValueRef ir_call(LLVMValueRef function, LLVMValueRef *arguments, size_t count);
 // Declares the function, by the types of the arguments, if the module lacks it.
 LLVMValueRef ir_call_named(LLVMTypeRef result, const char *name, LLVMValueRef *arguments,

@@ -55,10 +55,8 @@ static void hoist_variables(LLVMValueRef function) {
     if (!LLVMIsAAllocaInst(*next) || !LLVMIsAConstantInt(LLVMGetOperand(*next, 0)) ||
         LLVMGetInstructionParent(*next) == entry)
       continue;
-    char *name = new_text("%s", ir_name(*next));
-    LLVMInstructionRemoveFromParent(*next);
     LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(entry));
-    LLVMInsertIntoBuilderWithName(builder, *next, name);
+    ir_move_here(*next);
   }
 }
 

@@ -4,8 +4,8 @@
 set(folder ${TOMTE_BUILD_LIB_DIR}/link)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 set(plugins ${PROJECT_SOURCE_DIR}/offload/plugins)
-add_executable(tomte-link-step ${sources} ../support/basics.c ${plugins}/elf_image.c
-  ${plugins}/cuda/records.c ${plugins}/cuda/stack.c
+add_executable(tomte-link-step ${sources} ../support/basics.c ../support/table.c
+  ${plugins}/elf_image.c ${plugins}/cuda/records.c ${plugins}/cuda/stack.c
   ${PROJECT_SOURCE_DIR}/offload/src/ptx/token.c)
 tomte_configure_target(tomte-link-step)
 target_include_directories(tomte-link-step PRIVATE .. ${plugins}

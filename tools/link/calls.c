@@ -72,3 +72,8 @@ static bool may_reach(struct function *function, const char *text, unsigned seen
 bool calls_may_reach(struct function *function, const char *text) {
   return may_reach(function, text, ++last_visit);
 }
+
+bool calls_may_meet(struct function *function) {
+  return calls_may_reach(function, ".sync") || calls_may_reach(function, "bar.") ||
+         calls_may_reach(function, "barrier.") || calls_may_reach(function, "activemask");
+}

@@ -13,3 +13,6 @@ bool calls_use_alloca(const struct module *module);
 
 // Whether the text is in the function or in one that it may call. Unknown code may hold anything.
 bool calls_may_reach(struct function *function, const char *text);
+
+// Whether threads may wait for each other there, at a barrier or to exchange values in a warp.
+bool calls_may_meet(struct function *function);

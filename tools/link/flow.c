@@ -25,39 +25,76 @@ const struct statement *flow_target(const struct function *function,
   return NULL;
 }
 
-static bool falls_through(const struct statement *statement) {
-  return statement->guard.length || !(is_branch(statement) || ptx_is(statement->operation, "ret"));
+bool flow_may_leave(const struct statement *statement) {
+  return is_branch(statement) || ptx_is(statement->operation, "ret");
 }
 
-bool flow_repeats(const struct function *function, const struct statement *statement) {
+static bool is_declaration(const struct statement *statement) {
+  return ptx_is(statement->operation, ".reg") || ptx_is(statement->operation, ".local") ||
+         ptx_is(statement->operation, ".shared") || ptx_is(statement->operation, ".param");
+}
+
+const struct statement *flow_start(const struct function *function) {
+  const struct statement *start = NULL;
+  FOR_EACH(statement, &function->statements) {
+    if ((start && is_declaration(statement) && !statement->is_in_block) ||
+        (!start && statement->is_in_block) || ptx_begins(statement->operation, "brx."))
+      return NULL;
+    // Line tables put a label in front of the first instruction.
+    if (!start && !statement->is_label && !is_declaration(statement))
+      start = statement;
+  }
+  return start;
+}
+
+// Whether a path from `start` comes to `stop`, or else to a `ret` if that is what is asked. No path
+// goes on beyond `stop`, and a jump table may lead anywhere.
+static bool has_path(const struct function *function, const struct statement *start,
+                     const struct statement *stop, bool to_return) {
   const struct statement *first = function->statements.items;
   const struct statement *end = first + function->statements.count;
   bool *is_reached = allocate(function->statements.count + 1);
   LIST(const struct statement *) starts = {0};
-  *APPEND(&starts) = statement + 1;
-  bool has_jump_table = false;
-  while (starts.count) {
+  *APPEND(&starts) = start;
+  bool is_found = false;
+  while (starts.count && !is_found) {
     for (const struct statement *at = starts.items[--starts.count];
          at < end && !is_reached[at - first]; at++) {
       is_reached[at - first] = true;
-      has_jump_table |= ptx_begins(at->operation, "brx.");
+      is_found |= ptx_begins(at->operation, "brx.") ||
+                  (to_return ? ptx_is(at->operation, "ret") : at == stop);
+      if (at == stop)
+        break;
       const struct statement *target = flow_target(function, at);
       if (target)
         *APPEND(&starts) = target;
-      if (!falls_through(at))
+      if (flow_may_leave(at) && !at->guard.length)
         break;
     }
   }
-  bool repeats = has_jump_table || is_reached[statement - first];
   free(is_reached);
   free((void *)starts.items);
-  return repeats;
+  return is_found;
 }
 
-// Results come in the first operand, perhaps as a list. An address there is only read.
-bool flow_writes(const struct statement *statement, struct ptx_token name) {
+bool flow_repeats(const struct function *function, const struct statement *statement) {
+  return has_path(function, statement + 1, statement, false);
+}
+
+bool flow_always_runs(const struct function *function, const struct statement *statement) {
+  return !has_path(function, function->statements.items, statement, true);
+}
+
+// An address in the first operand is only read.
+struct ptx_token flow_results(const struct statement *statement) {
   struct ptx_token results = statement->operands[0];
-  if (!results.length || *results.text == '[' || *statement->operation.text == '.')
+  bool has_none = !results.length || *results.text == '[' || *statement->operation.text == '.';
+  return has_none ? (struct ptx_token){0} : results;
+}
+
+bool flow_writes(const struct statement *statement, struct ptx_token name) {
+  struct ptx_token results = flow_results(statement);
+  if (!results.length)
     return false;
   const char *end = results.text + results.length;
   for (const char *at = results.text; (at = memmem(at, end - at, name.text, name.length)); at++)

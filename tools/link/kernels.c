@@ -3,6 +3,8 @@
 #include "device_abi.h"
 #include "link/calls.h"
 #include "link/loops.h"
+#include "link/order.h"
+#include "link/wide.h"
 
 #include <stddef.h>
 
@@ -41,7 +43,9 @@ static void flag_if_any_share_will_do(struct module *module, struct function *ke
     return;
   struct field flag =
       environment_field(kernel, offsetof(struct kernel_environment, takes_any_share));
-  ptx_replace(module, flag.number, new_text("%lu", flag.value | 1UL << flag.shift));
+  uint64_t freedom = calls_may_reach(kernel, NOTE_TELLS_TEAM_SIZE) ? ANY_SHARE_BUT_TELLS_TEAM_SIZE
+                                                                   : ANY_SHARE_AND_TEAM_SIZE;
+  ptx_replace(module, flag.number, new_text("%lu", flag.value | freedom << flag.shift));
 }
 
 // The compiler bounds the block by the team's threads alone, and forgets the main thread's warp.
@@ -128,7 +132,6 @@ static void drop_needless_barrier(struct module *module, const struct function *
 
 static void improve_kernel(struct module *module, struct function *kernel, bool is_whole) {
   drop_bound_from_num_teams(module, kernel);
-  drop_needless_barrier(module, kernel);
   if (mode_of(kernel) == KERNEL_MODE_SPMD)
     flag_if_any_share_will_do(module, kernel);
   else
@@ -173,17 +176,33 @@ static void say_if_environment_is_unread(struct module *module) {
                      "\n.visible .global .u8 " UNREAD_ENVIRONMENT_SYMBOL ";");
 }
 
+static bool is_openmp_kernel(const struct function *function) {
+  return function->is_kernel && function->environment.length;
+}
+
+// Each round works on the results of the one before.
 char *kernels_improve(const char *text, bool is_whole) {
   struct module *module = ptx_read(text);
   FOR_EACH(function, &module->functions) {
-    loops_hoist_divisions(module, *function);
-    loops_widen_copies(module, *function);
+    if (is_openmp_kernel(*function))
+      drop_needless_barrier(module, *function);
   }
-  // The rest applies to the new statements too.
   module = ptx_read(ptx_edited_text(module));
   FOR_EACH(function, &module->functions) {
-    if ((*function)->is_kernel && (*function)->environment.length)
+    loops_hoist_divisions(module, *function);
+    loops_widen_copies(module, *function);
+    if (is_openmp_kernel(*function) && mode_of(*function) == KERNEL_MODE_SPMD)
+      order_follow_memory(module, *function);
+  }
+  module = ptx_read(ptx_edited_text(module));
+  FOR_EACH(function, &module->functions) {
+    if (is_openmp_kernel(*function))
       improve_kernel(module, *function, is_whole);
+  }
+  module = ptx_read(ptx_edited_text(module));
+  FOR_EACH(function, &module->functions) {
+    if (is_openmp_kernel(*function) && !module->is_for_debugger)
+      wide_merge_accesses(module, *function);
   }
   if (is_whole)
     say_if_environment_is_unread(module);

@@ -87,9 +87,9 @@ static void read_operands(struct reader *reader, struct statement *statement) {
   }
 }
 
-static void read_statement(struct reader *reader, struct function *function,
-                           struct ptx_token first) {
-  struct statement statement = {.operation = first};
+static void read_statement(struct reader *reader, struct function *function, struct ptx_token first,
+                           bool is_in_block) {
+  struct statement statement = {.operation = first, .is_in_block = is_in_block};
   if (ptx_is(first, "@")) {
     skip(reader, '!');
     statement.guard = next_token(reader);
@@ -118,7 +118,7 @@ static void read_body(struct reader *reader, struct function *function, struct p
     else if (strchr("{}", *token.text))
       depth += ptx_is(token, "{") ? 1 : -1;
     else if (!ptx_is(token, ";"))
-      read_statement(reader, function, token);
+      read_statement(reader, function, token, depth > 1);
   }
   function->is_defined = true;
   function->body = from_to(brace, token);
@@ -215,18 +215,22 @@ static int compare_edits(const void *left, const void *right) {
                     ?: compare_numbers((int64_t)a->order, (int64_t)b->order);
 }
 
-char *ptx_edited_text(struct module *module) {
+char *ptx_edited_part(struct module *module, struct ptx_token part) {
   SORT(&module->edits, compare_edits);
-  size_t size = strlen(module->text) + 1;
+  size_t size = part.length + 1;
   FOR_EACH(edit, &module->edits) { size += strlen(edit->text); }
   char *text = allocate(size);
   char *end = text;
-  const char *uncopied = module->text;
+  const char *uncopied = part.text;
   FOR_EACH(edit, &module->edits) {
     assert(edit->old.text >= uncopied);
     end = stpcpy(mempcpy(end, uncopied, edit->old.text - uncopied), edit->text);
     uncopied = edit->old.text + edit->old.length;
   }
-  stpcpy(end, uncopied);
+  memcpy(end, uncopied, part.text + part.length - uncopied);
   return text;
+}
+
+char *ptx_edited_text(struct module *module) {
+  return ptx_edited_part(module, ptx_token_of(module->text));
 }

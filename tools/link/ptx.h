@@ -17,7 +17,7 @@ bool ptx_match(struct ptx_token left, struct ptx_token right);
 // The first occurrence of `text`, or an empty token.
 struct ptx_token ptx_find(struct ptx_token token, const char *text);
 
-enum { MOST_OPERANDS = 3 };
+enum { MOST_OPERANDS = 4 };
 
 // An instruction, a directive or a label.
 struct statement {
@@ -26,6 +26,7 @@ struct statement {
   struct ptx_token operation; // or the label's name
   struct ptx_token operands[MOST_OPERANDS];
   bool is_label;
+  bool is_in_block; // within further braces, as a call or inline assembly is
 };
 
 struct function {
@@ -68,3 +69,5 @@ void ptx_replace(struct module *module, struct ptx_token old, const char *text);
 void ptx_insert_before(struct module *module, struct ptx_token place, const char *text);
 void ptx_insert_after(struct module *module, struct ptx_token place, const char *text);
 char *ptx_edited_text(struct module *module);
+// The same for a part of the text, which must hold all the edits.
+char *ptx_edited_part(struct module *module, struct ptx_token part);

@@ -29,9 +29,9 @@ INLINE struct share share_of(uint64_t count, uint64_t callers, uint64_t caller) 
       type team_chunk, type thread_chunk, uint8_t has_thread_for_each) {                           \
     uint32_t thread = omp_get_thread_num();                                                        \
     if (THREADS_INTERLEAVE) {                                                                      \
-      run_##suffix(body, argument,                                                                 \
-                   share_of(count, (uint64_t)team_count() * threads,                               \
-                            (uint64_t)team_number() * threads + thread));                          \
+      uint64_t total = (uint64_t)team_count() * threads;                                           \
+      uint64_t index = exchangeable_index((uint64_t)team_number() * threads + thread, total);      \
+      run_##suffix(body, argument, share_of(count, total, index));                                 \
       return;                                                                                      \
     }                                                                                              \
     /* The host's teams may differ in size. */                                                     \

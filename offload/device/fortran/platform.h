@@ -20,6 +20,7 @@ void __kmpc_barrier(const void *place, int32_t gtid);
 
 // Each of those defines:
 //   uint32_t team_number(void), team_count(void)
+//   exchangeable_index(index, total)     the index, unless the link step renumbers the threads
 //   void *require_memory(size_t size)    ends the program if there is no room
 //   void print_text(const char *text)    in one piece, whatever other threads print
 //   fail_with_text(text)                 ends the program with an error

@@ -16,6 +16,9 @@ void free(void *memory);
 
 INLINE uint32_t team_number(void) { return gpu_block(); }
 INLINE uint32_t team_count(void) { return gpu_block_count(); }
+INLINE uint64_t exchangeable_index(uint64_t index, uint64_t total) {
+  return gpu_exchangeable_index(index, total);
+}
 INLINE void *require_memory(size_t size) { return tomte_heap_require(size); }
 INLINE void print_text(const char *text) { tomte_print("%s", (const void *)&text); }
 

@@ -18,6 +18,7 @@ int omp_get_num_teams(void);
 
 INLINE uint32_t team_number(void) { return omp_get_team_num(); }
 INLINE uint32_t team_count(void) { return omp_get_num_teams(); }
+INLINE uint64_t exchangeable_index(uint64_t index, uint64_t total) { return index; }
 
 INLINE _Noreturn void stop_with_status(int status, const char *text) {
   if (*text)

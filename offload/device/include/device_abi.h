@@ -25,6 +25,8 @@ enum kernel_mode {
   KERNEL_MODE_TURNED_SPMD = KERNEL_MODE_GENERIC | KERNEL_MODE_SPMD,
 };
 
+enum any_share { ANY_SHARE_AND_TEAM_SIZE = 1, ANY_SHARE_BUT_TELLS_TEAM_SIZE };
+
 // The compiler emits one as <kernel>_kernel_environment, and the optimiser rewrites it, so the
 // host reads it from the image. A bound of zero or less is no bound.
 struct kernel_environment {
@@ -32,8 +34,8 @@ struct kernel_environment {
   uint8_t may_nest_parallelism;
   uint8_t mode; // enum kernel_mode
   // Padding to the compiler. The link step sets it in a kernel that is one `distribute parallel
-  // for` and cannot tell which team runs an iteration, or how many teams or threads there are.
-  uint8_t takes_any_share;
+  // for` and cannot tell which team runs an iteration, or how many teams there are.
+  uint8_t takes_any_share; // 0, or an enum any_share
   int32_t min_threads;
   int32_t max_threads;
   int32_t min_teams;
@@ -49,6 +51,8 @@ _Static_assert(sizeof(struct kernel_environment) == 48, "the compiler's layout")
 // Comments that the runtime leaves in a kernel's PTX, for the link step.
 #define NOTE_TAKES_ANY_SHARE "tomte_takes_any_share" // its `distribute` has left the chunk open
 #define NOTE_NEEDS_ITS_SHARE "tomte_needs_its_share" // a longer chunk would be visible, or slower
+#define NOTE_TELLS_TEAM_SIZE "tomte_tells_team_size"
+#define NOTE_INDEX_IN_LEAGUE "tomte_index_in_league" // the threads may swap these among themselves
 #define NOTE_REDUCES_ARRAY "tomte_reduces_array"
 
 enum { REDUCTION_MAX_GROUPS = 64 };

@@ -10,9 +10,10 @@
 
 enum {
   DELAY_CYCLES = 30000, // 15 to 20 µs
-  // The driver sends a smaller upload among the commands, with no copy engine.
+  // The driver sends small uploads among the commands, with no copy engine: up to the first size on
+  // an idle stream, but only below the second behind a kernel such as the delay.
+  LARGEST_UPLOAD_AMONG_COMMANDS = 24 * KIB,
   SMALLEST_UPLOAD_BY_ENGINE = 2 * KIB,
-  LEAD_IN_BYTES = 32 * KIB,
   TRIALS = 5,
 };
 
@@ -87,8 +88,17 @@ static bool goes_by_engine(const struct plugin_copy *copy) {
           (copy->direction == COPY_TO_DEVICE && copy->size >= SMALLEST_UPLOAD_BY_ENGINE));
 }
 
+// Without the delay, a small upload would not have waited for an engine to start. On an H100 that
+// start and the engine's events together take as long as the events around a kernel.
+static int64_t excess_on_engine(const struct cuda_delay *delay, const struct plugin_copy *copy) {
+  bool is_diverted =
+      copy->direction == COPY_TO_DEVICE && copy->size <= LARGEST_UPLOAD_AMONG_COMMANDS;
+  return is_diverted ? delay->kernel_excess_ns : delay->engine_excess_ns;
+}
+
 // A stream takes 2 to 9 µs to pass from kernels to a copy engine. So the start of the copy is made
-// once more beforehand, which changes nothing, and the event follows that on the engine.
+// once more beforehand, which changes nothing, and the event follows that on the engine. It is as
+// short as can be, since the copy then finds those bytes in the GPU's cache.
 void delay_and_note(struct plugin_queue *queue, struct plugin_stamp *stamp,
                     const struct plugin_copy *copy) {
   const struct cuda_delay *delay = &cuda_queue_device(queue)->delay;
@@ -99,9 +109,10 @@ void delay_and_note(struct plugin_queue *queue, struct plugin_stamp *stamp,
     return;
   }
   struct plugin_copy lead_in = *copy;
-  lead_in.size = smaller(copy->size, copy->direction == COPY_TO_HOST ? 1 : LEAD_IN_BYTES);
+  lead_in.size =
+      smaller(copy->size, copy->direction == COPY_TO_HOST ? 1 : SMALLEST_UPLOAD_BY_ENGINE);
   if (!cuda_copy(queue, &lead_in))
-    stamp_note(queue, stamp, delay->engine_excess_ns);
+    stamp_note(queue, stamp, excess_on_engine(delay, copy));
 }
 
 void cuda_release_delay(struct cuda_device *device) {

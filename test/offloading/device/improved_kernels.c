@@ -14,7 +14,7 @@
 
 // The environment's first word has the mode in its third byte, and then the flag.
 // RUN: flag() { echo $(($(grep -o "_$1_l[0-9]*_kernel_environment.*= {[0-9]*" program.*.s | grep -o '[0-9]*$') >> 24 & 255)); }
-// RUN: test $(flag collapsed)$(flag histogram) = 11
+// RUN: test $(flag collapsed)$(flag histogram) = 11 && test $(flag by_team_size) = 2
 // RUN: test $(flag by_team_number)$(flag in_blocks)$(flag in_given_chunks)$(flag rows) = 0000
 #include <omp.h>
 #include <stdlib.h>
@@ -61,6 +61,12 @@ void by_team_number(int n, int *out) {
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < n; i++)
     out[i] = team_number();
+}
+
+void by_team_size(int n, int *out) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++)
+    out[i] = omp_get_num_threads();
 }
 
 void in_blocks(int n, int *out) {

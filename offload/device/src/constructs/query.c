@@ -2,15 +2,28 @@
 #include <omp.h>
 
 #include "base/environment.h"
+#include "constructs/reduction.h"
 #include "constructs/schedule.h"
 #include "team/record.h"
 
-ALWAYS_INLINE int omp_get_thread_num(void) { return (int)member_at(thread_level()); }
+// Returns the number, and leaves a note that keeps the host from shrinking the teams.
+INLINE uint32_t revealing_size(uint32_t number) {
+  GPU_NOTE(NOTE_TELLS_TEAM_SIZE, number);
+  __builtin_assume(number <= INT32_MAX);
+  return number;
+}
+
+// Under a reduction, the link step may change which thread of a team runs an iteration.
+INLINE uint32_t revealed_member_at(int32_t level) {
+  return tomte_slot_size ? revealing_share(member_at(level)) : member_at(level);
+}
+
+ALWAYS_INLINE int omp_get_thread_num(void) { return (int)revealed_member_at(thread_level()); }
 ALWAYS_INLINE int omp_get_num_threads(void) {
-  return (int)revealing_share(team_size_at(thread_level()));
+  return (int)revealing_size(team_size_at(thread_level()));
 }
 ALWAYS_INLINE int omp_get_thread_limit(void) {
-  return (int)revealing_share(thread_limit_in(tomte_mode));
+  return (int)revealing_size(thread_limit_in(tomte_mode));
 }
 ALWAYS_INLINE int omp_get_team_num(void) { return (int)revealing_share(gpu_block()); }
 ALWAYS_INLINE int omp_get_num_teams(void) { return (int)revealing_share(gpu_block_count()); }
@@ -23,11 +36,11 @@ ALWAYS_INLINE int omp_get_active_level(void) {
 ALWAYS_INLINE int omp_in_parallel(void) { return omp_get_active_level(); }
 
 ALWAYS_INLINE int omp_get_ancestor_thread_num(int level) {
-  return level < 0 || level > thread_level() ? -1 : (int)member_at(level);
+  return level < 0 || level > thread_level() ? -1 : (int)revealed_member_at(level);
 }
 
 ALWAYS_INLINE int omp_get_team_size(int level) {
-  return level < 0 || level > thread_level() ? -1 : (int)revealing_share(team_size_at(level));
+  return level < 0 || level > thread_level() ? -1 : (int)revealing_size(team_size_at(level));
 }
 
 ALWAYS_INLINE void omp_set_num_threads(int num_threads) {

@@ -61,6 +61,12 @@ INLINE uint32_t any_number_of_teams(void) {
   return teams;
 }
 
+INLINE struct share share_among_teams(struct static_loop loop, uint32_t teams, uint32_t threads,
+                                      uint32_t member) {
+  uint32_t total = teams * threads;
+  return share_of(loop, total, gpu_exchangeable_index(gpu_block() * threads + member, total));
+}
+
 // Clang 23 makes one such loop of a `distribute parallel for` that has a reduction. Only as many
 // teams take part as keep the count of their threads within 32 bits.
 INLINE struct share share_in_league(struct static_loop loop, uint32_t threads, uint32_t member) {
@@ -68,7 +74,7 @@ INLINE struct share share_in_league(struct static_loop loop, uint32_t threads, u
   teams = MIN(teams, (uint32_t)(UINT32_MAX / GPU_MAX_BLOCK_SIZE));
   if (gpu_block() >= teams)
     return single_span((struct span){loop.count, 0}, loop.count);
-  return share_of(loop, teams * threads, gpu_block() * threads + member);
+  return share_among_teams(loop, teams, threads, member);
 }
 
 INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
@@ -82,7 +88,7 @@ INLINE struct share share_of_thread(struct static_loop loop, int32_t level) {
   if ((loop.schedule & SCHEDULE_WITHOUT_MODIFIERS) == SCHEDULE_WHOLE_LEAGUE)
     share = share_in_league(loop, threads, member);
   else if (loop_spans_league(level))
-    share = share_of(loop, gpu_block_count() * threads, gpu_block() * threads + member);
+    share = share_among_teams(loop, gpu_block_count(), threads, member);
   else if (level == LEVEL_REGION && tomte_in_doacross)
     share = single_span(member == 0 ? (struct span){0, loop.count} : (struct span){loop.count, 0},
                         loop.count);

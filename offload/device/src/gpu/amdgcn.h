@@ -79,6 +79,7 @@ INLINE uint64_t gpu_clock(void) {
 #endif
 
 #define GPU_NOTE(comment, variable) ((void)0)
+INLINE uint64_t gpu_exchangeable_index(uint64_t index, uint64_t total) { return index; }
 
 // Indirect calls are taken to reach any function already.
 INLINE void gpu_admit_spare_arguments(void) {}

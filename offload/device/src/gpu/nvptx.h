@@ -2,6 +2,8 @@
 #ifndef TOMTE_DEVICE_NVPTX_H
 #define TOMTE_DEVICE_NVPTX_H
 
+#include "device_abi.h"
+
 enum { GPU_LANES_IN_LOCKSTEP = false, GPU_HAS_LINK_STEP = true };
 
 INLINE uint32_t gpu_thread(void) { return __nvvm_read_ptx_sreg_tid_x(); }
@@ -75,6 +77,15 @@ INLINE uint64_t gpu_clock(void) {
 
 // Leaves a comment in the PTX for the link step, if the 32-bit variable is used afterwards.
 #define GPU_NOTE(comment, variable) __asm__("// " comment : "+r"(variable))
+
+// Returns the thread's index among `total`, or one that the link step has given it in exchange. The
+// instruction changes nothing, and shows the link step the three registers.
+INLINE uint64_t gpu_exchangeable_index(uint64_t index, uint64_t total) {
+  uint64_t result;
+  __asm__("min.u64 %0, %1, %2; // " NOTE_INDEX_IN_LEAGUE : "=l"(result) : "l"(index), "l"(total));
+  __builtin_assume(result < total);
+  return result;
+}
 
 // Must never run. Code that could call it may call functions of 3 to 258 parameters through a type
 // that has more.

@@ -129,7 +129,9 @@ failure device_runtime_describe_kernel(const struct image *image, const char *na
                                    .max_teams = or_zero(environment.max_teams),
                                    .slot_bytes = or_zero(environment.reduction_size),
                                    .least_slots = or_zero(environment.reduction_length),
-                                   .takes_any_team_size = index->takes_any_team_size,
+                                   .takes_any_team_size =
+                                       index->takes_any_team_size &&
+                                       environment.takes_any_share != ANY_SHARE_BUT_TELLS_TEAM_SIZE,
                                    .takes_any_share = environment.takes_any_share};
   const struct device *device = image->device;
   traits->announcement_pointer =
