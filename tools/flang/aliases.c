@@ -145,11 +145,6 @@ bool aliases_may_overlap(LLVMValueRef first, LLVMValueRef second) {
   return true;
 }
 
-static LLVMMetadataRef named_node(const char *name, LLVMMetadataRef domain) {
-  LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, name, strlen(name)), domain};
-  return LLVMMDNodeInContext2(context, fields, domain ? 2 : 1);
-}
-
 static void add_scopes(LLVMValueRef access, const char *kind, LLVMMetadataRef *scopes,
                        size_t count) {
   LLVMSetMetadata(access, LLVMGetMDKindIDInContext(context, kind, strlen(kind)),
@@ -176,10 +171,10 @@ void aliases_mark_accesses(LLVMModuleRef module) {
     return;
   size_t count = 0;
   FOR_EACH(call, &labels) { count = variable_of(*call) < count ? count : variable_of(*call) + 1; }
-  LLVMMetadataRef domain = named_node(LABEL, NULL);
+  LLVMMetadataRef domain = ir_named_node(LABEL, NULL);
   LLVMMetadataRef *scopes = (LLVMMetadataRef *)allocate(2 * count * sizeof *scopes);
   for (size_t index = 0; index < 2 * count; index++)
-    scopes[index] = named_node(new_text("%zu", index % count), domain);
+    scopes[index] = ir_named_node(new_text("%zu", index % count), domain);
   struct values functions = ir_functions(module);
   FOR_EACH(function, &functions) { mark_function(*function, scopes, count); }
   FOR_EACH(call, &labels) {

@@ -2,6 +2,7 @@
 
 #include "flang/aliases.h"
 #include "flang/attachments.h"
+#include "flang/counters.h"
 #include "flang/descriptors.h"
 #include "flang/elements.h"
 #include "flang/kernels.h"
@@ -166,6 +167,8 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
                                enum target target, const char *library) {
   const char *host = words_value(command, "-fopenmp-host-ir-file-path");
   unshare_variables(module);
+  if (target != HOST_DEVICE)
+    kernels_undo_unchecked_spmd(module);
   if (target != HOST_DEVICE && LLVMGetNamedFunction(module, "__kmpc_target_init")) {
     struct target_regions targets = read_targets(command, device_options(command, target));
     aliases_label_parameters(module, &targets);
@@ -183,8 +186,10 @@ static void rewrite_for_device(LLVMModuleRef module, const struct words *command
   if (target == HOST_DEVICE && LLVM_VERSION_MAJOR >= 23)
     kernels_take_addresses(module);
   if (target != HOST_DEVICE) {
+    counters_simplify(module, words_contain(command, "-fwrapv"));
     elements_keep_in_registers(module);
     aliases_mark_accesses(module);
+    counters_widen(module);
     kernels_hide_routines(module);
     regions_rewrite(module);
     library_link(module, library);

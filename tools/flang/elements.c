@@ -9,6 +9,10 @@
 #define BEGIN "tomte.iteration_begins"
 #define END "tomte.iteration_ends"
 
+static void add_note(const char *name) {
+  ir_add_attribute(ir_callee(ir_call_named(void_type, name, NULL, 0)), "noduplicate");
+}
+
 void elements_mark_iterations(LLVMModuleRef module) {
   struct values functions = ir_functions(module);
   FOR_EACH(function, &functions) {
@@ -18,12 +22,12 @@ void elements_mark_iterations(LLVMModuleRef module) {
     FOR_EACH(call, &calls) {
       struct values body = ir_instructions(LLVMGetOperand(*call, 1));
       LLVMPositionBuilderBefore(builder, *body.items);
-      ir_call_named(void_type, BEGIN, NULL, 0);
+      add_note(BEGIN);
       FOR_EACH(next, &body) {
         if (!LLVMIsAReturnInst(*next))
           continue;
         LLVMPositionBuilderBefore(builder, *next);
-        ir_call_named(void_type, END, NULL, 0);
+        add_note(END);
       }
     }
   }
@@ -188,6 +192,24 @@ static LLVMValueRef compute_again(const struct iteration *iteration, LLVMValueRe
   return copy;
 }
 
+// The branch into the block if that is a loop of its own, or else NULL.
+static LLVMValueRef entry_of_simple_loop(LLVMBasicBlockRef block) {
+  struct values branches = ir_users(LLVMBasicBlockAsValue(block));
+  LLVMValueRef own = LLVMGetBasicBlockTerminator(block);
+  if (branches.count != 2 || (branches.items[0] != own && branches.items[1] != own))
+    return NULL;
+  LLVMValueRef entry = branches.items[branches.items[0] == own];
+  return LLVMGetNumSuccessors(entry) == 1 ? entry : NULL;
+}
+
+// The test stays out of a simple loop, which LLVM would otherwise not unroll.
+static void load_unless_known(const struct iteration *iteration, LLVMValueRef load,
+                              LLVMValueRef value, LLVMValueRef is_known) {
+  begin_if(is_known, false, entry_of_simple_loop(LLVMGetInstructionParent(load)) ?: load);
+  LLVMBuildStore(builder, compute_again(iteration, load), value);
+  set_flag(is_known, true);
+}
+
 static void keep_in_register(const struct iteration *iteration, const struct values *accesses) {
   LLVMValueRef store = *accesses->items;
   LLVMTypeRef type = type_of(store);
@@ -209,12 +231,8 @@ static void keep_in_register(const struct iteration *iteration, const struct val
 
   FOR_EACH(access, accesses) {
     bool is_store = LLVMIsAStoreInst(*access) != NULL;
-    if (!is_store) {
-      begin_if(is_known, false, *access);
-      LLVMValueRef first_load = LLVMInstructionClone(*access);
-      LLVMInsertIntoBuilder(builder, first_load);
-      LLVMBuildStore(builder, first_load, value);
-    }
+    if (!is_store)
+      load_unless_known(iteration, *access, value, is_known);
     LLVMPositionBuilderBefore(builder, *access);
     set_flag(is_known, true);
     if (is_store)
@@ -243,8 +261,9 @@ static void improve(LLVMValueRef begin) {
 }
 
 void elements_keep_in_registers(LLVMModuleRef module) {
-  // Copies of descriptors leave unused calls of memcpy behind.
-  ir_run_passes(module, "function(dse)");
+  // Copies of descriptors leave unused calls of memcpy behind. Rotation makes one block of a simple
+  // loop, which is then entered only if it has an iteration.
+  ir_run_passes(module, "function(dse,adce,loop(loop-rotate))");
   struct values begins = ir_calls_of(module, BEGIN);
   FOR_EACH(begin, &begins) { improve(*begin); }
   struct values ends = ir_calls_of(module, END);

@@ -135,6 +135,11 @@ uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type) {
 LLVMValueRef ir_int32(int32_t number) { return LLVMConstInt(int32_type, number, true); }
 LLVMValueRef ir_int64(uint64_t number) { return LLVMConstInt(int64_type, number, false); }
 
+LLVMMetadataRef ir_named_node(const char *name, LLVMMetadataRef operand) {
+  LLVMMetadataRef fields[] = {LLVMMDStringInContext2(context, name, strlen(name)), operand};
+  return LLVMMDNodeInContext2(context, fields, operand ? 2 : 1);
+}
+
 void ir_add_attribute(LLVMValueRef function, const char *name) {
   unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
   LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,

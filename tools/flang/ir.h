@@ -47,6 +47,8 @@ LLVMModuleRef ir_module_of(LLVMValueRef instruction);
 uint64_t ir_size_of(LLVMModuleRef module, LLVMTypeRef type);
 LLVMValueRef ir_int32(int32_t number);
 LLVMValueRef ir_int64(uint64_t number);
+// The operand may be NULL.
+LLVMMetadataRef ir_named_node(const char *name, LLVMMetadataRef operand);
 void ir_add_attribute(LLVMValueRef function, const char *name);
 void ir_copy_attributes(LLVMValueRef to, LLVMValueRef from);
 

@@ -13,11 +13,36 @@ static LLVMValueRef environment_of(LLVMValueRef function) {
 bool is_kernel(LLVMValueRef function) { return environment_of(function) != NULL; }
 bool is_outlined(LLVMValueRef function) { return strstr(ir_name(function), "..omp_par") != NULL; }
 
-bool kernel_is_generic(LLVMValueRef kernel) {
-  LLVMValueRef bounds = LLVMGetAggregateElement(LLVMGetInitializer(environment_of(kernel)), 0);
-  // The fields up to the mode are bytes.
-  LLVMValueRef mode = LLVMGetAggregateElement(bounds, offsetof(struct kernel_environment, mode));
-  return LLVMConstIntGetZExtValue(mode) == KERNEL_MODE_GENERIC;
+// The fields up to the mode are bytes.
+enum { MODE_FIELD = offsetof(struct kernel_environment, mode) };
+
+static LLVMValueRef bounds_of(LLVMValueRef kernel) {
+  return LLVMGetAggregateElement(LLVMGetInitializer(environment_of(kernel)), 0);
+}
+
+static enum kernel_mode mode_of(LLVMValueRef kernel) {
+  return LLVMConstIntGetZExtValue(LLVMGetAggregateElement(bounds_of(kernel), MODE_FIELD));
+}
+
+bool kernel_is_generic(LLVMValueRef kernel) { return mode_of(kernel) == KERNEL_MODE_GENERIC; }
+
+static LLVMValueRef with_field(LLVMValueRef constant, unsigned field, LLVMValueRef value) {
+  struct values fields = {0};
+  for (unsigned index = 0; index < LLVMCountStructElementTypes(LLVMTypeOf(constant)); index++)
+    *APPEND(&fields) = index == field ? value : LLVMGetAggregateElement(constant, index);
+  return LLVMConstNamedStruct(LLVMTypeOf(constant), fields.items, fields.count);
+}
+
+void kernels_undo_unchecked_spmd(LLVMModuleRef module) {
+  struct values functions = ir_functions(module);
+  FOR_EACH(kernel, &functions) {
+    if (!is_kernel(*kernel) || mode_of(*kernel) != KERNEL_MODE_TURNED_SPMD)
+      continue;
+    LLVMValueRef environment = environment_of(*kernel);
+    LLVMValueRef mode = LLVMConstInt(LLVMInt8TypeInContext(context), KERNEL_MODE_GENERIC, false);
+    LLVMValueRef bounds = with_field(bounds_of(*kernel), MODE_FIELD, mode);
+    LLVMSetInitializer(environment, with_field(LLVMGetInitializer(environment), 0, bounds));
+  }
 }
 
 // The first block ends by testing what __kmpc_target_init has returned.

@@ -29,3 +29,8 @@ void kernels_fork_teams(LLVMModuleRef module);
 // From release 23 on, the host device passes a kernel one array, of its arguments' addresses. Clang
 // compiles kernels for that, and flang does not.
 void kernels_take_addresses(LLVMModuleRef module);
+
+// flang has all threads run a `distribute` loop that holds one `parallel do`, and with it any other
+// statements in that loop. This makes such kernels generic. LLVM's optimiser turns them SPMD again,
+// and leaves those statements' stores to one thread.
+void kernels_undo_unchecked_spmd(LLVMModuleRef module);

@@ -92,15 +92,17 @@ struct ptx_token flow_results(const struct statement *statement) {
   return has_none ? (struct ptx_token){0} : results;
 }
 
+size_t flow_count_mentions(struct ptx_token text, struct ptx_token name) {
+  size_t count = 0;
+  const char *end = text.text + text.length;
+  for (const char *at = text.text; (at = memmem(at, end - at, name.text, name.length)); at++)
+    count += !isalnum((unsigned char)at[name.length]);
+  return count;
+}
+
 bool flow_writes(const struct statement *statement, struct ptx_token name) {
   struct ptx_token results = flow_results(statement);
-  if (!results.length)
-    return false;
-  const char *end = results.text + results.length;
-  for (const char *at = results.text; (at = memmem(at, end - at, name.text, name.length)); at++)
-    if (!isalnum((unsigned char)at[name.length]))
-      return true;
-  return false;
+  return results.length && flow_count_mentions(results, name);
 }
 
 const struct statement *flow_only_writer(const struct function *function, struct ptx_token name) {

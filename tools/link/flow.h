@@ -23,6 +23,9 @@ const struct statement *flow_start(const struct function *function);
 // The register or the list of registers that the statement writes, or an empty token.
 struct ptx_token flow_results(const struct statement *statement);
 
+// How often the text names the register.
+size_t flow_count_mentions(struct ptx_token text, struct ptx_token name);
+
 // Whether the statement may give the register a value.
 bool flow_writes(const struct statement *statement, struct ptx_token name);
 

@@ -4,6 +4,7 @@
 #include "link/calls.h"
 #include "link/loops.h"
 #include "link/order.h"
+#include "link/team_state.h"
 #include "link/wide.h"
 
 #include <stddef.h>
@@ -110,26 +111,6 @@ static void drop_bound_from_num_teams(struct module *module, const struct functi
     ptx_replace(module, kernel->least_teams, "");
 }
 
-static bool only_prepares_registers(const struct statement *statement) {
-  struct ptx_token operation = statement->operation;
-  if (statement->is_label) // nothing branches to those for line tables
-    return ptx_begins(operation, "$L__func_begin") || ptx_begins(operation, "$L__tmp");
-  return ptx_begins(operation, ".") || ptx_begins(operation, "ld.param") ||
-         ptx_begins(operation, "mov.") || ptx_begins(operation, "cvt");
-}
-
-// The runtime's first barrier guards the team's state. The optimiser often finds only after its
-// pass for barriers that the kernel needs none of that state, and then nothing comes before it.
-static void drop_needless_barrier(struct module *module, const struct function *kernel) {
-  FOR_EACH(statement, &kernel->statements) {
-    if (ptx_is(statement->operation, "bar.sync") && !statement->guard.length &&
-        !statement->operands[1].length)
-      ptx_replace(module, statement->whole, "");
-    if (!only_prepares_registers(statement))
-      return;
-  }
-}
-
 static void improve_kernel(struct module *module, struct function *kernel, bool is_whole) {
   drop_bound_from_num_teams(module, kernel);
   if (mode_of(kernel) == KERNEL_MODE_SPMD)
@@ -184,8 +165,13 @@ static bool is_openmp_kernel(const struct function *function) {
 char *kernels_improve(const char *text, bool is_whole) {
   struct module *module = ptx_read(text);
   FOR_EACH(function, &module->functions) {
-    if (is_openmp_kernel(*function))
-      drop_needless_barrier(module, *function);
+    if (is_openmp_kernel(*function) && !module->is_for_debugger)
+      team_state_drop_if_unread(module, *function);
+  }
+  module = ptx_read(ptx_edited_text(module));
+  FOR_EACH(function, &module->functions) {
+    if (is_openmp_kernel(*function) && mode_of(*function) != KERNEL_MODE_GENERIC)
+      team_state_drop_barriers(module, *function);
   }
   module = ptx_read(ptx_edited_text(module));
   FOR_EACH(function, &module->functions) {

@@ -28,9 +28,19 @@ struct group {
   struct alignment alignment;
 };
 
+// ptxas makes a branch or a call of an exact division or square root.
+static bool hides_branch(const struct statement *statement) {
+  struct ptx_token operation = statement->operation;
+  return ptx_begins(operation, "call") ||
+         ((ptx_begins(operation, "div.") || ptx_begins(operation, "sqrt.") ||
+           ptx_begins(operation, "rcp.")) &&
+          ptx_find(operation, ".rn").length);
+}
+
 static bool is_interrupted(const struct access *first, const struct access *second) {
   for (const struct statement *at = first->statement; at < second->statement; at++)
-    if (at->is_label || flow_may_leave(at) || flow_writes(at, first->base->name))
+    if (at->is_label || flow_may_leave(at) || hides_branch(at) ||
+        flow_writes(at, first->base->name))
       return true;
   return false;
 }
@@ -221,10 +231,10 @@ static void test_origins(struct job *job, struct module *module, const struct st
     if (step->operation == OPERATION_PARAMETER) {
       ptx_insert_before(module, start->whole,
                         new_text("%.*s%s", SHOW(step->statement->whole),
-                                 jump_unless_aligned(origin, alignment, "$L__unaligned")));
+                                 jump_unless_aligned(origin, alignment, UNALIGNED_LABEL)));
       continue;
     }
-    char *label = new_text("$L__unaligned%zu", step->result->number);
+    char *label = new_text(UNALIGNED_LABEL "%zu", step->result->number);
     ptx_insert_after(&job->copy, step->statement->whole,
                      jump_unless_aligned(origin, alignment, label));
     ptx_insert_after(module, step->statement->whole, new_text("\n%s:", label));
@@ -247,6 +257,7 @@ void wide_merge_accesses(struct module *module, struct function *kernel) {
   test_origins(&job, module, start);
   const char *closing_brace = kernel->body.text + kernel->body.length - 1;
   struct ptx_token code = {start->whole.text, closing_brace - start->whole.text};
-  ptx_insert_before(module, start->whole,
-                    new_text("%s\tret;\n$L__unaligned:\n\t", ptx_edited_part(&job.copy, code)));
+  ptx_insert_before(
+      module, start->whole,
+      new_text("%s\tret;\n" UNALIGNED_LABEL ":\n\t", ptx_edited_part(&job.copy, code)));
 }

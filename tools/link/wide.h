@@ -8,5 +8,8 @@
 
 #include "link/ptx.h"
 
+// Where the first copy begins.
+#define UNALIGNED_LABEL "$L__unaligned"
+
 // It copies the kernel's text, so the kernel must have no other edits pending.
 void wide_merge_accesses(struct module *module, struct function *kernel);

@@ -13,7 +13,7 @@ enum {
   // The driver sends small uploads among the commands, with no copy engine: up to the first size on
   // an idle stream, but only below the second behind a kernel such as the delay.
   LARGEST_UPLOAD_AMONG_COMMANDS = 24 * KIB,
-  SMALLEST_UPLOAD_BY_ENGINE = 2 * KIB,
+  SMALLEST_UPLOAD_BY_ENGINE = KIB + 1,
   TRIALS = 5,
 };
 

@@ -13,9 +13,10 @@
 struct batch {
   struct completion completion;
   struct device *device;
-  struct queue *queue;  // chosen at the first step
-  device_ticket ticket; // of the latest step
-  uint32_t step_count;  // with the seal
+  struct queue *queue;      // chosen at the first step
+  device_ticket ticket;     // of the latest step
+  device_ticket lone_stamp; // of a step that only notes the time, with nothing unfinished before it
+  uint32_t step_count;      // with the seal
   bool deferred;
   bool has_kernel;
   // See outbox.h. A batch that is not deferred may have one only if nobody is about to wait for it.

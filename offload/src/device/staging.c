@@ -63,6 +63,12 @@ static bool suits_kernel(const struct batch *batch, const struct run *run) {
   return !run->first->pinned && (bytes_in(run) <= largest || has_many_short_rows(run));
 }
 
+// A copy that is being timed must go the same way as one that is not.
+static bool follows_work(const struct batch *batch) {
+  device_ticket pending = batch_pending(batch);
+  return pending && pending != batch->lone_stamp;
+}
+
 // Whether a kernel should make the copy because the batch has a kernel anyway. An engine's copy
 // that waits for that kernel holds up the copies of other queues, and each change between engine
 // and kernel costs time.
@@ -70,12 +76,12 @@ static bool is_best_beside_kernel(const struct staging *staging, const struct ru
   const struct batch *batch = staging->batch;
   return batch->has_kernel && (batch->deferred || (staging->direction == COPY_TO_HOST
                                                        ? bytes_in(run) <= SMALL_RESULT_BYTES
-                                                       : batch_pending(batch) != 0));
+                                                       : follows_work(batch)));
 }
 
 // Unfinished work is mostly a kernel, after which an engine takes up to 7 µs to start.
 static bool follows_kernel(const struct batch *batch) {
-  return batch->has_kernel || batch_pending(batch) != 0;
+  return batch->has_kernel || follows_work(batch);
 }
 
 bool staging_has_device_to_itself(const struct batch *batch) {

@@ -96,11 +96,13 @@ static void open_span(struct span *span, struct batch *batch, bool is_close) {
   span->times_ns[0] = now_ns();
   if (batch && span->trace->device->plugin->is_asynchronous) {
     span->batch = batch;
+    bool is_idle = !batch_pending(batch);
     struct plugin_queue *queue = batch_begin_step(batch);
     if (is_close)
       span->times_ns[0] = now_ns();
     add_stamp(span, queue, is_close);
     batch_end_step(batch);
+    batch->lone_stamp = is_idle ? batch->ticket : 0;
   }
 }
 

@@ -51,16 +51,12 @@ static void in_three_dimensions(int *out, int nx, int ny, int nz) {
 
 static void with_reduction(int *out, int rows, int columns, int teams) {
   long sum = 0;
-  int last = -1;
 #pragma omp target teams distribute parallel for collapse(2) num_teams(teams) reduction(+ : sum)   \
-    lastprivate(last) map(out[ : MOST])
+    map(out[ : MOST])
   for (int i = 0; i < rows; i++)
-    for (int j = 0; j < columns; j++) {
+    for (int j = 0; j < columns; j++)
       sum += ++out[i + j * rows];
-      last = i * columns + j;
-    }
   CHECK_EQUAL(sum, (long)rows * columns);
-  CHECK_EQUAL(last, rows * columns - 1);
 }
 
 // A thread answers with the numbers that go with its iteration.
@@ -75,7 +71,18 @@ static void with_own_numbers(int *out, int rows, int columns) {
     }
 }
 
-// These three keep their order.
+// These keep their order.
+
+// It needs state for each team, which must not remain in the other kernels.
+static void with_last(int *out, int rows, int columns) {
+  int last = -1;
+#pragma omp target teams distribute parallel for collapse(2) lastprivate(last)                     \
+    map(out[ : MOST], last)
+  for (int i = 0; i < rows; i++)
+    for (int j = 0; j < columns; j++)
+      last = i * columns + j + out[i + j * rows]++;
+  CHECK_EQUAL(last, rows * columns - 1);
+}
 
 static void along_rows(int *out, int rows, int columns) {
 #pragma omp target teams distribute parallel for collapse(2) map(out[ : MOST])
@@ -124,9 +131,9 @@ int main(void) {
       with_reduction(all, rows, columns, teams);
       expect_once((long)rows * columns);
     }
-    void (*const others[])(int *, int, int) = {with_own_numbers, along_rows, transposing,
+    void (*const others[])(int *, int, int) = {with_own_numbers, with_last, along_rows, transposing,
                                                reduction_by_thread_number};
-    for (int index = 0; index < 4; index++) {
+    for (int index = 0; index < 5; index++) {
       others[index](all, rows, columns);
       expect_once((long)rows * columns);
     }

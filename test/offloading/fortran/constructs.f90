@@ -108,6 +108,32 @@ contains
     end do
   end subroutine
 
+  ! flang would have every thread run the statements around a lone region.
+  subroutine statements_around_region()
+    integer :: visits(n), i, j
+    visits = 0
+    !$omp target teams distribute
+    do j = 1, n
+      !$omp atomic
+      visits(j) = visits(j) + 1
+      !$omp parallel do
+      do i = 1, n
+        a(i, j) = visits(j)
+      end do
+    end do
+    if (any(a /= 1)) error stop 'an atomic before a region'
+    !$omp target teams distribute
+    do j = 1, n
+      visits(j) = 2 * visits(j) + 1
+      !$omp parallel do
+      do i = 1, n
+        a(i, j) = visits(j)
+      end do
+      visits(j) = visits(j) + sum(a(:, j))
+    end do
+    if (any(visits /= 3 + 3 * n)) error stop 'statements around a region'
+  end subroutine
+
   ! flang copies characters with memmove, which must happen once however many threads the team has.
   subroutine copies_between_regions()
     character(64) :: text(n)
@@ -181,6 +207,7 @@ program main
   allocate(a(n, n), b(n, n), source=0)
   call combined_loops()
   call regions_in_teams()
+  call statements_around_region()
   call copies_between_regions()
   call large_team_variables(1000)
   call regions_without_teams()

@@ -3,8 +3,8 @@
 ! are turned round.
 ! UNSUPPORTED: late-device
 ! RUN: %compile -w %if nvptx %{ -Xoffload-linker --save-temps %}
-! RUN: %if nvptx %{ awk '/\.entry/ { gsub(/.*sumsP|_l[0-9]*\(/, ""); name = $0 } /st\.global\.[bf]64/ { print name }' *.s \
-! RUN:   | grep -v QQmain | uniq -u | sort | xargs | grep -x 'across_columns in_several_loops nested under_condition' %}
+! RUN: %if nvptx %{ awk '/\.entry/ { gsub(/.*sumsP|_l[0-9]*\(/, ""); name = $0 } /^\$L__unaligned:/ { name = "" } /st\.global\.[bf]64/ { print name }' *.s \
+! RUN:   | grep -v -e QQmain -e count_iterations | uniq -u | sort | xargs | grep -x 'across_columns in_several_loops nested under_condition' %}
 ! RUN: %if nvptx %{ test $(cat *.s | grep -c '\.reg .*tomte_row_length') = 2 %}
 ! RUN: %run
 module sums
@@ -74,6 +74,21 @@ contains
     end do
   end subroutine
 
+  ! Counts that are negative, and that need all 32 bits or more.
+  subroutine count_iterations(counts, first, last, far)
+    integer(8) :: counts(2), far, k
+    integer :: first, last, i
+    !$omp target
+    counts = 0
+    do i = first, last
+      counts(1) = counts(1) + 1
+    end do
+    do k = first, far
+      counts(2) = counts(2) + 1
+    end do
+    !$omp end target
+  end subroutine
+
   subroutine across_columns(b, rows, columns)
     integer :: rows, columns, i, j
     real(8) :: b(rows, columns)
@@ -93,6 +108,7 @@ program elements
   real(8) :: a(-9:n + 9), grid(5, n), total
   real(8), allocatable :: b(:)
   integer :: place(n), i, j, reach
+  integer(8) :: counts(2)
 
   a = [(i, i = -9, n + 9)]
   allocate(b(n))
@@ -124,6 +140,11 @@ program elements
   grid = 0
   call across_columns(grid, 5, n)
   if (any(grid /= spread(a(1:5), 2, n) + 1000 * spread(a(1:n), 1, 5))) error stop 'across columns'
+
+  call count_iterations(counts, 2000000000, -2000000000, -5000000000_8)
+  if (any(counts /= 0)) error stop 'negative counts'
+  call count_iterations(counts, -2000000000, 2000000000, 5000000000_8)
+  if (any(counts /= [4000000001_8, 7000000001_8])) error stop 'long counts'
 
   total = 0
   reach = n

@@ -3,7 +3,7 @@
 ! of another. The PTX has one store in the first case, and several from unrolling in the second.
 ! UNSUPPORTED: late-device
 ! RUN: %compile -w -fopenmp-version=52 %if nvptx %{ -Xoffload-linker --save-temps %}
-! RUN: %if nvptx %{ awk '/\.entry/ { gsub(/.*sumsP|_l[0-9]*\(/, ""); name = $0 } /st\.global\.[bf]64/ { print name }' *.s \
+! RUN: %if nvptx %{ awk '/\.entry/ { gsub(/.*sumsP|_l[0-9]*\(/, ""); name = $0 } /^\$L__unaligned:/ { name = "" } /st\.global\.[bf]64/ { print name }' *.s \
 ! RUN:   | uniq -u | sort | xargs | grep -x 'allocatables assumed_shape device_addresses in_device_region' %}
 ! RUN: %run
 module sums
