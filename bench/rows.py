@@ -118,6 +118,7 @@ UNEVEN_ROWS = [
     Row("uneven", "results_committed_in_order", NEVER_LOSES, only_compiler="gcc"),
     *rows("contended", "producer_behind_polled_lock crowded_mixed_barriers", NEVER_LOSES),
     *rows("contended", "thread_per_request two_jobs_with_own_spin", NEVER_LOSES),
+    Row("contended", "two_teams_with_own_spin", NEVER_LOSES),
 ]
 
 LIBRARY_ROWS = [Row("libraries", f"{program}_fine", Goal(2)) for program in PROGRAMS]

@@ -92,12 +92,10 @@ static void take_turns(void) {
   CHECK_EQUAL(turn, STEPS);
 }
 
-// Two copies of a job, which first run ordinary regions while the kernel places their threads.
-static double two_jobs_with_own_spin(void) {
+// It first runs ordinary regions while the kernel places its threads.
+static void *job_with_own_spin(void *result) {
   enum { REGIONS = 100 };
-  int regions = 0, status;
-  pid_t second_job = fork();
-  CHECK(second_job >= 0);
+  int regions = 0;
   for (double end = now() + 0.15; now() < end;) {
 #pragma omp parallel num_threads(2)
     work_for(500e-6);
@@ -106,12 +104,32 @@ static double two_jobs_with_own_spin(void) {
   double start = now();
   for (; now() - start < PATIENCE_SECONDS; regions++)
     take_turns();
-  double seconds = now() - start;
+  *(double *)result = (now() - start) * REGIONS / regions;
+  return NULL;
+}
+
+static double two_jobs_with_own_spin(void) {
+  int status;
+  double seconds;
+  pid_t second_job = fork();
+  CHECK(second_job >= 0);
+  job_with_own_spin(&seconds);
   if (!second_job)
     _exit(0);
   CHECK(waitpid(second_job, &status, 0) == second_job && status == 0);
-  return seconds * REGIONS / regions;
+  return seconds;
+}
+
+// The same two in one process.
+static double two_teams_with_own_spin(void) {
+  double seconds[2];
+  pthread_t second_job;
+  CHECK(!pthread_create(&second_job, NULL, job_with_own_spin, &seconds[1]));
+  job_with_own_spin(&seconds[0]);
+  pthread_join(second_job, NULL);
+  return (seconds[0] + seconds[1]) / 2;
 }
 
 ROWS(MEASURED(producer_behind_polled_lock), MEASURED(crowded_mixed_barriers),
-     MEASURED(thread_per_request), MEASURED(two_jobs_with_own_spin))
+     MEASURED(thread_per_request), MEASURED(two_jobs_with_own_spin),
+     MEASURED(two_teams_with_own_spin))

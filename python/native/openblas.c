@@ -8,7 +8,6 @@
 #include "support/basics.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
 #include <stdio.h>
 
 enum { USES_PTHREADS = 1 }; // from openblas_get_parallel
@@ -33,7 +32,15 @@ struct openblas {
 
 typedef LIST(struct openblas) openblas_list;
 
-// The lists' lock protects these two.
+// The loader adds objects to the end of its list, so while it has removed none, the first so many
+// are the same ones.
+struct progress {
+  unsigned long long loads, unloads;
+  size_t objects;
+};
+
+// The lists' lock protects these three.
+static struct progress scanned;
 static struct openblas *known;
 static int limit;
 
@@ -54,11 +61,15 @@ static void *public_function(const struct openblas *library, const char *functio
 
 struct scan {
   struct name marks[COUNT_OF(spellings)]; // a function that every OpenBLAS has, in each spelling
+  struct progress before, after;
   openblas_list found;
 };
 
 static bool collect(const loaded_object *object, void *argument) {
   struct scan *scan = argument;
+  scan->after = (struct progress){object->dlpi_adds, object->dlpi_subs, scan->after.objects + 1};
+  if (scan->after.unloads == scan->before.unloads && scan->after.objects <= scan->before.objects)
+    return false;
   for (size_t index = 0; index < COUNT_OF(spellings); index++)
     if (loaded_object_symbol(object, scan->marks[index].text)) {
       *APPEND(&scan->found) =
@@ -68,12 +79,10 @@ static bool collect(const loaded_object *object, void *argument) {
   return false;
 }
 
-static openblas_list find_loaded(void) {
-  struct scan scan = {0};
+static void find_new(struct scan *scan) {
   for (size_t index = 0; index < COUNT_OF(spellings); index++)
-    scan.marks[index] = spell(&spellings[index], "get_parallel");
-  loaded_objects_visit(collect, &scan);
-  return scan.found;
+    scan->marks[index] = spell(&spellings[index], "get_parallel");
+  loaded_objects_visit(collect, scan);
 }
 
 // 0.3.28 has the callback, but no buffers for the slots that blas_jobs.c uses.
@@ -166,17 +175,20 @@ static bool add_if_new(struct openblas *library, const char *obstacle) {
 }
 
 static void add_new(const char *obstacle) {
-  static _Atomic unsigned long long loads_seen;
-  unsigned long long loads = loaded_objects_first().dlpi_adds;
-  if (atomic_load_explicit(&loads_seen, memory_order_relaxed) == loads)
+  lists_lock();
+  struct scan scan = {.before = scanned};
+  lists_unlock();
+  if (scan.before.loads == loaded_objects_first().dlpi_adds)
     return;
-  openblas_list found = find_loaded();
-  FOR_EACH(library, &found) {
+  find_new(&scan);
+  FOR_EACH(library, &scan.found) {
     if (!add_if_new(library, obstacle))
       free(library->path);
   }
-  free(found.items);
-  atomic_store_explicit(&loads_seen, loads, memory_order_relaxed);
+  free(scan.found.items);
+  lists_lock();
+  scanned = scan.after;
+  lists_unlock();
 }
 
 void openblas_pass_over_loaded(void) { add_new("it was loaded before tomte_openmp"); }

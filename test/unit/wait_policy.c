@@ -77,6 +77,15 @@ static void teammates_part_only_if_the_team_fits(void) {
   CHECK(!policy_moves_on_return(&now));
 }
 
+static void only_a_team_that_is_held_up_moves_among_others(void) {
+  CHECK(!policy_is_hold_up(2 * SLICE) && policy_is_hold_up(4 * SLICE));
+  struct situation now = ALONE;
+  now.since_held_up = 10 * SLICE;
+  CHECK(policy_moves_among_teams(&now));
+  now.since_held_up = 100 * SLICE;
+  CHECK(!policy_moves_among_teams(&now));
+}
+
 static void crowded_teams_yield_and_dense_ones_sleep(void) {
   struct situation now = ALONE;
   now.threads_per_cpu = 8;
@@ -148,6 +157,7 @@ int main(void) {
   alone_it_spins_until_the_limit();
   the_users_limit_holds_in_any_company();
   teammates_part_only_if_the_team_fits();
+  only_a_team_that_is_held_up_moves_among_others();
   crowded_teams_yield_and_dense_ones_sleep();
   only_repeated_losses_stop_yields_for_long();
   a_ban_lengthens_the_spin_unless_it_delays_a_teammate();

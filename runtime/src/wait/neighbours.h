@@ -19,7 +19,7 @@ struct seat {
 DECLARE_HOT_THREAD_LOCAL(struct seat, neighbours_own_seat);
 #define neighbours_own_seat HOT_THREAD_LOCAL(neighbours_own_seat)
 
-void neighbours_note_new_wait(void);
+void neighbours_note_new_wait(int64_t now);
 // The thread waits on this CPU.
 void neighbours_note_wait(int64_t now);
 // Fills in the facts about its team, and about the CPU where it has just waited or returned.
@@ -34,8 +34,9 @@ bool neighbours_yield(void);
 bool neighbours_note_return(void); // from a sleep
 
 void neighbours_note_parting(int64_t now, enum parting how);
-// To a CPU without teammates. False if there is none, or the thread may not set its affinity.
-bool neighbours_move_away(void);
+// To a CPU without teammates, and unless `among_teams`, without other teams. False if there is
+// none, or the thread may not set its affinity.
+bool neighbours_move_away(bool among_teams);
 // Sets the affinity of another thread, which may be moving.
 void neighbours_give_mask(pthread_t thread, const struct cpu_mask *mask);
 // In the child of a fork.

@@ -12,6 +12,7 @@ enum {
   // Linux lets a busy thread run for at least this long.
   TIME_SLICE = 500 * MICROSECOND,
   SPIN_DURING_BAN = TIME_SLICE / 8,
+  HOLD_UP_MEMORY = 64 * TIME_SLICE,
   // In a denser team, a round of yields takes longer than a wake-up.
   MOST_YIELDERS_PER_CPU = 8,
   MOST_YIELDS_WHEN_DENSE = 4,
@@ -76,6 +77,15 @@ enum action policy_decide(const struct situation *now) {
 bool policy_moves_on_return(const struct situation *now) {
   return should_part(now) && now->last_parting != PARTING_COULD_NOT_MOVE;
 }
+
+// There each region would wait for the other team's long stretches of work (43437, 60518), whereas
+// teammates that share a CPU hand it over in microseconds. That changes if they spin on flags of
+// their own, and keep the CPU until the kernel takes it away (two_teams_with_own_spin).
+bool policy_moves_among_teams(const struct situation *now) {
+  return now->since_held_up < HOLD_UP_MEMORY;
+}
+
+bool policy_is_hold_up(int64_t stretch) { return stretch >= 4 * TIME_SLICE; }
 
 // A thread that polls under a lock never waits in the runtime, so teammates on its CPU, whose work
 // it is polling for, would stand still until its time slice ends (40260, 40309).

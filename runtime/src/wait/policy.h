@@ -36,6 +36,7 @@ struct situation {
   int yield_ban;       // see policy_ban_after_yield
   int64_t since_parting;
   enum parting last_parting;
+  int64_t since_held_up; // see policy_is_hold_up
 };
 
 enum action {
@@ -49,6 +50,11 @@ enum action {
 enum action policy_decide(const struct situation *now);
 // The same after a yield or a sleep, when the wait may be over and only a move is possible.
 bool policy_moves_on_return(const struct situation *now);
+
+// Whether a move may end on a CPU that another team of the process is using.
+bool policy_moves_among_teams(const struct situation *now);
+// Whether a CPU that has gone so long without a wait or a wake-up has held a team up.
+bool policy_is_hold_up(int64_t stretch);
 
 // Whether a thread of a crowded team yields between two uses of a lock.
 bool policy_gives_way(uint64_t transfers_since_last, int ban);

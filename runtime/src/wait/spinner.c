@@ -9,9 +9,9 @@
 DEFINE_HOT_THREAD_LOCAL(spinner_shares_cpu);
 
 // `last_time` is the time of parting to record if the move fails.
-static void move_away(int64_t now, int64_t last_time) {
+static void move_away(const struct situation *situation, int64_t now, int64_t last_time) {
   neighbours_note_parting(now, PARTING_MOVED); // first, or the teammate would leave too
-  if (!neighbours_move_away())
+  if (!neighbours_move_away(policy_moves_among_teams(situation)))
     neighbours_note_parting(last_time, PARTING_COULD_NOT_MOVE);
 }
 
@@ -23,14 +23,14 @@ static void come_back(bool shares_cpu) {
   struct situation situation = {0};
   neighbours_survey(&situation, now);
   if (policy_moves_on_return(&situation))
-    move_away(now, now - situation.since_parting);
+    move_away(&situation, now, now - situation.since_parting);
 }
 
 void spinner_note_sleep(void) { come_back(neighbours_note_return()); }
 
 static void begin(struct spinner *spinner, int64_t now) {
   transfer_measure();
-  neighbours_note_new_wait();
+  neighbours_note_new_wait(now);
   spinner->start = now;
   spinner->spin_start = processor_ticks();
 }
@@ -74,7 +74,7 @@ bool spinner_consult_policy(struct spinner *spinner) {
     neighbours_note_parting(now, PARTING_SLEPT);
     return false;
   case ACTION_PART_BY_MOVE:
-    move_away(now, now);
+    move_away(&situation, now, now);
     break;
   }
   return true;
