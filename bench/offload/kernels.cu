@@ -219,5 +219,5 @@ static double histogram() { return time_kernel(run_histogram, 0, NULL); }
 ROWS(MEASURED(triad), MEASURED(dot), MEASURED(row_sums), MEASURED(small_sum), MEASURED(stencil),
      MEASURED(sparse), MEASURED(generic_mode), MEASURED(stencil_3d), MEASURED(short_rows),
      MEASURED(local_array), MEASURED(uneven_sum), MEASURED(sum_many_teams), MEASURED(histogram),
-     MEASURED(structures), {"stencil_across", NULL, 0, stencil},
-     {"triad_simd", NULL, 0, triad}, {"dot_simd", NULL, 0, dot})
+     MEASURED(structures), {"stencil_across", NULL, 0, stencil}, {"triad_simd", NULL, 0, triad},
+     {"dot_simd", NULL, 0, dot})

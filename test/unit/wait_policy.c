@@ -78,9 +78,9 @@ static void teammates_part_only_if_the_team_fits(void) {
 }
 
 static void only_a_team_that_is_held_up_moves_among_others(void) {
-  CHECK(!policy_is_hold_up(2 * SLICE) && policy_is_hold_up(4 * SLICE));
+  CHECK(!policy_is_hold_up(MILLISECOND) && policy_is_hold_up(SLICE));
   struct situation now = ALONE;
-  now.since_held_up = 10 * SLICE;
+  now.since_held_up = 4 * SLICE;
   CHECK(policy_moves_among_teams(&now));
   now.since_held_up = 100 * SLICE;
   CHECK(!policy_moves_among_teams(&now));

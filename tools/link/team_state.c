@@ -39,8 +39,9 @@ static bool is_barrier(const struct statement *statement) {
 
 static bool ends_kernel(const struct function *kernel, const struct statement *statement) {
   const struct statement *end = kernel->statements.items + kernel->statements.count;
-  while (++statement < end && statement->is_label)
-    ;
+  do
+    statement++;
+  while (statement < end && statement->is_label);
   return statement < end && ptx_is(statement->operation, "ret") && !statement->guard.length;
 }
 

@@ -48,10 +48,12 @@ static bool is_interrupted(const struct access *first, const struct access *seco
 static struct group take_group(const struct job *job, const struct access *first, bool *is_taken) {
   const struct access *all = job->arithmetic->accesses.items;
   struct group group = {.alignment = job->alignments[first->base->number]};
-  for (const struct access *next = first; next < all + job->arithmetic->accesses.count; next++) {
+  *APPEND(&group.members) = first;
+  for (const struct access *next = first + 1; next < all + job->arithmetic->accesses.count;
+       next++) {
     if (next->base != first->base)
       continue;
-    if (group.members.count && is_interrupted(group.members.items[group.members.count - 1], next))
+    if (is_interrupted(group.members.items[group.members.count - 1], next))
       break;
     *APPEND(&group.members) = next;
     is_taken[next - all] = true;
