@@ -5,8 +5,8 @@
 
 static bool is_unused_load(const struct function *kernel, const struct statement *statement) {
   return (ptx_begins(statement->operation, "ld.shared.") ||
-          ptx_begins(statement->operation, "ld.relaxed.sys.shared.") ||
-          ptx_begins(statement->operation, "ld.volatile.shared.")) &&
+          ptx_begins(statement->operation, "ld.relaxed.") ||
+          ptx_begins(statement->operation, "ld.volatile.")) &&
          ptx_begins(statement->operands[0], "%") &&
          flow_count_mentions(kernel->body, statement->operands[0]) == 1;
 }
