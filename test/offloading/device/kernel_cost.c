@@ -10,6 +10,7 @@
 // RUN: not grep -q tomte_has_sized_regions alone.*.img
 // RUN: FileCheck %s < alone.report
 // RUN: FileCheck %s < beside.report
+// RUN: %if nvptx %{ grep -E '^gather .* registers=([12]?[0-9]|3[0-2]) ' alone.report %}
 // RUN: grep -q '^reporting ' beside.report
 // RUN: diff <(cut -d' ' -f1,3,4 alone.report) <(grep -v '^reporting ' beside.report | cut -d' ' -f1,3,4)
 
@@ -41,6 +42,19 @@ void row_sums(int n, const double *a, double *sums) {
     for (int i = 0; i < 1024; i++)
       sum += a[row * 1024 + i];
     sums[row] = sum;
+  }
+}
+
+// On NVIDIA it keeps no running address from one of a thread's iterations to the next.
+void gather(double *sums, const double (*points)[4]) {
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 1 << 23; i++) {
+    double sum = 0;
+    for (int which = 0; which < 8; which++) {
+      const double *point = points[(i * 33 + which * 129) & 0x7ffff];
+      sum += point[3] * (point[0] + point[1] + point[2]);
+    }
+    sums[i] = sum;
   }
 }
 

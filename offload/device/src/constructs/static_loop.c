@@ -153,6 +153,8 @@ INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
     *lower = (type)(first + share.span.start);                                                     \
     *upper = (type)(first + share.span.start + share.span.count - 1);                              \
     *stride = (signed_type)share.stride;                                                           \
+    if ((is_for) && sizeof(type) == 4)                                                             \
+      *stride = (int32_t)gpu_plain_stride(*stride);                                                \
     *is_last = share.has_last;                                                                     \
   }
 
