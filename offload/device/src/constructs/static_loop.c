@@ -152,9 +152,7 @@ INLINE struct share share_of_team(struct static_loop loop, int32_t *is_last) {
     struct share share = (is_for) ? share_of_thread(loop, level) : share_of_team(loop, is_last);   \
     *lower = (type)(first + share.span.start);                                                     \
     *upper = (type)(first + share.span.start + share.span.count - 1);                              \
-    *stride = (signed_type)share.stride;                                                           \
-    if ((is_for) && sizeof(type) == 4)                                                             \
-      *stride = (int32_t)gpu_plain_stride(*stride);                                                \
+    *stride = (signed_type)((is_for) ? gpu_plain_stride(share.stride) : share.stride);             \
     *is_last = share.has_last;                                                                     \
   }
 

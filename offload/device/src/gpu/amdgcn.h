@@ -80,7 +80,7 @@ INLINE uint64_t gpu_clock(void) {
 
 #define GPU_NOTE(comment, variable) ((void)0)
 INLINE uint64_t gpu_exchangeable_index(uint64_t index, uint64_t total) { return index; }
-INLINE uint32_t gpu_plain_stride(uint32_t stride) { return stride; }
+INLINE uint64_t gpu_plain_stride(uint64_t stride) { return stride; }
 
 // Indirect calls are taken to reach any function already.
 INLINE void gpu_admit_spare_arguments(void) {}

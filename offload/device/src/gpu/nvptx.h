@@ -88,15 +88,13 @@ INLINE uint64_t gpu_exchangeable_index(uint64_t index, uint64_t total) {
 }
 
 // Returns a loop's stride in a form that keeps LLVM from giving each of the loop's addresses a
-// running register. Clang 23 would do that, but most threads have only one iteration, so it takes
-// registers and saves nothing. LLVM leaves a loop alone if its stride holds a division that might
-// be by zero, and ptxas then folds all of this away.
-INLINE uint32_t gpu_plain_stride(uint32_t stride) {
-  if (__clang_major__ < 23)
-    return stride;
+// running register. Most threads have only one iteration, so that takes registers and saves
+// nothing. LLVM leaves a loop alone if its stride holds a division that might be by zero, and ptxas
+// then folds all of this away.
+INLINE uint64_t gpu_plain_stride(uint64_t stride) {
   uint32_t zero, one;
   __asm__("mov.u32 %0, 0; mov.u32 %1, 1;" : "=r"(zero), "=r"(one));
-  return stride + zero * (zero / one);
+  return stride + (uint64_t)(zero * (zero / one));
 }
 
 // Must never run. Code that could call it may call functions of 3 to 258 parameters through a type
