@@ -6,13 +6,13 @@ static bool is_constant(LLVMValueRef value, int64_t number) {
   return LLVMIsAConstantInt(value) && LLVMConstIntGetSExtValue(value) == number;
 }
 
-static bool is_one_less(LLVMValueRef value, LLVMValueRef than) {
-  return LLVMIsABinaryOperator(value) && LLVMGetInstructionOpcode(value) == LLVMSub &&
-         LLVMGetOperand(value, 0) == than && is_constant(LLVMGetOperand(value, 1), 1);
-}
-
 static bool is_operation(LLVMValueRef value, LLVMOpcode opcode) {
   return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == opcode;
+}
+
+static bool is_one_less(LLVMValueRef value, LLVMValueRef than) {
+  return is_operation(value, LLVMSub) && LLVMGetOperand(value, 0) == than &&
+         is_constant(LLVMGetOperand(value, 1), 1);
 }
 
 static bool fits_32_bits(LLVMValueRef value) {
@@ -85,9 +85,8 @@ static void count_down_to_zero(LLVMValueRef test) {
 // NOLINTNEXTLINE(misc-no-recursion): as deep as a subscript's expression
 static void rule_out_overflow(LLVMValueRef value, unsigned depth) {
   enum { DEEPEST = 16 };
-  LLVMOpcode opcode = LLVMIsAInstruction(value) ? LLVMGetInstructionOpcode(value) : 0;
-  bool is_sum = opcode == LLVMAdd || opcode == LLVMSub;
-  if (depth > DEEPEST || !(is_sum || opcode == LLVMMul || opcode == LLVMSExt))
+  bool is_sum = is_operation(value, LLVMAdd) || is_operation(value, LLVMSub);
+  if (depth > DEEPEST || !(is_sum || is_operation(value, LLVMMul) || is_operation(value, LLVMSExt)))
     return;
   if (is_sum && LLVMTypeOf(value) == int32_type)
     LLVMSetNSW(value, true);

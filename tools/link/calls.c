@@ -73,7 +73,13 @@ bool calls_may_reach(struct function *function, const char *text) {
   return may_reach(function, text, ++last_visit);
 }
 
+bool calls_may_reach_any(struct function *function, const char *const *texts) {
+  while (*texts && !calls_may_reach(function, *texts))
+    texts++;
+  return *texts != NULL;
+}
+
 bool calls_may_meet(struct function *function) {
-  return calls_may_reach(function, ".sync") || calls_may_reach(function, "bar.") ||
-         calls_may_reach(function, "barrier.") || calls_may_reach(function, "activemask");
+  static const char *const meeting[] = {".sync", "bar.", "barrier.", "activemask", NULL};
+  return calls_may_reach_any(function, meeting);
 }

@@ -13,6 +13,8 @@ bool calls_use_alloca(const struct module *module);
 
 // Whether the text is in the function or in one that it may call. Unknown code may hold anything.
 bool calls_may_reach(struct function *function, const char *text);
+// The same for any of the texts, of which the last is NULL.
+bool calls_may_reach_any(struct function *function, const char *const *texts);
 
 // Whether threads may wait for each other there, at a barrier or to exchange values in a warp.
 bool calls_may_meet(struct function *function);

@@ -228,12 +228,6 @@ static bool calls_only_mathematics(const struct function *kernel) {
   return true;
 }
 
-static bool has_any(struct function *kernel, const char *const *texts) {
-  while (*texts && !calls_may_reach(kernel, *texts))
-    texts++;
-  return *texts != NULL;
-}
-
 static bool may_be_renumbered(struct function *kernel, bool has_mark) {
   // A thread that waits for an earlier iteration relies on its having started.
   static const char *const waiting[] = {"atom.", "ld.volatile", "ld.relaxed", "ld.acquire", NULL};
@@ -244,7 +238,8 @@ static bool may_be_renumbered(struct function *kernel, bool has_mark) {
   if (calls_may_meet(kernel))
     return has_mark && !(calls_may_reach(kernel, NOTE_TAKES_ANY_SHARE) &&
                          calls_may_reach(kernel, NOTE_NEEDS_ITS_SHARE));
-  return !has_any(kernel, waiting) && (has_mark || !has_any(kernel, sharing));
+  return !calls_may_reach_any(kernel, waiting) &&
+         (has_mark || !calls_may_reach_any(kernel, sharing));
 }
 
 void order_follow_memory(struct module *module, struct function *kernel) {

@@ -155,8 +155,10 @@ static bool is_one_load(const struct group *group, const struct step *join,
   return true;
 }
 
-// The byte loads stay, and ptxas drops those that nothing else uses.
-static void load_words_whole(struct job *job, const struct group *group) {
+// False if there is no such word. The byte loads stay, and ptxas drops those that nothing else
+// uses.
+static bool load_words_whole(struct job *job, const struct group *group) {
+  bool has_word = false;
   const struct statement *first = (*group->members.items)->statement;
   FOR_EACH(next, &job->arithmetic->steps) {
     const struct step *join = *next;
@@ -175,7 +177,9 @@ static void load_words_whole(struct job *job, const struct group *group) {
         new_text("and.b64 %%tomte_aligned, %.*s, -%u; %.*s.b%u %.*s, [%%tomte_aligned+%ld];",
                  SHOW(lowest->base->name), group->alignment.modulus, SHOW(space), join->bits,
                  SHOW(join->result->name), offset_in(group, lowest)));
+    has_word = true;
   }
+  return has_word;
 }
 
 static bool has_bytes(const struct group *group) {
@@ -193,12 +197,7 @@ static void merge_groups(struct job *job) {
         !job->alignments[first->base->number].origin)
       continue;
     struct group group = take_group(job, first, is_taken);
-    size_t edits = job->copy.edits.count;
-    if (!is_worth_merging(job, &group))
-      continue;
-    if (has_bytes(&group))
-      load_words_whole(job, &group);
-    if (!has_bytes(&group) || job->copy.edits.count > edits)
+    if (is_worth_merging(job, &group) && (!has_bytes(&group) || load_words_whole(job, &group)))
       show_alignment(job, &group);
   }
 }
